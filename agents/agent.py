@@ -1,0 +1,55 @@
+"""The one interface of every agent."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from shkobba_env.actions import move_for
+from shkobba_env.chance import draw_seeds
+from shkobba_env.errors import ShkobbaError
+from shkobba_env.notation import Move
+from shkobba_env.positions import read_view
+from shkobba_env.records import NOBODY, Ints, Records, Seeds
+
+
+class Agent(ABC):
+    """Chooses moves from what one seat may know.
+
+    A subclass implements `act`. Duels, leagues and environments call it on whole batches.
+    """
+
+    def __init__(self, seed: int | None = None) -> None:
+        self.reseed(seed)
+
+    @abstractmethod
+    def act(self, views: Records) -> Ints:
+        """One legal action for each VIEW record. In every view, the seat is the one to move."""
+
+    def choose(self, view: Mapping[str, Any]) -> Move:
+        """The move for one view, given as plain data."""
+        views = read_turn(view)
+        return Move.from_code(move_for(views[0]["state"], int(self.act(views)[0])))
+
+    def reseed(self, seed: int | None) -> None:
+        """Start the agent's random choices afresh."""
+        self._generator = np.random.default_rng(seed)
+
+    def close(self) -> None:  # noqa: B027
+        """Release what the agent holds, such as another process."""
+
+    def _seeds(self, views: Records) -> Seeds:
+        """One seed a view, so that a batch plays as the same views would one after another."""
+        return draw_seeds(self._generator, len(views))
+
+
+def read_turn(view: Mapping[str, Any]) -> Records:
+    """A batch of one VIEW record, from the plain data of a seat that is to move."""
+    views = read_view(view)
+    winner, seat, turn = views[0]["winner"], views[0]["seat"], views[0]["state"]["turn"]
+    if winner != NOBODY:
+        raise ShkobbaError(f"there is no move to choose: side {winner} has won the match.")
+    if seat != turn:
+        raise ShkobbaError(f"this is the view of seat {seat}, but it is seat {turn}'s turn.")
+    return views

@@ -1,0 +1,1 @@
+"""Measuring agents: duels, statistics, tournaments and reports."""

@@ -1,0 +1,1 @@
+"""The game of Shkobba: rules, compiled engine, encodings and environments."""

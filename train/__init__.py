@@ -1,0 +1,1 @@
+"""Improving agents by self-play."""
