@@ -1,0 +1,73 @@
+"""Which games are played, and in which batches. Nothing here depends on the machine."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Self
+
+import numpy as np
+
+from shkobba_env.errors import ShkobbaError
+from shkobba_env.records import Seeds
+from shkobba_env.rules import Rules
+
+MAX_GAMES = 10**12
+
+_FIRST_CHUNK, _LARGEST_CHUNK = 8, 1024  # deals
+_FEWEST_CHUNKS = 16
+
+# The spawn keys of the seed's streams. They keep these deals apart from any that a training run
+# draws from the same seed.
+_DEALS, _AGENTS = 0xDEA1, 0xA6E7
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """The games between two sides: each deal is played twice, with the sides swapped."""
+
+    rules: Rules
+    deals: int
+    whole_match: bool
+    seed: int
+
+    @classmethod
+    def of(cls, rules: Rules, rounds: int | None, matches: int | None, seed: int) -> Self:
+        """Check a number of single rounds or of whole matches."""
+        if (rounds is None) == (matches is None):
+            raise ShkobbaError("give a number of rounds or a number of matches, one of the two.")
+        unit, games = ("rounds", rounds) if matches is None else ("matches", matches)
+        if not isinstance(games, Integral) or not 2 <= int(games) <= MAX_GAMES or int(games) % 2:
+            raise ShkobbaError(
+                f"the number of {unit} must be even, since each deal is played twice, "
+                f"and from 2 to {MAX_GAMES:,}, not {games!r}."
+            )
+        if not isinstance(seed, Integral) or seed < 0:
+            raise ShkobbaError(f"the seed must be a whole number from 0 up, not {seed!r}.")
+        return cls(rules, int(games) // 2, matches is not None, int(seed))
+
+    @property
+    def unit(self) -> str:
+        return "matches" if self.whole_match else "rounds"
+
+    def chunks(self) -> Iterator[range]:
+        """The deals' numbers, in batches.
+
+        They start small, so that a slow agent has results early, and grow to where a fast agent
+        spends no time in Python. None holds so much of the whole that other cores would idle.
+        """
+        largest = min(_LARGEST_CHUNK, max(_FIRST_CHUNK, -(-self.deals // _FEWEST_CHUNKS)))
+        start = 0
+        while start < self.deals:
+            stop = min(self.deals, start + min(largest, max(_FIRST_CHUNK, start // 4)))
+            yield range(start, stop)
+            start = stop
+
+    def deal_seeds(self, chunk: range) -> Seeds:
+        """A deal's seed depends only on the schedule's seed and the deal's number."""
+        stream = np.random.PCG64(np.random.SeedSequence(self.seed, spawn_key=(_DEALS,)))
+        return np.asarray(stream.advance(chunk.start).random_raw(len(chunk)), dtype=np.uint64)
+
+    def agent_seed(self, chunk: range, place: int) -> int:
+        """The seed with which the agent in this place, of up to four, starts a chunk."""
+        sequence = np.random.SeedSequence(self.seed, spawn_key=(_AGENTS, chunk.start, place))
+        return int(sequence.generate_state(1)[0])

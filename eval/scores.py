@@ -1,0 +1,90 @@
+"""Keeping the score of a playout, in sums whose size doesn't grow with the number of games."""
+
+# ruff: noqa: RUF009 (`counts` makes a field, not a shared default)
+
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
+
+import numpy as np
+
+from shkobba_env.records import NOBODY, Ints
+from shkobba_env.scoring import TEN_DIAMONDS_POINTS
+from shkobba_eval.playouts import Playout, Turn
+from shkobba_eval.statistics import HALF_WINS_A_DEAL, Sample
+
+CATEGORIES = ("karta", "dinari", "hayya", "barmila", "shkobbas", "ten_diamonds")
+
+GROUPS = 512
+"""Deal n is in group `n % GROUPS`. The ratings' bootstrap draws groups."""
+
+
+def counts(*shape: int, dtype: type = np.int64) -> Any:
+    """A dataclass field that starts as an array of zeros."""
+    return field(default_factory=lambda: np.zeros(shape, dtype=dtype))
+
+
+@dataclass(eq=False)
+class Sums:
+    """Figures that add up field by field."""
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
+
+
+@dataclass(eq=False)
+class Score(Sums):
+    """How team A did against team B."""
+
+    sample: Sample = field(default_factory=Sample)
+    points: Ints = counts(2, len(CATEGORIES))  # by team
+    half_wins: Ints = counts(2, GROUPS)  # by team
+    started: Ints = counts(2)  # by team, the rounds that its side started
+    lead_when_starting: Ints = counts(2)  # by team, its points less the other's in those rounds
+
+
+class Scorer:
+    """Watches a playout's turns."""
+
+    def __init__(self, playout: Playout) -> None:
+        self._playout = playout
+        self._score = Score()
+        self._leads, self._rounds = np.zeros((2, len(playout.games)), dtype=np.int64)
+
+    def watch(self, turn: Turn) -> None:
+        if not turn.ended.any():
+            return
+        rows = turn.rows[turn.ended]
+        results, side_of_a = self._playout.games["result"][rows], rows & 1
+        each = np.arange(len(rows))
+        lead = results["points"][each, side_of_a].astype(np.int64)
+        lead -= results["points"][each, 1 - side_of_a]
+        self._leads[rows] += lead
+        self._rounds[rows] += 1
+
+        scored = results["ten_diamonds"] == NOBODY
+        starting_side = turn.views["state"]["starter"][turn.ended] & 1
+        for team, own_lead in enumerate((lead, -lead)):
+            side = side_of_a ^ team
+            self._score.points[team] += [
+                *((results[name] == side).sum() for name in CATEGORIES[:4]),
+                results["shkobbas"][each, side][scored].sum(),
+                TEN_DIAMONDS_POINTS * (results["ten_diamonds"] == side).sum(),
+            ]
+            self._score.started[team] += (starting_side == side).sum()
+            self._score.lead_when_starting[team] += own_lead[starting_side == side].sum()
+
+    def score(self) -> Score:
+        """The score, once the playout is over."""
+        playout = self._playout
+        if playout.schedule.whole_match:
+            half_wins = 2 * (playout.games["winner"] == np.arange(len(playout.games)) & 1)
+        else:
+            half_wins = 1 + np.sign(self._leads)
+        leads, rounds, half_wins = (
+            by_game.reshape(-1, 2).sum(axis=1) for by_game in (self._leads, self._rounds, half_wins)
+        )
+        self._score.sample = Sample.of(leads, rounds, half_wins)
+        groups = np.array(playout.chunk) % GROUPS
+        for team, won in enumerate((half_wins, HALF_WINS_A_DEAL - half_wins)):
+            self._score.half_wins[team] = np.bincount(groups, won, GROUPS)
+        return self._score

@@ -1,0 +1,121 @@
+"""Means and 95% intervals from duplicate deals. One observation is a deal: a pair of games."""
+
+from dataclasses import dataclass, field
+from math import inf, nan, sqrt
+from typing import Self
+
+import numpy as np
+
+from shkobba_env.records import Ints
+
+_ONE, _LEAD, _ROUNDS, _HALF_WINS = range(4)
+HALF_WINS_A_DEAL = 4
+"""Wins are counted in halves, since a drawn round is half a win, and a deal has two games."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A measured value with its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+
+    def __format__(self, spec: str) -> str:
+        spec = spec or "+.3f"
+        return f"{self.mean:{spec}} [{self.low:{spec}}, {self.high:{spec}}]"
+
+    def __str__(self) -> str:
+        return format(self)
+
+    def mirrored(self, middle: float = 0.0) -> "Estimate":
+        """The same estimate from the other side: about 0 for a margin, and 0.5 for a win rate."""
+        return Estimate(2 * middle - self.mean, 2 * middle - self.high, 2 * middle - self.low)
+
+
+@dataclass(frozen=True)
+class Moments:
+    """The size, the mean and the summed squared deviations of a sample."""
+
+    size: int
+    mean: float
+    squares: float
+
+    def variance_of_mean(self) -> float:
+        return self.squares / (self.size * (self.size - 1))
+
+
+@dataclass(eq=False)
+class Sample:
+    """All that the intervals need of any number of deals. Whole numbers add up in any order."""
+
+    products: Ints = field(default_factory=lambda: np.zeros((4, 4), dtype=np.int64))
+
+    @classmethod
+    def of(cls, leads: Ints, rounds: Ints, half_wins: Ints) -> Self:
+        """By deal, over both its games: A's points less B's, the rounds, and A's half wins."""
+        columns = np.array([np.ones_like(leads), leads, rounds, half_wins], dtype=np.int64)
+        return cls(columns @ columns.T)
+
+    def __add__(self, other: "Sample") -> "Sample":
+        return Sample(self.products + other.products)
+
+    @property
+    def deals(self) -> int:
+        return int(self.products[_ONE, _ONE])
+
+    @property
+    def rounds(self) -> int:
+        return int(self.products[_ONE, _ROUNDS])
+
+    def margin_moments(self) -> Moments:
+        """Matches differ in length, so the margin is a ratio of sums (the delta method)."""
+        if not self.deals:
+            return Moments(0, nan, nan)
+        mean = int(self.products[_ONE, _LEAD]) / self.rounds
+        residual = np.zeros(4)
+        residual[[_LEAD, _ROUNDS]] = 1, -mean
+        squares = max(0.0, float(residual @ self.products @ residual))
+        return Moments(self.deals, mean, squares * (self.deals / self.rounds) ** 2)
+
+    def win_moments(self) -> Moments:
+        if not self.deals:
+            return Moments(0, nan, nan)
+        total, squares = map(int, self.products[_HALF_WINS, [_ONE, _HALF_WINS]])
+        return Moments(
+            self.deals,
+            total / (HALF_WINS_A_DEAL * self.deals),
+            (squares * self.deals - total**2) / (HALF_WINS_A_DEAL**2 * self.deals),
+        )
+
+    def margin(self) -> Estimate:
+        """A's points a round less B's, with Student's interval."""
+        moments = self.margin_moments()
+        if moments.size < 2:
+            return Estimate(moments.mean, -inf, inf)
+        reach = _student(moments.size) * sqrt(moments.variance_of_mean())
+        return Estimate(moments.mean, moments.mean - reach, moments.mean + reach)
+
+    def win_rate(self) -> Estimate:
+        """A's share of the games, with Wilson's interval at the pairs' effective sample size.
+
+        It stays within 0 and 1, and keeps a width when one agent wins every game.
+        """
+        moments = self.win_moments()
+        rate = moments.mean
+        if moments.size < 2:
+            return Estimate(rate, 0.0, 1.0)
+        variance = moments.variance_of_mean()
+        size = rate * (1 - rate) / variance if variance else moments.size
+        pull = _student(moments.size) ** 2 / size
+        middle = (rate + pull / 2) / (1 + pull)
+        reach = sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
+        return Estimate(
+            rate, min(rate, max(0.0, middle - reach)), max(rate, min(1.0, middle + reach))
+        )
+
+
+def _student(size: int) -> float:
+    from scipy.special import stdtrit  # Only once a duel is over: it is slow to import.
+
+    return float(stdtrit(size - 1, 0.975))
