@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from shkobba_env.actions import NO_MOVE, move_for
 from shkobba_env.compiler import kernel
 from shkobba_env.errors import IllegalMoveError
+from shkobba_env.legality import why_not_action
 from shkobba_env.matches import play_in_match, play_in_round
 from shkobba_env.records import Ints, Records
 
@@ -27,7 +28,8 @@ def moves_for(games: Records, rows: Ints, actions: Ints) -> Ints:
     _find_moves(games, rows, actions.astype(np.int64, copy=False), moves)
     if (moves == NO_MOVE).any():
         index = int(np.argmax(moves == NO_MOVE))
-        raise IllegalMoveError(f"action {actions[index]} is not legal in game {rows[index]}.")
+        row, action = rows[index], int(actions[index])
+        raise IllegalMoveError(why_not_action(games[row]["state"], action, f" in game {row}"))
     return moves
 
 

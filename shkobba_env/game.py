@@ -1,0 +1,146 @@
+"""One match, with exact cards and plain data: the front door for people and apps."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from reprlib import repr as brief
+from typing import Any, Self
+
+from shkobba_env.chance import draw_seeds
+from shkobba_env.errors import IllegalMoveError, ShkobbaError
+from shkobba_env.inputs import generator_for, whole_number
+from shkobba_env.legality import exact_moves, why_not_move
+from shkobba_env.matches import new_games, play_in_match
+from shkobba_env.notation import Move
+from shkobba_env.positions import (
+    position_to_dict,
+    read_position,
+    side_or_none,
+    view_of,
+    view_to_dict,
+)
+from shkobba_env.records import NOBODY, Records, Result
+from shkobba_env.rules import Rules, rules_from_record
+
+
+@dataclass(frozen=True)
+class RoundResult:
+    """A finished round. `points` and `shkobbas` are by side; the rest are a side or None."""
+
+    points: tuple[int, int]
+    shkobbas: tuple[int, int]
+    karta: int | None
+    dinari: int | None
+    hayya: int | None
+    barmila: int | None
+    ten_diamonds: int | None
+
+    @classmethod
+    def from_record(cls, result: Result) -> Self:
+        points, shkobbas, *sides = result.item()
+        return cls(tuple(points.tolist()), tuple(shkobbas.tolist()), *map(side_or_none, sides))
+
+
+def as_rules(rules: Rules | Mapping[str, Any] | None) -> Rules:
+    """Rules from an argument that may also be their plain data, or None for the defaults."""
+    if rules is None or isinstance(rules, Mapping):
+        return Rules.from_dict(rules or {})
+    if not isinstance(rules, Rules):
+        raise ShkobbaError(f"expected rules, such as Rules(players=4), not {brief(rules)}.")
+    return rules
+
+
+class Game:
+    """A match of Shkobba.
+
+    >>> game = Game(Rules(players=4), seed=0)
+    >>> while game.winner is None:
+    ...     game.play(game.legal_moves()[0])
+
+    A round's deck depends only on the seed and the round's number.
+    """
+
+    records: Records
+    """The array of one GAME record behind the match, for this project's own code."""
+
+    def __init__(self, rules: Rules | None = None, seed: int | None = None) -> None:
+        self.records = new_games(as_rules(rules), draw_seeds(generator_for(seed), 1))
+        self._rounds: list[RoundResult] = []
+
+    @classmethod
+    def from_position(cls, position: Mapping[str, Any], seed: int | None = None) -> Self:
+        """The match from a position on. The seed shuffles later rounds."""
+        return cls.from_records(read_position(position, draw_seeds(generator_for(seed), 1)[0]))
+
+    @classmethod
+    def from_records(cls, records: Records) -> Self:
+        """The match that an array of one GAME record holds. The array is not copied."""
+        game = cls.__new__(cls)
+        game.records, game._rounds = records, []
+        return game
+
+    @property
+    def rules(self) -> Rules:
+        return rules_from_record(self.records[0]["state"]["rules"])
+
+    @property
+    def turn(self) -> int:
+        """The seat to move."""
+        return int(self.records[0]["state"]["turn"])
+
+    @property
+    def winner(self) -> int | None:
+        """The side that has won the match, if one has."""
+        return side_or_none(self.records[0]["winner"])
+
+    @property
+    def scores(self) -> tuple[int, int]:
+        """The match score by side, with every finished round except one won by ten diamonds."""
+        game = self.records[0]
+        scores = game["state"]["scores"]
+        if game["winner"] != NOBODY and game["result"]["ten_diamonds"] == NOBODY:
+            scores = scores + game["result"]["points"]
+        return int(scores[0]), int(scores[1])
+
+    @property
+    def rounds(self) -> list[RoundResult]:
+        """The result of each round that was finished in this Game."""
+        return list(self._rounds)
+
+    def legal_moves(self) -> list[Move]:
+        """Every move that the seat to move may make. There is none once the match is won."""
+        return [Move(code) for code in exact_moves(self.records[0]["state"])]
+
+    def play(self, move: Move | str) -> None:
+        """Make a move, then deal and score as needed. An illegal move raises and changes nothing."""
+        code, state = Move.parse(move).code, self.records[0]["state"]
+        if code not in exact_moves(state):
+            raise IllegalMoveError(why_not_move(state, code))
+        self._play_legal(code)
+
+    def _play_legal(self, code: int) -> bool:
+        """Make a move that is known to be legal, and say whether a round ended with it."""
+        game = self.records[0]
+        round_ended = play_in_match(game, code)
+        if round_ended:
+            self._rounds.append(RoundResult.from_record(game["result"]))
+        return round_ended
+
+    def position(self) -> dict[str, Any]:
+        """The whole state, as plain JSON data."""
+        return position_to_dict(self.records[0])
+
+    def view(self, seat: int) -> dict[str, Any]:
+        """What one seat may know, as plain JSON data."""
+        seat = whole_number(seat, "a seat", 0, self.rules.players - 1)
+        return view_to_dict(view_of(self.records[0], seat)[0])
+
+    def __copy__(self) -> Self:
+        game = self.from_records(self.records.copy())
+        game._rounds = self.rounds
+        return game
+
+    def __repr__(self) -> str:
+        state = (
+            f"seat {self.turn} to move" if self.winner is None else f"side {self.winner} has won"
+        )
+        return f"<Game at {self.scores[0]}–{self.scores[1]}, {state}>"
