@@ -1,22 +1,45 @@
-"""The game of Shkobba: rules, compiled engine, encodings and environments."""
+"""The game of Shkobba: rules, compiled engine, encodings and environments.
+
+Importing this package registers `shkobba/shkobba-v0` with PettingZoo, `Shkobba-v0` with Gymnasium.
+"""
+
+import gymnasium
+import pettingzoo
 
 from shkobba_env.actions import NUM_ACTIONS, action_name
+from shkobba_env.batch_env import BatchEnv, Step
 from shkobba_env.errors import IllegalMoveError, ShkobbaError
 from shkobba_env.game import Game, RoundResult
 from shkobba_env.notation import Move
 from shkobba_env.observations import ENCODING_VERSION, OBSERVATION_SIZE, OBSERVATION_SLICES
+from shkobba_env.pettingzoo_env import env
 from shkobba_env.rules import Rules
+from shkobba_env.sampling import random_actions
 
 __all__ = [
     "ENCODING_VERSION",
     "NUM_ACTIONS",
     "OBSERVATION_SIZE",
     "OBSERVATION_SLICES",
+    "BatchEnv",
     "Game",
     "IllegalMoveError",
     "Move",
     "RoundResult",
     "Rules",
     "ShkobbaError",
+    "Step",
     "action_name",
+    "env",
+    "random_actions",
 ]
+
+pettingzoo.register("aec", "shkobba/shkobba-v0", entry_point="shkobba_env.pettingzoo_env:env")
+# The environment checks its own input, and a wrapper would hide its `action_masks`.
+gymnasium.register(
+    "Shkobba-v0",
+    entry_point="shkobba_env.gymnasium_env:ShkobbaEnv",
+    vector_entry_point="shkobba_env.vector_env:ShkobbaVectorEnv",
+    order_enforce=False,
+    disable_env_checker=True,
+)

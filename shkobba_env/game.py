@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from reprlib import repr as brief
 from typing import Any, Self
 
+from shkobba_env.actions import NO_MOVE, NUM_ACTIONS, move_for
 from shkobba_env.chance import draw_seeds
 from shkobba_env.errors import IllegalMoveError, ShkobbaError
-from shkobba_env.inputs import generator_for, whole_number
-from shkobba_env.legality import exact_moves, why_not_move
+from shkobba_env.inputs import action_number, generator_for, whole_number
+from shkobba_env.legality import exact_moves, why_not_action, why_not_move
 from shkobba_env.matches import new_games, play_in_match
 from shkobba_env.notation import Move
 from shkobba_env.positions import (
@@ -111,19 +112,24 @@ class Game:
         return [Move(code) for code in exact_moves(self.records[0]["state"])]
 
     def play(self, move: Move | str) -> None:
-        """Make a move, then deal and score as needed. An illegal move raises and changes nothing."""
+        """Make a move, then deal and score as needed. An illegal one raises and changes nothing."""
         code, state = Move.parse(move).code, self.records[0]["state"]
         if code not in exact_moves(state):
             raise IllegalMoveError(why_not_move(state, code))
         self._play_legal(code)
 
-    def _play_legal(self, code: int) -> bool:
-        """Make a move that is known to be legal, and say whether a round ended with it."""
+    def play_action(self, action: int) -> None:
+        """As `play`, with an action's number in place of exact cards."""
+        action, state = action_number(action), self.records[0]["state"]
+        code = move_for(state, action) if 0 <= action < NUM_ACTIONS else NO_MOVE
+        if code == NO_MOVE:
+            raise IllegalMoveError(why_not_action(state, action))
+        self._play_legal(code)
+
+    def _play_legal(self, code: int) -> None:
         game = self.records[0]
-        round_ended = play_in_match(game, code)
-        if round_ended:
+        if play_in_match(game, code):
             self._rounds.append(RoundResult.from_record(game["result"]))
-        return round_ended
 
     def position(self) -> dict[str, Any]:
         """The whole state, as plain JSON data."""

@@ -1,4 +1,4 @@
-"""Cards and moves as text: `7d` and `7d:3s+4h` for programs, `7♦` and `7♦ takes 3♠ 4♥` for people."""
+"""Cards and moves as text: `7d:3s+4h` for programs, `7♦ takes 3♠ 4♥` for people."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -93,7 +93,7 @@ def move_text(code: int) -> str:
 
 @dataclass(frozen=True, order=True, slots=True)
 class Move:
-    """A move with exact cards. `str(move)` is its text form: `4h`, `7d:3s+4h`, `keep` or `throw`."""
+    """A move with exact cards. `str(move)` is its text: `4h`, `7d:3s+4h`, `keep` or `throw`."""
 
     code: int
     """The integer that stands for the move in compiled code."""

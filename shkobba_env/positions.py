@@ -34,7 +34,7 @@ from shkobba_env.scoring import match_winner, score_round
 from shkobba_env.views import write_view
 
 MAX_SCORE = 10_000
-"""The highest score that is read. Only a tie can pass the target, and scores are stored as int16."""
+"""The highest score that is read. Only a tie can pass the target, and a score is an int16."""
 MAX_ROUND = 1_000_000
 
 _CHOICES = {"keep": KEPT, "throw": THROWN}

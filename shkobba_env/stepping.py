@@ -17,15 +17,21 @@ def _find_moves(games: Records, rows: Ints, actions: Ints, moves: Ints) -> None:
         moves[index] = move_for(games[rows[index]].state, actions[index])
 
 
-def moves_for(games: Records, rows: Ints, actions: Ints) -> Ints:
-    """The exact moves of one action in each of these games. An illegal action raises."""
+def find_moves(games: Records, rows: Ints, actions: Ints) -> Ints:
+    """The exact moves of one action in each of these games, with NO_MOVE for an illegal one."""
     if actions.shape != rows.shape or actions.dtype.kind not in "iu":
         raise IllegalMoveError(
             f"expected {len(rows)} whole numbers as actions, "
             f"not {actions.dtype} of shape {actions.shape}."
         )
     moves = np.empty(len(rows), dtype=np.int64)
-    _find_moves(games, rows, actions.astype(np.int64, copy=False), moves)
+    _find_moves(games, rows, np.ascontiguousarray(actions, dtype=np.int64), moves)
+    return moves
+
+
+def moves_for(games: Records, rows: Ints, actions: Ints) -> Ints:
+    """As `find_moves`, but an illegal action raises."""
+    moves = find_moves(games, rows, actions)
     if (moves == NO_MOVE).any():
         index = int(np.argmax(moves == NO_MOVE))
         row, action = rows[index], int(actions[index])
