@@ -23,7 +23,10 @@ NAMED_AGENTS = {
 }
 
 # These run code. A maker takes the text after the prefix, and `seed`.
-_PREFIXED_AGENTS: dict[str, str] = {}
+_PREFIXED_AGENTS = {
+    "py": "shkobba_agents.python_bot:python_agent",
+    "cmd": "shkobba_agents.command_bot:CommandBot",
+}
 
 _STORED_AGENT = "shkobba_agents.stored:stored_agent"
 _SETTINGS = re.compile(r"(?P<name>.+):(?P<settings>[^:/\\]*=[^:/\\]*)", re.DOTALL)

@@ -11,6 +11,8 @@ import typer
 
 COMMANDS = {
     "eval": "shkobba_app.eval_command:evaluate",
+    "replay": "shkobba_app.replay_command:replay",
+    "bot": "shkobba_app.bot_command:bot",
 }
 
 USER_MISTAKE = 2

@@ -1,32 +1,171 @@
 """`shkobba eval`: play agents against each other."""
 
-from typing import Annotated
+import json
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Annotated
 
 import typer
+from typer import Option
 
-from shkobba_app.options import Players, RuleSettings, Seed, Target, rules_from
+from shkobba_app.options import AsJson, Players, RuleSettings, Seed, Target, rules_from
+
+if TYPE_CHECKING:
+    from shkobba_eval.tournament import Tournament
+
+DEFAULT_ROUNDS = 2000
+DEFAULT_SPRT_ROUNDS = 1_000_000
+INTERRUPTED = 130
 
 
 def evaluate(
-    a: str,
-    b: str,
-    rounds: Annotated[int | None, typer.Option(help="Play this many single rounds.")] = None,
-    matches: Annotated[int | None, typer.Option(help="Play this many whole matches.")] = None,
+    agents: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="A B [C]...",
+            help="Agent specs. NAME=SPEC names one; with four players, SPEC+SPEC are partners.",
+        ),
+    ],
+    rounds: Annotated[
+        int | None,
+        Option(metavar="N", help=f"Single rounds for each pairing. [default: {DEFAULT_ROUNDS}]"),
+    ] = None,
+    matches: Annotated[int | None, Option(metavar="N", help="Whole matches instead.")] = None,
     players: Players = None,
     target: Target = None,
     rule: RuleSettings = None,
     seed: Seed = 0,
+    sprt: Annotated[
+        bool, Option("--sprt", help="Stop a pairing once its answer is clear. N is then the most.")
+    ] = False,
+    sprt_gap: Annotated[
+        float | None,
+        Option(
+            metavar="GAP",
+            help="The smallest lead worth finding. [default: 0.05 points a round; in matches, "
+            "0.02 of the wins]",
+        ),
+    ] = None,
+    sprt_error: Annotated[
+        float | None, Option(metavar="RATE", help="The test's error rate. [default: 0.05]")
+    ] = None,
+    report: Annotated[
+        Path | None, Option(metavar="DIR", help="Write an HTML report, with JSON and CSV.")
+    ] = None,
+    record: Annotated[
+        Path | None, Option(metavar="FILE", help="Write every game, as JSON Lines.")
+    ] = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace an earlier report or record.")
+    ] = False,
+    workers: Annotated[
+        int | None, Option(metavar="N", help="Processes to play in. [default: one a core]")
+    ] = None,
+    move_timeout: Annotated[
+        float, Option(metavar="SECONDS", help="How long a cmd: bot may take for a move.")
+    ] = 10,
+    as_json: AsJson = False,
 ) -> None:
     """Play agents against each other on duplicate deals."""
-    from shkobba_agents.specs import load_agent
-    from shkobba_eval.duel import duel
+    from shkobba_eval.report import prepare_report
+    from shkobba_eval.sequential import DEFAULT_ERROR, SequentialTest
+    from shkobba_eval.tournament import Tournament
 
+    test = None
+    if sprt or sprt_gap is not None or sprt_error is not None:
+        test = SequentialTest(sprt_gap, DEFAULT_ERROR if sprt_error is None else sprt_error)
     if rounds is None and matches is None:
-        rounds = 2000
-    rules = rules_from(players, target, rule)
-    result = duel(
-        load_agent(a), load_agent(b), rules=rules, rounds=rounds, matches=matches, seed=seed
+        rounds = DEFAULT_SPRT_ROUNDS if test else DEFAULT_ROUNDS
+    tournament = Tournament(
+        agents,
+        rules=rules_from(players, target, rule),
+        rounds=rounds,
+        matches=matches,
+        seed=seed,
+        sprt=test,
+        move_timeout=move_timeout,
     )
-    print(f"margin    {result.margin}\nwin rate  {result.win_rate:.1%}")
-    for name, (own, other) in result.points.items():
-        print(f"{name:14}{own:.3f}  {other:.3f}")
+    if report:
+        prepare_report(report, overwrite=overwrite)
+    try:
+        with ExitStack() as stack:
+            file = stack.enter_context(_record_file(record, overwrite)) if record else None
+            stack.enter_context(_termination_as_interrupt())
+            on_progress = stack.enter_context(_progress_bar(tournament))
+            tournament.play(workers=workers, record=file, on_progress=on_progress)
+    except KeyboardInterrupt:
+        print(f"Interrupted after {tournament.games:,} games.", file=sys.stderr)
+        raise typer.Exit(INTERRUPTED) from None
+    finally:
+        if tournament.games:
+            _publish(tournament, report, as_json)
+
+
+def _publish(tournament: "Tournament", report: Path | None, as_json: bool) -> None:
+    from shkobba_app.eval_tables import results
+    from shkobba_app.terminal import console, printable
+    from shkobba_eval.report import write_report
+    from shkobba_eval.summary import summarise
+
+    summary = summarise(tournament)
+    try:
+        page = write_report(summary, report) if report else None
+    finally:  # Each of the two happens even if the other fails.
+        if as_json:
+            print(json.dumps(summary.to_dict(), indent=2))
+        else:
+            console().print(*results(summary), sep="\n")
+    if page:
+        print(f"Report: {printable(str(page))}", file=sys.stderr)
+
+
+@contextmanager
+def _record_file(path: Path, overwrite: bool) -> Iterator[IO[str]]:
+    from shkobba_env.errors import ShkobbaError
+
+    path = path.expanduser()
+    try:
+        if not overwrite and path.is_file() and path.stat().st_size:
+            raise ShkobbaError(f"{path} exists. Name another file, or add --overwrite.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = path.open("w", encoding="utf-8", newline="\n")
+    except OSError as error:
+        raise ShkobbaError(f"cannot write {path}: {error.strerror}.") from None
+    with file:
+        yield file
+
+
+@contextmanager
+def _termination_as_interrupt() -> Iterator[None]:
+    """A job scheduler's SIGTERM saves the results as Ctrl-C does."""
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, handler)
+
+
+@contextmanager
+def _progress_bar(tournament: "Tournament") -> Iterator[Callable[[], None]]:
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
+
+    from shkobba_app.terminal import console
+
+    terminal = console(stderr=True)
+    count = f"{{task.completed:,}} of {'at most ' * bool(tournament.sprt)}{{task.total:,}}"
+    with Progress(
+        *(BarColumn(), f"{count} {tournament.schedule.unit}", TimeElapsedColumn()),
+        *([] if tournament.sprt else [TimeRemainingColumn()]),
+        console=terminal,
+        disable=not terminal.is_terminal,
+        transient=True,
+        refresh_per_second=4,
+        speed_estimate_period=600,
+    ) as progress:
+        task = progress.add_task("", total=tournament.games_left)
+        yield lambda: progress.update(
+            task, completed=tournament.games, total=tournament.games + tournament.games_left
+        )

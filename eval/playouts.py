@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_agents.agent import Agent
+from shkobba_agents.bots import Bot, actions_of
 from shkobba_env.matches import new_games
 from shkobba_env.records import Ints, Records
 from shkobba_env.stepping import moves_for, play_moves
@@ -64,8 +65,11 @@ class Playout:
     def _play(self, team: int, agent: Agent, rows: Ints) -> Turn:
         views = views_to_move(self.games, rows)
         started = perf_counter()
-        actions = np.asarray(agent.act(views))
+        answers = agent.moves(views) if isinstance(agent, Bot) else np.asarray(agent.act(views))
         seconds = perf_counter() - started
-        moves = moves_for(self.games, rows, actions)
+        if isinstance(agent, Bot):
+            actions, moves = actions_of(answers), answers
+        else:
+            actions, moves = answers, moves_for(self.games, rows, answers)
         ended = play_moves(self.games, rows, moves, whole_match=self.schedule.whole_match)
         return Turn(team, rows, views, actions, moves, seconds, ended)

@@ -1,0 +1,70 @@
+"""Other people's bots: they take one view at a time as plain data, and name exact cards."""
+
+import json
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from shkobba_agents.agent import Agent, read_turn
+from shkobba_env.actions import action_of
+from shkobba_env.errors import ShkobbaError
+from shkobba_env.legality import exact_moves, why_not_move
+from shkobba_env.notation import Move
+from shkobba_env.positions import view_to_dict
+from shkobba_env.records import Ints, Records, View
+
+
+class BotError(ShkobbaError):
+    """A bot gave no legal move. None is ever made up for it."""
+
+
+class NoAnswerError(Exception):
+    """What a bot did instead of answering, to follow its name in a sentence."""
+
+
+class Bot(Agent):
+    """Checks every answer, and stops the bot at the first that is not a legal move."""
+
+    def __init__(self, name: str, seed: int | None = None) -> None:
+        self.name = name
+        super().__init__(seed)
+
+    @abstractmethod
+    def ask(self, view: dict[str, Any]) -> Any:
+        """The bot's move, unchecked. Raises NoAnswerError."""
+
+    def last_words(self) -> str:
+        """What the bot left that may explain its failure, once it is closed."""
+        return ""
+
+    def moves(self, views: Records) -> Ints:
+        """The exact cards, which `act` can give only up to the plain suits."""
+        return np.array([self._checked_move(view) for view in views], dtype=np.int64)
+
+    def act(self, views: Records) -> Ints:
+        return actions_of(self.moves(views))
+
+    def choose(self, view: Mapping[str, Any]) -> Move:
+        return Move.from_code(self._checked_move(read_turn(view)[0]))
+
+    def _checked_move(self, view: View) -> int:
+        try:
+            move = Move.parse(self.ask(view_to_dict(view))).code
+            if move in exact_moves(view["state"]):
+                return move
+            fault = f"made an illegal move: {why_not_move(view['state'], move)}"
+        except NoAnswerError as error:
+            fault = str(error)
+        except ShkobbaError as error:
+            fault = f"did not name a move: {error}"
+        self.close()
+        shown = json.dumps(view_to_dict(view))
+        raise BotError(
+            f'the bot "{self.name}" {fault}\nThe view was:\n{shown}\n{self.last_words()}'.rstrip()
+        )
+
+
+def actions_of(moves: Ints) -> Ints:
+    return np.array([action_of(move) for move in moves.tolist()], dtype=np.int64)

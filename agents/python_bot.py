@@ -1,0 +1,102 @@
+"""`py:` agents: any class with `choose(view)`."""
+
+import importlib
+import inspect
+import pkgutil
+import sys
+import traceback
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from shkobba_agents.agent import Agent
+from shkobba_agents.bots import Bot, BotError, NoAnswerError
+
+_FRAMES_SHOWN = 5
+
+
+def python_agent(target: str, seed: int | None = None) -> Agent:
+    """The agent for `package.module:Class` or `path/to/module.py:Class`."""
+    name = f"py:{target}"
+    module, _, attribute = target.rpartition(":")
+    if not module or not attribute:
+        raise BotError(f'write "{name}" as py:package.module:Class or py:path/to/file.py:Class.')
+    maker = _guarded(name, lambda: _find(module, attribute))
+    if inspect.isclass(maker) and issubclass(maker, Agent):
+        return _guarded(name, lambda: maker(seed=seed) if _takes_seed(maker) else maker())
+    return PythonBot(name, maker, seed)
+
+
+class PythonBot(Bot):
+    """What the bot prints goes to standard error, and so stays out of the results."""
+
+    def __init__(self, name: str, maker: Callable[..., Any], seed: int | None = None) -> None:
+        self._maker, self._traceback = maker, ""
+        self._bot: Any = None
+        super().__init__(name, seed)
+        if not callable(getattr(self._bot, "choose", None)):
+            raise BotError(f'the bot "{name}" has no method choose(view).')
+
+    def reseed(self, seed: int | None) -> None:
+        """Call the bot's own `reseed`. Without one, a bot that takes a `seed` is made anew."""
+        if hasattr(self._bot, "reseed"):
+            _guarded(self.name, lambda: self._bot.reseed(seed))
+        elif _takes_seed(self._maker):
+            self.close()
+            self._bot = _guarded(self.name, lambda: self._maker(seed=seed))
+        elif self._bot is None:
+            self._bot = _guarded(self.name, self._maker)
+
+    def ask(self, view: dict[str, Any]) -> Any:
+        try:
+            with redirect_stdout(sys.stderr):
+                return self._bot.choose(view)
+        except (Exception, SystemExit) as error:
+            self._traceback = _own_traceback(error)
+            raise NoAnswerError(f"raised {type(error).__name__}.") from None
+
+    def last_words(self) -> str:
+        return self._traceback
+
+    def close(self) -> None:
+        if hasattr(self._bot, "close"):
+            self._bot.close()
+
+
+def _find(module: str, attribute: str) -> Any:
+    """The current folder is searched, as `python -m` would, but after the installed packages."""
+    folder, path = Path.cwd(), None
+    if module.endswith(".py"):
+        path = Path(module).expanduser().resolve(strict=True)
+        folder, module = path.parent, path.stem
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    loaded = pkgutil.resolve_name(f"{module}:")
+    if path and not (loaded.__file__ and path.samefile(loaded.__file__)):
+        raise ImportError(f'the name "{module}" is taken by {loaded.__file__}. Rename the file.')
+    return pkgutil.resolve_name(f"{module}:{attribute}")
+
+
+def _takes_seed(maker: Any) -> bool:
+    try:
+        return "seed" in inspect.signature(maker).parameters
+    except (TypeError, ValueError):
+        return False
+
+
+def _guarded(name: str, call: Callable[[], Any]) -> Any:
+    try:
+        with redirect_stdout(sys.stderr):
+            return call()
+    except (Exception, SystemExit) as error:
+        raise BotError(f'the bot "{name}" could not be set up:\n{_own_traceback(error)}') from None
+
+
+def _own_traceback(error: BaseException) -> str:
+    """The error and the last frames of the bot's own code."""
+    plumbing = (__file__, pkgutil.__file__, importlib.__file__, "<frozen", inspect.getfile(Path))
+    frames = traceback.extract_tb(error.__traceback__)
+    frames[:] = [frame for frame in frames if not frame.filename.startswith(plumbing)]
+    lines = traceback.format_list(frames[-_FRAMES_SHOWN:]) + traceback.format_exception_only(error)
+    return "".join(lines).rstrip()

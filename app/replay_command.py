@@ -1,0 +1,84 @@
+"""`shkobba replay`: check, show and grade recorded games."""
+
+import json
+import sys
+from collections import defaultdict
+from contextlib import ExitStack, closing
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from shkobba_app.options import AsJson, Seed
+
+
+def replay(
+    file: Annotated[
+        str, typer.Argument(metavar="RECORD_FILE", help="JSON Lines; - is standard input.")
+    ],
+    agent: Annotated[
+        str | None, Option("--agent", metavar="AGENT", help="Grade the moves by this agent.")
+    ] = None,
+    game: Annotated[
+        int | None, Option(metavar="N", min=1, help="Take only the file's Nth game.")
+    ] = None,
+    show_all: Annotated[bool, Option("--all", help="Show every game, not only the first.")] = False,
+    keep_going: Annotated[
+        bool, Option("--keep-going", help="Report each faulty record, and go on to the next.")
+    ] = False,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Check recorded games against the rules, show them, and grade their moves."""
+    from shkobba_agents.specs import load_agent
+    from shkobba_app.replay_display import game_as_data, game_tables, report_cards
+    from shkobba_app.terminal import console, printable
+    from shkobba_env.errors import ShkobbaError
+    from shkobba_env.json_input import file_name, json_lines, located, parse_json
+    from shkobba_eval.grading import ReportCard, grade
+    from shkobba_eval.replay import replay_record
+
+    terminal, name = console(), file_name(file)
+    cards: dict[str, ReportCard] = defaultdict(ReportCard)
+    number = checked = moves = faulty = 0
+    with ExitStack() as stack:
+        judge = stack.enter_context(closing(load_agent(agent))) if agent else None
+        for number, (line, text) in enumerate(json_lines(file), 1):
+            if game and number < game:
+                continue
+            try:
+                with located(f"{name}, line {line}"):
+                    replayed = replay_record(parse_json(text))
+            except ShkobbaError as error:
+                if game or not keep_going:
+                    raise
+                print(printable(str(error)), file=sys.stderr)
+                faulty += 1
+                continue
+
+            grades = None
+            if judge:
+                judge.reseed(seed)  # A game's grades are the same wherever it is in the file.
+                grades = grade(replayed, judge)
+                for step, given in zip(replayed.steps, grades, strict=True):
+                    if given:
+                        cards[replayed.players[step.seat]].add(given)
+            if as_json:
+                print(json.dumps({"game": number} | game_as_data(replayed, grades)))
+            elif show_all or not checked:
+                terminal.print(*game_tables(number, replayed, grades), sep="\n")
+            checked, moves = checked + 1, moves + len(replayed.steps)
+            if game:
+                break
+
+    if not checked and not faulty:
+        raise ShkobbaError(f"there is no game {game or 1} in {name}: it holds {number}.")
+    if checked and not as_json:
+        if cards:
+            terminal.print(report_cards(cards))
+        games = "1 game" if checked == 1 else f"{checked:,} games"
+        terminal.print(f"Checked {games}: all {moves:,} moves are legal.")
+        if checked > 1 and not show_all:
+            terminal.print("Only the first is shown. --game N shows another, and --all each.")
+    if faulty:
+        raise ShkobbaError(f"{faulty:,} of the {number:,} records in {name} are faulty.")

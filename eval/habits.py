@@ -1,0 +1,53 @@
+"""How each team plays: its cuts, its mistakes in the last deal, and the time that it takes."""
+
+# ruff: noqa: RUF009 (`counts` makes a field, not a shared default)
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shkobba_agents.candidates import list_candidates, states_of, take
+from shkobba_agents.solver import is_solvable, last_deal_regrets
+from shkobba_env.cards import DECK_SIZE
+from shkobba_env.moves import KEEP
+from shkobba_env.records import Ints, Records
+from shkobba_eval.playouts import Turn
+from shkobba_eval.scores import Sums, counts
+
+
+@dataclass(eq=False)
+class Habits(Sums):
+    """One team's. A choice is a turn with more than one legal action."""
+
+    cuts: Ints = counts(DECK_SIZE)  # by the card that was turned up
+    cuts_kept: Ints = counts(DECK_SIZE)
+    last_deal_choices: int = 0
+    last_deal_mistakes: int = 0
+    last_deal_regret: float = 0.0
+    moves: int = 0
+    seconds: float = 0.0
+    choice_seconds: list[float] = field(default_factory=list)  # of choices asked for one by one
+
+    def watch(self, turn: Turn, *, singly: bool) -> None:
+        """Add one of this team's turns."""
+        self.moves += len(turn.rows)
+        self.seconds += turn.seconds
+        if singly and _has_choice(turn.views)[0]:
+            self.choice_seconds.append(turn.seconds)
+
+        if (at_cut := turn.moves >= KEEP).any():
+            cards = turn.views["state"]["cut_card"]
+            self.cuts += np.bincount(cards[at_cut], minlength=DECK_SIZE)
+            self.cuts_kept += np.bincount(cards[turn.moves == KEEP], minlength=DECK_SIZE)
+
+        if len(solvable := np.flatnonzero(is_solvable(turn.views))):
+            choices = solvable[_has_choice(turn.views, solvable)]
+            regrets = last_deal_regrets(take(turn.views, choices), turn.actions[choices])
+            self.last_deal_choices += len(choices)
+            self.last_deal_mistakes += int((regrets > 0).sum())
+            self.last_deal_regret += float(regrets.sum())
+
+
+def _has_choice(views: Records, rows: Ints | None = None) -> NDArray[np.bool_]:
+    return list_candidates(states_of(views, rows)).sizes > 1

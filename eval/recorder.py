@@ -1,0 +1,62 @@
+"""Writing a playout's games as records. docs/records.md defines the format."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import lru_cache
+from typing import Any
+
+from shkobba_env.moves import KEEP
+from shkobba_env.notation import CARD_TEXTS, card_texts, move_text
+from shkobba_env.positions import side_or_none
+from shkobba_env.records import HAND_SIZE
+from shkobba_eval.playouts import Playout, Turn
+
+RECORD_VERSION = 1
+
+# There are only so many moves and hands, and spelling them out is most of the work.
+_move_text = lru_cache(maxsize=None)(move_text)
+_card_texts = lru_cache(maxsize=2**15)(card_texts)
+
+
+class Recorder:
+    """Watches a playout's turns. `names` has one name for each of its agents, A's first."""
+
+    def __init__(self, playout: Playout, names: Sequence[str]) -> None:
+        self._playout, self._names = playout, names
+        self._rounds: list[list[dict[str, Any]]] = [[] for _ in playout.games]
+
+    def watch(self, turn: Turn) -> None:
+        games, players = self._playout.games, self._playout.schedule.rules.players
+        states = games["state"]
+        for row, move in zip(turn.rows.tolist(), turn.moves.tolist(), strict=True):
+            if move < KEEP:
+                self._rounds[row][-1]["moves"].append(_move_text(move))
+                continue
+            cut = {"card": CARD_TEXTS[states["cut_card"][row]], "choice": move_text(move)}
+            table = card_texts(states["table"][row])
+            self._rounds[row].append({"cut": cut, "table": table, "deals": [], "moves": []})
+
+        dealt = turn.rows[states["in_hands"][turn.rows] == HAND_SIZE * players]
+        for row, hands in zip(dealt, states["hands"][dealt, :players].tolist(), strict=True):
+            self._rounds[row][-1]["deals"].append(list(map(_card_texts, hands)))
+        for row in turn.rows[turn.ended]:
+            self._rounds[row][-1]["points"] = games["result"]["points"][row].tolist()
+
+    def lines(self) -> str:
+        """One line a game, once the playout is over."""
+        playout = self._playout
+        rules = asdict(playout.schedule.rules)
+        records = (
+            {
+                "version": RECORD_VERSION,
+                "rules": rules,
+                "players": [self._names[place] for place in playout.seating[row]],
+                "seed": playout.schedule.seed,
+                "deal": playout.chunk[row // 2],
+                "rounds": rounds,
+                "winner": side_or_none(playout.games["winner"][row]),
+            }
+            for row, rounds in enumerate(self._rounds)
+        )
+        return "".join(f"{json.dumps(record, separators=(',', ':'))}\n" for record in records)

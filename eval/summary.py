@@ -1,0 +1,185 @@
+"""A tournament's results, worked out once for the terminal, the report and the JSON."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from math import isfinite, nan
+from typing import Any
+
+import numpy as np
+
+from shkobba_env.cards import VALUES
+from shkobba_env.records import Ints
+from shkobba_eval.duel import DuelResult
+from shkobba_eval.provenance import Provenance
+from shkobba_eval.ratings import rate
+from shkobba_eval.scores import CATEGORIES, GROUPS
+from shkobba_eval.sequential import Verdict
+from shkobba_eval.statistics import Estimate
+from shkobba_eval.tournament import Tournament
+
+RESULTS_VERSION = 1
+
+
+@dataclass(frozen=True)
+class PairingResult(DuelResult):
+    a: str
+    b: str
+    verdict: Verdict | None
+    """The sequential test's, if it reached one."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One entrant, over all its games. Points are a round's. What was not measured is NaN."""
+
+    rank: int
+    name: str
+    rating: Estimate
+    games: int
+    win_rate: float
+    margin: float
+    points_for: Mapping[str, float]
+    points_against: Mapping[str, float]
+    margin_starting: float
+    margin_following: float
+    cut_keep_rate: float
+    cut_keep_rates: Mapping[str, list[float]]
+    """For "diamonds" and for "plain" cards, by value from 1 to 10."""
+    last_deal_choices: int
+    last_deal_mistake_rate: float
+    last_deal_points_lost: float
+    timed_choices: int
+    seconds_median: float
+    seconds_p99: float
+    seconds_in_batches: float
+
+
+@dataclass(frozen=True)
+class Summary:
+    partial: bool
+    unit: str
+    games: int
+    standings: list[Standing]
+    """Best first. An entrant that has not finished a game is left out."""
+    pairings: list[PairingResult]
+    setup: Provenance
+
+    def between(self, a: str, b: str) -> tuple[Estimate, Estimate] | None:
+        """The margin and the win rate of `a` against `b`, if they have met."""
+        for pairing in self.pairings:
+            if (pairing.a, pairing.b) == (a, b):
+                return pairing.margin, pairing.win_rate
+            if (pairing.a, pairing.b) == (b, a):
+                return pairing.margin.mirrored(), pairing.win_rate.mirrored(0.5)
+        return None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON data. With two entrants, their pairing's fields are at the top level too."""
+        only_pairing = _plain(self.pairings[0]) if len(self.setup.agents) == 2 else {}
+        return {"version": RESULTS_VERSION} | only_pairing | _plain(self)
+
+
+def summarise(tournament: Tournament) -> Summary:
+    """The results of a tournament that has finished at least one game."""
+    names = [entrant.name for entrant in tournament.entrants]
+    played = {pair: each for pair, each in tournament.pairings.items() if each.score.sample.deals}
+    if not played:
+        raise ValueError("the tournament has not finished any game.")
+
+    wins = np.zeros((len(names), len(names), GROUPS))
+    for (a, b), pairing in played.items():
+        wins[a, b], wins[b, a] = pairing.score.half_wins / 2
+    present = sorted({entrant for pair in played for entrant in pair})
+    ratings = rate(wins[np.ix_(present, present)], tournament.schedule.seed)
+    ranked = sorted(zip(present, ratings, strict=True), key=lambda each: -round(each[1].mean, 6))
+
+    return Summary(
+        partial=tournament.games_left > 0,
+        unit=tournament.schedule.unit,
+        games=tournament.games,
+        standings=[
+            _standing(tournament, entrant, rank, rating)
+            for rank, (entrant, rating) in enumerate(ranked, 1)
+        ],
+        pairings=[
+            PairingResult(
+                **vars(DuelResult.from_score(each.score)),
+                a=names[a],
+                b=names[b],
+                verdict=each.verdict,
+            )
+            for (a, b), each in played.items()
+        ],
+        setup=Provenance.of(tournament),
+    )
+
+
+def _standing(tournament: Tournament, entrant: int, rank: int, rating: Estimate) -> Standing:
+    scores = [
+        (pairing.score, pair.index(entrant))
+        for pair, pairing in tournament.pairings.items()
+        if entrant in pair
+    ]
+
+    def total(name: str, *, own: bool = True) -> Any:
+        return sum(getattr(score, name)[team if own else 1 - team] for score, team in scores)
+
+    games = sum(2 * score.sample.deals for score, _ in scores)
+    rounds = sum(score.sample.rounds for score, _ in scores)
+    scored, conceded = total("points") / rounds, total("points", own=False) / rounds
+    habits = tournament.habits[entrant]
+    solved = habits.last_deal_choices > 0
+    median, p99 = np.quantile(habits.choice_seconds or [nan], [0.5, 0.99])
+    return Standing(
+        rank=rank,
+        name=tournament.entrants[entrant].name,
+        rating=rating,
+        games=games,
+        win_rate=_ratio(total("half_wins").sum(), 2 * games),
+        margin=_ratio(total("points").sum() - total("points", own=False).sum(), rounds),
+        points_for=dict(zip(CATEGORIES, scored.tolist(), strict=True)),
+        points_against=dict(zip(CATEGORIES, conceded.tolist(), strict=True)),
+        margin_starting=_ratio(total("lead_when_starting"), total("started")),
+        margin_following=_ratio(
+            -total("lead_when_starting", own=False), total("started", own=False)
+        ),
+        cut_keep_rate=_ratio(habits.cuts_kept.sum(), habits.cuts.sum()),
+        cut_keep_rates={
+            kind: list(
+                map(_ratio, _by_value(habits.cuts_kept, suits), _by_value(habits.cuts, suits))
+            )
+            for kind, suits in (("diamonds", slice(1)), ("plain", slice(1, None)))
+        },
+        last_deal_choices=habits.last_deal_choices,
+        last_deal_mistake_rate=_ratio(habits.last_deal_mistakes, habits.last_deal_choices),
+        last_deal_points_lost=habits.last_deal_regret / rounds if solved else nan,
+        timed_choices=len(habits.choice_seconds),
+        seconds_median=float(median),
+        seconds_p99=float(p99),
+        seconds_in_batches=_ratio(habits.seconds, habits.moves),
+    )
+
+
+def _by_value(by_card: Ints, suits: slice) -> Ints:
+    return by_card.reshape(VALUES, -1)[:, suits].sum(axis=1)
+
+
+def _ratio(part: float, whole: float) -> float:
+    return float(part / whole) if whole else nan
+
+
+def _plain(value: Any) -> Any:
+    """An estimate becomes `key` and `key_ci95`. JSON has no NaN or infinity, so those are null."""
+    if is_dataclass(value):
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, Mapping):
+        data = {}
+        for key, item in value.items():
+            if isinstance(item, Estimate):
+                data |= {key: _plain(item.mean), f"{key}_ci95": _plain([item.low, item.high])}
+            else:
+                data[key] = _plain(item)
+        return data
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return None if isinstance(value, float) and not isfinite(value) else value

@@ -1,0 +1,159 @@
+"""A pool of processes that can be stopped at any moment and leaves no process behind.
+
+The standard library's pools can only wait for a running job, or kill its process and so orphan the
+bots that it started. Here a thread in each worker closes them first, even if the parent has died.
+"""
+
+import multiprocessing
+import os
+import signal
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection, wait
+from time import monotonic
+from typing import Any, Generic, Protocol, TypeVar
+
+from shkobba_env.errors import ShkobbaError
+
+Job = TypeVar("Job")
+Outcome = TypeVar("Outcome")
+_Job_contra = TypeVar("_Job_contra", contravariant=True)
+_Outcome_co = TypeVar("_Outcome_co", covariant=True)
+
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+_GRACE = 3.0  # seconds for the workers to close their bots
+
+
+class Worker(Protocol[_Job_contra, _Outcome_co]):
+    """Each process gets a copy. `close` may come from another thread, in the middle of `run`."""
+
+    def run(self, job: _Job_contra) -> _Outcome_co: ...
+    def close(self) -> None: ...
+
+
+def available_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class InProcess(Generic[Job, Outcome]):
+    """A pool of one, without another process."""
+
+    def __init__(self, worker: Worker[Job, Outcome]) -> None:
+        self._worker = worker
+        self._jobs: list[Job] = []
+
+    def has_room(self) -> bool:
+        return not self._jobs
+
+    def submit(self, job: Job) -> None:
+        self._jobs.append(job)
+
+    def collect(self) -> tuple[Job, Outcome]:
+        job = self._jobs.pop()
+        return job, self._worker.run(job)
+
+    def close(self) -> None:
+        self._worker.close()
+
+
+class Processes(Generic[Job, Outcome]):
+    """Each process has one thread for computing, and leaves Ctrl-C to its parent."""
+
+    def __init__(self, worker: Worker[Job, Outcome], size: int) -> None:
+        context = multiprocessing.get_context("spawn")  # A fork is not safe beside torch's threads.
+        stopped, self._stop = context.Pipe(duplex=False)
+        self._processes: dict[Any, Any] = {}  # by the parent's end of its pipe
+        self._jobs: dict[Any, Job] = {}
+        with _inherited_by_workers(), stopped:
+            for _ in range(size):
+                ours, theirs = context.Pipe()
+                process = context.Process(target=_serve, args=(worker, theirs, stopped))
+                process.start()
+                theirs.close()
+                self._processes[ours] = process
+
+    def has_room(self) -> bool:
+        return len(self._jobs) < len(self._processes)
+
+    def submit(self, job: Job) -> None:
+        pipe = next(pipe for pipe in self._processes if pipe not in self._jobs)
+        self._jobs[pipe] = job
+        with suppress(OSError):  # `collect` reports a worker that has died.
+            pipe.send(job)
+
+    def collect(self) -> tuple[Job, Outcome]:
+        """Wait for any job to finish. Its error is raised here."""
+        pipe: Any = wait(list(self._jobs))[0]
+        try:
+            outcome = pipe.recv()
+        except (EOFError, OSError):
+            process = self._processes[pipe]
+            process.join(_GRACE)
+            raise ShkobbaError(
+                f"a worker process died with status {process.exitcode}: an agent crashed it, "
+                "or memory ran out. With one worker, the agents run in the main process."
+            ) from None
+        if isinstance(outcome, Exception):
+            raise outcome
+        return self._jobs.pop(pipe), outcome
+
+    def close(self) -> None:
+        self._stop.close()
+        deadline = monotonic() + _GRACE
+        for pipe, process in self._processes.items():
+            process.join(max(0.0, deadline - monotonic()))
+            process.kill()
+            process.join()
+            pipe.close()
+
+
+@contextmanager
+def _inherited_by_workers() -> Iterator[None]:
+    """Libraries read their thread limits as they load, and Ctrl-C may come before our code runs."""
+    before = {name: os.environ.get(name) for name in _THREAD_LIMITS}
+    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN) if in_main_thread else None
+    try:
+        yield
+    finally:
+        if in_main_thread:
+            signal.signal(signal.SIGINT, handler)
+        for name, value in before.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value
+
+
+def _serve(worker: Worker[Any, Any], pipe: Connection, stopped: Connection) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):  # The parent says when to stop.
+        signal.signal(number, lambda *_: None)
+    os.dup2(2, 1)  # Standard output is for the parent's results.
+    watch = threading.Thread(target=_exit_when_stopped, args=(stopped, worker.close))
+    watch.start()
+    with suppress(EOFError, OSError):
+        while True:
+            pipe.send(_outcome(worker, pipe.recv()))
+    watch.join()
+
+
+def _outcome(worker: Worker[Any, Any], job: Any) -> Any:
+    try:
+        return worker.run(job)
+    except ShkobbaError as error:
+        return error
+    except BaseException:
+        return RuntimeError(f"a worker failed:\n{traceback.format_exc()}")
+
+
+def _exit_when_stopped(stopped: Connection, close: Callable[[], None]) -> None:
+    try:
+        wait([stopped])
+        close()
+    finally:
+        os._exit(0)
