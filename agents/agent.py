@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from shkobba_agents.candidates import Assessment, list_candidates, states_of, take
 from shkobba_env.actions import move_for
 from shkobba_env.chance import draw_seeds
 from shkobba_env.errors import ShkobbaError
@@ -27,6 +28,13 @@ class Agent(ABC):
     def act(self, views: Records) -> Ints:
         """One legal action for each VIEW record. In every view, the seat is the one to move."""
 
+    def assess(self, views: Records) -> Assessment:
+        """The probability and the value of every legal move. By default, just what `act` plays."""
+        candidates = list_candidates(states_of(views))
+        probabilities = np.zeros(len(candidates.moves), dtype=np.float32)
+        probabilities[candidates.rows_of_actions(self.act(views))] = 1
+        return Assessment(candidates, probabilities, np.full_like(probabilities, np.nan))
+
     def choose(self, view: Mapping[str, Any]) -> Move:
         """The move for one view, given as plain data."""
         views = read_turn(view)
@@ -42,6 +50,26 @@ class Agent(ABC):
     def _seeds(self, views: Records) -> Seeds:
         """One seed a view, so that a batch plays as the same views would one after another."""
         return draw_seeds(self._generator, len(views))
+
+
+class SearchAgent(Agent):
+    """An agent that weighs every legal move and plays the likeliest. Forced moves cost it nothing."""
+
+    @abstractmethod
+    def search(self, views: Records, seeds: Seeds) -> Assessment:
+        """Weigh the moves of each view, with no other randomness than the view's seed."""
+
+    def assess(self, views: Records) -> Assessment:
+        return self.search(views, self._seeds(views))
+
+    def act(self, views: Records) -> Ints:
+        seeds = self._seeds(views)
+        candidates = list_candidates(states_of(views))
+        rows = candidates.starts[:-1].copy()
+        if len(open_turns := np.flatnonzero(candidates.sizes > 1)):
+            searched, probabilities, _ = self.search(take(views, open_turns), seeds[open_turns])
+            rows[open_turns] += searched.best(probabilities) - searched.starts[:-1]
+        return candidates.actions(rows)
 
 
 def read_turn(view: Mapping[str, Any]) -> Records:

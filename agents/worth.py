@@ -108,7 +108,8 @@ def expected_barmila(piles: Piles, side: int) -> float:
 @compiled
 def expected_margin(state: State, side: int) -> float:
     """A side's expected lead in points when the round ends. It is exact once the round is over."""
-    if (winner := ten_diamonds_winner(state)) != NOBODY:
+    winner = ten_diamonds_winner(state)
+    if winner != NOBODY:
         return TEN_DIAMONDS_POINTS if winner == side else -TEN_DIAMONDS_POINTS
     piles = state.piles
     certain = state.shkobbas[0] - state.shkobbas[1] + lead_in(piles, SEVEN_OF_DIAMONDS)

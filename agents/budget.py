@@ -1,0 +1,45 @@
+"""How much a search may do for one move: a count of worlds or simulations, or a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Annotated, TypeAlias
+
+from pydantic import Field
+
+MAX_COUNT = 1_000_000
+
+Count: TypeAlias = Annotated[int, Field(ge=1, le=MAX_COUNT)]
+Milliseconds: TypeAlias = Annotated[float, Field(gt=0, le=3_600_000)]
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The search stops at the count or at the time, whichever comes first."""
+
+    count: int
+    milliseconds: float | None = None
+
+    @classmethod
+    def of(cls, count: int | None, milliseconds: float | None, *, default: int) -> "Budget":
+        """From an agent's settings. A time on its own lifts the default count."""
+        return cls(count or (MAX_COUNT if milliseconds else default), milliseconds)
+
+    def batches(self, views: int, most: int) -> list[slice]:
+        """Which views to search together. A clock can only be kept for one at a time."""
+        size = 1 if self.milliseconds else max(1, most)
+        return [slice(start, start + size) for start in range(0, views, size)]
+
+    def portions(self, first: int) -> Iterator[int]:
+        """How much to search next, until the budget is spent. There is always one portion."""
+        if self.milliseconds is None:
+            yield self.count
+            return
+        started, done, portion = perf_counter(), 0, min(first, self.count)
+        while portion > 0:
+            yield portion
+            done += portion
+            elapsed = max(perf_counter() - started, 1e-9)
+            affordable = int(done * (self.milliseconds / 1000 - elapsed) / elapsed)
+            wanted = affordable if affordable < 2 * first else affordable // 2
+            portion = min(wanted, self.count - done)

@@ -1,0 +1,52 @@
+"""An agent made of two, each for its own turns."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shkobba_agents.agent import Agent
+from shkobba_agents.candidates import Assessment, list_candidates, states_of, take
+from shkobba_env.records import Ints, Records
+
+
+class SplitAgent(Agent):
+    """`special` plays the views for which `applies` is true, and `usual` the rest."""
+
+    def __init__(
+        self,
+        usual: Agent,
+        special: Agent,
+        applies: Callable[[Records], NDArray[np.bool_]],
+        seed: int | None = None,
+    ) -> None:
+        self._usual, self._special, self._applies = usual, special, applies
+        super().__init__(seed)
+
+    def act(self, views: Records) -> Ints:
+        actions = np.empty(len(views), dtype=np.int64)
+        for agent, turns in self._shares(views):
+            actions[turns] = agent.act(take(views, turns))
+        return actions
+
+    def assess(self, views: Records) -> Assessment:
+        candidates = list_candidates(states_of(views))
+        probabilities, values = np.empty((2, len(candidates.moves)), dtype=np.float32)
+        for agent, turns in self._shares(views):
+            _, rows = candidates.of_turns(turns)
+            _, probabilities[rows], values[rows] = agent.assess(take(views, turns))
+        return Assessment(candidates, probabilities, values)
+
+    def reseed(self, seed: int | None) -> None:
+        self._usual.reseed(seed)
+        self._special.reseed(None if seed is None else seed + 1)
+
+    def close(self) -> None:
+        self._usual.close()
+        self._special.close()
+
+    def _shares(self, views: Records) -> Iterator[tuple[Agent, Ints]]:
+        special = self._applies(views)
+        for agent, chosen in ((self._usual, ~special), (self._special, special)):
+            if len(turns := np.flatnonzero(chosen)):
+                yield agent, turns
