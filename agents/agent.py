@@ -53,7 +53,7 @@ class Agent(ABC):
 
 
 class SearchAgent(Agent):
-    """An agent that weighs every legal move and plays the likeliest. Forced moves cost it nothing."""
+    """Weighs every legal move and plays the likeliest. Forced moves cost it nothing."""
 
     @abstractmethod
     def search(self, views: Records, seeds: Seeds) -> Assessment:

@@ -30,10 +30,11 @@ class Budget:
         size = 1 if self.milliseconds else max(1, most)
         return [slice(start, start + size) for start in range(0, views, size)]
 
-    def portions(self, first: int) -> Iterator[int]:
+    def portions(self, first: int, most: int = MAX_COUNT) -> Iterator[int]:
         """How much to search next, until the budget is spent. There is always one portion."""
         if self.milliseconds is None:
-            yield self.count
+            for done in range(0, self.count, most):
+                yield min(most, self.count - done)
             return
         started, done, portion = perf_counter(), 0, min(first, self.count)
         while portion > 0:
@@ -42,4 +43,4 @@ class Budget:
             elapsed = max(perf_counter() - started, 1e-9)
             affordable = int(done * (self.milliseconds / 1000 - elapsed) / elapsed)
             wanted = affordable if affordable < 2 * first else affordable // 2
-            portion = min(wanted, self.count - done)
+            portion = min(wanted, most, self.count - done)

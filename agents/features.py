@@ -1,7 +1,7 @@
 """What a network is told about a move: the position after it, as the moving seat can know it.
 
 This file names the features and computes them in compiled code, for training and search.
-`tensor_features.py` computes the same from an observation, for other runtimes; a test binds the two.
+`tensor_features.py` computes the same with tensors, for other runtimes; a test binds the two.
 Stored weights depend on every number here, so a change needs a new FEATURES_VERSION.
 """
 
@@ -89,11 +89,7 @@ NUM_FEATURES = FEATURES.itemsize // 4
 NUM_TWO_PLAYER_FEATURES = feature_index("others_hold")
 
 _OUTLOOK = record(
-    (
-        "weights",
-        np.float32,
-        (MAX_SEATS, VALUES),
-    ),  # by seats ahead: unseen cards, as it may hold them
+    ("weights", np.float32, (MAX_SEATS, VALUES)),  # by seats ahead: the cards that it may hold
     ("draws", np.int64, MAX_SEATS),  # by seats ahead: how many of them it has, or will be dealt
     ("unseen", np.int64),
     ("card_worth", np.float32, VALUES),  # of an unseen card of each value, on average

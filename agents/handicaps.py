@@ -3,10 +3,64 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from shkobba_env.cards import NO_CARD
+from shkobba_agents.agent import Agent, SearchAgent
+from shkobba_agents.candidates import Assessment, take
+from shkobba_env.cards import NO_CARD, OF_VALUE, PLAIN
+from shkobba_env.chance import RANDOM, below, start_stream, uniform
 from shkobba_env.clues import clear_clues
-from shkobba_env.compiler import kernel
-from shkobba_env.records import UNDECIDED, UNKNOWN, Records
+from shkobba_env.compiler import count, kernel, local
+from shkobba_env.records import UNDECIDED, UNKNOWN, Ints, Records, Seeds
+from shkobba_env.views import unseen_by
+
+FORGETTABLE = PLAIN & ~int(OF_VALUE[7])
+"""Everyone keeps count of the diamonds and the sevens."""
+
+
+class Forgetful(Agent):
+    """An agent that is shown no history."""
+
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+
+    def act(self, views: Records) -> Ints:
+        return self._agent.act(_without_history(views))
+
+    def assess(self, views: Records) -> Assessment:
+        return self._agent.assess(_without_history(views))
+
+    def reseed(self, seed: int | None) -> None:
+        self._agent.reseed(seed)
+
+    def close(self) -> None:
+        self._agent.close()
+
+
+class Casual(SearchAgent):
+    """Keeps no history, mixes up which cards have gone, and plays any move that seems near enough.
+
+    `forgets` is the chance that a captured card is mixed up with an unseen one, and `slack` is how
+    many points below the best a move's value may be.
+    """
+
+    def __init__(self, agent: SearchAgent, forgets: float, slack: float) -> None:
+        super().__init__()
+        self._agent, self._forgets, self._slack = agent, forgets, slack
+
+    def search(self, views: Records, seeds: Seeds) -> Assessment:
+        remembered = _without_history(views)
+        _mix_up(remembered, seeds, self._forgets)
+        candidates, _, values = self._agent.search(remembered, seeds)
+        near = values >= values[candidates.best(values)][candidates.turns] - self._slack
+        evenly = candidates.softmax(np.where(near, 0, -np.inf).astype(np.float32))
+        probabilities = np.zeros_like(values)
+        probabilities[candidates.sample(evenly, seeds)] = 1
+        return Assessment(candidates, probabilities, values)
+
+
+def _without_history(views: Records) -> Records:
+    copies = take(views, np.arange(len(views)))
+    forget_history(copies, np.ones(len(views), dtype=np.bool_))
+    return copies
 
 
 @kernel
@@ -18,3 +72,21 @@ def forget_history(views: Records, chosen: NDArray[np.bool_]) -> None:
             views[row].history.size = 0
             clear_clues(state.clues)
             state.cut_card, state.cut_choice = NO_CARD, UNKNOWN
+
+
+@kernel
+def _mix_up(views: Records, seeds: Seeds, chance: float) -> None:
+    random = local(RANDOM)
+    for row in range(len(views)):
+        state = views[row].state
+        start_stream(random, seeds[row], 0)
+        for side in range(2):
+            captured = state.piles[side] & FORGETTABLE
+            while captured:
+                card = captured & -captured
+                captured ^= card
+                unseen = unseen_by(state, state.turn) & FORGETTABLE
+                if unseen and uniform(random) < chance:
+                    for _ in range(below(random, count(unseen))):
+                        unseen &= unseen - 1
+                    state.piles[side] ^= card | unseen & -unseen

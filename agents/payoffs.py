@@ -49,6 +49,14 @@ class MatchOdds:
         self.chances, self.point_values = np.zeros((2, MAX_TARGET + 1, MAX_TARGET + 1))
         _fill_odds(shares, self.chances, self.point_values)
 
+    def winning_chances(self, states: Records, payoffs: Floats) -> Floats:
+        """The moving side's chance of winning the match, from the payoff that it expects."""
+        first, rows = states["starter"] & 1, np.arange(len(states))
+        needs = np.maximum(1, states["rules"]["target"][:, None] - states["scores"])
+        score = needs[rows, first], needs[rows, 1 - first]
+        before = np.where(states["turn"] & 1 == first, self.chances[score], 1 - self.chances[score])
+        return (before + payoffs * self.point_values[score]).clip(0, 1).astype(np.float32)
+
 
 def payoff_tables(states: Records, odds: MatchOdds | None) -> Floats:
     """A table for each state: for the match if there are odds and a target, else for the round.
@@ -89,9 +97,8 @@ def _chance_after(
     winner = winner_at(-own, -other, np.int64(0))  # type: ignore[arg-type]
     if winner != NOBODY:
         return 1.0 - winner
-    return (
-        1 - chances[max(1, other), max(1, own)]
-    )  # In overtime any lead wins, as at one point each.
+    # In overtime any lead wins, as it does when each side needs one point.
+    return 1 - chances[max(1, other), max(1, own)]
 
 
 @kernel

@@ -13,17 +13,17 @@ class PolicyAgent(SearchAgent):
     def __init__(self, network: Network, seed: int | None = None, goal: Goal | None = None) -> None:
         super().__init__(seed)
         self.network = network
-        self.goal = goal or network.spec.goal
+        self.odds = network.odds() if (goal or network.spec.goal) == "match" else None
+        """What it plays the match by, unless it plays for the round."""
 
     def search(self, views: Records, seeds: Seeds) -> Assessment:
-        states = self._states(views)
+        states = states_of(views)
+        self._set_goal(states)
         candidates = list_candidates(states)
         logits, values = self.network.judge(states, candidates)
         return Assessment(candidates, candidates.softmax(logits), values)
 
-    def _states(self, views: Records) -> Records:
-        """The views' states as the network is to see them."""
-        states = states_of(views)
-        if "round" in (self.goal, self.network.spec.goal):
+    def _set_goal(self, states: Records) -> None:
+        """Hide the match from a network that is not to play for it."""
+        if self.odds is None or self.network.spec.goal == "round":
             states["rules"]["target"] = ROUND_ONLY
-        return states

@@ -4,16 +4,22 @@ With two players the unseen cards are then the other hand, so play is perfect. W
 sampled world is solved, and the move with the best mean is played.
 """
 
+from typing import Literal, TypeAlias
+
 import numpy as np
 from numpy.typing import NDArray
 
-from shkobba_agents.agent import SearchAgent
+from shkobba_agents.agent import Agent, SearchAgent
 from shkobba_agents.budget import Budget
 from shkobba_agents.candidates import Assessment, take
 from shkobba_agents.lookahead import WHOLE_DEAL
 from shkobba_agents.payoffs import MatchOdds
 from shkobba_agents.pimc import average_over_worlds
+from shkobba_agents.split import SplitAgent
 from shkobba_env.records import Floats, Ints, Records, Seeds
+
+Solving: TypeAlias = bool | Literal["exact"]
+"""Whether the solver plays the last deal. "exact" is for two players only."""
 
 
 class Solver(SearchAgent):
@@ -25,6 +31,13 @@ class Solver(SearchAgent):
 
     def search(self, views: Records, seeds: Seeds) -> Assessment:
         return average_over_worlds(views, seeds, Budget(64), depth=WHOLE_DEAL, odds=self._odds)
+
+
+def with_solver(agent: Agent, solving: Solving, odds: MatchOdds | None = None) -> Agent:
+    """The agent with its last deal played by the solver. Reseed it before use."""
+    if not solving:
+        return agent
+    return SplitAgent(agent, Solver(odds=odds), is_solvable if solving == "exact" else in_last_deal)
 
 
 def in_last_deal(views: Records) -> NDArray[np.bool_]:

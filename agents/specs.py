@@ -12,6 +12,8 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from shkobba_agents.agent import Agent
+from shkobba_agents.handicaps import Forgetful
+from shkobba_agents.solver import Solving, with_solver
 from shkobba_env.errors import ShkobbaError
 
 # A maker takes `seed` and its settings as annotated keywords. It is imported only when it is asked
@@ -20,6 +22,12 @@ NAMED_AGENTS = {
     "random": "shkobba_agents.heuristics:RandomAgent",
     "greedy": "shkobba_agents.heuristics:GreedyAgent",
     "counter": "shkobba_agents.heuristics:CounterAgent",
+    "pimc": "shkobba_agents.pimc:PimcAgent",
+    "ismcts": "shkobba_agents.ismcts:IsmctsAgent",
+    "easy": "shkobba_agents.levels:easy",
+    "medium": "shkobba_agents.levels:medium",
+    "hard": "shkobba_agents.levels:hard",
+    "expert": "shkobba_agents.levels:expert",
 }
 
 # These run code. A maker takes the text after the prefix, and `seed`.
@@ -29,6 +37,7 @@ _PREFIXED_AGENTS = {
 }
 
 _STORED_AGENT = "shkobba_agents.stored:stored_agent"
+_EXPORTED_AGENT = "shkobba_agents.export.agent:exported_agent"
 _SETTINGS = re.compile(r"(?P<name>.+):(?P<settings>[^:/\\]*=[^:/\\]*)", re.DOTALL)
 
 
@@ -47,10 +56,24 @@ def load_agent(spec: str | os.PathLike[str], seed: int | None = None) -> Agent:
     if name.lower() in NAMED_AGENTS:
         maker = resolve_name(NAMED_AGENTS[name.lower()])
     elif name and os.path.exists(path := Path(name).expanduser()):  # noqa: PTH110
-        maker, arguments = resolve_name(_STORED_AGENT), (path,)
+        exported = path.suffix == ".onnx" or (path / "policy.onnx").exists()
+        maker, arguments = resolve_name(_EXPORTED_AGENT if exported else _STORED_AGENT), (path,)
     else:
         raise ShkobbaError(_unknown_agent(name))
-    return maker(*arguments, seed=seed, **_typed(maker, name, settings))
+
+    own = _settings_of(maker)
+    typed = _typed(_settings_of(_adapted) | own, name, settings)
+    agent = maker(*arguments, seed=seed, **{key: typed.pop(key) for key in own if key in typed})
+    return _adapted(agent, seed, **typed) if typed else agent
+
+
+def _adapted(
+    agent: Agent, seed: int | None, *, solver: Solving = False, history: bool = True
+) -> Agent:
+    """Apply the settings that every agent takes, where its maker doesn't see to them."""
+    agent = with_solver(agent if history else Forgetful(agent), solver)
+    agent.reseed(seed)
+    return agent
 
 
 def _split(text: str) -> tuple[str, dict[str, str]]:
@@ -68,18 +91,21 @@ def _split(text: str) -> tuple[str, dict[str, str]]:
     return match["name"].strip(), settings
 
 
-def _typed(maker: Callable[..., Agent], name: str, settings: dict[str, str]) -> dict[str, Any]:
-    """Check and convert settings by the annotations of the maker's keyword-only parameters."""
-    annotations = {
+def _settings_of(maker: Callable[..., Agent]) -> dict[str, Any]:
+    """The annotations of a maker's keyword-only parameters."""
+    return {
         key: parameter.annotation
         for key, parameter in inspect.signature(maker).parameters.items()
         if parameter.kind is parameter.KEYWORD_ONLY and key != "seed"
     }
+
+
+def _typed(annotations: dict[str, Any], name: str, settings: dict[str, str]) -> dict[str, Any]:
     typed = {}
     for key, value in settings.items():
         if key not in annotations:
-            known = f"It takes: {', '.join(annotations)}." if annotations else "It takes none."
-            raise ShkobbaError(f'agent "{name}" has no setting "{key}". {known}')
+            known = ", ".join(annotations)
+            raise ShkobbaError(f'agent "{name}" has no setting "{key}". It takes: {known}.')
         try:
             typed[key] = TypeAdapter(annotations[key]).validate_python(value)
         except ValidationError as error:

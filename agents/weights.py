@@ -21,8 +21,10 @@ WEIGHTS_FILE = "weights.safetensors"
 
 VERSIONS = {"format": 1, "encoding": ENCODING_VERSION, "features": FEATURES_VERSION}
 
+NETWORK = "network."
+"""The prefix of the network's tensors."""
+
 _METADATA_KEY = "shkobba"
-_NETWORK = "network."
 
 
 class NewerFormatError(ShkobbaError):
@@ -35,7 +37,7 @@ def weights_to_bytes(
     extra: Mapping[str, Tensor] | None = None,
 ) -> bytes:
     """A weights file. A checkpoint is one too, with more notes and extra tensors."""
-    tensors = {_NETWORK + name: tensor for name, tensor in network.state_dict().items()}
+    tensors = {NETWORK + name: tensor for name, tensor in network.state_dict().items()}
     header = {"versions": VERSIONS, "network": network.spec.model_dump(), **(notes or {})}
     return save(
         {name: tensor.cpu().contiguous() for name, tensor in (tensors | dict(extra or {})).items()},
@@ -79,7 +81,7 @@ def load_network(path: Path, *, trust: bool | str = False) -> Network:
             raise ShkobbaError(f"{path} has no {WEIGHTS_FILE}: it is not a trained run's folder.")
         path /= WEIGHTS_FILE
     header, tensors = read_weights(path)
-    state = with_prefix(tensors, _NETWORK)
+    state = with_prefix(tensors, NETWORK)
     try:
         spec = NetworkSpec.model_validate(header.get("network"))
     except ValidationError:

@@ -75,7 +75,7 @@ def _race(cards: int, spread: float) -> np.ndarray:
 
 
 def _coin_flips() -> tuple[np.ndarray, np.ndarray]:
-    """For the four cards of a value, by the sides' counts: the expected point, and the tie's chance."""
+    """For the four cards of a value, by the sides' counts: the expected point, a tie's chance."""
     point, tie = np.zeros((2, 5, 5))
     for own in range(5):
         for other in range(5 - own):

@@ -10,6 +10,7 @@ from pkgutil import resolve_name
 import typer
 
 COMMANDS = {
+    "train": "shkobba_app.train_command:train",
     "eval": "shkobba_app.eval_command:evaluate",
     "replay": "shkobba_app.replay_command:replay",
     "bot": "shkobba_app.bot_command:bot",

@@ -1,0 +1,9 @@
+# A first pair of partners by PPO self-play, in about a minute of one core.
+seed: 0
+rules:
+  players: 4
+steps: 4_000_000
+workers: 1
+
+network:
+  hidden: [64, 64]

@@ -1,0 +1,9 @@
+# A first agent by PPO self-play, in about a minute of one core.
+seed: 0
+rules:
+  players: 2
+steps: 4_000_000
+workers: 1
+
+network:
+  hidden: [64, 64]

@@ -1,0 +1,101 @@
+"""How much better than usual each move was, and what the critic should have said of it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from shkobba_agents.candidates import take
+from shkobba_agents.network import Network
+from shkobba_agents.playouts import play_out
+from shkobba_env.compiler import kernel
+from shkobba_env.records import MAX_SEATS, Floats, Ints
+from shkobba_train.selfplay import Experience, Flags
+
+
+class Targets(NamedTuple):
+    """By row of an Experience. A turn's weights add up to one, or to zero if it teaches nothing."""
+
+    advantages: Floats
+    policy_weights: Floats
+    returns: Floats
+    value_weights: Floats
+
+
+def estimate_by_gae(experience: Experience, rewards: Floats, gae_lambda: float) -> Targets:
+    """Generalised advantage estimates for the moves played, along each seat's own turns.
+
+    `rewards` is `(games, 2)`, by side. A turn's value is the policy's mean over its moves.
+    """
+    candidates, seats = experience.candidates, experience.states["turn"]
+    expected = candidates.total(experience.probabilities * experience.values)
+    # The solver's turns form no chain: what they lead to is in the reward.
+    owners = np.where(experience.solved, -1, experience.games * MAX_SEATS + seats)
+    returns = rewards[experience.games, seats & 1]
+    _discount(experience.next_turns(owners), expected, gae_lambda, returns)
+
+    targets = Targets(*np.zeros((4, len(experience.values)), dtype=np.float32))
+    played = experience.chosen
+    targets.returns[played] = returns
+    targets.advantages[played] = returns - expected
+    targets.policy_weights[played] = targets.value_weights[played] = 1
+    return targets
+
+
+@kernel
+def _discount(following: Ints, expected: Floats, gae_lambda: float, returns: Floats) -> None:
+    """Turn each turn's final reward into its λ-return."""
+    for turn in range(len(returns) - 1, -1, -1):
+        later = following[turn]
+        if later >= 0:
+            returns[turn] = (1 - gae_lambda) * expected[later] + gae_lambda * returns[later]
+
+
+def value_by_playouts(
+    experience: Experience, turns: Flags, network: Network, payoffs: Floats
+) -> Floats:
+    """By row, the result of playing the move and the rest of the deal, with the cards as they lay.
+
+    All the moves of a turn meet the same cards, so luck drops out of their differences. And in
+    self-play, the true cards are a fair sample of what the seat should believe. Rows of other
+    turns keep their values.
+    """
+    candidates, values = experience.candidates, experience.values.copy()
+    chosen, rows = candidates.of_turns(np.flatnonzero(turns))
+    owners = candidates.turns[rows]
+    worlds = take(experience.states, owners)
+    signs = 1 - 2 * (worlds["turn"] & 1)
+    first = (chosen.moves, values[rows])
+    values[rows] = signs * play_out(network, worlds, first, payoffs, experience.games[owners])
+    return values
+
+
+def use_all_moves(
+    targets: Targets, experience: Experience, turns: Flags, values: Floats, policy: Floats
+) -> None:
+    """Replace the targets of turns in which every move has a value."""
+    candidates = experience.candidates
+    owners = candidates.turns
+    rows = turns[owners]
+    targets.advantages[rows] = (values - candidates.total(policy * values)[owners])[rows]
+    targets.policy_weights[rows] = policy[rows]
+    targets.returns[rows] = values[rows]
+    targets.value_weights[rows] = 1 / candidates.sizes[owners][rows]
+
+
+def link_deals(targets: Targets, experience: Experience, turns: Flags, values: Floats) -> None:
+    """Teach the critic a deal's last move from the next deal's first turn.
+
+    A playout stops at that move and takes the critic's word, so it has nothing to teach there.
+    `turns` must hold all of a game's turns or none.
+    """
+    candidates, states = experience.candidates, experience.states
+    ending = turns & (states["in_hands"] == 1) & (states["deck_size"] > 0)
+    targets.value_weights[ending[candidates.turns]] = 0
+
+    following = experience.next_turns(experience.games)
+    linked = np.flatnonzero(ending & (following >= 0))
+    later = following[linked]
+    signs = np.where((states["turn"][linked] ^ states["turn"][later]) & 1, -1, 1)
+    best = candidates.best(experience.probabilities)
+    targets.returns[experience.chosen[linked]] = signs * values[best[later]]
+    targets.value_weights[experience.chosen[linked]] = 1

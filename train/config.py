@@ -1,0 +1,172 @@
+"""What a training config may say. docs/training.md explains each key."""
+
+import os
+from decimal import Decimal, InvalidOperation
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from shkobba_agents.payoffs import Goal
+from shkobba_env.rules import MAX_TARGET, Rules
+
+CONFIG_VERSION = 1
+
+
+def _count(value: Any) -> Any:
+    """People write a count as 1000000, 1_000_000, 1,000,000 or 1e6."""
+    if isinstance(value, bool):
+        return str(value)
+    if isinstance(value, str):
+        head, *groups = value.split(",")
+        text = head + "".join(groups) if all(len(group) == 3 for group in groups) else value
+        try:
+            number = Decimal(text)
+        except InvalidOperation:
+            return value
+        if number.is_finite() and number.adjusted() < 30 and number == number.to_integral_value():
+            return int(number)
+    return value
+
+
+def _no_flag(value: Any) -> Any:
+    return str(value) if isinstance(value, bool) else value
+
+
+def _listed(value: Any) -> Any:
+    """One item stands for a list of one."""
+    return [value] if isinstance(value, str | int) else value
+
+
+def _workers(value: Any) -> Any:
+    if value != "auto":
+        return _count(value)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+
+
+Whole = Annotated[int, BeforeValidator(_count)]
+Count = Annotated[Whole, Field(ge=1, le=10**15)]
+Pairs = Annotated[Count, Field(ge=4, multiple_of=2)]
+Number = Annotated[float, BeforeValidator(_no_flag), Field(ge=0, allow_inf_nan=False)]
+Share = Annotated[Number, Field(le=1)]
+ImportPath = Annotated[str, Field(pattern=r"^[\w.]+:[\w.]+$")]
+Specs = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Sizes = Annotated[tuple[Annotated[Count, Field(le=4096)], ...], BeforeValidator(_listed)]
+Targets = Annotated[tuple[Annotated[Count, Field(le=MAX_TARGET)], ...], BeforeValidator(_listed)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class RulesConfig(Section):
+    players: Annotated[Literal[2, 4], BeforeValidator(_count)] = Rules.players  # type: ignore[assignment]
+    target: Annotated[Count, Field(le=MAX_TARGET)] = Rules.target
+    last_card_shkobba: bool = Rules.last_card_shkobba
+    cut_shown: bool = Rules.cut_shown
+    ten_diamonds_wins: bool = Rules.ten_diamonds_wins
+
+    def build(self) -> Rules:
+        return Rules(**self.model_dump())
+
+
+class NetworkConfig(Section):
+    hidden: Annotated[Sizes, Field(min_length=1, max_length=16)] | None = None
+    body: ImportPath | None = None
+    averaging: Annotated[Number, Field(lt=1)] = 0.0
+
+
+class PlayConfig(Section):
+    rounds: Annotated[Count, Field(le=2**17)] = 512
+    goal: Goal = "round"
+    targets: Targets = ()
+    other_rules: Share = 0.0
+    no_history: Share = 0.0
+    solver: bool = False
+    reward: ImportPath | None = None
+
+
+class LeagueConfig(Section):
+    share: Share = 0.0
+    opponents: Annotated[Specs, Field(min_length=1)] = ("past",)
+    as_partner: Share = 0.0
+    past_every: Count = 2_000_000
+    past_kept: Annotated[Count, Field(le=256)] = 8
+
+
+class Optimisation(Section):
+    learning_rate: Annotated[Number, Field(gt=0)] = 2e-3
+    final_learning_rate: Number = 1e-4
+    value_weight: Number = 0.5
+    max_gradient_norm: Annotated[Number, Field(gt=0)] = 1.0
+
+
+class PpoConfig(Optimisation):
+    advantages: Literal["gae", "playouts"] = "gae"
+    gae_lambda: Share = 0.7
+    clip: Annotated[Share, Field(gt=0)] = 0.2
+    entropy: Number = 0.03
+    final_entropy: Number = 0.006
+    epochs: Annotated[Count, Field(le=100)] = 1
+    minibatches: Annotated[Count, Field(le=4096)] = 8
+
+
+class SearchConfig(Optimisation):
+    simulations: Annotated[Count, Field(ge=2, le=100_000)] = 48
+    buffer: Annotated[Count, Field(le=50_000_000)] = 200_000
+    batch: Annotated[Count, Field(le=2**20)] = 1024
+    batches: Annotated[Count, Field(le=100_000)] = 32
+
+
+class EvaluationConfig(Section):
+    opponents: Specs = ("greedy", "counter")
+    rounds: Pairs = 1000
+    every: Count | None = None
+    final_opponents: Specs = ("random", "greedy", "counter")
+    final_rounds: Pairs = 20_000
+
+
+class CheckpointConfig(Section):
+    seconds: Number = 60.0
+    kept: Annotated[Count, Field(le=10_000)] = 3
+
+
+class Config(Section):
+    version: Annotated[Whole, Field(ge=1, le=CONFIG_VERSION)] = CONFIG_VERSION
+    method: Literal["ppo", "search"] = "ppo"
+    seed: Annotated[Whole, Field(ge=0, lt=2**63)] = 0
+    rules: RulesConfig = RulesConfig()
+    steps: Count = 5_000_000
+    workers: Annotated[int, BeforeValidator(_workers), Field(ge=1, le=1024)] = 1
+    device: Literal["auto", "cpu", "cuda", "mps"] = "cpu"
+    init: str | None = None
+    network: NetworkConfig = NetworkConfig()
+    play: PlayConfig = PlayConfig()
+    league: LeagueConfig = LeagueConfig()
+    ppo: PpoConfig = PpoConfig()
+    search: SearchConfig = SearchConfig()
+    evaluation: EvaluationConfig = EvaluationConfig()
+    checkpoints: CheckpointConfig = CheckpointConfig()
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> Self:
+        play = self.play
+        if play.reward and (play.solver or self.method != "ppo" or self.ppo.advantages != "gae"):
+            raise ValueError(
+                '"play.reward" needs method: ppo, ppo.advantages: gae and play.solver: false, '
+                "since searches and playouts value rounds by their points"
+            )
+        if play.solver and self.rules.players != 2:
+            raise ValueError('"play.solver" needs two players: with four, hands stay hidden')
+        if play.targets and play.goal != "match":
+            raise ValueError('"play.targets" needs play.goal: match')
+        if self.league.as_partner and self.rules.players != 4:
+            raise ValueError('"league.as_partner" needs four players')
+        return self
+
+    def flattened(self) -> dict[str, Any]:
+        """Every value by its dotted key."""
+        flat: dict[str, Any] = {}
+        for key, value in self.model_dump(mode="json").items():
+            inner = value.items() if isinstance(value, dict) else None
+            flat |= {f"{key}.{name}": item for name, item in inner} if inner else {key: value}
+        return flat

@@ -1,0 +1,70 @@
+"""A run's TensorBoard log.
+
+It is written without a background thread, so that a checkpoint can note exactly where it stood.
+A resumed run cuts it back to there, and no step appears twice.
+"""
+
+import os
+import textwrap
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from tensorboard.compat.proto.event_pb2 import Event, SessionLog
+from tensorboard.summary.writer.record_writer import RecordWriter
+from torch.utils.tensorboard import summary
+
+from shkobba_train.config import Config
+from shkobba_train.config_file import config_to_yaml
+from shkobba_train.run_folder import writing
+
+_PREFIX = "events.out.tfevents."
+
+
+class EventLog:
+    def __init__(self, folder: Path, kept_sizes: Mapping[str, int], step: int) -> None:
+        self._folder = folder
+        self._path = folder / f"{_PREFIX}{time.time_ns()}"
+        with writing(self._path):
+            for path in folder.glob(f"{_PREFIX}*"):
+                if path.name in kept_sizes:
+                    os.truncate(path, min(kept_sizes[path.name], path.stat().st_size))
+                else:
+                    path.unlink()
+            self._records = RecordWriter(self._path.open("wb"))
+        self._write(0, file_version="brain.Event:2")
+        # Tells a TensorBoard that is already running to drop what it has read past this step.
+        self._write(step + 1, session_log=SessionLog(status=SessionLog.START))
+
+    def describe(self, config: Config, metrics: list[str], step: int) -> None:
+        """The config, as text and as hyperparameters."""
+        self._write(
+            step, summary=summary.text("config", textwrap.indent(config_to_yaml(config), "    "))
+        )
+        settings = {
+            key: value if isinstance(value, int | float) else str(value)
+            for key, value in config.flattened().items()
+        }
+        experiment, start, _ = summary.hparams(settings, dict.fromkeys(metrics, 0))
+        self._write(step, summary=experiment)
+        self._write(step, summary=start)
+
+    def add(self, figures: Mapping[str, float], step: int) -> None:
+        values = [{"tag": tag, "simple_value": value} for tag, value in figures.items()]
+        self._write(step, summary={"value": values})
+
+    def sizes(self) -> dict[str, int]:
+        return {path.name: path.stat().st_size for path in self._folder.glob(f"{_PREFIX}*")}
+
+    def close(self) -> None:
+        with suppress(OSError):  # Every write has been flushed, or has already raised.
+            self._records.close()
+
+    def _write(self, step: int, **content: Any) -> None:
+        with writing(self._path):
+            self._records.write(
+                Event(wall_time=time.time(), step=step, **content).SerializeToString()
+            )
+            self._records.flush()

@@ -1,0 +1,17 @@
+"""The entry point of a worker that the leader started."""
+
+import sys
+
+from shkobba_env.errors import ShkobbaError
+from shkobba_train.loop import Briefing, work
+from shkobba_train.team import WorkerLostError
+from shkobba_train.workers import joined
+
+if __name__ == "__main__":
+    try:
+        with joined(sys.argv[1]) as team:
+            work(Briefing.receive(team), team)
+    except WorkerLostError:
+        sys.exit(1)  # The leader says so, if it is alive.
+    except ShkobbaError as error:
+        sys.exit(f"A worker stopped: {error}")

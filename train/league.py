@@ -1,0 +1,67 @@
+"""The learner's guests: past versions of itself and named agents."""
+
+from collections import deque
+from copy import deepcopy
+
+import numpy as np
+from torch import Tensor
+
+from shkobba_agents.agent import Agent
+from shkobba_agents.network import Network
+from shkobba_agents.policy import PolicyAgent
+from shkobba_agents.specs import load_agent
+from shkobba_agents.weights import with_prefix
+from shkobba_env.records import MAX_SEATS
+from shkobba_train.config import LeagueConfig
+from shkobba_train.selfplay import Flags
+
+PAST = "past"
+
+
+class League:
+    def __init__(self, settings: LeagueConfig, network: Network) -> None:
+        self._settings = settings
+        names = set(settings.opponents) - {PAST}
+        self._named = {name: load_agent(name) for name in names}
+        self.past = deque([deepcopy(network)], maxlen=settings.past_kept)
+
+    def remember(self, network: Network, steps_before: int, steps: int) -> None:
+        """Keep a copy whenever the run passes a multiple of `past_every`."""
+        if steps // self._settings.past_every > steps_before // self._settings.past_every:
+            self.past.append(deepcopy(network))
+
+    def invite(self, games: int, random: np.random.Generator) -> tuple[Agent, Flags]:
+        """One guest for an update, so that it plays in large batches, and its seats by game."""
+        settings = self._settings
+        name = settings.opponents[random.integers(len(settings.opponents))]
+        if name == PAST:
+            guest: Agent = PolicyAgent(self.past[random.integers(len(self.past))])
+        else:
+            guest = self._named[name]
+        guest.reseed(int(random.integers(2**62)))
+
+        invited = random.random(games) < settings.share
+        as_partner = random.random(games) < settings.as_partner
+        # Starters are random, so fixed seats lose nothing.
+        seats = np.zeros((games, MAX_SEATS), dtype=np.bool_)
+        seats[:, 1] = seats[:, 3] = invited
+        seats[:, 2] = invited & as_partner
+        return guest, seats
+
+    def state_dict(self) -> dict[str, Tensor]:
+        return {
+            f"{index}.{name}": tensor
+            for index, network in enumerate(self.past)
+            for name, tensor in network.state_dict().items()
+        }
+
+    def load_state_dict(self, state: dict[str, Tensor]) -> None:
+        template = self.past[0]
+        self.past.clear()
+        while weights := with_prefix(state, f"{len(self.past)}."):
+            self.past.append(deepcopy(template))
+            self.past[-1].load_state_dict(weights)
+
+    def close(self) -> None:
+        for agent in self._named.values():
+            agent.close()

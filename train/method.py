@@ -1,0 +1,47 @@
+"""What a training method is. The loop, the league, logs and checkpoints are the same for all."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+from torch import Tensor
+
+from shkobba_agents.agent import Agent
+from shkobba_env.records import Floats
+from shkobba_train.config import Config
+from shkobba_train.learner import Learner
+from shkobba_train.selfplay import Experience, Flags
+from shkobba_train.team import Team
+
+
+class Rounds(NamedTuple):
+    """One worker's finished games of an update."""
+
+    experience: Experience
+    rewards: Floats  # (games, 2), by side
+    payoffs: Floats  # each game's payoff table
+    self_played: Flags  # by game: no guest had a seat
+
+
+class Method(ABC):
+    """Chooses the learner's moves, and improves the network from the games."""
+
+    def __init__(self, config: Config, learner: Learner, team: Team) -> None:
+        self.config, self.learner, self.team = config, learner, team
+
+    @abstractmethod
+    def player(self, seed: int) -> Agent:
+        """The agent for one update. The learner draws its moves from this one's probabilities."""
+
+    @abstractmethod
+    def learn(
+        self, rounds: Rounds, progress: float, random: np.random.Generator
+    ) -> dict[str, float]:
+        """Take gradient steps, as many on every worker, and return figures for TensorBoard."""
+
+    def state_dict(self) -> dict[str, Tensor]:
+        """What a checkpoint must hold beyond the learner. It is the same on every worker."""
+        return {}
+
+    def load_state_dict(self, state: dict[str, Tensor]) -> None:  # noqa: B027
+        pass

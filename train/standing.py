@@ -1,0 +1,29 @@
+"""How a finished run's agent fares, on deals that the run has never seen."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from shkobba_agents.specs import load_agent
+from shkobba_agents.weights import load_network
+from shkobba_eval.duel import DuelResult, duel
+from shkobba_train.config import Config
+from shkobba_train.monitor import held_out_seed, trained_agent
+from shkobba_train.workers import tuned_for_one_core
+
+
+def spec_of(config: Config, folder: Path) -> str:
+    """The agent spec that plays as the run had its network play."""
+    wanted = {"solver=true": config.play.solver, "trust=true": config.network.body}
+    settings = ",".join(setting for setting, needed in wanted.items() if needed)
+    return f"{folder}:{settings}" if settings else str(folder)
+
+
+def final_duels(config: Config, folder: Path) -> Iterator[tuple[str, DuelResult]]:
+    """A duel with each of the config's final opponents."""
+    agent = trained_agent(config, load_network(folder, trust=config.network.body or False))
+    rounds, seed = config.evaluation.final_rounds, held_out_seed(config, 1)
+    for name in config.evaluation.final_opponents:
+        with closing(load_agent(name)) as opponent, tuned_for_one_core():
+            result = duel(agent, opponent, rules=config.rules.build(), rounds=rounds, seed=seed)
+        yield name, result

@@ -1,0 +1,56 @@
+"""What a run starts from: new weights or earlier ones, on the device asked for."""
+
+import torch
+
+from shkobba_agents.network import Network, NetworkSpec
+from shkobba_agents.levels import weights_named
+from shkobba_agents.stored import load_networks
+from shkobba_env.errors import ShkobbaError
+from shkobba_train.config import Config
+
+DEFAULT_HIDDEN = (128, 128)
+
+
+def first_network(config: Config) -> Network:
+    """A new network, or one with the weights that `init` names."""
+    wanted = config.network
+    earlier = None
+    if config.init:
+        earlier = load_networks(weights_named(config.init), wanted.body or False)[
+            config.rules.players
+        ]
+    hidden = wanted.hidden or (earlier.spec.hidden if earlier else DEFAULT_HIDDEN)
+    spec = NetworkSpec(
+        hidden=hidden, players=config.rules.players, goal=config.play.goal, body=wanted.body
+    )
+    network = Network(spec, config.seed)
+    if earlier is None:
+        return network
+
+    if (earlier.spec.hidden, earlier.spec.body) != (hidden, wanted.body):
+        raise ShkobbaError(
+            f'"init" has a network with hidden: {list(earlier.spec.hidden)} and body: '
+            f'{earlier.spec.body or "null"}. Make "network" the same, or leave it out.'
+        )
+    state = earlier.state_dict()
+    if earlier.inputs != network.inputs:
+        if wanted.body:
+            raise ShkobbaError('"init" with a body of your own must be for the same players.')
+        # The features for four players come last. They are cut off, or start at no weight.
+        first = "body.0.weight"
+        state[first] = torch.nn.functional.pad(state[first], (0, network.inputs - earlier.inputs))
+    network.load_state_dict(state)
+    return network
+
+
+def device_for(name: str, local_rank: int) -> torch.device:
+    available = {
+        "cuda": torch.cuda.is_available(),
+        "mps": torch.backends.mps.is_available(),
+        "cpu": True,
+    }
+    if name == "auto":
+        name = next(kind for kind, present in available.items() if present)
+    if not available[name]:
+        raise ShkobbaError(f'"device" is {name}, but torch finds none here. Use cpu or auto.')
+    return torch.device(name, local_rank % torch.cuda.device_count() if name == "cuda" else None)

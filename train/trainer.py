@@ -1,0 +1,123 @@
+"""One worker's training state, and the update that moves it on."""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+
+from shkobba_agents.candidates import states_of
+from shkobba_agents.network import Network
+from shkobba_agents.payoffs import OUTCOMES, outcomes_of, payoff_tables
+from shkobba_agents.solver import Solver
+from shkobba_agents.weights import with_prefix
+from shkobba_env.errors import ShkobbaError
+from shkobba_env.records import Floats, Records
+from shkobba_train.config import Config
+from shkobba_train.dealing import deal_rounds
+from shkobba_train.league import League
+from shkobba_train.learner import Learner
+from shkobba_train.method import Method, Rounds
+from shkobba_train.selfplay import Seating, play_rounds
+from shkobba_train.team import Team
+
+# Each has a section of the same name in the config.
+METHODS = {
+    "ppo": "shkobba_train.ppo:Ppo",
+    "search": "shkobba_train.expert_iteration:ExpertIteration",
+}
+
+
+class Trainer:
+    """An update plays fresh rounds to their end, then learns from them.
+
+    Its random numbers follow from the seed, the update's number and the worker's rank. So between
+    updates there is no game in progress and no generator to save.
+    """
+
+    def __init__(self, config: Config, network: Network, team: Team) -> None:
+        self.config, self.team = config, team
+        self.updates = self.steps = 0
+        settings = getattr(config, config.method)
+        self.learner = Learner(network, settings, config.network.averaging, team)
+        self.method: Method = resolve_name(METHODS[config.method])(config, self.learner, team)
+        self._reward = own_reward(config)
+        self.league = League(config.league, network)
+
+    def update(self) -> dict[str, float]:
+        """Play and learn once. Returns figures for TensorBoard, averaged over the workers."""
+        config, team = self.config, self.team
+        random = np.random.default_rng([config.seed, self.updates, team.rank])
+        games = deal_rounds(config, team.share(config.play.rounds), random)
+        rounds = self._play(games, random)
+
+        progress = min(1.0, self.steps / config.steps)
+        figures = {"charts/learning_rate": self.learner.set_learning_rate(progress)}
+        figures |= self.method.learn(rounds, progress, random)
+        self.learner.finish_update(self.updates, _count_outcomes(games))
+
+        moves = len(games) + int(games["history"]["size"].sum())  # The cut is a move too.
+        totals = team.totals(figures | {"moves": moves})
+        steps_before, self.steps = self.steps, self.steps + int(totals.pop("moves"))
+        self.updates += 1
+        self.league.remember(self.learner.average, steps_before, self.steps)
+        return {name: total / team.size for name, total in totals.items()}
+
+    def _play(self, games: Records, random: np.random.Generator) -> Rounds:
+        play = self.config.play
+        odds = self.learner.network.odds() if play.goal == "match" else None
+        payoffs = payoff_tables(states_of(games), odds)
+        guest, guest_seats = self.league.invite(len(games), random)
+        forgetful = random.random((len(games), 2)) < play.no_history
+        seating = Seating(forgetful, guest_seats, guest, Solver(0, odds) if play.solver else None)
+        player = self.method.player(int(random.integers(2**62)))
+        experience = play_rounds(games, seating, player.assess, random)
+
+        if self._reward:
+            rewards = _checked_rewards(self._reward(games["result"].copy()), len(games))
+        else:
+            paid = payoffs[np.arange(len(games)), *outcomes_of(games["result"]).T]
+            rewards = np.stack([paid, -paid], axis=1)
+        return Rounds(experience, rewards, payoffs, ~guest_seats.any(axis=1))
+
+    def state_dict(self) -> dict[str, Tensor]:
+        return {
+            f"{prefix}.{name}": tensor
+            for prefix, part in self._parts().items()
+            for name, tensor in part.state_dict().items()
+        }
+
+    def load_state_dict(self, state: dict[str, Tensor]) -> None:
+        for prefix, part in self._parts().items():
+            part.load_state_dict(with_prefix(state, f"{prefix}."))
+
+    def _parts(self) -> dict[str, Learner | League | Method]:
+        return {"learner": self.learner, "league": self.league, "method": self.method}
+
+
+def _count_outcomes(games: Records) -> Floats:
+    """How many rounds ended each way, by the starting side's points and the other's."""
+    outcomes = outcomes_of(games["result"])
+    first, rows = games["state"]["starter"] & 1, np.arange(len(games))
+    counts = np.zeros(OUTCOMES, dtype=np.float32)
+    np.add.at(counts, (outcomes[rows, first], outcomes[rows, 1 - first]), 1)
+    return counts
+
+
+def own_reward(config: Config) -> Callable[[Records], Any] | None:
+    """The researcher's reward function, if the config names one."""
+    path = config.play.reward
+    try:
+        return resolve_name(path) if path else None
+    except (ImportError, AttributeError) as error:
+        raise ShkobbaError(f'cannot import the reward "{path}": {error}') from error
+
+
+def _checked_rewards(rewards: Any, games: int) -> Floats:
+    if np.shape(rewards) != (games, 2):
+        raise ShkobbaError(
+            f"the reward function must return an array of shape ({games}, 2), by game and side, "
+            f"not {np.shape(rewards)}."
+        )
+    return np.asarray(rewards, dtype=np.float32)
