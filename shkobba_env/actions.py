@@ -98,7 +98,7 @@ def action_of(move: int) -> int:
 
 @kernel
 def move_for(state: State, action: int) -> int:
-    """The exact cards that an action plays now, or NO_MOVE if it is not legal. Any number is safe."""
+    """The exact cards that an action plays now, or NO_MOVE if it is illegal. Any number is safe."""
     legal = local(LEGAL)
     list_legal(state, legal)
     for index in range(legal.size):

@@ -1,4 +1,4 @@
-"""Cards are the numbers 0 to 39, `4 * (value - 1) + suit`. A set of cards is the bits of an integer."""
+"""A card is a number from 0 to 39, `4 * (value - 1) + suit`. A set is the bits of an integer."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Random numbers for compiled code (SplitMix64). Every generator is a record that its user holds."""
+"""Random numbers for compiled code (SplitMix64). A generator is a record that its user holds."""
 
 from typing import Any, TypeAlias
 

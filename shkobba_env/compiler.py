@@ -8,6 +8,7 @@ import hashlib
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -33,7 +34,10 @@ def compiled(function: Function) -> Function:
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls too, and keep its machine code on disk."""
     dispatcher = njit(nogil=True, **_OPTIONS)(function)
-    dispatcher._cache = _ImportAwareCache(function)
+    # numba keeps it beside the source, or else in the user's cache folder. If it can write to
+    # neither, it raises, and the function is compiled anew in each process.
+    with suppress(RuntimeError):
+        dispatcher._cache = _ImportAwareCache(function)
     return cast(Function, dispatcher)
 
 
@@ -46,13 +50,29 @@ class _ImportAwareCache(caching.FunctionCache):  # type: ignore[misc]
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file = caching.IndexDataCacheFile(
+        self._cache_file = _LabelledFiles(
             self.cache_path, self._impl.filename_base, _source_digest(function.__module__)
         )
 
 
+class _LabelledFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
+    """Machine code that is stored with the source and the signature that it was compiled for.
+
+    numba writes its index first and reuses file names. So after a kill, or when two processes
+    compile at once, the index can point to other code.
+    """
+
+    def save(self, key: Any, code: Any) -> None:
+        super().save(key, ((self._source_stamp, key), code))
+
+    def load(self, key: Any) -> Any:
+        stored = super().load(key)
+        return stored[1] if stored and stored[0] == (self._source_stamp, key) else None
+
+
 @cache
 def _source_digest(module: str) -> bytes:
+    """Of a module and, in turn, of those that it imports as `from shkobba_x.module import …`."""
     source = Path(sys.modules[module].__file__ or "").read_bytes()
     imported = (_source_digest(name.decode()) for name in _PROJECT_IMPORT.findall(source))
     return hashlib.sha256(source + b"".join(imported)).digest()

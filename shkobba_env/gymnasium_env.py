@@ -65,7 +65,7 @@ class ShkobbaEnv(gymnasium.Env[Floats, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
-        """Begin a new match, or go on from `options["position"]`, and play up to the seat's turn."""
+        """Begin a match, or go on from `options["position"]`, and play up to the seat's turn."""
         super().reset(seed=(seed := read_seed(seed)))
         if seed is not None:
             self._opponent.reseed(seed)
@@ -81,7 +81,8 @@ class ShkobbaEnv(gymnasium.Env[Floats, Any]):
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
         episode = running(self._episode)
-        if episode.done:
+        # It is another seat's turn only if the opponent has failed.
+        if episode.done or episode.game.turn != self.seat:
             raise IllegalMoveError("the episode is over: call reset() for another.")
         try:
             episode.play_action(action)

@@ -15,7 +15,7 @@ KEEP = DECK_SIZE << DECK_SIZE
 THROW = (DECK_SIZE + 1) << DECK_SIZE
 
 MAX_LEGAL_ACTIONS = 512
-"""More than any hand has on any table, even one that play cannot reach. A test derives the bound."""
+"""Enough for any hand on any table, even one that play cannot reach. A test derives the bound."""
 
 MAX_LEGAL_MOVES = 5400
 """The same for exact-card moves."""

@@ -31,7 +31,7 @@ from shkobba_env.views import held_cut, unseen_by
 ENCODING_VERSION = 0
 
 SCORE_SCALE = 64
-"""Scores and the target are divided by this: a power of two, so that they can be read back exactly."""
+"""Scores and the target are divided by this: a power of two, so they can be read back exactly."""
 SHKOBBA_SCALE = 32
 
 _OTHER_SEATS = MAX_SEATS - 1

@@ -35,7 +35,7 @@ class Opponent:
                 "an opponent is an object with a choose(view) method, such as "
                 f'shkobba_agents.load_agent("counter"), not {brief(agent)}.'
             )
-        self._agent = _RandomAgent() if agent is None else agent
+        self._agent: Any = _RandomAgent() if agent is None else agent
 
     def reseed(self, seed: int) -> None:
         """Make the agent's random choices follow from the environment's seed, if it allows that."""

@@ -17,6 +17,7 @@ from shkobba_env.records import (
     GAME,
     HAND_SIZE,
     KEPT,
+    MAX_SHKOBBAS,
     NOBODY,
     ROUND_MOVES,
     THROWN,
@@ -145,7 +146,7 @@ def _read_shared(data: Any, kind: str) -> dict[str, Any]:
         "round": _optional(data, "round", _up_to(MAX_ROUND), 0),
         "winner": _optional(data, "winner", _side, NOBODY),
         "scores": _each(data, "scores", _up_to(MAX_SCORE), 2),
-        "shkobbas": _each(data, "shkobbas", _up_to(ROUND_MOVES // 2), 2),
+        "shkobbas": _each(data, "shkobbas", _up_to(MAX_SHKOBBAS), 2),
         "starter": _field(data, "starter", seat),
         "turn": _field(data, "turn", seat),
         "cut_card": cut_card,
@@ -153,7 +154,7 @@ def _read_shared(data: Any, kind: str) -> dict[str, Any]:
         "table": _field(data, "table", _cards),
         "piles": _each(data, "piles", _cards, 2),
         "last_capturer": _field(data, "last_capturer", _side),
-        "moves": _optional(data, "moves", _moves, []),
+        "moves": _optional(data, "moves", _moves, list[int]()),
     }
 
 

@@ -13,8 +13,11 @@ FIRST_TABLE = 4
 ROUND_MOVES = DECK_SIZE - FIRST_TABLE
 """The card moves of a round. The cut comes on top."""
 
-MAX_POINTS = 4 + ROUND_MOVES // 2
-"""The most that a side can score in a round: four points, and a shkobba with every move."""
+MAX_SHKOBBAS = ROUND_MOVES // 2
+"""One with each of a side's moves."""
+
+MAX_POINTS = 4 + MAX_SHKOBBAS
+"""The most that a side can score in a round."""
 
 NOBODY = -1
 """In place of a side or a seat."""

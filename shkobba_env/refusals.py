@@ -1,7 +1,7 @@
 """Why a position or a view is refused.
 
 Compiled code trusts its records, so these checks are also what keeps it within its arrays: the
-sizes bound the history and the deck, and the shkobbas bound the points.
+sizes bound the history and the deck.
 """
 
 from dataclasses import dataclass
@@ -162,12 +162,6 @@ def _check_scores(draft: Draft) -> None:
             f"side {winner} has already won a match to {target} at {first}–{second}. "
             '"scores" are those before this round.'
         )
-    for side, shkobbas in enumerate(draft.shkobbas):
-        made = (draft.moves_made + (draft.starter % 2 == side)) // 2
-        if shkobbas > made:
-            raise ShkobbaError(
-                f'"shkobbas" gives side {side} {shkobbas}, but it has made only {made} moves.'
-            )
 
 
 def _check_last_capturer(draft: Draft) -> None:

@@ -10,6 +10,7 @@ from shkobba_env.records import (
     FIRST_TABLE,
     HAND_SIZE,
     KEPT,
+    MAX_SHKOBBAS,
     NOBODY,
     THROWN,
     UNDECIDED,
@@ -80,7 +81,9 @@ def play_card(state: State, move: int) -> None:
     card, taken = 1 << card_of(move), taken_by(move)
     last_card = is_last_card(state)
     if taken:
-        state.shkobbas[side] += is_shkobba(state, move)
+        # Only a made-up position can reach the limit. Tables that are indexed by points rely on it.
+        if is_shkobba(state, move) and state.shkobbas[side] < MAX_SHKOBBAS:
+            state.shkobbas[side] += 1
         state.table ^= taken
         state.piles[side] |= taken | card
         state.last_capturer = side

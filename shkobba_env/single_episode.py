@@ -20,7 +20,7 @@ from shkobba_env.records import Floats, Records
 from shkobba_env.rules import Rules
 
 
-def observation_space() -> spaces.Box:
+def observation_space() -> spaces.Space[Any]:
     return spaces.Box(0, 1, (OBSERVATION_SIZE,), dtype=np.float32)
 
 

@@ -58,11 +58,13 @@ def _standing(view: ViewData, side: int, names: Sequence[str]) -> list[str]:
         captions[2] += f" ({face_of('7d')})"
     width = max(len(_side_name(each, names)) for each in (0, 1))
     score = scores_now(view)[side]
-    return [f"{_side_name(side, names):{width}} {score:2} pts │ {', '.join(captions)}"]
+    return [f"{_side_name(side, names):{width}} {score:2} │ {', '.join(captions)}"]
 
 
 def _hands(view: ViewData, seats: list[int], names: Sequence[str], colour: bool) -> list[str]:
-    """Hands side by side, each under its seat's name."""
+    """Hands side by side, each under its seat's name. Nothing, if they are all empty."""
+    if not any(view["hand_sizes"][seat] for seat in seats):
+        return []
     width, lines = 24, [""] * 4
     for seat in seats:
         hand = hand_of(view, seat)
@@ -93,5 +95,5 @@ def _news(view: ViewData, names: Sequence[str]) -> list[str]:
     if view["winner"] is not None:
         lines.append(f"Match won by {_side_name(view['winner'], names)}")
     elif at_cut(view):
-        lines.append(f"{names[view['turn']]} to choose: keep or throw")
+        lines.append(f"Cut by {names[view['turn']]}: keep or throw?")
     return lines

@@ -98,6 +98,8 @@ class ShkobbaVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
 
     def step(self, actions: Any) -> tuple[Floats, NDArray[Any], Flags, Flags, dict[str, Any]]:
         self._check_begun()
+        if len(self._waiting_for_others()):
+            raise ShkobbaError("the opponent has failed to move: call reset() for new games.")
         actions = action_array(actions)
         moves = find_moves(self._games, np.arange(self.num_envs), actions)
         illegal = (moves == NO_MOVE) & ~self._done
@@ -169,9 +171,11 @@ class ShkobbaVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         if self._fixed_seat is None:
             self._seats[rows] = self.np_random.integers(self.rules.players, size=len(rows))
 
+    def _waiting_for_others(self) -> Ints:
+        return np.flatnonzero((self._games["state"]["turn"] != self._seats) & ~self._done)
+
     def _let_others_play(self) -> None:
-        turns = self._games["state"]["turn"]
-        while len(rows := np.flatnonzero((turns != self._seats) & ~self._done)):
+        while len(rows := self._waiting_for_others()):
             self._advance(rows, self._opponent.moves(self._games, rows))
 
     def _advance(self, rows: Ints, moves: Ints) -> None:

@@ -6,7 +6,9 @@ from shkobba_env import Game, Rules
 from shkobba_env.notation import CARD_TEXTS
 
 # Spare cards go to the piles from the front of this list, so the piles get the dullest.
-_DULL_FIRST = sorted(CARD_TEXTS[::-1], key=lambda card: (card[-1] == "d", card[0] in "67"))
+_DULL_FIRST = sorted(
+    CARD_TEXTS, key=lambda card: (card[-1] == "d", card[0] in "67", -CARD_TEXTS.index(card))
+)
 
 
 def position_with(
