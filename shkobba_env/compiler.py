@@ -28,6 +28,7 @@ def compiled(function: Function) -> Function:
     dispatcher = njit(no_cpython_wrapper=True, **_OPTIONS)(function)
     # Without a Python wrapper, a call from Python would crash the process. Make it an error.
     dispatcher._compile_for_args = _refuse_python_call
+    dispatcher._insert = lambda *_: None  # This would let Python reach what is already compiled.
     return cast(Function, dispatcher)
 
 

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
+from reprlib import repr as brief
 from typing import IO, Any
 
 from shkobba_env.errors import ShkobbaError
@@ -38,11 +39,18 @@ def parse_json(text: str) -> Any:
         raise ShkobbaError("this is empty, where JSON was expected.")
     text = text.rstrip(_PADDING).lstrip("\ufeff")
     try:
-        return json.loads(text, object_pairs_hook=_object, parse_int=_whole_number)
+        return json.loads(
+            text, object_pairs_hook=_object, parse_int=_whole_number, parse_float=_number
+        )
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if "\n" in text else ""
         reason = error.msg.removesuffix(" at").removesuffix(" starting")
-        raise ShkobbaError(f"this is not JSON: {reason} ({line}column {error.colno}).") from None
+        found = (
+            f"at {brief(text[error.pos : error.pos + 12])}" if text[error.pos :] else "at its end"
+        )
+        raise ShkobbaError(
+            f"this is not JSON: {reason} {found} ({line}column {error.colno})."
+        ) from None
 
 
 def is_blank(text: str) -> bool:
@@ -134,3 +142,9 @@ def _whole_number(digits: str) -> int:
     if len(digits) > 100:
         raise ShkobbaError(f"the number {digits[:20]}… has more than the limit of 100 digits.")
     return int(digits)
+
+
+def _number(digits: str) -> int | float:
+    """JSON has one kind of number, and some writers spell 2 as 2.0."""
+    value = float(digits)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value

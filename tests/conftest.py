@@ -1,0 +1,14 @@
+"""Settings for the whole suite."""
+
+from hypothesis import HealthCheck, settings
+
+# The same examples on every run. There is no deadline, since a first call may compile.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
