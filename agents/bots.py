@@ -3,6 +3,7 @@
 import json
 from abc import abstractmethod
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -59,7 +60,8 @@ class Bot(Agent):
             fault = str(error)
         except ShkobbaError as error:
             fault = f"did not name a move: {error}"
-        self.close()
+        with suppress(BotError):  # The first fault is the one to report.
+            self.close()
         shown = json.dumps(view_to_dict(view))
         raise BotError(
             f'the bot "{self.name}" {fault}\nThe view was:\n{shown}\n{self.last_words()}'.rstrip()

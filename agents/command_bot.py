@@ -25,6 +25,9 @@ _MAX_ANSWER = 65_536  # characters, with the blank lines before it
 _STDERR_KEPT = 2000  # bytes
 _GRACE = 0.5  # seconds for the program to end by itself once its input is closed
 
+LONGEST_STOP = 2 * _GRACE
+"""The seconds that `close` takes at most."""
+
 
 class CommandBot(Bot):
     """The command is split as a shell would split it, but no shell runs it."""

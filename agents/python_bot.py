@@ -24,7 +24,7 @@ def python_agent(target: str, seed: int | None = None) -> Agent:
         raise BotError(f'write "{name}" as py:package.module:Class or py:path/to/file.py:Class.')
     maker = _guarded(name, lambda: _find(module, attribute))
     if inspect.isclass(maker) and issubclass(maker, Agent):
-        return _guarded(name, lambda: maker(seed=seed) if _takes_seed(maker) else maker())
+        return _make(name, maker, seed)
     return PythonBot(name, maker, seed)
 
 
@@ -40,15 +40,15 @@ class PythonBot(Bot):
 
     def reseed(self, seed: int | None) -> None:
         """Call the bot's own `reseed`. Without one, a bot that takes a `seed` is made anew."""
+        if self._bot is None or (_takes_seed(self._maker) and not hasattr(self._bot, "reseed")):
+            self.close()
+            self._bot = _make(self.name, self._maker, seed)
         if hasattr(self._bot, "reseed"):
             _guarded(self.name, lambda: self._bot.reseed(seed))
-        elif _takes_seed(self._maker):
-            self.close()
-            self._bot = _guarded(self.name, lambda: self._maker(seed=seed))
-        elif self._bot is None:
-            self._bot = _guarded(self.name, self._maker)
 
     def ask(self, view: dict[str, Any]) -> Any:
+        if self._bot is None:
+            raise NoAnswerError("has been stopped.")
         try:
             with redirect_stdout(sys.stderr):
                 return self._bot.choose(view)
@@ -60,8 +60,9 @@ class PythonBot(Bot):
         return self._traceback
 
     def close(self) -> None:
-        if hasattr(self._bot, "close"):
-            self._bot.close()
+        bot, self._bot = self._bot, None
+        if hasattr(bot, "close"):
+            _guarded(self.name, bot.close, "closed")
 
 
 def _find(module: str, attribute: str) -> Any:
@@ -78,6 +79,10 @@ def _find(module: str, attribute: str) -> Any:
     return pkgutil.resolve_name(f"{module}:{attribute}")
 
 
+def _make(name: str, maker: Callable[..., Any], seed: int | None) -> Any:
+    return _guarded(name, lambda: maker(seed=seed) if _takes_seed(maker) else maker())
+
+
 def _takes_seed(maker: Any) -> bool:
     try:
         return "seed" in inspect.signature(maker).parameters
@@ -85,12 +90,12 @@ def _takes_seed(maker: Any) -> bool:
         return False
 
 
-def _guarded(name: str, call: Callable[[], Any]) -> Any:
+def _guarded(name: str, call: Callable[[], Any], done: str = "set up") -> Any:
     try:
         with redirect_stdout(sys.stderr):
             return call()
     except (Exception, SystemExit) as error:
-        raise BotError(f'the bot "{name}" could not be set up:\n{_own_traceback(error)}') from None
+        raise BotError(f'the bot "{name}" could not be {done}:\n{_own_traceback(error)}') from None
 
 
 def _own_traceback(error: BaseException) -> str:

@@ -4,9 +4,9 @@ import json
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
@@ -70,6 +70,7 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Play agents against each other on duplicate deals."""
+    from shkobba_eval.recorder import RecordFile
     from shkobba_eval.report import prepare_report
     from shkobba_eval.sequential import DEFAULT_ERROR, SequentialTest
     from shkobba_eval.tournament import Tournament
@@ -92,10 +93,12 @@ def evaluate(
         prepare_report(report, overwrite=overwrite)
     try:
         with ExitStack() as stack:
-            file = stack.enter_context(_record_file(record, overwrite)) if record else None
+            write = None
+            if record:
+                write = stack.enter_context(closing(RecordFile(record, overwrite=overwrite))).write
             stack.enter_context(_termination_as_interrupt())
             on_progress = stack.enter_context(_progress_bar(tournament))
-            tournament.play(workers=workers, record=file, on_progress=on_progress)
+            tournament.play(workers=workers, on_records=write, on_progress=on_progress)
     except KeyboardInterrupt:
         print(f"Interrupted after {tournament.games:,} games.", file=sys.stderr)
         raise typer.Exit(INTERRUPTED) from None
@@ -123,29 +126,16 @@ def _publish(tournament: "Tournament", report: Path | None, as_json: bool) -> No
 
 
 @contextmanager
-def _record_file(path: Path, overwrite: bool) -> Iterator[IO[str]]:
-    from shkobba_env.errors import ShkobbaError
-
-    path = path.expanduser()
-    try:
-        if not overwrite and path.is_file() and path.stat().st_size:
-            raise ShkobbaError(f"{path} exists. Name another file, or add --overwrite.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        file = path.open("w", encoding="utf-8", newline="\n")
-    except OSError as error:
-        raise ShkobbaError(f"cannot write {path}: {error.strerror}.") from None
-    with file:
-        yield file
-
-
-@contextmanager
 def _termination_as_interrupt() -> Iterator[None]:
-    """A job scheduler's SIGTERM saves the results as Ctrl-C does."""
-    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
+    """A job scheduler's signal, or a lost terminal, saves the results as Ctrl-C does."""
+    from shkobba_eval.workers import STOP_SIGNALS
+
+    with ExitStack() as stack:
+        for number in STOP_SIGNALS:
+            if signal.getsignal(number) == signal.SIG_DFL:  # `nohup` has set it to be ignored.
+                signal.signal(number, signal.default_int_handler)
+                stack.callback(signal.signal, number, signal.SIG_DFL)
         yield
-    finally:
-        signal.signal(signal.SIGTERM, handler)
 
 
 @contextmanager

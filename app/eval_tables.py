@@ -18,6 +18,8 @@ from shkobba_eval.wording import (
     plus_minus,
 )
 
+_AGENTS_ABREAST = 6  # As many as fit in 80 columns.
+
 _BREAKDOWN: dict[str, Callable[[Standing], str]] = {
     "shkobbas given away": lambda each: number(each.points_against["shkobbas"], ".3f"),
     "margin, starting": lambda each: number(each.margin_starting, "+.3f"),
@@ -36,11 +38,13 @@ def results(summary: Summary) -> Iterator[RenderableType]:
     yield Text(conditions(summary), "dim")
     yield _ranking(summary)
     if len(summary.setup.agents) == 2:
-        yield _breakdown(summary, named=True)
+        yield _breakdown(summary, summary.standings, named=True)
         yield _duel(summary)
     else:
-        yield _cross_table(summary)
-        yield _breakdown(summary, named=False)
+        starts = range(0, len(summary.standings), _AGENTS_ABREAST)
+        blocks = [summary.standings[start : start + _AGENTS_ABREAST] for start in starts]
+        yield from (_cross_table(summary, columns) for columns in blocks)
+        yield from (_breakdown(summary, columns, named=False) for columns in blocks)
     if len(summary.setup.agents) == 2 or summary.setup.sprt:
         for pairing in summary.pairings:
             yield Text(printable(conclusion(pairing, summary)), "bold")
@@ -72,11 +76,11 @@ def _duel(summary: Summary) -> Table:
     return rows
 
 
-def _cross_table(summary: Summary) -> Table:
-    rows = table("margin against", *(f"#{each.rank}" for each in summary.standings))
+def _cross_table(summary: Summary, columns: list[Standing]) -> Table:
+    rows = table("margin against", *(f"#{each.rank}" for each in columns))
     for row in summary.standings:
-        cells = [Text() for _ in summary.standings]
-        for cell, column in zip(cells, summary.standings, strict=True):
+        cells = [Text() for _ in columns]
+        for cell, column in zip(cells, columns, strict=True):
             if met := summary.between(row.name, column.name):
                 margin = met[0]
                 colour = "green" if margin.low > 0 else "red" if margin.high < 0 else ""
@@ -86,8 +90,7 @@ def _cross_table(summary: Summary) -> Table:
     return rows
 
 
-def _breakdown(summary: Summary, *, named: bool) -> Table:
-    standings = summary.standings
+def _breakdown(summary: Summary, standings: list[Standing], *, named: bool) -> Table:
     rows = table("a round", *(each.name if named else f"#{each.rank}" for each in standings))
     for category, name in CATEGORY_NAMES.items():
         rows.add_row(name, *(number(each.points_for[category], ".3f") for each in standings))

@@ -29,16 +29,12 @@ def game_tables(game: int, replay: Replay, grades: Grades) -> Iterator[Renderabl
     yield Text(f"Game {game}: {sides[0]} against {sides[1]}", "bold")
     each_grade = iter(grades) if grades else repeat(None)
     for index, played in enumerate(replay.rounds, 1):
-        headings = [f"round {index}", "player", "hand", "table", "move", *["better"] * bool(grades)]
-        moves = table(*headings, left=len(headings))
+        moves = table(f"round {index}", "player", "hand", "table", "move", left=5)
         for count, (step, grade) in enumerate(zip(played.steps, each_grade, strict=False)):
-            moves.add_row(
-                str(count or "cut"),
-                names[step.seat],
-                *_cards_and_move(step),
-                *[_remark(grade)] * bool(grades),
-                end_section=count % (HAND_SIZE * replay.rules.players) == 0,
-            )
+            hand, on_table, move = _cards_and_move(step)
+            ends_deal = count % (HAND_SIZE * replay.rules.players) == 0
+            cells = str(count or "cut"), names[step.seat], hand, on_table, move + _remark(grade)
+            moves.add_row(*cells, end_section=ends_deal)
         yield moves
         yield Text(_outcome(played, sides))
     if replay.winner is not None:
@@ -99,9 +95,9 @@ def _cards_and_move(step: Step) -> list[Text]:
 def _remark(grade: Grade | None) -> Text:
     if grade is None or grade.agrees:
         return Text()
-    loss = f", by {grade.loss:.2f}" if grade.loss > 0 else ""
-    label = f" ({grade.label})" if grade.label else ""
-    return Text(f"{grade.best.pretty()}{loss}{label}", _STYLES[grade.label])
+    loss = f" (+{grade.loss:.2f})" if grade.loss > 0 else ""
+    remark = f"{grade.label}: better" if grade.label else "prefers"
+    return Text(f"\n{remark} {grade.best.pretty()}{loss}", _STYLES[grade.label])
 
 
 def _outcome(played: ReplayedRound, sides: list[str]) -> str:

@@ -30,13 +30,15 @@ class Entrant:
         return self.specs if len(self.specs) > 1 else (self.name,)
 
 
-def read_entrants(texts: Sequence[str], rules: Rules) -> list[Entrant]:
+def read_entrants(texts: Sequence[str | os.PathLike[str]], rules: Rules) -> list[Entrant]:
     """Each text is `[NAME=]SPEC[+SPEC]`."""
+    if isinstance(texts, str):
+        raise ShkobbaError(f'give the agents as a list, not as the one text "{texts}".')
     if not 2 <= len(texts) <= MAX_ENTRANTS:
         raise ShkobbaError(f"name from 2 to {MAX_ENTRANTS} agents, not {len(texts)}.")
     entrants: list[Entrant] = []
     seen: Counter[str] = Counter()
-    for text in (os.fspath(text).strip() for text in texts):
+    for text in (os.fspath(each).strip() for each in texts):
         label = None if _exists(text) else _LABEL.fullmatch(text)
         name = given = label["name"].strip() if label else text
         while any(name == entrant.name for entrant in entrants):

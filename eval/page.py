@@ -54,9 +54,8 @@ def _headline(summary: Summary) -> str:
         return conclusion(summary.pairings[0], summary)
     first, second = summary.standings[:2]
     lead = first.rating.mean - second.rating.mean
-    return (
-        f"{first.name} ranks first of {len(summary.standings)}, {lead:.0f} Elo above {second.name}."
-    )
+    doubt = ", but their intervals overlap" if first.rating.low <= second.rating.high else ""
+    return f"{first.name} ranks first, {lead:.0f} Elo above {second.name}{doubt}."
 
 
 def _ratings(summary: Summary) -> Html:
@@ -131,7 +130,7 @@ def _categories(summary: Summary) -> Html:
             yield tag(
                 "td",
                 tag("b", number(lead(each, key), "+.2f")),
-                tag("small", f"{each.points_for[key]:.2f} to {each.points_against[key]:.2f}"),
+                tag("small", f"{each.points_for[key]:.2f} − {each.points_against[key]:.2f}"),
                 style=_tint(lead(each, key), widest),
             )
 
@@ -240,8 +239,9 @@ def _section(title: str, caption: str, *content: Content) -> Html:
 def _table(
     summary: Summary, headings: Iterable[str], cells: Callable[[Standing], Content], look: str = ""
 ) -> Html:
-    """One row for each entrant, best first."""
-    head = tag("tr", (tag("th", heading, scope="col") for heading in ("", *headings)))
+    """One row for each entrant, best first. A column without a heading is a plot."""
+    columns = (tag("th" if each else "th.plot", each, scope="col") for each in headings)
+    head = tag("tr", tag("th"), columns)
     rows = (
         tag("tr", tag("th", tag("span.rank", str(each.rank)), each.name, scope="row"), cells(each))
         for each in summary.standings

@@ -64,4 +64,20 @@ pre { background: var(--paper); border-radius: 6px; padding: .8rem 1rem; }
 dl { display: grid; grid-template: auto / fit-content(30%) 1fr; gap: .4rem 1.5rem; margin: 0; }
 dt { color: var(--faint); }
 dt, dd { margin: 0; overflow-wrap: anywhere; }
+@media (max-width: 40rem) {
+  body { font-size: 13px; }
+  header > *, main { padding-inline: .6rem; }
+  h1 { font-size: 1.5rem; }
+  section, .partial { padding: 1rem .7rem; }
+  th, td { padding-inline: .3rem; }
+  th:first-child { position: sticky; left: 0; z-index: 1; background: var(--card); }
+  tbody th { min-width: 7.5rem; font-size: .75rem; }
+  small, thead th { font-size: .68rem; }
+  .plot { display: none; }
+  .even table { table-layout: auto; min-width: 0; }
+  .even thead th:first-child { width: auto; }
+  .heat thead th + th { min-width: 3.5rem; }
+  .cuts thead th + th { min-width: 1.8rem; }
+  dl { display: block; }
+}
 """

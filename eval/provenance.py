@@ -1,43 +1,19 @@
 """All that it takes to repeat a tournament."""
 
-import hashlib
 import platform
 import shlex
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from importlib import metadata
-from pathlib import Path
 from typing import Self
 
-from shkobba_agents.specs import _split
 from shkobba_env.rules import Rules
+from shkobba_eval.agent_setup import AgentSetup
 from shkobba_eval.sequential import SequentialTest
 from shkobba_eval.tournament import Tournament
 
 _LIBRARIES = ("shkobba", "numpy", "numba", "torch", "onnxruntime")
-_AGENT_FILES = (".safetensors", ".onnx")
-
-
-@dataclass(frozen=True)
-class AgentSetup:
-    spec: str
-    settings: dict[str, str]
-    """Those that the spec gives. The others have this version's defaults."""
-    sha256: dict[str, str]
-    """Of the files that the spec names."""
-
-    @classmethod
-    def of(cls, spec: str) -> Self:
-        prefix, _, rest = spec.partition(":")
-        if prefix == "cmd":
-            return cls(spec, {}, _digests(shlex.split(rest)))
-        if prefix == "py":
-            module = rest.rpartition(":")[0].strip()
-            return cls(spec, {}, _digests([module, f"{module.replace('.', '/')}.py"]))
-        name, settings = _split(spec)
-        inside = (path for path in Path(name).expanduser().glob("*") if path.suffix in _AGENT_FILES)
-        return cls(spec, settings, _digests([name, *sorted(map(str, inside))]))
 
 
 @dataclass(frozen=True)
@@ -64,9 +40,7 @@ class Provenance:
             rules=tournament.schedule.rules,
             seed=tournament.schedule.seed,
             sprt=tournament.sprt,
-            agents={
-                each.name: list(map(AgentSetup.of, each.specs)) for each in tournament.entrants
-            },
+            agents=tournament.setups,
             versions=versions,
             machine=f"{platform.system()} {platform.machine()}",
             workers=tournament.workers,
@@ -88,13 +62,3 @@ def _command(tournament: Tournament) -> str:
     if sprt:
         words += ["--sprt", "--sprt-gap", str(sprt.gap), "--sprt-error", str(sprt.error)]
     return shlex.join(words)
-
-
-def _digests(names: list[str]) -> dict[str, str]:
-    digests = {}
-    for name in names:
-        with suppress(OSError, RuntimeError, ValueError):  # Most of a command's words are no file.
-            if (path := Path(name).expanduser()).is_file():
-                with path.open("rb") as file:
-                    digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
-    return digests

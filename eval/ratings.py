@@ -1,11 +1,12 @@
 """Bradley-Terry ratings on the Elo scale, with bootstrap intervals."""
 
-from math import log
+from math import log, sqrt
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shkobba_eval.statistics import Estimate
+from shkobba_eval.statistics import Estimate, student
 
 ELO = 400 / log(10)
 """Elo points to one unit of log odds."""
@@ -31,8 +32,10 @@ def rate(wins: NDArray[np.float64], seed: int) -> list[Estimate]:
     draws = generator.multinomial(groups, np.full(groups, 1 / groups), RESAMPLES)
     # The imagined draws vary too, or an agent that won every game would seem exactly known.
     priors = generator.gamma(_PRIOR_WINS, size=(RESAMPLES, *pairings.shape)).clip(min=1e-4)
-    resampled = _fit(np.tensordot(draws, wins, (1, 2)) + priors * pairings)
-    lows, highs = np.quantile(resampled, [0.025, 0.975], axis=0)
+    resampled = _fit(np.einsum("sg,ijg->sij", draws.astype(float), wins) + priors * pairings)
+    # The plain 2.5% tails are too narrow on few groups, so they are widened to match Student's t.
+    tail = NormalDist().cdf(-sqrt(groups / (groups - 1)) * student(groups))
+    lows, highs = np.quantile(resampled, [tail, 1 - tail], axis=0)
     return [Estimate(*map(float, row)) for row in zip(ratings, lows, highs, strict=True)]
 
 

@@ -1,11 +1,15 @@
-"""Writing a playout's games as records. docs/records.md defines the format."""
+"""Writing a playout's games as records. docs/evaluation.md defines the format."""
 
 import json
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
+from shkobba_env.errors import ShkobbaError
 from shkobba_env.moves import KEEP
 from shkobba_env.notation import CARD_TEXTS, card_texts, move_text
 from shkobba_env.positions import side_or_none
@@ -60,3 +64,35 @@ class Recorder:
             for row, rounds in enumerate(self._rounds)
         )
         return "".join(f"{json.dumps(record, separators=(',', ':'))}\n" for record in records)
+
+
+class RecordFile:
+    """Checked before any game is played. An earlier record stays until there are new games."""
+
+    def __init__(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        self._path = Path(path).expanduser()
+        with self._writing():
+            self._holds_old_games = self._path.is_file() and self._path.stat().st_size > 0
+            if self._holds_old_games and not overwrite:
+                raise ShkobbaError(f"{self._path} exists. Name another file, or add --overwrite.")
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._file = self._path.open("a", encoding="utf-8", newline="\n")
+
+    def write(self, lines: str) -> None:
+        with self._writing():
+            if self._holds_old_games:
+                self._file.truncate(0)
+                self._holds_old_games = False
+            self._file.write(lines)
+            self._file.flush()
+
+    def close(self) -> None:
+        with suppress(OSError):  # `write` has reported whatever could not be written.
+            self._file.close()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise ShkobbaError(f"cannot write {self._path}: {error.strerror}.") from None

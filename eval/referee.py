@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.command_bot import CommandBot
+from shkobba_agents.command_bot import LONGEST_STOP, CommandBot
 from shkobba_agents.specs import load_agent
 from shkobba_env.errors import IllegalMoveError
 from shkobba_env.game import Game
@@ -43,6 +43,8 @@ class Referee:
         self._move_timeout, self._recording = move_timeout, recording
         self._teams: list[list[Agent]] = []
         self._loaded: list[Agent] = []
+        specs = [spec for entrant in entrants for spec in entrant.specs]
+        self.seconds_to_close = LONGEST_STOP * sum(spec.startswith("cmd:") for spec in specs)
 
     def run(self, job: Job) -> Outcome:
         if not self._teams:
@@ -57,9 +59,11 @@ class Referee:
             raise IllegalMoveError(f"in {pairing}: {error}") from None
 
     def close(self) -> None:
-        with ExitStack() as stack:
-            while self._loaded:
-                stack.callback(self._loaded.pop().close)
+        """Close every agent, also if one fails to, or is loaded meanwhile by another thread."""
+        while self._loaded:
+            with ExitStack() as stack:
+                while self._loaded:
+                    stack.callback(self._loaded.pop().close)
 
     def _load(self, spec: str) -> Agent:
         agent = load_agent(spec, seed=self._schedule.seed)

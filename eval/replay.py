@@ -1,8 +1,9 @@
-"""Reading a game's record, and playing it again through the engine. docs/records.md defines it."""
+"""Reading a game's record (see docs/evaluation.md), and playing it again through the engine."""
 
 from dataclasses import dataclass
 from reprlib import repr as brief
 from typing import Annotated, Any, Literal
+from unicodedata import normalize
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
@@ -95,7 +96,8 @@ def replay_record(data: Any) -> Replay:
     """Check one record, given as plain data. An error names the round and the move."""
     record = _validated(data)
     rules = Rules.from_dict(record.rules)
-    players = record.players or [f"seat {seat}" for seat in range(rules.players)]
+    names = record.players or [f"seat {seat}" for seat in range(rules.players)]
+    players = [normalize("NFC", name).strip() for name in names]  # One person, however typed.
     if len(players) != rules.players:
         raise ShkobbaError(f'"players" has {len(players)} names, but {rules.players} play.')
     if record.starter >= rules.players:

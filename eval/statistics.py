@@ -93,7 +93,7 @@ class Sample:
         moments = self.margin_moments()
         if moments.size < 2:
             return Estimate(moments.mean, -inf, inf)
-        reach = _student(moments.size) * sqrt(moments.variance_of_mean())
+        reach = student(moments.size) * sqrt(moments.variance_of_mean())
         return Estimate(moments.mean, moments.mean - reach, moments.mean + reach)
 
     def win_rate(self) -> Estimate:
@@ -107,7 +107,7 @@ class Sample:
             return Estimate(rate, 0.0, 1.0)
         variance = moments.variance_of_mean()
         size = rate * (1 - rate) / variance if variance else moments.size
-        pull = _student(moments.size) ** 2 / size
+        pull = student(moments.size) ** 2 / size
         middle = (rate + pull / 2) / (1 + pull)
         reach = sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
         return Estimate(
@@ -115,7 +115,8 @@ class Sample:
         )
 
 
-def _student(size: int) -> float:
+def student(size: int) -> float:
+    """How many standard errors a 95% interval reaches on a sample of this size."""
     from scipy.special import stdtrit  # Only once a duel is over: it is slow to import.
 
     return float(stdtrit(size - 1, 0.975))

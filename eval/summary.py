@@ -21,9 +21,13 @@ RESULTS_VERSION = 1
 
 
 @dataclass(frozen=True)
-class PairingResult(DuelResult):
+class _Names:
     a: str
     b: str
+
+
+@dataclass(frozen=True)
+class PairingResult(DuelResult, _Names):
     verdict: Verdict | None
     """The sequential test's, if it reached one."""
 
@@ -173,7 +177,7 @@ def _plain(value: Any) -> Any:
     if is_dataclass(value):
         value = {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, Mapping):
-        data = {}
+        data: dict[str, Any] = {}
         for key, item in value.items():
             if isinstance(item, Estimate):
                 data |= {key: _plain(item.mean), f"{key}_ci95": _plain([item.low, item.high])}

@@ -1,5 +1,6 @@
 """A round robin on the same duplicate deals, on all cores."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
@@ -7,12 +8,14 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from math import inf
 from time import perf_counter
-from typing import IO
+from typing import TypeAlias
 
 from shkobba_agents.command_bot import DEFAULT_TIMEOUT
 from shkobba_env.errors import ShkobbaError
+from shkobba_env.game import as_rules
 from shkobba_env.inputs import whole_number
 from shkobba_env.rules import Rules
+from shkobba_eval.agent_setup import AgentSetup
 from shkobba_eval.entrants import read_entrants
 from shkobba_eval.habits import Habits
 from shkobba_eval.referee import Job, Outcome, Referee
@@ -24,6 +27,8 @@ from shkobba_eval.workers import InProcess, Processes, available_cores
 MAX_WORKERS = 1024
 
 _LOOKAHEAD = 64  # How many finished chunks may wait for a slow one before them.
+
+OnRecords: TypeAlias = Callable[[str], object]
 
 
 @dataclass
@@ -45,7 +50,7 @@ class Tournament:
 
     def __init__(
         self,
-        agents: Sequence[str],
+        agents: Sequence[str | os.PathLike[str]],
         *,
         rules: Rules = Rules(),  # noqa: B008
         rounds: int | None = None,
@@ -56,8 +61,11 @@ class Tournament:
     ) -> None:
         if not 0 < move_timeout < inf:
             raise ShkobbaError(f"the time for a move must be above 0 seconds, not {move_timeout}.")
+        rules = as_rules(rules)
         self.schedule = Schedule.of(rules, rounds, matches, seed)
         self.entrants = read_entrants(agents, rules)
+        # Now, since a run that is still training may have other weights by the end.
+        self.setups = {each.name: list(map(AgentSetup.of, each.specs)) for each in self.entrants}
         self.sprt = sprt and sprt.settled(self.schedule.whole_match)
         self.move_timeout = move_timeout
         self.pairings = {pair: Pairing() for pair in combinations(range(len(agents)), 2)}
@@ -79,17 +87,20 @@ class Tournament:
         self,
         *,
         workers: int | None = None,
-        record: IO[str] | None = None,
+        on_records: OnRecords | None = None,
         on_progress: Callable[[], object] = lambda: None,
     ) -> None:
-        """Play in this many processes, by default one a core, and write each game to `record`."""
+        """Play in this many processes, by default one a core.
+
+        `on_records`, such as a file's `write`, gets the finished games as JSON Lines.
+        """
         if self.games:
             raise ShkobbaError("this tournament has been played. Make a new one.")
         wanted = available_cores() if workers is None else workers
         jobs = zip(range(whole_number(wanted, "workers", 1, MAX_WORKERS)), self._jobs())  # noqa: B905
         self.workers = len(list(jobs))
 
-        referee = Referee(self.entrants, self.schedule, self.move_timeout, record is not None)
+        referee = Referee(self.entrants, self.schedule, self.move_timeout, on_records is not None)
         started = perf_counter()
         pool = Processes(referee, self.workers) if self.workers > 1 else InProcess(referee)
         # Outcomes count in the order of their jobs, whichever process finishes first.
@@ -107,12 +118,12 @@ class Tournament:
                     finished.update([pool.collect()])
                     while waiting and waiting[0] in finished:
                         job = waiting.popleft()
-                        self._count(job, finished.pop(job), record)
+                        self._count(job, finished.pop(job), on_records)
                     on_progress()
             finally:
-                for job in filter(finished.__contains__, waiting):
-                    self._count(job, finished[job], record)
                 self.seconds = perf_counter() - started
+                for job in filter(finished.__contains__, waiting):
+                    self._count(job, finished[job], on_records)
 
     def _jobs(self) -> Iterator[Job]:
         """All pairings advance together, so that partial results are on the same deals too."""
@@ -121,15 +132,14 @@ class Tournament:
                 if not pairing.verdict:
                     yield Job(pair, chunk)
 
-    def _count(self, job: Job, outcome: Outcome, record: IO[str] | None) -> None:
+    def _count(self, job: Job, outcome: Outcome, on_records: OnRecords | None) -> None:
         pairing = self.pairings[job.pair]
         if pairing.verdict:
             return
-        if record:
-            record.write(outcome.records)
-            record.flush()
         pairing.score += outcome.score
         for entrant, habits in zip(job.pair, outcome.habits, strict=True):
             self.habits[entrant] += habits
         if self.sprt:
             pairing.verdict = self.sprt.verdict(pairing.score.sample, self.schedule.whole_match)
+        if on_records:
+            on_records(outcome.records)

@@ -22,12 +22,23 @@ Outcome = TypeVar("Outcome")
 _Job_contra = TypeVar("_Job_contra", contravariant=True)
 _Outcome_co = TypeVar("_Outcome_co", covariant=True)
 
-_THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
-_GRACE = 3.0  # seconds for the workers to close their bots
+STOP_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+
+_THREAD_LIMITS = (
+    "OMP_NUM_THREADS",  # torch
+    "MKL_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",  # Apple's BLAS
+    "ORT_INTRA_OP_NUM_THREADS",  # onnxruntime, where a session sets no number of its own
+    "ORT_INTER_OP_NUM_THREADS",
+)
+_GRACE = 3.0  # seconds for a worker to end, beyond those that it needs to close
 
 
 class Worker(Protocol[_Job_contra, _Outcome_co]):
     """Each process gets a copy. `close` may come from another thread, in the middle of `run`."""
+
+    seconds_to_close: float
 
     def run(self, job: _Job_contra) -> _Outcome_co: ...
     def close(self) -> None: ...
@@ -65,6 +76,7 @@ class Processes(Generic[Job, Outcome]):
 
     def __init__(self, worker: Worker[Job, Outcome], size: int) -> None:
         context = multiprocessing.get_context("spawn")  # A fork is not safe beside torch's threads.
+        self._grace = _GRACE + worker.seconds_to_close
         stopped, self._stop = context.Pipe(duplex=False)
         self._processes: dict[Any, Any] = {}  # by the parent's end of its pipe
         self._jobs: dict[Any, Job] = {}
@@ -95,7 +107,8 @@ class Processes(Generic[Job, Outcome]):
             process.join(_GRACE)
             raise ShkobbaError(
                 f"a worker process died with status {process.exitcode}: an agent crashed it, "
-                "or memory ran out. With one worker, the agents run in the main process."
+                "memory ran out, or the script lacks `if __name__ == '__main__':`. "
+                "With one worker, the agents run in the main process."
             ) from None
         if isinstance(outcome, Exception):
             raise outcome
@@ -103,7 +116,7 @@ class Processes(Generic[Job, Outcome]):
 
     def close(self) -> None:
         self._stop.close()
-        deadline = monotonic() + _GRACE
+        deadline = monotonic() + self._grace
         for pipe, process in self._processes.items():
             process.join(max(0.0, deadline - monotonic()))
             process.kill()
@@ -131,7 +144,7 @@ def _inherited_by_workers() -> Iterator[None]:
 
 
 def _serve(worker: Worker[Any, Any], pipe: Connection, stopped: Connection) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM):  # The parent says when to stop.
+    for number in STOP_SIGNALS:  # The parent says when to stop.
         signal.signal(number, lambda *_: None)
     os.dup2(2, 1)  # Standard output is for the parent's results.
     watch = threading.Thread(target=_exit_when_stopped, args=(stopped, worker.close))
