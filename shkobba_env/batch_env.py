@@ -3,16 +3,18 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
+from shkobba_env.actions import NO_MOVE, action_of, move_for
 from shkobba_env.chance import draw_seeds
-from shkobba_env.compiler import kernel
+from shkobba_env.compiler import kernel, local
 from shkobba_env.episodes import (
     EpisodeKind,
     Flags,
     Masks,
     Setting,
     blank_sights,
+    clear_sight,
     is_match,
     observe_seats,
     open_episodes,
@@ -20,13 +22,13 @@ from shkobba_env.episodes import (
     payoff,
     play_in_episode,
     read_starts,
-    write_sight,
 )
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.game import Game, as_rules
 from shkobba_env.inputs import action_array, generator_for, whole_number
 from shkobba_env.matches import new_games
-from shkobba_env.observations import OBSERVATION
+from shkobba_env.moves import LEGAL, list_legal
+from shkobba_env.observations import OBSERVATION, write_observation
 from shkobba_env.records import Floats, Ints, Records
 from shkobba_env.rules import Rules
 from shkobba_env.stepping import moves_for
@@ -34,6 +36,10 @@ from shkobba_env.views import views_to_move
 
 MAX_GAMES = 1 << 22
 """The largest batch. One step of it returns 11 GB."""
+
+# Listing a turn's moves is much of a step's cost, so a few that a mask offers are kept for
+# the next step, each as its move with its action above.
+_OFFERS, _MOVE_BITS, _NO_OFFER = 8, 48, -1
 
 
 class Step(NamedTuple):
@@ -70,6 +76,7 @@ class BatchEnv:
         self._generator = generator_for(seed)
         self._rows = np.arange(self.num_games)
         self._games: Records | None = None
+        self._offers = np.zeros((self.num_games, _OFFERS), dtype=np.int64)
 
     def reset(
         self,
@@ -92,6 +99,7 @@ class BatchEnv:
         self._generator = generator
         self._games = games = new_games(self.rules, draw_seeds(generator, self.num_games))
         open_episodes(games, self._starts, self._rows, False)
+        self._offers[:] = _NO_OFFER
 
         seats = games["state"]["turn"].astype(np.int64)
         done = np.zeros(self.num_games, dtype=np.bool_)
@@ -101,7 +109,7 @@ class BatchEnv:
     def step(self, actions: ArrayLike) -> Step:
         """Play one action in each game. If any is illegal, this raises and no game changes."""
         games = self._running_games()
-        moves = moves_for(games, self._rows, action_array(actions))
+        moves = self._moves_for(games, action_array(actions))
         step = Step(
             *blank_sights(self.num_games),
             seat=np.empty(self.num_games, dtype=np.int64),
@@ -109,7 +117,8 @@ class BatchEnv:
             done=np.empty(self.num_games, dtype=np.bool_),
         )
         observations = step.observation.reshape(-1).view(OBSERVATION)
-        _step(games, self._starts, moves, self._whole_match, (observations, *step[1:]))
+        outputs = (observations, *step[1:], self._offers)
+        _step(games, self._starts, moves, self._whole_match, outputs)
         return step
 
     def views(self) -> Records:
@@ -121,6 +130,13 @@ class BatchEnv:
         index = whole_number(index, "a game's index", 0, self.num_games - 1)
         return Game.from_records(self._running_games()[index : index + 1].copy())
 
+    def _moves_for(self, games: Records, actions: NDArray[Any]) -> Ints:
+        moves = np.empty(self.num_games, dtype=np.int64)
+        well_formed = actions.shape == moves.shape and actions.dtype.kind in "iu"
+        if well_formed and _recall(games, self._offers, actions.astype(np.int64), moves):
+            return moves
+        return moves_for(games, self._rows, actions)  # It says what is wrong.
+
     def _running_games(self) -> Records:
         if self._games is None:
             raise ShkobbaError("no game has begun: call reset() first.")
@@ -128,8 +144,26 @@ class BatchEnv:
 
 
 @kernel
-def _step(games: Records, starts: Records, moves: Ints, whole_match: bool, step: Any) -> None:
-    observations, masks, seats, rewards, done = step
+def _recall(games: Records, offers: Ints, actions: Ints, moves: Ints) -> bool:
+    """Find each action's move, and say whether all are legal."""
+    for row in range(len(games)):
+        found = _NO_OFFER
+        for slot in range(_OFFERS):
+            offer = offers[row, slot]
+            found = max(found, offer if offer >> _MOVE_BITS == actions[row] else _NO_OFFER)
+        if found == _NO_OFFER:
+            moves[row] = move_for(games[row].state, actions[row])
+        else:
+            moves[row] = found & ((1 << _MOVE_BITS) - 1)
+        if moves[row] == NO_MOVE:
+            return False
+    return True
+
+
+@kernel
+def _step(games: Records, starts: Records, moves: Ints, whole_match: bool, outputs: Any) -> None:
+    observations, masks, seats, rewards, done, offers = outputs
+    legal = local(LEGAL)
     for row in range(len(games)):
         game = games[row]
         done[row] = play_in_episode(game, moves[row], whole_match)
@@ -138,6 +172,13 @@ def _step(games: Records, starts: Records, moves: Ints, whole_match: bool, step:
             rewards[row, 0], rewards[row, 1] = paid, -paid
             open_next_episode(game, starts[row])
         seats[row] = game.state.turn
-        write_sight(
-            game.state, seats[row], not game.state.round_over, observations[row], masks[row]
-        )
+        clear_sight(observations[row], masks[row])
+        write_observation(game.state, seats[row], observations[row])
+
+        list_legal(game.state, legal)
+        for slot in range(_OFFERS):
+            offers[row, slot] = _NO_OFFER
+        for index in range(legal.size):
+            action = action_of(legal.moves[index])
+            masks[row, action] = 1
+            offers[row, index % _OFFERS] = action << _MOVE_BITS | legal.moves[index]

@@ -117,11 +117,17 @@ def advance(
 
 
 @compiled
-def write_sight(state: State, seat: int, playing: bool, observation: Any, mask: Masks) -> None:
-    """Fill an uninitialised observation and mask. Clearing them here keeps them in the cache."""
+def clear_sight(observation: Any, mask: Masks) -> None:
+    """Clearing a row just before it is filled keeps it in the processor's cache."""
     assign(observation, _BLANK[0])
     for action in range(NUM_ACTIONS):
         mask[action] = 0
+
+
+@compiled
+def write_sight(state: State, seat: int, playing: bool, observation: Any, mask: Masks) -> None:
+    """Fill an uninitialised observation and mask."""
+    clear_sight(observation, mask)
     write_observation(state, seat, observation)
     if playing and seat == state.turn:
         write_mask(state, mask)

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from shkobba_env.actions import NO_MOVE, NUM_ACTIONS, move_for
 from shkobba_env.chance import draw_seeds
+from shkobba_env.compiler import kernel
 from shkobba_env.errors import IllegalMoveError, ShkobbaError
 from shkobba_env.inputs import action_number, generator_for, whole_number
 from shkobba_env.legality import exact_moves, why_not_action, why_not_move
@@ -21,6 +22,8 @@ from shkobba_env.positions import (
 )
 from shkobba_env.records import NOBODY, Records, Result
 from shkobba_env.rules import Rules, rules_from_record
+
+_ILLEGAL, _PLAYED, _ROUND_ENDED = range(3)
 
 
 @dataclass(frozen=True)
@@ -116,20 +119,20 @@ class Game:
         code, state = Move.parse(move).code, self.records[0]["state"]
         if code not in exact_moves(state):
             raise IllegalMoveError(why_not_move(state, code))
-        self._play_legal(code)
+        if play_in_match(self.records[0], code):
+            self._keep_result()
 
     def play_action(self, action: int) -> None:
         """As `play`, with an action's number in place of exact cards."""
-        action, state = action_number(action), self.records[0]["state"]
-        code = move_for(state, action) if 0 <= action < NUM_ACTIONS else NO_MOVE
-        if code == NO_MOVE:
-            raise IllegalMoveError(why_not_action(state, action))
-        self._play_legal(code)
+        action = action_number(action)
+        outcome = _play_action(self.records, action) if 0 <= action < NUM_ACTIONS else _ILLEGAL
+        if outcome == _ILLEGAL:
+            raise IllegalMoveError(why_not_action(self.records[0]["state"], action))
+        if outcome == _ROUND_ENDED:
+            self._keep_result()
 
-    def _play_legal(self, code: int) -> None:
-        game = self.records[0]
-        if play_in_match(game, code):
-            self._rounds.append(RoundResult.from_record(game["result"]))
+    def _keep_result(self) -> None:
+        self._rounds.append(RoundResult.from_record(self.records[0]["result"]))
 
     def position(self) -> dict[str, Any]:
         """The whole state, as plain JSON data."""
@@ -150,3 +153,12 @@ class Game:
             f"seat {self.turn} to move" if self.winner is None else f"side {self.winner} has won"
         )
         return f"<Game at {self.scores[0]}–{self.scores[1]}, {state}>"
+
+
+@kernel
+def _play_action(games: Records, action: int) -> int:
+    """One call for the whole step, since a call from Python costs more than the move."""
+    move = move_for(games[0].state, action)
+    if move == NO_MOVE:
+        return _ILLEGAL
+    return _ROUND_ENDED if play_in_match(games[0], move) else _PLAYED

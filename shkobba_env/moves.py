@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from shkobba_env.cards import ALL_CARDS, DECK_SIZE, OF_VALUE, alike, value_of
-from shkobba_env.compiler import compiled, highest, kernel, lowest
+from shkobba_env.compiler import compiled, count, highest, kernel, lowest
 from shkobba_env.records import KEPT, UNDECIDED, Ints, State, record
 
 KEEP = DECK_SIZE << DECK_SIZE
@@ -116,10 +116,17 @@ def _list_moves(state: State, moves: Ints, exact: bool) -> int:
         moves[0], moves[1] = KEEP, THROW
         return 2
     size = 0
-    hand = state.hands[state.turn]
+    hand, sums = state.hands[state.turn], sums_of(state.table)
     while hand:
         same = hand & -hand if exact else hand & alike(lowest(hand))
-        size = list_card_moves(card_to_play(state, same), state.table, moves, size, exact)
+        card = card_to_play(state, same)
+        equal = state.table & OF_VALUE[value_of(card)]
+        takes_a_sum = (equal == 0) & (sums >> value_of(card) & 1)
+        if takes_a_sum | (count(equal) > 1):
+            size = list_card_moves(card, state.table, moves, size, exact)
+        else:  # Most cards have one move: they stay, or take the one equal card.
+            moves[size] = move_of(card, equal)
+            size += 1
         hand ^= same
     return size
 

@@ -66,12 +66,21 @@ OBSERVATION = np.dtype([(name, np.float32, (size,)) for name, size in _SIZES.ite
 """The same vector as a record, so that compiled code fills it by name."""
 Observation: TypeAlias = Any
 
+_BITS_OF = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.float32)
+"""Each byte as eight floats. Copying them is quicker than a loop that branches on each bit."""
+
 
 @compiled
-def _mark(part: Floats, start: int, bits: int) -> None:
-    while bits:
-        part[start + lowest(bits)] = 1
-        bits &= bits - 1
+def _mark(part: Floats, cards: int) -> None:
+    for first in range(0, DECK_SIZE, 8):
+        for place in range(8):
+            part[first + place] = _BITS_OF[cards >> first & 0xFF, place]
+
+
+@compiled
+def _mark_values(part: Floats, values: int) -> None:
+    for place in range(VALUES):
+        part[place] = _BITS_OF[values >> (place & 8) & 0xFF, place & 7]
 
 
 @compiled
@@ -84,19 +93,19 @@ def _write_clues(state: State, seat: int, observation: Observation) -> None:
             played &= played - 1
         for way in range(WAYS_TO_PASS):
             start = (index * WAYS_TO_PASS + way) * VALUES
-            _mark(observation.passed, start, state.clues.passed[other, way] >> 1)
+            _mark_values(observation.passed[start:], state.clues.passed[other, way] >> 1)
 
 
 @compiled
 def write_observation(state: State, seat: int, observation: Observation) -> None:
     """Fill an OBSERVATION record that is all zeros. A game's state and a view's give the same."""
     side, rules = seat & 1, state.rules
-    _mark(observation.hand, 0, state.hands[seat])
-    _mark(observation.table, 0, state.table)
-    _mark(observation.own_pile, 0, state.piles[side])
-    _mark(observation.other_pile, 0, state.piles[1 - side])
-    _mark(observation.unseen, 0, unseen_by(state, seat))
-    _mark(observation.cut_card, 0, held_cut(state, seat))
+    _mark(observation.hand, state.hands[seat])
+    _mark(observation.table, state.table)
+    _mark(observation.own_pile, state.piles[side])
+    _mark(observation.other_pile, state.piles[1 - side])
+    _mark(observation.unseen, unseen_by(state, seat))
+    _mark(observation.cut_card, held_cut(state, seat))
     _write_clues(state, seat, observation)
 
     for offset in range(rules.players):

@@ -19,6 +19,21 @@ from shkobba_env.single_episode import Episode, observation_space, opening, runn
 Observation: TypeAlias = dict[str, NDArray[Any]]
 
 
+class Discrete(spaces.Discrete[np.int64]):
+    """Gymnasium's space with a quicker draw from a mask, which is most of a random move's cost.
+
+    The draws are the same. So is the name, since some libraries tell spaces apart by it.
+    """
+
+    def sample(self, mask: Any = None, probability: Any = None) -> np.int64:
+        usual = isinstance(mask, np.ndarray) and mask.dtype == np.int8 and mask.shape == (self.n,)
+        if usual and probability is None:
+            (legal,) = mask.view(np.bool_).nonzero()
+            if 0 < len(legal) == mask.tobytes().count(1):
+                return self.start + legal[self.np_random.integers(len(legal))]
+        return super().sample(mask, probability)
+
+
 class ShkobbaAECEnv(AECEnv[str, Observation, Any]):
     """Shkobba for PettingZoo. It checks its own input, so it needs no wrappers."""
 
@@ -38,7 +53,7 @@ class ShkobbaAECEnv(AECEnv[str, Observation, Any]):
 
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self.action_spaces = {agent: spaces.Discrete(NUM_ACTIONS) for agent in self._seats}
+        self.action_spaces = {agent: Discrete(NUM_ACTIONS) for agent in self._seats}
         self.observation_spaces: dict[str, spaces.Space[Any]] = {
             agent: spaces.Dict(
                 observation=observation_space(),

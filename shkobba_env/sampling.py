@@ -8,7 +8,9 @@ from shkobba_env.compiler import kernel, local, lowest
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.records import Ints, record
 
-_WORD = 8
+_WORD = 8  # actions
+_WORDS = NUM_ACTIONS // _WORD
+_BLOCK = 64  # words
 _CHOICES = record(("actions", np.int16, NUM_ACTIONS))
 
 
@@ -25,15 +27,21 @@ def random_actions(masks: NDArray[np.int8 | np.bool_], generator: np.random.Gene
 
 @kernel
 def _pick(words: Ints, draws: NDArray[np.float64], actions: Ints) -> None:
-    """Masks are nearly all zeros, so they are read eight actions at a time."""
+    """Masks are nearly all zeros, so a pass without branches first finds the words that aren't."""
     choices = local(_CHOICES).actions
     for row in range(len(words)):
         size = choices[0] = 0
-        for index in range(NUM_ACTIONS // _WORD):
-            word = words[row, index]
-            while word:
-                byte = lowest(word) >> 3
-                choices[size] = index * _WORD + byte
-                size += 1
-                word &= ~(0xFF << 8 * byte)
+        for first in range(0, _WORDS, _BLOCK):
+            block, filled = words[row, first : first + _BLOCK], 0
+            for index in range(len(block)):
+                filled |= (block[index] != 0) << index
+            while filled:
+                index = lowest(filled)
+                filled &= filled - 1
+                word = block[index]
+                while word:
+                    byte = lowest(word) >> 3
+                    choices[size] = (first + index) * _WORD + byte
+                    size += 1
+                    word &= ~(0xFF << 8 * byte)
         actions[row] = choices[int(draws[row] * size)]

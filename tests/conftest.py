@@ -1,6 +1,11 @@
 """Settings for the whole suite."""
 
+import os
+
 from hypothesis import HealthCheck, settings
+
+# Tests run side by side, and torch's threads crawl when they compete for cores.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 # The same examples on every run. There is no deadline, since a first call may compile.
 settings.register_profile(

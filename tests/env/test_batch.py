@@ -3,9 +3,19 @@ from copy import deepcopy
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
+from positions_by_hand import game_with
 from scipy.stats import chisquare
 
-from shkobba_env import NUM_ACTIONS, BatchEnv, IllegalMoveError, Rules, ShkobbaError, random_actions
+from shkobba_env import (
+    NUM_ACTIONS,
+    BatchEnv,
+    IllegalMoveError,
+    Move,
+    Rules,
+    ShkobbaError,
+    random_actions,
+)
+from shkobba_env.actions import action_of
 from shkobba_env.observations import observe
 from shkobba_env.positions import view_of
 
@@ -146,3 +156,33 @@ def test_random_actions_are_legal_and_uniform(dtype):
     drawn, counts = np.unique(random_actions(masks, np.random.default_rng(0)), return_counts=True)
     assert drawn.tolist() == legal
     assert chisquare(counts).pvalue > 0.001
+
+
+def test_every_action_of_a_crowded_turn_can_be_played():
+    """Such a turn has more legal actions than a batch remembers from its mask."""
+    crowded = game_with("9h 10d 10h", "1d 1h 2d 2h 3d 3h 4s 5s", others="1c 2c 3c")
+    actions = np.flatnonzero(observe(view_of(crowded.records[0], 0))[1][0])
+    before = game_with("10s", "1d 1h 2d 2h 3d 3h 4s 5s 10c", others=[""], deck="9h 10d 10h", turn=1)
+    batch = BatchEnv(len(actions))
+    batch.reset()
+    batch._games[:] = before.records
+    step = batch.step(np.full(len(actions), action_of(before.legal_moves()[0].code)))
+    assert np.flatnonzero(step.action_mask[0]).tolist() == actions.tolist()
+    batch.step(actions)
+    moves = [Move.parse(position["moves"][-1]) for position in positions(batch)]
+    assert [action_of(move.code) for move in moves] == actions.tolist()
+    assert len(moves) > 20
+
+
+def test_an_action_of_an_earlier_turn_is_illegal():
+    batch = BatchEnv(2, seed=0)
+    step = batch.reset()
+    for _ in range(37):
+        earlier = step.action_mask.argmax(axis=1)
+        step = batch.step(earlier)
+    with pytest.raises(IllegalMoveError, match="keep or throw"):
+        batch.step(earlier)
+    earlier = batch.step([KEEP, KEEP]).action_mask.argmax(axis=1)
+    batch.reset()
+    with pytest.raises(IllegalMoveError, match="keep or throw"):
+        batch.step(earlier)

@@ -3,6 +3,7 @@ from copy import deepcopy
 import numpy as np
 import pettingzoo
 import pytest
+from gymnasium import spaces
 from gymnasium.utils.env_checker import data_equivalence
 from pettingzoo.test import api_test, render_test, seed_test
 from random_play import played
@@ -142,3 +143,16 @@ def test_a_step_outside_an_episode_is_refused():
 def test_a_bad_setting_is_refused(setting):
     with pytest.raises(ShkobbaError, match=next(iter(setting))):
         shkobba_env.env(**setting)
+
+
+def test_the_action_space_draws_and_refuses_as_gymnasiums_does():
+    ours, theirs = started().action_space("player_0"), spaces.Discrete(NUM_ACTIONS)
+    assert ours == theirs
+    masks = np.random.default_rng(0).random((200, NUM_ACTIONS)) < 0.002
+    draws = []
+    for space in (ours, theirs):
+        space.seed(0)
+        draws.append(tuple(space.sample(mask) for mask in (*masks.astype(np.int8), None)))
+    assert data_equivalence(*draws, exact=True)
+    with pytest.raises(AssertionError, match="0 or 1"):
+        ours.sample(np.full(NUM_ACTIONS, 2, dtype=np.int8))

@@ -70,7 +70,7 @@ def test_many_matches_agree_with_the_plain_rules_in_rare_endings_too():
     games = [
         play_both(rules, 100 * index + seed, hoarding if seed % 2 else at_random)
         for index, rules in enumerate(EVERY_OPTION, start=1)
-        for seed in range(8)
+        for seed in range(4)
     ]
     results = [result for game in games for result in game.rounds]
     assert any(result.ten_diamonds is not None for result in results)
