@@ -1,0 +1,41 @@
+"""Taking a benchmark's figures in a new process on its own core, so that none colours another."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import redirect_stdout
+from pkgutil import resolve_name
+from typing import Any, TypeAlias
+
+Figures: TypeAlias = dict[str, Any]
+"""Numbers by name, and perhaps a "note"."""
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+
+
+def usable_cores() -> list[int]:
+    if hasattr(os, "sched_getaffinity"):
+        return sorted(os.sched_getaffinity(0))
+    return list(range(os.cpu_count() or 1))
+
+
+def measure_apart(function: str, seconds: float, cores: int) -> Figures:
+    """What `function(seconds)` returns. The function is given by its import path."""
+    command = [sys.executable, "-P", "-m", __name__, function, str(seconds), str(cores)]
+    run = subprocess.run(command, env=os.environ | _ONE_THREAD, capture_output=True, text=True)
+    if run.returncode:
+        raise RuntimeError(f"{function} failed with status {run.returncode}:\n{run.stderr}")
+    return json.loads(run.stdout.splitlines()[-1])
+
+
+def _measure_here(function: str, seconds: str, cores: str) -> None:
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, usable_cores()[-int(cores) :])
+    with redirect_stdout(sys.stderr):
+        figures = resolve_name(function)(float(seconds))
+    print(json.dumps(figures))
+
+
+if __name__ == "__main__":
+    _measure_here(*sys.argv[1:])

@@ -1,0 +1,139 @@
+"""The benchmark's figures for training, all with the quickstart's config."""
+
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from time import perf_counter, sleep
+
+import gymnasium
+
+from shkobba_agents.specs import load_agent
+from shkobba_app.bench_process import Figures
+from shkobba_eval.duel import duel
+
+LONGER = 4
+"""Training is timed for this many times as long as other work, since an update is slow."""
+
+_WARM_UP_UPDATES = 3
+_NEVER = 10**12
+
+
+@contextmanager
+def _trained(
+    overrides: list[str], is_enough: Callable[[int, dict[str, float]], bool]
+) -> Iterator[Path]:
+    """A passing run folder, trained until its budget is spent or `is_enough` after an update."""
+    from shkobba_train import load_config, train
+
+    stopping = False
+
+    def observe(steps: int, figures: dict[str, float]) -> None:
+        nonlocal stopping
+        if not stopping and is_enough(steps, figures):
+            stopping = True
+            signal.raise_signal(signal.SIGTERM)  # The run saves, and its workers leave in order.
+
+    with TemporaryDirectory() as parent:
+        folder = Path(parent) / "run"
+        train(load_config("quickstart", overrides), folder, observer=observe)
+        yield folder
+
+
+def _ppo_speed(workers: int, seconds: float) -> Figures:
+    """By the clock, with the logging but no evaluation."""
+    marks: list[tuple[float, int]] = []
+
+    def is_enough(steps: int, _: dict[str, float]) -> bool:
+        marks.append((perf_counter(), steps))
+        timed = marks[_WARM_UP_UPDATES - 1 :]
+        return bool(timed) and timed[-1][0] - timed[0][0] >= LONGER * seconds
+
+    with _trained(
+        [f"workers={workers}", f"steps={_NEVER}", f"evaluation.every={_NEVER}"], is_enough
+    ):
+        (started, first), (ended, last) = marks[_WARM_UP_UPDATES - 1], marks[-1]
+    return {"speed": (last - first) / (ended - started)}
+
+
+def one_worker(seconds: float) -> Figures:
+    return _ppo_speed(1, seconds)
+
+
+def two_workers(seconds: float) -> Figures:
+    return _ppo_speed(2, seconds)
+
+
+def maskable_ppo(seconds: float, environments: int = 64) -> Figures:
+    """Its defaults, but for rollouts of 128 steps: one of 2,048 takes minutes.
+
+    The minibatches and epochs are the default ones, so a move costs the same work.
+    """
+    from sb3_contrib import MaskablePPO
+    from stable_baselines3.common.vec_env import DummyVecEnv
+
+    vector = DummyVecEnv([lambda: gymnasium.make("shkobba_env:Shkobba-v0")] * environments)
+    MaskablePPO("MlpPolicy", vector, n_steps=2, seed=0, device="cpu").learn(1)  # To warm up.
+    model = MaskablePPO("MlpPolicy", vector, n_steps=128, seed=0, device="cpu")
+
+    moves_before, started = sum(vector.get_attr("moves_played")), perf_counter()
+    model.learn(1)  # One rollout and its epochs.
+    while (elapsed := perf_counter() - started) < LONGER * seconds:
+        model.learn(1, reset_num_timesteps=False)
+    return {"speed": (sum(vector.get_attr("moves_played")) - moves_before) / elapsed}
+
+
+def time_to_margin(
+    _: float, margin: float = 0.30, rounds: int = 10_000, every: int = 200_000
+) -> Figures:
+    """The time in updates until a check shows the margin. Fresh deals then measure that agent."""
+    with _trained(["steps=1", "evaluation.rounds=4"], lambda *_: False):
+        pass  # This compiles, or loads what was compiled.
+    seconds, moves, reached = 0.0, 0, False
+
+    def is_enough(steps: int, figures: dict[str, float]) -> bool:
+        nonlocal seconds, moves, reached
+        seconds, moves = seconds + (steps - moves) / figures["charts/SPS"], steps
+        reached = "margin/counter" in figures and figures["margin/counter"] >= margin
+        return reached
+
+    checks = [
+        "evaluation.opponents=counter",
+        f"evaluation.every={every}",
+        f"evaluation.rounds={rounds}",
+    ]
+    with _trained(["workers=1", *checks], is_enough) as folder:
+        fresh = duel(load_agent(folder), load_agent("counter"), rounds=2 * rounds, seed=1).margin
+    return {
+        "seconds": seconds if reached else None,
+        "note": f"{'reached' if reached else 'not reached'} after {moves:,} moves. On "
+        f"{2 * rounds:,} fresh rounds: {fresh.mean:+.2f} ({fresh.low:+.2f} to {fresh.high:+.2f}).",
+    }
+
+
+def quickstart_memory(_: float, overrides: Sequence[str] = ()) -> Figures:
+    """Megabytes resident in all the processes of `shkobba train quickstart`, 20 times a second."""
+    import psutil
+
+    samples = []
+    with TemporaryDirectory() as folder:
+        command = [sys.executable, "-P", "-m", "shkobba_app", "train", "quickstart", *overrides]
+        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as run:
+            leader = psutil.Process(run.pid)
+            while run.poll() is None:
+                with suppress(psutil.NoSuchProcess):
+                    processes = [leader, *leader.children(recursive=True)]
+                    samples.append(sum(each.memory_info().rss for each in processes) / 1e6)
+                sleep(0.05)
+    if run.returncode:
+        raise subprocess.CalledProcessError(run.returncode, command)
+    quarter = len(samples) // 4
+    return {
+        "peak": max(samples),
+        "early": median(samples[quarter : 2 * quarter]),
+        "late": median(samples[-quarter:]),
+    }
