@@ -9,17 +9,17 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from shkobba_agents.exchange import TAKES, describe_exchange, write_takes
+from shkobba_agents.outlook import OUTLOOK, Outlook, guess_hands, holds
 from shkobba_agents.payoffs import ROUND_ONLY
 from shkobba_agents.worth import DINARI, KARTA, POINT, expected_barmila, expected_point, worth
-from shkobba_env.cards import ALL_CARDS, DIAMONDS, OF_VALUE, SEVEN_OF_DIAMONDS, VALUES, value_of
+from shkobba_env.cards import ALL_CARDS, DIAMONDS, OF_VALUE, SEVEN_OF_DIAMONDS, VALUES
 from shkobba_env.compiler import assign, compiled, count, local, lowest
 from shkobba_env.moves import KEEP, card_of, taken_by
 from shkobba_env.records import (
     HAND_SIZE,
-    MAX_SEATS,
     NOBODY,
     UNDECIDED,
-    WAYS_TO_PASS,
     Floats,
     Ints,
     Records,
@@ -27,15 +27,9 @@ from shkobba_env.records import (
     record,
 )
 from shkobba_env.rounds import hand_size, is_shkobba, seat_after
-from shkobba_env.views import held_cut, unseen_by
+from shkobba_env.views import unseen_by
 
 FEATURES_VERSION = 0
-
-PASSED_ODDS = np.array([0.15, 0.6, 0.1], dtype=np.float32)
-"""How much less likely a seat is to hold a value that it passed up, by the way in which it did."""
-
-KNOWN = 1000.0
-"""The weight of a card that a seat is known to hold: more than all the unseen cards together."""
 
 NEAR = 5
 """The points that a side still needs are told exactly below this."""
@@ -51,12 +45,15 @@ _SIZES = {
     "next_holds": VALUES,  # the chance that the next seat holds the value
     "gains": VALUES,  # what the value would gain on the table left
     "threats": VALUES,  # the product of the two
+    "replies": VALUES,  # twice the chance that the next seat replies with the value
+    "answers": VALUES,  # what this hand's best answer to that would be worth
     # The move, and what may follow.
     "move": 4,  # its gain, whether it captures, whether it is a shkobba, the hand's worth
     "layout": 3,  # the table's size and sum, and whether it is empty
     "reply": 4,  # the next seat's expected best gain; its chance to capture, sweep, use a seven
     "follow_up": 3,  # the hand's best gain, its cards that can capture, whether it can sweep
     "bait": 2,  # the chance of a sweep for this hand after the next seat lays; after it captures
+    "exchange": 4,  # see exchange.py
     # The races. Pairs are this side's, then the other's.
     "margin": 1,  # the expected margin, which is also the critic's first guess
     "points": 5,  # its parts: karta, dinari, barmila, hayya, shkobbas
@@ -88,22 +85,12 @@ def feature_index(name: str) -> int:
 NUM_FEATURES = FEATURES.itemsize // 4
 NUM_TWO_PLAYER_FEATURES = feature_index("others_hold")
 
-_OUTLOOK = record(
-    ("weights", np.float32, (MAX_SEATS, VALUES)),  # by seats ahead: the cards that it may hold
-    ("draws", np.int64, MAX_SEATS),  # by seats ahead: how many of them it has, or will be dealt
-    ("unseen", np.int64),
-    ("card_worth", np.float32, VALUES),  # of an unseen card of each value, on average
-    ("best", np.int64, VALUES + 1),  # scratch: the most that table cards with each sum are worth
-)
-Outlook: TypeAlias = Any
-"""What the moving seat can guess of the other hands. It is the same for all its moves."""
-
 
 @compiled
 def write_features(state: State, moves: Ints, rows: Records) -> None:
     """Fill one FEATURES record for each of these moves of the seat to move."""
-    outlook, shared = local(_OUTLOOK), local(FEATURES)
-    _guess_hands(state, outlook)
+    outlook, shared = local(OUTLOOK), local(FEATURES)
+    guess_hands(state, outlook)
     _describe_turn(state, outlook, shared)
     seat = state.turn
     for index in range(len(moves)):
@@ -135,53 +122,14 @@ def _count_values(cards: int, counts: Floats, diamonds: Floats) -> None:
 
 
 @compiled
-def _guess_hands(state: State, outlook: Outlook) -> None:
-    unseen = unseen_by(state, state.turn)
-    known = held_cut(state, state.turn) if state.turn != state.starter else 0
-    outlook.unseen = count(unseen)
-    for index in range(VALUES):
-        cards = (unseen | known) & OF_VALUE[index + 1]
-        outlook.card_worth[index] = worth(cards) / max(1, count(cards))
-
-    for ahead in range(1, state.rules.players):
-        seat, weights = seat_after(state, state.turn, ahead), outlook.weights[ahead]
-        held = hand_size(state, seat)
-        has_known = known != 0 and seat == state.starter
-        outlook.draws[ahead] = held - has_known if held else min(HAND_SIZE, state.deck_size)
-        total = 0.0
-        for index in range(VALUES):
-            weights[index] = count(unseen & OF_VALUE[index + 1])
-            for way in range(WAYS_TO_PASS):
-                if 0 < held < outlook.unseen and state.clues.passed[seat, way] >> index + 1 & 1:
-                    weights[index] *= PASSED_ODDS[way]
-            total += weights[index]
-        for index in range(VALUES):
-            weights[index] *= outlook.unseen / max(total, 1e-6)
-        if has_known:
-            weights[value_of(lowest(known)) - 1] = KNOWN
-
-
-@compiled
-def _holds(outlook: Outlook, ahead: int, weight: float) -> float:
-    """The chance that a seat holds any of some cards, given their total weight."""
-    if weight >= KNOWN:
-        return 1.0
-    without = ways = 1.0
-    for drawn in range(outlook.draws[ahead]):
-        without *= max(0.0, outlook.unseen - drawn - weight)
-        ways *= max(1, outlook.unseen - drawn)
-    return 1 - without / ways
-
-
-@compiled
 def _describe_turn(state: State, outlook: Outlook, row: Features) -> None:
     seat, players = state.turn, state.rules.players
     _count_values(unseen_by(state, seat), row.unseen, row.unseen_diamonds)
     for index in range(VALUES):
-        row.next_holds[index] = _holds(outlook, 1, outlook.weights[1, index])
+        row.next_holds[index] = outlook.next_holds[index]
         for other in range(2):
             row.others_hold[other * VALUES + index] = (
-                _holds(outlook, 2 + other, outlook.weights[2 + other, index]) if players > 2 else 0
+                holds(outlook, 2 + other, outlook.weights[2 + other, index]) if players > 2 else 0
             )
 
     row.stage[0] = state.deck_size / 32
@@ -201,24 +149,6 @@ def _describe_turn(state: State, outlook: Outlook, row: Features) -> None:
 
 
 @compiled
-def _write_gains(table: int, total: int, outlook: Outlook, gains: Floats) -> None:
-    """For each value, the most that it could take from this table, with a point for a sweep."""
-    best = outlook.best
-    for value in range(VALUES + 1):
-        best[value] = -(1 << 20) if value else 0
-    cards = table
-    while cards:  # A knapsack: each card joins the best set of every smaller sum.
-        card_value, card_worth = value_of(lowest(cards)), worth(cards & -cards)
-        for value in range(VALUES, card_value - 1, -1):
-            best[value] = max(best[value], best[value - card_value] + card_worth)
-        cards &= cards - 1
-    for value in range(1, VALUES + 1):
-        equal = table & OF_VALUE[value]
-        taken = worth(equal & -equal) if equal else max(0, best[value])
-        gains[value - 1] = (taken + POINT * (value == total)) / POINT
-
-
-@compiled
 def _expected_reply(outlook: Outlook, ahead: int, gains: Floats) -> float:
     """The mean of a seat's best gain: each value counts where the seat holds it and none better."""
     expected = better = held_before = 0.0
@@ -235,7 +165,7 @@ def _expected_reply(outlook: Outlook, ahead: int, gains: Floats) -> float:
                 top, top_gain = index, gain
         left ^= 1 << top
         better += outlook.weights[ahead, top]
-        held = _holds(outlook, ahead, better)
+        held = holds(outlook, ahead, better)
         expected += top_gain * (held - held_before)
         held_before = held
     return expected
@@ -250,7 +180,11 @@ def _describe_table(state: State, outlook: Outlook, table: int, hand: int, row: 
     row.layout[0] = min(count(table), 12) / 4
     row.layout[1] = min(total, 40) / 20
     row.layout[2] = table == 0
-    _write_gains(table, total, outlook, row.gains)
+    takes = local(TAKES).takes
+    write_takes(table, takes)
+    for value in range(1, VALUES + 1):
+        row.gains[value - 1] = (worth(takes[value]) + POINT * (value == total)) / POINT
+    describe_exchange(outlook, table, total, hand, takes, row)
 
     capturing = best_own = own_captures = bait_laid = bait_taken = 0.0
     for index in range(VALUES):
@@ -270,14 +204,14 @@ def _describe_table(state: State, outlook: Outlook, table: int, hand: int, row: 
 
     sweepable = 0 < total <= VALUES
     row.reply[0] = _expected_reply(outlook, 1, row.gains)
-    row.reply[1] = _holds(outlook, 1, capturing)
+    row.reply[1] = holds(outlook, 1, capturing)
     row.reply[2] = row.next_holds[total - 1] if sweepable else 0
     row.reply[3] = row.next_holds[7 - 1] * (row.gains[7 - 1] > 0)
     row.follow_up[0] = best_own
     row.follow_up[1] = own_captures
     row.follow_up[2] = sweepable and hand & OF_VALUE[total] != 0
-    row.bait[0] = _holds(outlook, 1, bait_laid)
-    row.bait[1] = _holds(outlook, 1, bait_taken)
+    row.bait[0] = holds(outlook, 1, bait_laid)
+    row.bait[1] = holds(outlook, 1, bait_taken)
     for other in range(2):
         four = state.rules.players > 2
         row.others_reply[other] = _expected_reply(outlook, 2 + other, row.gains) if four else 0

@@ -11,9 +11,15 @@ import typer
 
 COMMANDS = {
     "train": "shkobba_app.train_command:train",
+    "exploit": "shkobba_app.exploit_command:exploit",
     "eval": "shkobba_app.eval_command:evaluate",
+    "play": "shkobba_app.play_command:play",
+    "hint": "shkobba_app.hint_command:hint",
     "replay": "shkobba_app.replay_command:replay",
+    "insights": "shkobba_app.insights_command:insights",
+    "export": "shkobba_app.export_command:export",
     "bot": "shkobba_app.bot_command:bot",
+    "bench": "shkobba_app.bench_command:bench",
 }
 
 USER_MISTAKE = 2

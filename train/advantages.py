@@ -8,7 +8,7 @@ from shkobba_agents.candidates import take
 from shkobba_agents.network import Network
 from shkobba_agents.playouts import play_out
 from shkobba_env.compiler import kernel
-from shkobba_env.records import MAX_SEATS, Floats, Ints
+from shkobba_env.records import MAX_SEATS, Floats, Ints, Records
 from shkobba_train.selfplay import Experience, Flags
 
 
@@ -19,6 +19,10 @@ class Targets(NamedTuple):
     policy_weights: Floats
     returns: Floats
     value_weights: Floats
+
+    @classmethod
+    def empty(cls, rows: int) -> "Targets":
+        return cls(*np.zeros((len(cls._fields), rows), dtype=np.float32))
 
 
 def estimate_by_gae(experience: Experience, rewards: Floats, gae_lambda: float) -> Targets:
@@ -33,7 +37,7 @@ def estimate_by_gae(experience: Experience, rewards: Floats, gae_lambda: float) 
     returns = rewards[experience.games, seats & 1]
     _discount(experience.next_turns(owners), expected, gae_lambda, returns)
 
-    targets = Targets(*np.zeros((4, len(experience.values)), dtype=np.float32))
+    targets = Targets.empty(len(experience.values))
     played = experience.chosen
     targets.returns[played] = returns
     targets.advantages[played] = returns - expected
@@ -59,14 +63,33 @@ def value_by_playouts(
     self-play, the true cards are a fair sample of what the seat should believe. Rows of other
     turns keep their values.
     """
-    candidates, values = experience.candidates, experience.values.copy()
-    chosen, rows = candidates.of_turns(np.flatnonzero(turns))
+    candidates, states = experience.candidates, experience.states
+    signs = (1 - 2 * (states["turn"] & 1))[candidates.turns]
+    values = signs * experience.values  # Side 0's, until the end.
+
+    # The move that was played needs no playout of its own: it shares the next turn's best.
+    following = experience.next_turns(experience.games)
+    shared = np.flatnonzero(turns & (following >= 0) & ~_ends_deal(states))
+    needed = turns[candidates.turns]
+    needed[experience.chosen[shared]] = False
+
+    rows = np.flatnonzero(needed)
     owners = candidates.turns[rows]
-    worlds = take(experience.states, owners)
-    signs = 1 - 2 * (worlds["turn"] & 1)
-    first = (chosen.moves, values[rows])
-    values[rows] = signs * play_out(network, worlds, first, payoffs, experience.games[owners])
-    return values
+    first = (candidates.moves[rows], experience.values[rows])
+    values[rows] = play_out(network, take(states, owners), first, payoffs, experience.games[owners])
+    best = candidates.best(experience.probabilities)
+    _copy_backwards(values, experience.chosen[shared], best[following[shared]])
+    return signs * values
+
+
+@kernel
+def _copy_backwards(values: Floats, targets: Ints, sources: Ints) -> None:
+    for index in range(len(targets) - 1, -1, -1):
+        values[targets[index]] = values[sources[index]]
+
+
+def _ends_deal(states: Records) -> Flags:
+    return (states["in_hands"] == 1) & (states["deck_size"] > 0)
 
 
 def use_all_moves(
@@ -89,7 +112,7 @@ def link_deals(targets: Targets, experience: Experience, turns: Flags, values: F
     `turns` must hold all of a game's turns or none.
     """
     candidates, states = experience.candidates, experience.states
-    ending = turns & (states["in_hands"] == 1) & (states["deck_size"] > 0)
+    ending = turns & _ends_deal(states)
     targets.value_weights[ending[candidates.turns]] = 0
 
     following = experience.next_turns(experience.games)

@@ -112,7 +112,8 @@ class PpoConfig(Optimisation):
 
 class SearchConfig(Optimisation):
     simulations: Annotated[Count, Field(ge=2, le=100_000)] = 48
-    buffer: Annotated[Count, Field(le=50_000_000)] = 200_000
+    anchor: Annotated[Number, Field(ge=0.001)] = 0.1
+    buffer: Annotated[Count, Field(le=10_000_000)] = 50_000
     batch: Annotated[Count, Field(le=2**20)] = 1024
     batches: Annotated[Count, Field(le=100_000)] = 32
 

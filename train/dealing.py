@@ -30,8 +30,8 @@ def deal_rounds(config: Config, size: int, random: np.random.Generator) -> Recor
         stage = random.random((size, 1)) * targets[:, None]
         scores = random.normal(stage, np.sqrt(1 + stage / 2), (size, 2))
         scores[random.random(size) < OPENING_SHARE] = 0
-        states["scores"] = scores.clip(0, targets[:, None] - 1).round()
         targets[random.random(size) < ROUND_SHARE] = ROUND_ONLY
+        states["scores"] = scores.clip(0, np.maximum(0, targets[:, None] - 1)).round()
     rules["target"] = targets
     open_rounds(games)
     return games

@@ -1,7 +1,7 @@
 """What a training method is. The loop, the league, logs and checkpoints are the same for all."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from torch import Tensor
@@ -12,6 +12,9 @@ from shkobba_train.config import Config
 from shkobba_train.learner import Learner
 from shkobba_train.selfplay import Experience, Flags
 from shkobba_train.team import Team
+
+Figures: TypeAlias = dict[str, float]
+"""Numbers for TensorBoard, by tag."""
 
 
 class Rounds(NamedTuple):
@@ -30,14 +33,12 @@ class Method(ABC):
         self.config, self.learner, self.team = config, learner, team
 
     @abstractmethod
-    def player(self, seed: int) -> Agent:
+    def player(self) -> Agent:
         """The agent for one update. The learner draws its moves from this one's probabilities."""
 
     @abstractmethod
-    def learn(
-        self, rounds: Rounds, progress: float, random: np.random.Generator
-    ) -> dict[str, float]:
-        """Take gradient steps, as many on every worker, and return figures for TensorBoard."""
+    def learn(self, rounds: Rounds, progress: float, random: np.random.Generator) -> Figures:
+        """Take gradient steps, as many on every worker. `progress` runs from 0 to 1."""
 
     def state_dict(self) -> dict[str, Tensor]:
         """What a checkpoint must hold beyond the learner. It is the same on every worker."""

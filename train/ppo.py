@@ -17,19 +17,17 @@ from shkobba_train.advantages import (
     value_by_playouts,
 )
 from shkobba_train.learner import anneal
-from shkobba_train.method import Method, Rounds
+from shkobba_train.method import Figures, Method, Rounds
 from shkobba_train.selfplay import Experience
 
 _FIGURES = ("policy_loss", "value_loss", "entropy", "approx_kl", "clipfrac")
 
 
 class Ppo(Method):
-    def player(self, seed: int) -> Agent:
-        return PolicyAgent(self.learner.network, seed)
+    def player(self) -> Agent:
+        return PolicyAgent(self.learner.network)
 
-    def learn(
-        self, rounds: Rounds, progress: float, random: np.random.Generator
-    ) -> dict[str, float]:
+    def learn(self, rounds: Rounds, progress: float, random: np.random.Generator) -> Figures:
         settings, experience = self.config.ppo, rounds.experience
         entropy_weight = anneal(settings.entropy, settings.final_entropy, progress)
         policy = self._policy(experience)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from shkobba_agents.agent import Agent
 from shkobba_agents.candidates import Assessment, Candidates, join, starts_of, states_of
 from shkobba_agents.handicaps import forget_history
+from shkobba_agents.payoffs import ROUND_ONLY
 from shkobba_agents.playouts import forced_move
 from shkobba_agents.solver import Solver
 from shkobba_env.chance import draw_seeds
@@ -28,8 +29,9 @@ class Seating:
 
     forgetful: Flags  # (games, 2): the side is shown no history
     guests: Flags  # (games, seats): the guest plays this seat, not the learner
-    guest: Agent | None = None
-    solver: Solver | None = None  # plays the learner's last deal
+    guest: Agent
+    target: int  # what the guest is told where the learner plays for the round alone
+    solver: Solver | None  # plays the learner's last deal
 
 
 class Experience(NamedTuple):
@@ -69,14 +71,20 @@ def play_rounds(
     while len(live := live[: _play_forced_moves(games, live)]):
         by_guest = seating.guests[live, seats[live]]
         by_solver = ~by_guest & (games["state"]["deck_size"][live] == 0) & bool(seating.solver)
-        if seating.guest and len(rows := live[by_guest]):
-            actions = seating.guest.act(views_to_move(games, rows))
-            play_moves(games, rows, moves_for(games, rows, actions), whole_match=False)
+        if len(rows := live[by_guest]):
+            _let_guest_play(games, rows, seating)
         if seating.solver and len(rows := live[by_solver]):
             steps.append(_take_turns(games, rows, seating, seating.solver.assess, random, True))
         if len(rows := live[~by_guest & ~by_solver]):
             steps.append(_take_turns(games, rows, seating, assess, random, False))
     return _joined(steps)
+
+
+def _let_guest_play(games: Records, rows: Ints, seating: Seating) -> None:
+    views = views_to_move(games, rows)
+    targets = views["state"]["rules"]["target"]
+    targets[targets == ROUND_ONLY] = seating.target
+    play_moves(games, rows, moves_for(games, rows, seating.guest.act(views)), whole_match=False)
 
 
 def _take_turns(

@@ -70,8 +70,10 @@ class Trainer:
         payoffs = payoff_tables(states_of(games), odds)
         guest, guest_seats = self.league.invite(len(games), random)
         forgetful = random.random((len(games), 2)) < play.no_history
-        seating = Seating(forgetful, guest_seats, guest, Solver(0, odds) if play.solver else None)
-        player = self.method.player(int(random.integers(2**62)))
+        solver = Solver(0, odds) if play.solver else None
+        seating = Seating(forgetful, guest_seats, guest, self.config.rules.target, solver)
+        player = self.method.player()
+        player.reseed(int(random.integers(2**62)))
         experience = play_rounds(games, seating, player.assess, random)
 
         if self._reward:

@@ -1,0 +1,38 @@
+"""`shkobba hint`."""
+
+import json
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+from shkobba_app.options import AsJson, Seed
+
+
+def hint(
+    view_file: Annotated[
+        str, typer.Argument(metavar="VIEW_FILE", help="A view as JSON, or - for standard input.")
+    ],
+    agent: Annotated[
+        str, typer.Option("--agent", metavar="AGENT", help="Whose opinion to ask.")
+    ] = "hard",
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """List a view's legal moves with their probabilities and values, the best first."""
+    from shkobba_agents.agent import read_turn
+    from shkobba_agents.hints import rate_moves
+    from shkobba_agents.specs import load_agent
+    from shkobba_app.move_display import hint_table
+    from shkobba_app.terminal import console
+    from shkobba_env.json_input import file_name, located, read_json
+
+    view = read_json(view_file)
+    with located(file_name(view_file)):
+        read_turn(view)
+    with closing(load_agent(agent, seed=seed)) as adviser:
+        rated = rate_moves(adviser, view)
+    if as_json:
+        print(json.dumps([each._asdict() | {"move": str(each.move)} for each in rated], indent=2))
+    else:
+        console().print(hint_table(rated))

@@ -1,0 +1,84 @@
+"""Asking a person for a move. A typing mistake asks again."""
+
+from collections.abc import Callable, Sequence
+from copy import copy
+
+from rich.console import Console
+
+from shkobba_app.move_display import coloured
+from shkobba_app.terminal import printable
+from shkobba_env.errors import ShkobbaError
+from shkobba_env.game import Game
+from shkobba_env.notation import Move, face_of
+
+HELP = "Type a number, a card (7d, Kh) or a move (7d:3s+4h). h gives a hint, and q quits."
+
+_SHORT_FORMS = {"k": "keep", "t": "throw"}
+
+
+class QuitError(Exception):
+    """The person has left the table."""
+
+
+def ask_move(game: Game, out: Console, show_hint: Callable[[], None]) -> Move:
+    """First a card, and then, if it can take in several ways, which."""
+    legal = game.legal_moves()
+    choices = _by_card(legal)
+    while True:
+        labels = (f"[{number}] {_label(moves)}" for number, moves in enumerate(choices, 1))
+        out.print(coloured("   ".join(labels)))
+        answer = _read(out)
+        if answer in ("h", "hint", "?"):
+            show_hint()
+            continue
+        try:
+            moves = _meant(answer, choices, game)
+        except ShkobbaError as error:
+            out.print(printable(str(error)), style="yellow")
+            choices = _by_card(legal)
+            continue
+        if len(moves) == 1:
+            return moves[0]
+        out.print("Which capture?")
+        choices = [[move] for move in moves]
+
+
+def _by_card(legal: Sequence[Move]) -> list[list[Move]]:
+    groups: dict[str, list[Move]] = {}
+    for move in legal:
+        groups.setdefault(move.card or str(move), []).append(move)
+    return list(groups.values())
+
+
+def _label(moves: Sequence[Move]) -> str:
+    if len(moves) == 1:
+        return moves[0].pretty()
+    return f"{face_of(moves[0].card or '')} takes … ({len(moves)} ways)"
+
+
+def _read(out: Console) -> str:
+    try:
+        answer = out.input("> ").strip().lower()
+    except (EOFError, KeyboardInterrupt):
+        raise QuitError from None
+    except UnicodeDecodeError:
+        return ""
+    if answer in ("q", "quit", "exit"):
+        raise QuitError
+    return _SHORT_FORMS.get(answer, answer)
+
+
+def _meant(answer: str, choices: Sequence[list[Move]], game: Game) -> list[Move]:
+    """The legal moves that an answer may stand for."""
+    if answer in ("", "help"):
+        raise ShkobbaError(HELP)
+    if answer.isdecimal():
+        if len(answer) > 4 or not 1 <= int(answer) <= len(choices):
+            raise ShkobbaError(f"The numbers run from 1 to {len(choices)}. {HELP}")
+        return choices[int(answer) - 1]
+    move = Move.parse(answer)
+    same_card = [each for each in game.legal_moves() if move.card and each.card == move.card]
+    if same_card and not move.taken:
+        return same_card
+    copy(game).play(move)  # If it is illegal, this says why.
+    return [move]

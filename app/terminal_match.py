@@ -1,0 +1,109 @@
+"""A match between a person, in seat 0, and bots."""
+
+from typing import NamedTuple
+
+from rich.text import Text
+
+from shkobba_agents.agent import Agent
+from shkobba_agents.hints import RatedMove, rate_moves
+from shkobba_app.move_display import coloured, hint_table
+from shkobba_app.prompts import HELP, QuitError, ask_move
+from shkobba_app.terminal import console, table
+from shkobba_env.game import Game, RoundResult
+from shkobba_env.notation import Move, face_of
+from shkobba_env.table_text import table_text, wants_colour
+from shkobba_eval.wording import CATEGORY_NAMES
+
+_PERSON = 0
+_NAMES = {2: ("You", "Bot"), 4: ("You", "East", "Partner", "West")}
+_WORTH_A_MENTION = 0.1  # points
+_MENTIONS = 3
+
+
+class _Slip(NamedTuple):
+    cost: float
+    table: list[str]
+    played: Move
+    better: Move
+
+
+class TerminalMatch:
+    def __init__(self, game: Game, bot: Agent, coach: Agent) -> None:
+        self._game, self._bot, self._coach = game, bot, coach
+        self._names = _NAMES[game.rules.players]
+        self._sides = [" & ".join(self._names[side::2]) for side in range(2)]
+        self._out = console()
+        self._slips: list[_Slip] = []
+
+    def run(self) -> None:
+        game, out = self._game, self._out
+        out.print(HELP, style="dim")
+        try:
+            while game.winner is None:
+                asked = game.turn == _PERSON
+                self._play(self._ask() if asked else self._bot.choose(game.view(game.turn)))
+        except QuitError:
+            out.print(f"\nYou left at {game.scores[0]}–{game.scores[1]}.")
+            return
+        verdict = "You win" if game.winner == _PERSON else "You lose"
+        how = "by ten diamonds" if game.rounds[-1].ten_diamonds is not None else None
+        out.print(f"{verdict} the match, {how or '{}–{}'.format(*game.scores)}.", style="bold")
+
+    def _ask(self) -> Move:
+        view = self._game.view(_PERSON)
+        self._out.rule(style="dim")
+        drawn = table_text(view | {"moves": []}, self._names, colour=wants_colour())
+        self._out.print(Text.from_ansi(drawn), soft_wrap=True)
+        rated = rate_moves(self._coach, view)
+        move = ask_move(self._game, self._out, lambda: self._out.print(hint_table(rated)))
+        self._note_slip(rated, move, view["table"])
+        return move
+
+    def _note_slip(self, rated: list[RatedMove], move: Move, on_table: list[str]) -> None:
+        best, played = rated[0], next(each for each in rated if each.move == move)
+        if best.value is not None and played.value is not None:
+            self._slips.append(_Slip(best.value - played.value, on_table, move, best.move))
+
+    def _play(self, move: Move) -> None:
+        game = self._game
+        seat, before, finished = game.turn, game.view(_PERSON), len(game.rounds)
+        game.play(move)
+        after = game.view(_PERSON)
+        result = game.rounds[-1] if len(game.rounds) > finished else None
+
+        line = coloured(f"{self._names[seat]}: {move.pretty()}")
+        if move.card is None:
+            card = after["cut"]["card"]
+            line += coloured(f" {face_of(card) if card else 'the cut card'}")
+        if sum(result.shkobbas if result else after["shkobbas"]) > sum(before["shkobbas"]):
+            line.append("   Shkobba!", "bold yellow")
+        self._out.print(line)
+        if result:
+            self._show_result(result)
+            self._review()
+
+    def _show_result(self, result: RoundResult) -> None:
+        rows = table(f"Round {len(self._game.rounds)}", *self._sides)
+        if result.ten_diamonds is not None:
+            rows.add_row("ten diamonds", *("wins" * (result.ten_diamonds == s) for s in range(2)))
+        else:
+            for key, name in CATEGORY_NAMES.items():
+                if key in ("karta", "dinari", "hayya", "barmila"):
+                    rows.add_row(name, *(str(int(getattr(result, key) == s)) for s in range(2)))
+            rows.add_row("shkobbas", *map(str, result.shkobbas), end_section=True)
+            rows.add_row("round", *map(str, result.points))
+        rows.add_row("match", *map(str, self._game.scores), style="bold")
+        self._out.print(rows)
+
+    def _review(self) -> None:
+        """The round's costliest moves, by the coach's values."""
+        slips, self._slips = sorted(self._slips, reverse=True), []
+        costly = [slip for slip in slips[:_MENTIONS] if slip.cost >= _WORTH_A_MENTION]
+        if costly:
+            rows = table("On the table", "you played", "better was", "cost", left=3)
+            for cost, on_table, played, better in costly:
+                cells = " ".join(map(face_of, on_table)), played.pretty(), better.pretty()
+                rows.add_row(*map(coloured, cells), f"{cost:.2f}")
+            self._out.print("Your costliest moves, in points:", rows)
+        elif slips:
+            self._out.print("The coach found no costly move of yours.")

@@ -1,0 +1,30 @@
+# The two-player network of the four levels.
+seed: 0
+rules:
+  players: 2
+steps: 80_000_000
+workers: 1
+
+network:
+  hidden: [192, 128, 64]
+  averaging: 0.99
+play:
+  rounds: 1024
+  goal: match
+  targets: [11, 11, 21]
+  other_rules: 0.1
+  no_history: 0.15
+  solver: true
+ppo:
+  advantages: playouts
+  minibatches: 16
+  learning_rate: 2e-3
+  final_learning_rate: 5e-5
+  value_weight: 0.15
+  entropy: 0.08
+  final_entropy: 0.02
+evaluation:
+  opponents: [counter]
+  rounds: 6000
+  every: 5_000_000
+  final_opponents: [greedy, counter]

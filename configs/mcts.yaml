@@ -1,0 +1,14 @@
+# Training by search, from scratch, in about ten minutes of two cores.
+# To start from a PPO run instead, add init=runs/quickstart.
+method: search
+seed: 0
+steps: 5_000_000
+workers: 2
+
+play:
+  rounds: 256
+search:
+  simulations: 48
+evaluation:
+  rounds: 2000
+  every: 250_000

@@ -1,0 +1,98 @@
+"""What an agent's matches against itself say about the game."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shkobba_agents.agent import Agent
+from shkobba_env.cards import DECK_SIZE
+from shkobba_env.chance import draw_seeds
+from shkobba_env.matches import new_games
+from shkobba_env.moves import KEEP
+from shkobba_env.records import NOBODY, RESULT, UNDECIDED, Records, record
+from shkobba_env.rules import Rules
+from shkobba_env.stepping import moves_for, play_moves
+from shkobba_env.views import views_to_move
+
+_MATCHES_AT_ONCE = 4096
+_POINTS = ("karta", "dinari", "hayya", "barmila")
+
+_ROUND = record(
+    ("match", np.int64),
+    ("first", np.int8),  # the starting side
+    ("scores", np.int16, 2),
+    ("cut_card", np.int8),
+    ("kept", np.bool_),
+    ("result", RESULT),
+    ("winner", np.int8),  # of the match, in the end
+)
+
+
+@dataclass(frozen=True)
+class Insights:
+    """Every round of some matches."""
+
+    rules: Rules
+    matches: int
+    rounds: Records
+
+    def keep_shares(self) -> NDArray[np.float64]:
+        """How often each cut card was kept, `(values, suits)`. NaN if it never came."""
+        cards = self.rounds["cut_card"]
+        kept = np.bincount(cards, self.rounds["kept"], DECK_SIZE)
+        return _ratio(kept, np.bincount(cards, minlength=DECK_SIZE), least=1).reshape(-1, 4)
+
+    def starter_leads(self) -> dict[str, NDArray[np.int64]]:
+        """By category, the starting side's lead in each match's first round."""
+        results = self.rounds["result"][~self.rounds["scores"].any(axis=1)]
+        leads = {name: (results[name] == 0) * 1 - (results[name] == 1) for name in _POINTS}
+        for name in ("shkobbas", "points"):
+            leads[name] = results[name][:, 0].astype(np.int64) - results[name][:, 1]
+        return leads
+
+    def winning_shares(self, least: int) -> NDArray[np.float64]:
+        """How often the starting side went on to win, by its score and the other's.
+
+        NaN where fewer than `least` rounds began so.
+        """
+        target, rounds = self.rules.target, self.rounds
+        rounds = rounds[rounds["scores"].max(axis=1) < target]
+        rows, first = np.arange(len(rounds)), rounds["first"]
+        cells = rounds["scores"][rows, first] * target + rounds["scores"][rows, 1 - first]
+        wins = np.bincount(cells, rounds["winner"] == first, target**2)
+        return _ratio(wins, np.bincount(cells, minlength=target**2), least).reshape(target, target)
+
+
+def study(agent: Agent, rules: Rules, matches: int, seed: int) -> Insights:
+    """Let the agent play every seat of some matches."""
+    generator = np.random.default_rng(seed)
+    agent.reseed(seed)
+    sizes = np.diff([*range(0, matches, _MATCHES_AT_ONCE), matches])
+    parts = [_rounds_of(agent, new_games(rules, draw_seeds(generator, size))) for size in sizes]
+    return Insights(rules, matches, np.concatenate(parts))
+
+
+def _rounds_of(agent: Agent, games: Records) -> Records:
+    current, finished = np.zeros(len(games), dtype=_ROUND), []
+    current["match"] = np.arange(len(games))
+    states = games["state"]
+    while len(live := np.flatnonzero(games["winner"] == NOBODY)):
+        moves = moves_for(games, live, agent.act(views_to_move(games, live)))
+        at_cut = states["cut_choice"][live] == UNDECIDED
+        opening = live[at_cut]
+        current["first"][opening] = states["starter"][opening] & 1
+        current["scores"][opening] = states["scores"][opening]
+        current["cut_card"][opening] = states["cut_card"][opening]
+        current["kept"][opening] = moves[at_cut] == KEEP
+
+        ended = live[play_moves(games, live, moves, whole_match=True)]
+        current["result"][ended] = games["result"][ended]
+        finished.append(current[ended])
+    rounds = np.concatenate(finished)
+    rounds["winner"] = games["winner"][rounds["match"]]
+    return rounds
+
+
+def _ratio(hits: NDArray[np.number], tries: NDArray[np.intp], least: int) -> NDArray[np.float64]:
+    return np.where(tries >= least, hits / np.maximum(1, tries), np.nan)

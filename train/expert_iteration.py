@@ -1,0 +1,74 @@
+"""Expert iteration (Anthony, Tian and Barber, 2017): the network learns from its own search."""
+
+import numpy as np
+import torch
+from safetensors.numpy import load, save
+from torch import Tensor
+
+from shkobba_agents.agent import Agent
+from shkobba_agents.budget import Budget
+from shkobba_agents.mcts import TreeSearch
+from shkobba_agents.network import features_of
+from shkobba_train.advantages import Targets, link_deals, use_all_moves
+from shkobba_train.method import Figures, Method, Rounds
+from shkobba_train.replay import Lessons
+from shkobba_train.selfplay import Experience
+
+_FIGURES = ("policy_loss", "value_loss", "entropy", "approx_kl")
+
+
+class ExpertIteration(Method):
+    """The workers pool their turns, so one buffer is all that a checkpoint needs."""
+
+    _buffer = Lessons.none()
+
+    def player(self) -> Agent:
+        settings = self.config.search
+        return TreeSearch(self.learner.network, Budget(settings.simulations), settings.anchor)
+
+    def learn(self, rounds: Rounds, progress: float, random: np.random.Generator) -> Figures:
+        settings = self.config.search
+        pooled = self.team.exchange(save(_lessons_of(rounds.experience)._asdict()))
+        newer = [Lessons(**load(part)) for part in pooled]
+        self._buffer = self._buffer.extended(newer, settings.buffer)
+
+        figures = []
+        for _ in range(settings.batches):
+            losses = self._losses(random)
+            self.learner.step(losses[0] + settings.value_weight * losses[1])
+            figures.append([float(loss.detach()) for loss in losses])
+        means = np.mean(figures, axis=0)
+        named = {f"losses/{name}": mean for name, mean in zip(_FIGURES, means, strict=True)}
+        return named | {"charts/buffer": len(self._buffer.sizes)}
+
+    def _losses(self, random: np.random.Generator) -> tuple[Tensor, ...]:
+        """The _FIGURES of one batch. The divergence is the network's from the search."""
+        learner, size = self.learner, self.team.share(self.config.search.batch)
+        groups, lessons = self._buffer.sample(size, random)
+        features, searched, returns, value_weights = map(learner.tensor, lessons[1:])
+
+        logits, values = learner.network(features.float())
+        log_policy = learner.log_policy(logits, groups)
+        policy_loss = -searched.dot(log_policy) / size
+        value_loss = value_weights.dot((values - returns).square()) / (2 * size)
+        with torch.no_grad():
+            entropy = -log_policy.exp().dot(log_policy) / size
+            divergence = policy_loss + searched.xlogy(searched).sum() / size
+        return policy_loss, value_loss, entropy, divergence
+
+    def state_dict(self) -> dict[str, Tensor]:
+        return {name: torch.from_numpy(field) for name, field in self._buffer._asdict().items()}
+
+    def load_state_dict(self, state: dict[str, Tensor]) -> None:
+        self._buffer = Lessons(**{name: field.numpy() for name, field in state.items()})
+
+
+def _lessons_of(experience: Experience) -> Lessons:
+    """The search's policy and values are the targets."""
+    turns, policy = np.ones(len(experience.games), dtype=np.bool_), experience.probabilities
+    targets = Targets.empty(len(policy))
+    use_all_moves(targets, experience, turns, experience.values, policy)
+    link_deals(targets, experience, turns, experience.values)
+    features = features_of(experience.seen, experience.candidates).astype(np.float16)
+    sizes = experience.candidates.sizes
+    return Lessons(sizes, features, policy, targets.returns, targets.value_weights)
