@@ -3,13 +3,18 @@ VENV := .venv
 BIN := $(VENV)/bin
 PACKAGES := shkobba_env:shkobba_env shkobba_agents:agents shkobba_eval:eval \
             shkobba_train:train shkobba_app:app
+# Without npm, the tests of the exported JavaScript skip.
+NODE_MODULES := $(if $(shell command -v npm),node_modules/.package-lock.json)
 
-.PHONY: quickstart test test-fast lint types bench
+.PHONY: quickstart web export-figures test test-fast lint types bench
 
 quickstart: $(VENV)/.installed
 	$(BIN)/shkobba train quickstart
 
-test: lint types
+web: build/bot/policy.onnx node_modules/.package-lock.json
+	npm start --silent -- build/bot
+
+test: lint types $(NODE_MODULES)
 	$(BIN)/pytest -n 2
 
 test-fast: $(VENV)/.installed-dev
@@ -28,6 +33,16 @@ types: $(VENV)/.installed-dev
 
 bench: $(VENV)/.installed-dev
 	$(BIN)/shkobba bench
+
+export-figures: $(VENV)/.installed-dev node_modules/.package-lock.json
+	$(BIN)/python tests/export/figures.py
+
+build/bot/policy.onnx: $(wildcard agents/trained/* agents/export/template/*) agents/levels.py \
+                       | $(VENV)/.installed
+	$(BIN)/shkobba export hard --out $(@D)
+
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

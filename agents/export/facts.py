@@ -1,0 +1,78 @@
+"""What goes into `policy.onnx` and what comes out. docs/export.md describes each tensor."""
+
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
+from numpy.typing import NDArray
+
+from shkobba_env.cards import DECK_SIZE, NO_CARD
+from shkobba_env.records import HAND_SIZE, MAX_SEATS, Ints, Records
+
+RECENT_MOVES = HAND_SIZE * MAX_SEATS - 1
+"""Only the moves of this deal count, and there are at most so many."""
+
+Array = TypeVar("Array")
+
+
+class Facts(NamedTuple, Generic[Array]):
+    """The graph's inputs: views of seats that are to move, as int32. A set is 40 zeros and ones."""
+
+    rules: Array  # (views, 5), in the order of Rules' fields
+    scores: Array  # (views, 2)
+    shkobbas: Array  # (views, 2)
+    starter: Array  # (views,)
+    turn: Array  # (views,)
+    last_capturer: Array  # (views,): a side, or NOBODY
+    cut_card: Array  # (views,): a card, or NO_CARD
+    hand: Array  # (views, 40)
+    table: Array  # (views, 40)
+    piles: Array  # (views, 2, 40)
+    moves_card: Array  # (views, moves), oldest first; NO_CARD is padding
+    moves_taken: Array  # (views, moves, 40)
+
+
+class Verdict(NamedTuple, Generic[Array]):
+    """The graph's outputs. Those named `legal_` have a row for each legal action of each view."""
+
+    card: Array  # (views,): the best move's card; 40 is keep and 41 is throw
+    taken: Array  # (views, 40)
+    chance: Array  # (views,): that the moving side wins the match
+    legal_view: Array  # (legal,)
+    legal_card: Array  # (legal,)
+    legal_taken: Array  # (legal, 40)
+    legal_probability: Array  # (legal,)
+    legal_value: Array  # (legal,)
+    payoffs: Array  # (views, 24, 24): by the moving side's points and the other's
+    odds: Array  # (views, 2): a value v means a chance of odds[0] + v * odds[1]
+
+
+def facts_of(views: Records) -> Facts[NDArray[np.int32]]:
+    state, history = views["state"], views["history"]
+    places = history["size"][:, None] + np.arange(-RECENT_MOVES, 0)
+    moves = np.take_along_axis(history["moves"], places.clip(min=0), axis=1)
+    moves[places < 0] = NO_CARD << DECK_SIZE
+    facts = Facts(
+        rules=structured_to_unstructured(state["rules"]),
+        scores=state["scores"],
+        shkobbas=state["shkobbas"],
+        starter=state["starter"],
+        turn=state["turn"],
+        last_capturer=state["last_capturer"],
+        cut_card=state["cut_card"],
+        hand=_spread(state["hands"][np.arange(len(views)), state["turn"]]),
+        table=_spread(state["table"]),
+        piles=_spread(state["piles"]),
+        moves_card=moves >> DECK_SIZE,
+        moves_taken=_spread(moves),
+    )
+    return Facts(*(np.ascontiguousarray(fact, dtype=np.int32) for fact in facts))
+
+
+def moves_of(cards: NDArray[np.int32], taken: NDArray[np.int32]) -> Ints:
+    """The engine's codes for moves that the graph names."""
+    return cards.astype(np.int64) << DECK_SIZE | taken @ (1 << np.arange(DECK_SIZE))
+
+
+def _spread(sets: Ints) -> Ints:
+    return sets[..., None] >> np.arange(DECK_SIZE) & 1

@@ -1,0 +1,46 @@
+"""Positions from real games under every option, to compare two ways of choosing a move."""
+
+from itertools import product
+
+import numpy as np
+
+from shkobba_agents.agent import Agent
+from shkobba_agents.candidates import join, take
+from shkobba_agents.handicaps import forget_history
+from shkobba_env.chance import draw_seeds
+from shkobba_env.clues import rebuild_clues
+from shkobba_env.matches import new_games
+from shkobba_env.records import NOBODY, Records
+from shkobba_env.rules import Rules
+from shkobba_env.stepping import moves_for, play_moves
+from shkobba_env.views import views_to_move
+
+_EITHER = (True, False)
+_RULES = [Rules(*options) for options in product((2, 4), (11, 21), _EITHER, _EITHER, _EITHER)]
+_VIEWS_A_MATCH = 50
+"""About a third of a match, so that the views come from many."""
+
+
+def sample_views(agent: Agent, size: int, seed: int = 0) -> Records:
+    """Views of the seat to move, from whole matches that an agent plays against itself.
+
+    One in eight has no history and one in eight only the latest move, as apps may send them.
+    """
+    generator = np.random.default_rng(seed)
+    parts: list[Records] = []
+    while sum(map(len, parts)) < size:
+        matches = 1 + size // (len(_RULES) * _VIEWS_A_MATCH)
+        games = join([new_games(rules, draw_seeds(generator, matches)) for rules in _RULES])
+        while len(rows := np.flatnonzero(games["winner"] == NOBODY)):
+            parts.append(views_to_move(games, rows))
+            play_moves(games, rows, moves_for(games, rows, agent.act(parts[-1])), whole_match=True)
+
+    played = join(parts)
+    views = take(played, generator.permutation(len(played))[:size])
+    forget_history(views, np.arange(size) % 8 == 0)
+    for view in views[1::8]:
+        history = view["history"]
+        if history["size"]:
+            history["moves"][0], history["size"] = history["moves"][history["size"] - 1], 1
+            rebuild_clues(view["state"], history)
+    return views

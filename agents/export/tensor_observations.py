@@ -1,0 +1,94 @@
+"""Observations from the plain facts of views: the twin of the engine's, clues included."""
+
+import torch
+from torch import Tensor
+
+from shkobba_agents.export.facts import Facts
+from shkobba_agents.tensor_cards import BY_VALUE, EACH_VALUE, Parts, capturing_values, floats
+from shkobba_env.cards import DECK_SIZE, SEVEN_OF_DIAMONDS, VALUES
+from shkobba_env.observations import OBSERVATION_SLICES, SCORE_SCALE, SHKOBBA_SCALE
+from shkobba_env.records import HAND_SIZE, MAX_SEATS
+
+_CARDS, _SEATS, _SIDES = (floats(range(size)) for size in (DECK_SIZE, MAX_SEATS, 2))
+_HAYYA = SEVEN_OF_DIAMONDS.bit_length() - 1
+
+# For each value above seven, what must go with the seven of diamonds to make it up.
+_WITH_A_SEVEN = torch.ones(VALUES - 7).diag(7)
+
+
+def observations_of(facts: Facts[Tensor]) -> Tensor:
+    """`(views, OBSERVATION_SIZE)`, from facts as floats."""
+    players, target, last_card_shkobba, cut_shown, ten_diamonds_wins = facts.rules.chunk(5, dim=1)
+    turn, starter = facts.turn[:, None], facts.starter[:, None]
+    side = _modulo(turn, 2)
+    piles = own_side_first(facts.piles, side[..., None])
+    face_up = facts.table + piles.sum(1)
+    cut_seen = (cut_shown > 0) | (turn == starter)
+    cut_card = (1 - face_up) * (cut_seen & (facts.cut_card[:, None] == _CARDS))
+
+    # The sizes of the other hands and of the deck follow from this hand's and from the turn.
+    held = facts.hand.sum(1, keepdim=True)
+    in_hands = players * held - _modulo(turn - starter, players)
+    hand_sizes = ((in_hands + players - 1 - _SEATS) / players).floor() * (players > _SEATS)
+    deck_size = DECK_SIZE - face_up.sum(1, keepdim=True) - in_hands
+    parts = {
+        "hand": facts.hand,
+        "table": facts.table,
+        "own_pile": piles[:, 0],
+        "other_pile": piles[:, 1],
+        "unseen": (1 - face_up - facts.hand - cut_card).relu(),
+        "cut_card": cut_card,
+        **_clues(facts, players, in_hands),
+        "hand_sizes": hand_sizes / HAND_SIZE,
+        "starter": _modulo(starter - turn, players) == _SEATS,
+        "turn": torch.zeros_like(turn) == _SEATS,
+        "deck_size": deck_size / DECK_SIZE,
+        "at_cut": held == 0,
+        "last_capturer": facts.last_capturer[:, None] == (side - _SIDES).abs(),
+        "shkobbas": own_side_first(facts.shkobbas, side) / SHKOBBA_SCALE,
+        "scores": own_side_first(facts.scores, side).minimum(target) / SCORE_SCALE,
+        "target": target / SCORE_SCALE,
+        "rules": torch.cat([players / 2 - 1, last_card_shkobba, cut_shown, ten_diamonds_wins], 1),
+    }
+    return torch.cat([parts[name].float() for name in OBSERVATION_SLICES], dim=1)
+
+
+def own_side_first(by_side: Tensor, side: Tensor) -> Tensor:
+    return torch.where(side > 0, by_side.flip(1), by_side)
+
+
+def _modulo(numbers: Tensor, divisor: Tensor | int) -> Tensor:
+    return numbers - (numbers / divisor).floor() * divisor
+
+
+def _from_here_on(by_move: Tensor) -> Tensor:
+    """The sum over each move and the later ones."""
+    return by_move.sum(1, keepdim=True) - by_move.cumsum(1) + by_move
+
+
+def _clues(facts: Facts[Tensor], players: Tensor, in_hands: Tensor) -> Parts:
+    """What the other seats have played and passed up. Tensors here are `(views, moves, …)`."""
+    players, in_hands = players[:, None], in_hands[:, None]
+    card = (facts.moves_card[..., None] == _CARDS).float()
+    is_move = card.sum(2, keepdim=True)
+    taken = facts.moves_taken * is_move
+    captured = taken.amax(2, keepdim=True)
+    moves_ago = _from_here_on(is_move)
+    in_hands_before = in_hands + moves_ago
+    in_this_deal = is_move * (in_hands_before <= HAND_SIZE * players)
+    by_seat = (in_this_deal * (_modulo(-moves_ago, players) == _SEATS[1:])).transpose(1, 2)
+
+    table = facts.table[:, None] + _from_here_on(taken - card * (1 - captured))
+    on_table, possible = table @ BY_VALUE, capturing_values(table)
+    takes_hayya = (possible @ _WITH_A_SEVEN) * (on_table == 0) + (EACH_VALUE == 7).float()
+    sweeps = (on_table * EACH_VALUE).sum(2, keepdim=True) == EACH_VALUE
+    prizes = sweeps.float() + table[..., _HAYYA : _HAYYA + 1] * takes_hayya
+    left_cards = (table - taken).amax(2, keepdim=True)
+    no_prize = left_cards * (1 - taken[..., _HAYYA : _HAYYA + 1])
+
+    # A seat's last card of the deal leaves no hand to learn about.
+    played = card @ BY_VALUE
+    others = (1 - played) * (in_hands_before > players)
+    ways = [possible * (1 - captured), possible * captured, prizes * no_prize]
+    passed = by_seat @ torch.cat([way * others for way in ways], dim=2)
+    return {"played": (by_seat @ played).flatten(1) / HAND_SIZE, "passed": passed.flatten(1) > 0}
