@@ -111,7 +111,7 @@ def _likelihoods(views: Records, worlds: Worlds, network: Network) -> Floats:
 
 @compiled
 def _key(world: State) -> int:
-    """The same number for worlds whose hidden hands differ only in plain suits: five bits a card."""
+    """The same number for hidden hands that differ only in plain suits: five bits a card."""
     key = 1
     for seat in range(world.rules.players):
         hand = world.hands[seat] if seat != world.turn else 0

@@ -39,6 +39,10 @@ class Candidates(NamedTuple):
         rows = np.repeat(self.starts[turns] - starts[:-1], sizes) + np.arange(starts[-1])
         return Candidates(starts, self.moves[rows]), rows
 
+    def of_slice(self, turns: slice) -> "Candidates":
+        """Some neighbouring turns, whose rows keep their numbers."""
+        return Candidates(self.starts[turns.start : turns.stop + 1], self.moves)
+
     def actions(self, rows: Ints) -> Ints:
         actions = np.empty(len(rows), dtype=np.int64)
         _write_actions(self.moves[rows], actions)

@@ -27,7 +27,7 @@ class Roots(NamedTuple):
 
 
 class GuidedSearch(PolicyAgent):
-    """Its policy is the network's, times `exp(value / anchor)` with the values that it has found."""
+    """Its policy is the network's, times `exp(value / anchor)` with the values that it finds."""
 
     def __init__(
         self, network: Network, budget: Budget, anchor: float, goal: Goal | None = None

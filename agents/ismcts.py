@@ -33,8 +33,6 @@ from shkobba_env.records import (
 )
 from shkobba_env.rounds import play_card
 
-import os
-
 EXPLORATION = 1.0
 GAIN_BIAS = 1.0
 """How strongly a move's gain draws visits to it, until its own results take over."""
@@ -62,33 +60,20 @@ class IsmctsAgent(SearchAgent):
         *,
         simulations: Count | None = None,
         milliseconds: Milliseconds | None = None,
-        c: float = 1.0,
-        b: float = 1.0,
     ) -> None:
         super().__init__(seed)
         self._budget = Budget.of(simulations, milliseconds, default=1000)
-        self.k = (c, b)
 
     def search(self, views: Records, seeds: Seeds) -> Assessment:
         candidates = list_candidates(states_of(views))
         visits, values = np.empty((2, len(candidates.moves)), dtype=np.float32)
         tree = np.empty(self._budget.count + 1, dtype=_NODE)  # A simulation adds at most one node.
         for batch in self._budget.batches(len(views), most=256):
-            starts = candidates.starts[batch.start : batch.stop + 1]
+            moves = candidates.of_slice(batch)
             done = 0
             for simulations in self._budget.portions(first=64):
                 span = (done, done + simulations)
-                _search(
-                    views[batch],
-                    starts,
-                    candidates.moves,
-                    seeds[batch],
-                    span,
-                    tree,
-                    visits,
-                    values,
-                    self.k,
-                )
+                _search(views[batch], *moves, seeds[batch], span, tree, visits, values)
                 done += simulations
         return Assessment(candidates, visits, values)
 
@@ -103,7 +88,6 @@ def _search(
     tree: Records,
     shares: Floats,
     values: Floats,
-    k,
 ) -> None:
     """Run the simulations numbered `span`. The tree is kept unless they start from 0."""
     world, random = local(STATE), local(RANDOM)
@@ -120,7 +104,7 @@ def _search(
         prepare_world(view, world)
         for _ in range(*span):
             redeal(view, world, HAND_SIZE * world.rules.players, random)
-            _simulate(copy_of(world), tree, k)
+            _simulate(copy_of(world), tree)
         for row in rows:
             child = _child(tree, 0, action_of(moves[row]))
             shares[row] = tree[child].visits / span[1] if child else 0
@@ -145,7 +129,7 @@ def _child(tree: Records, node: int, action: int) -> int:
 
 
 @compiled
-def _select(state: State, tree: Records, node: int, k) -> tuple[int, int]:
+def _select(state: State, tree: Records, node: int) -> tuple[int, int]:
     """The move to try, by UCB among those legal in this world, and its node if it has one."""
     legal = local(LEGAL)
     list_legal(state, legal)
@@ -153,25 +137,25 @@ def _select(state: State, tree: Records, node: int, k) -> tuple[int, int]:
     for index in range(legal.size):
         move = legal.moves[index]
         child = _child(tree, node, action_of(move))
-        bias = k[1] * gain(state.table, move) / POINT
+        bias = GAIN_BIAS * gain(state.table, move) / POINT
         if child == _NONE:
             score = 1000 + bias  # Every move is tried once, the greediest first.
         else:
             edge = tree[child]
             edge.chances += 1
             mean = (-edge.total if state.turn & 1 else edge.total) / edge.visits
-            score = mean + (k[0] * sqrt(log(edge.chances)) + bias) / sqrt(edge.visits)
+            score = mean + (EXPLORATION * sqrt(log(edge.chances)) + bias) / sqrt(edge.visits)
         if score > best_score:
             best_move, best_child, best_score = move, child, score
     return best_move, best_child
 
 
 @compiled
-def _simulate(state: State, tree: Records, k) -> None:
+def _simulate(state: State, tree: Records) -> None:
     node, in_tree = 0, True
     while not state.round_over and state.in_hands > 0:
         if in_tree:
-            move, child = _select(state, tree, node, k)
+            move, child = _select(state, tree, node)
             if child == _NONE:
                 child, in_tree = tree[0].action, False
                 tree[0].action += 1

@@ -8,7 +8,7 @@ from shkobba_env.errors import ShkobbaError
 
 easy = partial(stored_agent, SHIPPED, forgets=0.6, slack=0.5)
 medium = partial(stored_agent, SHIPPED, forgets=0.2, slack=0.2)
-hard = partial(stored_agent, SHIPPED, solver="exact")
+hard = partial(stored_agent, SHIPPED, solver=True)
 expert = partial(hard, search="rollouts")
 
 LEVELS = {"easy": easy, "medium": medium, "hard": hard, "expert": expert}

@@ -39,8 +39,13 @@ def leaf_value(state: State, payoffs: Floats) -> float:
 
 
 @compiled
-def value_of_move(world: State, move: int, depth: int, payoffs: Floats, stack: Records) -> float:
-    """Side 0's value after a move and best play, `depth` moves deep in all or to the deal's end."""
+def value_of_move(
+    world: State, move: int, depth: int, patience: int, payoffs: Floats, stack: Records
+) -> float:
+    """Side 0's value after a move and best play, `depth` moves deep in all or to the deal's end.
+
+    After `patience` positions it finishes the line that it is in, and goes by what it has seen.
+    """
     frame = stack[0]
     assign(frame.state, world)
     frame.alpha, frame.beta = -np.inf, np.inf
@@ -49,7 +54,9 @@ def value_of_move(world: State, move: int, depth: int, payoffs: Floats, stack: R
     level = 0
     while True:
         frame = stack[level]
-        if frame.tried < frame.legal.size and frame.alpha < frame.beta:
+        wanted = frame.legal.size if patience > 0 else 1
+        if frame.tried < wanted and frame.alpha < frame.beta:
+            patience -= 1
             child = stack[level + 1]
             assign(child.state, frame.state)
             play_card(child.state, frame.legal.moves[frame.tried])

@@ -2,7 +2,7 @@
 
 A simulation takes one believed world to the end of the deal, where the critic values it. The seat's
 own turns are the tree's nodes. The other seats play as the policy would with their cards, so they
-never act on a card that they cannot see. Simulations run in waves, which fill the network's batches.
+never act on a card that they cannot see. Simulations run in waves, to fill the network's batches.
 """
 
 from functools import partial

@@ -1,7 +1,6 @@
 """The per-move network: one small function that scores every legal move on its own."""
 
 from itertools import pairwise
-from pkgutil import resolve_name
 from typing import Annotated, Literal
 
 import numpy as np
@@ -17,9 +16,9 @@ from shkobba_agents.features import (
     feature_index,
     write_features,
 )
+from shkobba_agents.own_code import imported
 from shkobba_agents.payoffs import OUTCOMES, Goal, MatchOdds
 from shkobba_env.compiler import kernel
-from shkobba_env.errors import ShkobbaError
 from shkobba_env.records import Floats, Ints, Records
 
 _ROWS_AT_ONCE = 1024
@@ -52,11 +51,10 @@ class Network(nn.Module):
         super().__init__()
         self.spec = spec
         self.inputs = NUM_TWO_PLAYER_FEATURES if spec.players == 2 else NUM_FEATURES
+        build = imported(spec.body, "network body") if spec.body else _perceptron
         with torch.random.fork_rng(devices=[]):  # Leaves torch's global generator as it was.
             torch.default_generator.manual_seed(seed)
-            self.body = (_own_body(spec.body) if spec.body else _perceptron)(
-                self.inputs, spec.hidden
-            )
+            self.body = build(self.inputs, spec.hidden)
         self.register_buffer("outcomes", torch.zeros(OUTCOMES))
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
@@ -107,10 +105,3 @@ def _perceptron(inputs: int, hidden: tuple[int, ...]) -> nn.Module:
     nn.init.normal_(head.weight, std=0.01)
     nn.init.zeros_(head.bias)
     return nn.Sequential(*layers, head)
-
-
-def _own_body(path: str) -> type[nn.Module]:
-    try:
-        return resolve_name(path)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise ShkobbaError(f'cannot import the network body "{path}": {error}') from error

@@ -107,7 +107,7 @@ def _fill_odds(
 ) -> None:
     margin_square = 0.0
     for points in np.ndindex(OUTCOMES):
-        margin_square += shares[points] * MARGINS[points] ** 2
+        margin_square += float(shares[points] * MARGINS[points] ** 2)
     for total in range(2, 2 * MAX_TARGET + 1):
         for own in range(max(1, total - MAX_TARGET), min(MAX_TARGET, total - 1) + 1):
             needs = (own, total - own)
@@ -117,8 +117,8 @@ def _fill_odds(
                 for points in np.ndindex(OUTCOMES):
                     if shares[points] > 0:
                         chance = _chance_after(chances, needs, points)
-                        mean += shares[points] * chance
-                        square += shares[points] * chance**2
+                        mean += float(shares[points] * chance)
+                        square += float(shares[points] * chance**2)
                 chances[needs] = mean
             swing = max(0.0, square - mean**2) / margin_square
             point_values[needs] = max(MIN_POINT_VALUE, swing**0.5)

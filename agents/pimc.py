@@ -1,10 +1,11 @@
 """Perfect-information Monte Carlo: search sampled worlds with all cards known, and average."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shkobba_agents.agent import SearchAgent
 from shkobba_agents.budget import Budget, Count, Milliseconds
-from shkobba_agents.candidates import Assessment, Candidates, list_candidates, states_of
+from shkobba_agents.candidates import Assessment, list_candidates, states_of
 from shkobba_agents.lookahead import new_stack, value_of_move
 from shkobba_agents.payoffs import MatchOdds, payoff_tables
 from shkobba_agents.worlds import prepare_world, redeal
@@ -14,6 +15,9 @@ from shkobba_env.compiler import kernel, local
 from shkobba_env.records import HAND_SIZE, STATE, UNDECIDED, Floats, Ints, Records, Seeds
 
 _VIEWS_AT_ONCE = 1024
+
+_POSITIONS_A_WORLD, _POSITIONS_IF_EXACT = 500_000, 20_000_000
+"""A table that play cannot reach may have hundreds of captures. Its search must still end."""
 
 
 class PimcAgent(SearchAgent):
@@ -43,7 +47,7 @@ def average_over_worlds(
     stack = new_stack()
     for batch in budget.batches(len(views), _VIEWS_AT_ONCE):
         payoffs = payoff_tables(states[batch], odds)
-        moves = Candidates(candidates.starts[batch.start : batch.stop + 1], candidates.moves)
+        moves = candidates.of_slice(batch)
         done = 0
         for worlds in budget.portions(first=4):
             span = (done, done + worlds)
@@ -66,7 +70,7 @@ def _search(
     depth: int,
     payoffs: Floats,
     stack: Records,
-    means: Floats,
+    means: NDArray[np.float64],
 ) -> None:
     """Add the worlds numbered `span` to each move's running mean."""
     world, random = local(STATE), local(RANDOM)
@@ -81,8 +85,9 @@ def _search(
         prepare_world(view, world)
         sign = 1 - 2 * (view.seat & 1)
         only_one_world = world.deck_size == 0 and world.rules.players == 2
+        patience = (_POSITIONS_IF_EXACT if only_one_world else _POSITIONS_A_WORLD) // len(rows)
         for number in range(span[0], 1 if only_one_world else span[1]):
             redeal(view, world, HAND_SIZE * world.rules.players, random)
             for row in rows:
-                value = sign * value_of_move(world, moves[row], depth, payoffs[turn], stack)
-                means[row] += (value - means[row]) / (number + 1)
+                value = value_of_move(world, moves[row], depth, patience, payoffs[turn], stack)
+                means[row] += (sign * value - means[row]) / (number + 1)

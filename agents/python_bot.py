@@ -12,6 +12,7 @@ from typing import Any
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.bots import Bot, BotError, NoAnswerError
+from shkobba_agents.own_code import find
 
 _FRAMES_SHOWN = 5
 
@@ -22,7 +23,7 @@ def python_agent(target: str, seed: int | None = None) -> Agent:
     module, _, attribute = target.rpartition(":")
     if not module or not attribute:
         raise BotError(f'write "{name}" as py:package.module:Class or py:path/to/file.py:Class.')
-    maker = _guarded(name, lambda: _find(module, attribute))
+    maker = _guarded(name, lambda: find(module, attribute))
     if inspect.isclass(maker) and issubclass(maker, Agent):
         return _make(name, maker, seed)
     return PythonBot(name, maker, seed)
@@ -65,20 +66,6 @@ class PythonBot(Bot):
             _guarded(self.name, bot.close, "closed")
 
 
-def _find(module: str, attribute: str) -> Any:
-    """The current folder is searched, as `python -m` would, but after the installed packages."""
-    folder, path = Path.cwd(), None
-    if module.endswith(".py"):
-        path = Path(module).expanduser().resolve(strict=True)
-        folder, module = path.parent, path.stem
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-    loaded = pkgutil.resolve_name(f"{module}:")
-    if path and not (loaded.__file__ and path.samefile(loaded.__file__)):
-        raise ImportError(f'the name "{module}" is taken by {loaded.__file__}. Rename the file.')
-    return pkgutil.resolve_name(f"{module}:{attribute}")
-
-
 def _make(name: str, maker: Callable[..., Any], seed: int | None) -> Any:
     return _guarded(name, lambda: maker(seed=seed) if _takes_seed(maker) else maker())
 
@@ -100,7 +87,7 @@ def _guarded(name: str, call: Callable[[], Any], done: str = "set up") -> Any:
 
 def _own_traceback(error: BaseException) -> str:
     """The error and the last frames of the bot's own code."""
-    plumbing = (__file__, pkgutil.__file__, importlib.__file__, "<frozen", inspect.getfile(Path))
+    plumbing = (__file__, "<frozen", *map(inspect.getfile, (find, pkgutil, importlib, Path)))
     frames = traceback.extract_tb(error.__traceback__)
     frames[:] = [frame for frame in frames if not frame.filename.startswith(plumbing)]
     lines = traceback.format_list(frames[-_FRAMES_SHOWN:]) + traceback.format_exception_only(error)

@@ -22,7 +22,7 @@ class RolloutSearch(GuidedSearch):
         for size in self.budget.portions(first=16, most=_WORLDS_AT_ONCE):
             totals += size * self._means(roots, roots.seeds + np.uint64(done), size)
             done += size
-        return totals / done
+        return totals / np.float32(done)
 
     def _means(self, roots: Roots, seeds: Seeds, size: int) -> Floats:
         weighed = sample_worlds(roots.views, seeds, _WEIGHED_A_WORLD * size, self.network)

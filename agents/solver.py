@@ -18,6 +18,9 @@ from shkobba_agents.pimc import average_over_worlds
 from shkobba_agents.split import SplitAgent
 from shkobba_env.records import Floats, Ints, Records, Seeds
 
+WORLDS = 32
+"""With four players. An export must afford them in a browser."""
+
 Solving: TypeAlias = bool | Literal["exact"]
 """Whether the solver plays the last deal. "exact" is for two players only."""
 
@@ -30,7 +33,7 @@ class Solver(SearchAgent):
         self._odds = odds
 
     def search(self, views: Records, seeds: Seeds) -> Assessment:
-        return average_over_worlds(views, seeds, Budget(64), depth=WHOLE_DEAL, odds=self._odds)
+        return average_over_worlds(views, seeds, Budget(WORLDS), depth=WHOLE_DEAL, odds=self._odds)
 
 
 def with_solver(agent: Agent, solving: Solving, odds: MatchOdds | None = None) -> Agent:

@@ -11,7 +11,7 @@ from shkobba_env.errors import ShkobbaError
 from shkobba_env.game import Game
 from shkobba_env.notation import Move, face_of
 
-HELP = "Type a number, a card (7d, Kh) or a move (7d:3s+4h). h gives a hint, and q quits."
+HELP = "Type a number, a card (7d, Kh) or a move (7d:3s+4h); h for a hint, q to quit."
 
 _SHORT_FORMS = {"k": "keep", "t": "throw"}
 

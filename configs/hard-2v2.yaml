@@ -2,7 +2,7 @@
 seed: 0
 rules:
   players: 4
-steps: 25_000_000
+steps: 15_000_000
 workers: 1
 
 network:

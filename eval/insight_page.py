@@ -33,8 +33,8 @@ or on chance.
 
 ## The starter's seat
 
-In a match's first round, starting is worth {seat:+.2f} ± {spread:.2f} points. The starter chooses at
-the cut, and the other side plays the round's last card. The whiskers are 95% intervals.
+In a match's first round, starting is worth {seat:+.2f} ± {spread:.2f} points. The starter chooses
+at the cut, and the other side plays the round's last card. The whiskers are 95% intervals.
 
 ![The starter's lead in each category](seat.png)
 

@@ -67,7 +67,7 @@ class Checkpoints:
             raise ShkobbaError(f"no checkpoint can be resumed: {next(iter(faults.values()))}")
         if (self._run / WEIGHTS_FILE).exists() and not self._folder.exists():
             raise ShkobbaError(
-                f"{self._run} has weights but no checkpoints. Start a new run with init={self._run}."
+                f"{self._run} has no checkpoints left. Start a new run with init={self._run}."
             )
         return None
 

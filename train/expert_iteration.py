@@ -45,9 +45,9 @@ class ExpertIteration(Method):
         """The _FIGURES of one batch. The divergence is the network's from the search."""
         learner, size = self.learner, self.team.share(self.config.search.batch)
         groups, lessons = self._buffer.sample(size, random)
-        features, searched, returns, value_weights = map(learner.tensor, lessons[1:])
+        searched, returns, value_weights = map(learner.tensor, lessons[2:])
 
-        logits, values = learner.network(features.float())
+        logits, values = learner.network(learner.tensor(lessons.features).float())
         log_policy = learner.log_policy(logits, groups)
         policy_loss = -searched.dot(log_policy) / size
         value_loss = value_weights.dot((values - returns).square()) / (2 * size)

@@ -32,7 +32,9 @@ class Learner:
         # All the gradients are views of one tensor, to be shared and clipped in one go.
         sizes = [parameter.numel() for parameter in self._parameters]
         self._gradient = torch.zeros(sum(sizes), device=network.outcomes.device)
-        for parameter, part in zip(self._parameters, self._gradient.split(sizes), strict=True):
+        for parameter, part in zip(
+            self._parameters, torch.split(self._gradient, sizes), strict=True
+        ):
             parameter.grad = part.view_as(parameter)
         self._optimiser = torch.optim.Adam(self._parameters, eps=1e-6, fused=True)
 

@@ -36,4 +36,4 @@ class Lessons(NamedTuple):
         turns = random.integers(len(self.sizes), size=size)
         everything = Candidates(starts_of(self.sizes), np.arange(len(self.policy)))
         groups, rows = everything.of_turns(turns)
-        return groups, Lessons(self.sizes[turns], *(field[rows] for field in self[1:]))
+        return groups, Lessons._make([self.sizes[turns], *(field[rows] for field in self[1:])])

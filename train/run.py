@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-from shkobba_agents.network import Network, NetworkSpec
+from shkobba_agents.network import Network
 from shkobba_agents.specs import load_agent
-from shkobba_agents.weights import read_weights, weights_to_bytes
+from shkobba_agents.weights import load_network, weights_to_bytes
 from shkobba_env.errors import ShkobbaError
 from shkobba_train.checkpoints import Checkpoints, Progress
 from shkobba_train.config import Config
@@ -106,7 +106,7 @@ def _briefing(
             f'cannot resume with "steps" at {config.steps:,}: '
             f"the run has already played {progress.steps:,} moves."
         )
-    spec = NetworkSpec.model_validate(read_weights(path)[0]["network"])
+    spec = load_network(path, trust=config.network.body or False).spec
     return Briefing(config, spec, progress, path.read_bytes())
 
 

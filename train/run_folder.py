@@ -37,7 +37,7 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """Replace a file so that, whenever the process or the machine stops, it is the old or the new."""
+    """Replace a file so that it is the old or the new, whenever the process or machine stops."""
     partial = path.with_name(path.name + _PARTIAL)
     with writing(path):
         try:

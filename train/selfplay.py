@@ -64,7 +64,7 @@ def play_rounds(
     assess: Callable[[Records], Assessment],
     random: np.random.Generator,
 ) -> Experience:
-    """Finish the games' rounds. The learner draws its moves from what `assess` says of its views."""
+    """Finish the games' rounds. The learner draws its moves from what `assess` says."""
     steps = []
     live = np.arange(len(games))
     seats = games["state"]["turn"]

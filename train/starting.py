@@ -1,9 +1,11 @@
 """What a run starts from: new weights or earlier ones, on the device asked for."""
 
+from copy import deepcopy
+
 import torch
 
-from shkobba_agents.network import Network, NetworkSpec
 from shkobba_agents.levels import weights_named
+from shkobba_agents.network import Network, NetworkSpec
 from shkobba_agents.stored import load_networks
 from shkobba_env.errors import ShkobbaError
 from shkobba_train.config import Config
@@ -24,6 +26,8 @@ def first_network(config: Config) -> Network:
         hidden=hidden, players=config.rules.players, goal=config.play.goal, body=wanted.body
     )
     network = Network(spec, config.seed)
+    if wanted.body:
+        _check_body(network)
     if earlier is None:
         return network
 
@@ -43,6 +47,16 @@ def first_network(config: Config) -> Network:
     return network
 
 
+def _check_body(network: Network) -> None:
+    with torch.no_grad():
+        shape = tuple(deepcopy(network.body)(torch.zeros(3, network.inputs)).shape)
+    if shape != (3, 2):
+        raise ShkobbaError(
+            f'"network.body" must give a logit and a value for each row: for 3 rows, the shape '
+            f"(3, 2), not {shape}."
+        )
+
+
 def device_for(name: str, local_rank: int) -> torch.device:
     available = {
         "cuda": torch.cuda.is_available(),
@@ -53,4 +67,6 @@ def device_for(name: str, local_rank: int) -> torch.device:
         name = next(kind for kind, present in available.items() if present)
     if not available[name]:
         raise ShkobbaError(f'"device" is {name}, but torch finds none here. Use cpu or auto.')
-    return torch.device(name, local_rank % torch.cuda.device_count() if name == "cuda" else None)
+    if name == "cuda":
+        return torch.device(name, local_rank % torch.cuda.device_count())
+    return torch.device(name)

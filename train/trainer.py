@@ -9,6 +9,7 @@ from torch import Tensor
 
 from shkobba_agents.candidates import states_of
 from shkobba_agents.network import Network
+from shkobba_agents.own_code import imported
 from shkobba_agents.payoffs import OUTCOMES, outcomes_of, payoff_tables
 from shkobba_agents.solver import Solver
 from shkobba_agents.weights import with_prefix
@@ -81,7 +82,7 @@ class Trainer:
         else:
             paid = payoffs[np.arange(len(games)), *outcomes_of(games["result"]).T]
             rewards = np.stack([paid, -paid], axis=1)
-        return Rounds(experience, rewards, payoffs, ~guest_seats.any(axis=1))
+        return Rounds(experience, rewards, payoffs, guest_seats.sum(axis=1) == 0)
 
     def state_dict(self) -> dict[str, Tensor]:
         return {
@@ -109,11 +110,7 @@ def _count_outcomes(games: Records) -> Floats:
 
 def own_reward(config: Config) -> Callable[[Records], Any] | None:
     """The researcher's reward function, if the config names one."""
-    path = config.play.reward
-    try:
-        return resolve_name(path) if path else None
-    except (ImportError, AttributeError) as error:
-        raise ShkobbaError(f'cannot import the reward "{path}": {error}') from error
+    return imported(config.play.reward, "reward") if config.play.reward else None
 
 
 def _checked_rewards(rewards: Any, games: int) -> Floats:

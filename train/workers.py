@@ -16,6 +16,7 @@ from pathlib import Path
 
 import torch
 import torch.distributed as dist
+from torch.distributed import FileStore  # type: ignore[attr-defined]
 
 from shkobba_train.team import Team, WorkerLostError
 
@@ -99,7 +100,7 @@ def _on_loopback(store: Path, rank: int, size: int) -> Iterator[Team]:
     try:
         dist.init_process_group(
             "gloo",
-            store=dist.FileStore(str(store), size),
+            store=FileStore(str(store), size),
             rank=rank,
             world_size=size,
             timeout=PATIENCE,

@@ -22,6 +22,7 @@ const SIDES = [0, 1];
 const ROUND_MOVES = 36;
 const MAX_SHKOBBAS = 18;
 const TEN_DIAMONDS = 23; // Its place in a payoff table, after the most points that a side can score.
+const POSITIONS_A_MOVE = 2e7; // Ends the search of a table more crowded than play can make one.
 
 // ---- The bot ------------------------------------------------------------------------------------
 
@@ -249,7 +250,7 @@ const isSolved = ({ rules, deck_size }) =>
  */
 function solve(view, { moves, payoffs }, random) {
   const worlds = view.rules.players === 2 ? 1 : SETTINGS.hard.worlds;
-  const valueIn = searchFrom(view, payoffs);
+  const valueIn = searchFrom(view, payoffs, POSITIONS_A_MOVE / worlds / moves.length);
   const totals = moves.map(() => 0);
   for (let world = 0; world < worlds; world++) {
     const unseen = unseenIn(view);
@@ -295,13 +296,16 @@ function packedSums(table, total, first) {
   return sums;
 }
 
-/** A function that gives a move's value by alpha-beta search, for some packed hands. */
-function searchFrom(view, payoffs) {
+/**
+ * A function that gives a move's value by alpha-beta search, for some packed hands. After
+ * `mostPositions` it finishes the line that it is in, and goes by what it has seen.
+ */
+function searchFrom(view, payoffs, mostPositions) {
   const { players, last_card_shkobba, ten_diamonds_wins } = view.rules;
   const [piles, shkobbas, us] = [view.piles.map(tally), [...view.shkobbas], view.seat % 2];
   const everything = tally(CARDS);
   const known = Array.from({ length: 11 }, () => new Map());
-  let hands;
+  let hands, patience;
 
   function capturesOf(table, value) {
     const reachable = table & ((1 << (3 * value)) - 1);
@@ -355,14 +359,14 @@ function searchFrom(view, payoffs) {
 
   function bestValue(seat, left, table, capturer, alpha, beta) {
     const own = seat % 2 === us;
-    for (let untried = hands[seat]; untried && alpha < beta;) {
+    for (let untried = hands[seat]; untried; ) {
       const card = topKind(untried);
       untried &= ~card.mask;
       for (const taken of capturesOf(table, card.value)) {
         const value = afterMove(seat, left, table, capturer, card, taken, alpha, beta);
         if (own) alpha = Math.max(alpha, value);
         else beta = Math.min(beta, value);
-        if (alpha >= beta) break;
+        if (alpha >= beta || --patience <= 0) return own ? alpha : beta;
       }
     }
     return own ? alpha : beta;
@@ -374,7 +378,7 @@ function searchFrom(view, payoffs) {
     view.last_capturer ?? -1,
   ];
   return (world, move) => {
-    hands = world;
+    [hands, patience] = [world, mostPositions];
     const [played, ...cards] = cardsOf(move);
     const taken = cards.length ? { set: pack(cards), tally: tally(cards) } : null;
     const card = topKind(pack([played]));

@@ -1,0 +1,77 @@
+from itertools import pairwise
+
+import pytest
+from random_play import EVERY_OPTION
+from sample_turns import games_in_play, views_of
+
+from shkobba_agents import load_agent
+from shkobba_agents.candidates import states_of
+from shkobba_agents.levels import LEVELS
+from shkobba_agents.stored import SHIPPED, load_networks
+from shkobba_agents.weights import read_weights
+from shkobba_env import Rules
+from shkobba_eval.duel import duel
+from shkobba_train import Config, load_config
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("level", ["easy", "medium", "hard", "expert:worlds=4"])
+def test_a_level_plays_whole_matches_under_each_option(level):
+    agent, other = load_agent(level), load_agent("random")
+    results = [duel(agent, other, rules=rules, matches=2) for rules in EVERY_OPTION]  # All legal.
+    assert sum(result.win_rate.mean for result in results) > 0.75 * len(results)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("players", [2, 4])
+def test_the_levels_come_in_order(players):
+    levels = [load_agent(name) for name in ("greedy", "easy", "medium", "hard")]
+    for weaker, stronger in pairwise(levels[players == 4 :]):
+        assert duel(stronger, weaker, rules=Rules(players), rounds=1200, seed=1).margin.low > 0
+
+
+@pytest.mark.slow
+def test_expert_beats_hard():
+    """With a small part of its budget, which the test can afford."""
+    assert duel(load_agent("expert:worlds=16"), load_agent("hard"), rounds=3000).margin.mean > 0
+
+
+def test_hard_plays_differently_at_ten_all():
+    views = views_of(games_in_play(Rules(), 300, range(1, 25)))
+    hard, for_the_round = load_agent("hard"), load_agent("hard:goal=round")
+    opening = hard.act(views), for_the_round.act(views)
+    views["state"]["scores"] = 10
+    assert (hard.act(views) != opening[0]).any()
+    assert (for_the_round.act(views) == opening[1]).all()
+
+
+def test_the_chance_of_winning_follows_the_score():
+    views, odds = views_of(games_in_play(Rules(), 20, [1])), load_networks(SHIPPED)[2].odds()
+    means = []
+    for scores in [(1, 9), (5, 5), (9, 1)]:
+        views["state"]["scores"] = scores
+        candidates, probabilities, values = load_agent("hard").assess(views)
+        best = values[candidates.best(probabilities)]
+        means.append(odds.winning_chances(states_of(views), best).mean())
+    assert means == pytest.approx([0.05, 0.5, 0.95], abs=0.08)
+
+
+@pytest.mark.parametrize("level", ["easy", "medium"])
+def test_a_weak_level_is_never_absurd(level):
+    views = views_of(games_in_play(Rules(), 600))
+    candidates, _, values = load_agent("hard:solver=false").assess(views)
+    played = candidates.rows_of_actions(load_agent(level, seed=0).act(views))
+    losses = values[candidates.best(values)] - values[played]
+    assert (losses > 0).mean() > 0.05
+    assert (losses > 1.2).mean() < 0.01
+
+
+@pytest.mark.parametrize(("players", "name"), [(2, "hard"), (4, "hard-2v2")])
+def test_the_shipped_weights_are_small_and_come_from_the_shipped_configs(players, name):
+    path = SHIPPED / f"hard-{players}.safetensors"
+    header, _ = read_weights(path)
+    config = load_config(name)
+    assert Config(**header["config"]) == config
+    assert header["steps"] >= config.steps
+    assert path.stat().st_size < 500_000
+    assert not {"pimc", "ismcts", *LEVELS} & set(config.league.opponents)

@@ -1,0 +1,73 @@
+import io
+import json
+import re
+
+import pytest
+from command_line import shkobba
+from positions_by_hand import game_with, view_with
+from rich.console import Console
+
+from shkobba_app.prompts import ask_move
+from shkobba_env import Game
+
+
+def typing(monkeypatch, *lines):
+    monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_a_whole_match_shows_hints_scores_and_the_costliest_moves(players, monkeypatch):
+    typing(monkeypatch, "h", *["1"] * 1000)
+    run = shkobba("play", "random", "--players", players, "--seed", 1, "--coach", "pimc:worlds=4")
+    assert run.status == 0
+    for shown in ("probability", "karta", "barmila", "Your costliest moves"):
+        assert shown in run.out
+    assert re.search(r"You (win|lose) the match, (\d+–\d+|by ten diamonds)\.\n$", run.out)
+    scored = re.findall(r"^ shkobbas +(\d+) +(\d+)", run.out, re.MULTILINE)
+    assert run.out.count("Shkobba!") == sum(int(count) for pair in scored for count in pair) > 0
+
+
+@pytest.mark.parametrize("last_lines", [["q"], []], ids=["quit", "end of input"])
+def test_leaving_is_no_error(last_lines, monkeypatch):
+    typing(monkeypatch, "k", *last_lines)
+    run = shkobba("play", "greedy", "--seed", 1, "--coach", "greedy")
+    assert (run.status, run.out.splitlines()[-1]) == (0, "You left at 0–0.")
+
+
+@pytest.mark.parametrize(
+    ("typed", "move", "shown"),
+    [
+        (["1"], "3c:1h+2s", "[2] 6♥ takes … (2 ways)"),
+        (["2", "2"], "6h:2s+4c", "Which capture?"),
+        (["6♥", "1"], "6h:1h+5d", "Which capture?"),
+        ([" 6H : 4c+2s "], "6h:2s+4c", ""),
+        (["kd"], "10d:1h+4c+5d", ""),
+        (["9", "0", "1"], "3c:1h+2s", "from 1 to 3"),
+        (["", "xyz", "1"], "3c:1h+2s", "is not a move"),
+        (["7d", "1"], "3c:1h+2s", "7d"),
+        (["keep", "6h:1h", "1"], "3c:1h+2s", "cannot take"),
+    ],
+)
+def test_a_move_can_be_typed_in_many_ways_and_a_mistake_asks_again(typed, move, shown, monkeypatch):
+    typing(monkeypatch, *typed)
+    out, game = Console(record=True, width=200), game_with("3c 6h 10d", "1h 2s 4c 5d")
+    assert str(ask_move(game, out, print)) == move
+    assert shown in out.export_text()
+
+
+def test_a_hint_lists_every_legal_move_with_the_best_first(tmp_path):
+    view = view_with("5h 5s 9c", "4c 5d")
+    (tmp_path / "view.json").write_text(json.dumps(view), encoding="utf-8-sig")
+    rated = json.loads(shkobba("hint", tmp_path / "view.json", "--json").out)
+    assert sorted(each["move"] for each in rated) == sorted(view["legal"])
+    assert rated[0]["move"] == "9c:4c+5d"
+    assert rated[0]["value"] > rated[1]["value"] == rated[2]["value"]
+    assert sum(each["probability"] for each in rated) == pytest.approx(1)
+    assert "Q♣ takes 4♣ 5♦" in shkobba("hint", tmp_path / "view.json", "--agent", "greedy").out
+
+
+def test_a_hint_for_the_wrong_seat_names_the_file(tmp_path):
+    (tmp_path / "view.json").write_text(json.dumps(Game(seed=0).view(1)))
+    run = shkobba("hint", tmp_path / "view.json")
+    assert run.status == 2
+    assert "view.json: this is the view of seat 1" in run.err

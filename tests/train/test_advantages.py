@@ -1,0 +1,105 @@
+import numpy as np
+import pytest
+import torch
+from tiny_runs import tiny
+
+from shkobba_agents import load_agent
+from shkobba_agents.candidates import Candidates, starts_of, states_of, take
+from shkobba_agents.network import Network, NetworkSpec
+from shkobba_agents.payoffs import payoff_tables
+from shkobba_agents.playouts import play_out
+from shkobba_agents.policy import PolicyAgent
+from shkobba_env.records import STATE
+from shkobba_train.advantages import estimate_by_gae, value_by_playouts
+from shkobba_train.dealing import deal_rounds
+from shkobba_train.learner import Learner
+from shkobba_train.selfplay import Experience, Seating, play_rounds
+from shkobba_train.team import Team
+
+NETWORK = Network(NetworkSpec(hidden=(8,), players=4))
+
+
+def test_advantages_match_a_case_worked_out_on_paper():
+    # Two games, interleaved. In game 0, seat 1's second move was forced, so it is not a turn and
+    # seat 0 has two turns in a row. Game 0 ends 3 up for side 0, and game 1 ends 1 down.
+    turns = [  # game, seat, probabilities, values, the move played
+        (0, 0, [0.5, 0.5], [0.0, 2.0], 1),
+        (1, 0, [1.0], [4.0], 0),
+        (0, 1, [0.25, 0.75], [2.0, -2.0], 0),
+        (0, 0, [0.5, 0.5], [1.0, 3.0], 0),
+        (0, 0, [0.5, 0.5], [1.0, 1.0], 1),
+    ]
+    games, seats, probabilities, values, played = zip(*turns, strict=True)
+    states = np.zeros(len(turns), dtype=STATE)
+    states["turn"] = seats
+    starts = starts_of(np.array([len(each) for each in values]))
+    experience = Experience(
+        games=np.array(games),
+        states=states,
+        seen=states,
+        solved=np.zeros(len(turns), dtype=bool),
+        chosen=starts[:-1] + played,
+        candidates=Candidates(starts, np.zeros(starts[-1], dtype=np.int64)),
+        probabilities=np.concatenate(probabilities, dtype=np.float32),
+        values=np.concatenate(values, dtype=np.float32),
+    )
+    targets = estimate_by_gae(experience, np.float32([[3, -3], [-1, 1]]), gae_lambda=0.5)
+
+    # Seat 0 of game 0 expects 1, 2 and 1, and gets 3: its errors are +1, -1 and +2. With λ = ½, its
+    # advantages are 1 + ½·0, -1 + ½·2 and 2. The other two turns end their seats' episodes.
+    assert targets.advantages[experience.chosen].tolist() == [1, -1 - 4, -3 + 1, 0, 2]
+    assert targets.returns[experience.chosen].tolist() == [2, -1, -3, 2, 3]
+    assert np.flatnonzero(targets.policy_weights).tolist() == experience.chosen.tolist()
+
+
+def played_rounds(players, guests=(), forgetful=False):
+    random = np.random.default_rng(0)
+    games = deal_rounds(tiny({"rules.players": players}), 20, random)
+    seats = np.tile(np.isin(range(4), guests), (20, 1))
+    seating = Seating(np.full((20, 2), forgetful), seats, load_agent("greedy"), 11, None)
+    return games, play_rounds(games, seating, PolicyAgent(NETWORK).assess, random)
+
+
+def test_a_forced_move_is_a_turn_only_if_it_ends_a_deal():
+    games, experience = played_rounds(2)
+    forced = experience.states[experience.candidates.sizes == 1]
+    assert games["state"]["round_over"].all()
+    assert len(forced) > 50
+    assert (forced["in_hands"] == 1).all()
+    assert (forced["deck_size"] > 0).all()
+
+
+def test_only_the_learners_own_moves_are_kept_and_it_saw_only_its_hand():
+    _, experience = played_rounds(4, guests=(1, 2, 3))
+    assert set(experience.states["turn"]) == {0}
+    assert not experience.seen["hands"][:, 1:].any()
+    assert not experience.seen["deck"].any()
+
+
+def test_a_side_without_history_gets_no_clues():
+    assert played_rounds(2)[1].seen["clues"]["played"].any()
+    assert not played_rounds(2, forgetful=True)[1].seen["clues"]["played"].any()
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_sharing_playouts_between_turns_changes_no_value(players):
+    games, experience = played_rounds(players)
+    payoffs, owners = payoff_tables(states_of(games), None), experience.candidates.turns
+    worlds = take(experience.states, owners)
+    signs = 1 - 2 * (worlds["turn"] & 1)
+    first = (experience.candidates.moves, experience.values)
+    each_its_own = signs * play_out(NETWORK, worlds, first, payoffs, experience.games[owners])
+    shared = value_by_playouts(experience, ~experience.solved, NETWORK, payoffs)
+    assert shared == pytest.approx(each_its_own, abs=1e-4)
+
+
+def test_extreme_logits_keep_the_policy_and_its_gradient_finite():
+    learner = Learner(Network(NetworkSpec(hidden=(8,))), tiny().ppo, 0, Team())
+    logits = torch.tensor([1e30, -1e30, 5.0, 0.0, 0.0], requires_grad=True)
+    candidates = Candidates(np.array([0, 2, 3, 5]), np.zeros(5, dtype=np.int64))
+    log_policy = learner.log_policy(logits, candidates)
+    log_policy.exp().dot(log_policy).backward()
+    assert log_policy.isfinite().all()
+    assert logits.grad.isfinite().all()
+    assert log_policy.exp().tolist() == pytest.approx([1, 0, 1, 0.5, 0.5])
+    assert candidates.softmax(logits.detach().numpy()).tolist() == [1, 0, 1, 0.5, 0.5]

@@ -1,0 +1,99 @@
+import pytest
+
+from shkobba_env import ShkobbaError
+from shkobba_train import load_config
+from shkobba_train.config_file import config_to_yaml, shipped_configs
+
+CLEAN = "steps: 1000000\nrules:\n  players: 4\nppo:\n  learning_rate: 0.0003\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, *overrides, name="my.yaml"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return load_config(tmp_path / name, overrides)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        f"# Entraînement\n{CLEAN}".encode("cp1252"),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("  ", "\t"),
+        CLEAN.replace("0.0003", "3e-4"),
+        CLEAN.replace("1000000", "1e6"),
+        CLEAN.replace("1000000", "1_000_000"),
+        CLEAN.replace("1000000", "1,000,000"),
+        CLEAN.replace("rules:\n  players", "rules.players"),
+        f"---\n{CLEAN}league:\n",
+    ],
+)
+def test_a_config_as_people_save_it_reads_like_a_clean_one(saved, read):
+    assert read(saved, name="my.yml") == read(CLEAN)
+    assert (read(CLEAN).steps, read(CLEAN).ppo.learning_rate) == (10**6, 3e-4)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "seed: 1\nppo:\n  learning_rat: 1\n",
+            'my.yaml, line 3: unknown key "ppo.learning_rat". Did you mean "ppo.learning_rate"',
+        ),
+        ("players: 4", 'Did you mean "rules.players"'),
+        ("seed: 1\nseed: 2", 'line 2: "seed" is given twice; first at .*line 1'),
+        ("ppo: {clip: 0.1}\nppo.clip: 0.2", '"ppo.clip" is given twice'),
+        ("steps: lots", "line 1: \"steps\" should be a valid integer, not 'lots'"),
+        ("steps: 1.5", '"steps" should be a valid integer'),
+        ("steps: true", '"steps" should be a valid integer'),
+        ("steps: 1e999", '"steps" should be a valid integer'),
+        ("steps:", '"steps" should be a valid integer, not nothing'),
+        ("workers: 0", '"workers" should be greater than or equal to 1'),
+        ("rules:\n  players: 3", 'line 2: "rules.players" should be 2 or 4'),
+        ("ppo:\n  entropy: inf", '"ppo.entropy" should be a finite number'),
+        ("evaluation:\n  rounds: 101", '"evaluation.rounds" should be a multiple of 2'),
+        ("network:\n  body: Net", "import path"),
+        ("ppo: 3", '"ppo" is a section'),
+        ("version: 2", '"version" should be less than or equal to 1'),
+        ("rules: {players: 4}\nplay: {solver: true}", "needs two players"),
+        ("", "is empty"),
+        ("- steps", "key: value"),
+        ("steps: [1", "not valid YAML"),
+        ("seed: &a [*a]", "plain value"),
+        ("seed: !!python/object/apply:os.abort []", '"seed" should be a valid integer'),
+        pytest.param("seed: " + "[" * 5000, "nested too deeply", id="deep"),
+        pytest.param("#" * 70_000, "the limit is 64 KiB", id="large"),
+    ],
+)
+def test_a_mistake_is_named_with_its_place(text, message, read):
+    with pytest.raises(ShkobbaError, match=message):
+        read(text)
+
+
+def test_overrides_come_before_the_file(read):
+    config = read(CLEAN, "steps=2e3", "network.hidden=[8, 4]", "league.opponents=pimc:worlds=2")
+    assert (config.steps, config.network.hidden, config.rules.players) == (2000, (8, 4), 4)
+    assert config.league.opponents == ("pimc:worlds=2",)
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [("stepz=1", 'override "stepz=1".*"steps"'), ("steps", "key=value"), ("seed=-1", '"seed"')],
+)
+def test_a_wrong_override_is_named(override, message, read):
+    with pytest.raises(ShkobbaError, match=message):
+        read(CLEAN, override)
+
+
+@pytest.mark.parametrize("name", shipped_configs())
+def test_a_shipped_config_survives_being_written_to_a_run_folder(name, read):
+    assert read(config_to_yaml(load_config(name))) == load_config(name)
+
+
+def test_a_missing_config_suggests_a_shipped_one():
+    with pytest.raises(ShkobbaError, match='Did you mean "quickstart"'):
+        load_config("quikstart")

@@ -1,0 +1,83 @@
+"""Where one worker's time goes: `python -m shkobba_train.profiling CONFIG [KEY=VALUE]...`."""
+
+import cProfile
+import pstats
+import sys
+from time import perf_counter
+from timeit import repeat
+
+import torch
+from torch.profiler import profile
+
+from shkobba_train.config import Config
+from shkobba_train.config_file import load_config
+from shkobba_train.starting import first_network
+from shkobba_train.team import Team
+from shkobba_train.trainer import Trainer
+from shkobba_train.workers import tuned_for_one_core
+
+_UPDATES = 10
+_PARTS = {  # By the start of an operation's name in torch's profile. The first that fits counts.
+    "aten::addmm": "matrix products",
+    "aten::mm": "matrix products",
+    "Optimizer.step": "optimiser",
+    "aten::_fused_adam": "optimiser",
+    "aten::": "other tensor operations",
+}
+
+
+def measure(config: Config) -> dict[str, float]:
+    """The shares of an update's time, and the matrix products' speed beside this CPU's best.
+
+    The same updates run three times: on their own, under Python's profiler and under torch's.
+    """
+    with tuned_for_one_core():
+        trainer = _warm(config)
+        started = perf_counter()
+        _run(trainer)
+        total = perf_counter() - started
+
+        trainer = _warm(config)
+        with cProfile.Profile() as python:
+            _run(trainer)
+        trainer = _warm(config)
+        with profile(with_flops=True) as tensors:
+            _run(trainer)
+        peak = _peak_flops()
+
+    functions = pstats.Stats(python).get_stats_profile().func_profiles
+    seconds = dict.fromkeys(_PARTS.values(), 0.0) | {"features": functions["features_of"].cumtime}
+    flops = 0
+    for operation in tensors.key_averages():
+        if prefix := next(filter(operation.key.startswith, _PARTS), None):
+            seconds[_PARTS[prefix]] += operation.self_cpu_time_total / 1e6
+            flops += operation.flops * (_PARTS[prefix] == "matrix products")
+    seconds["engine, numpy and Python"] = total - sum(seconds.values())
+    return {f"{part}, %": 100 * spent / total for part, spent in seconds.items()} | {
+        "an update, ms": 1000 * total / _UPDATES,
+        "a gradient, kB": sum(each.nbytes for each in trainer.learner.network.parameters()) / 1e3,
+        "products, GFLOPS": flops / seconds["matrix products"] / 1e9,
+        "peak, GFLOPS": peak / 1e9,
+    }
+
+
+def _warm(config: Config) -> Trainer:
+    trainer = Trainer(config, first_network(config), Team())
+    trainer.update()
+    return trainer
+
+
+def _run(trainer: Trainer) -> None:
+    for _ in range(_UPDATES):
+        trainer.update()
+
+
+def _peak_flops(size: int = 1024) -> float:
+    """Of a product large enough to keep the arithmetic units busy."""
+    square = torch.ones(size, size)
+    return 2 * size**3 / min(repeat(lambda: square @ square, number=1, repeat=10))
+
+
+if __name__ == "__main__":
+    for label, figure in measure(load_config(sys.argv[1], sys.argv[2:])).items():
+        print(f"{label:30}{figure:8.1f}")
