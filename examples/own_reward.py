@@ -1,6 +1,6 @@
 """A reward of your own:
 
-shkobba train quickstart play.reward=examples/own_reward.py:showman
+shkobba train quickstart play.reward=examples/own_reward.py:misere
 """
 
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def showman(results: NDArray[Any]) -> NDArray[np.float32]:
-    """The margin, plus two points for each shkobba of one's own: `(rounds, 2)`, by side."""
+def misere(results: NDArray[Any]) -> NDArray[np.float32]:
+    """The game turned over, in which a side wants to score less: `(rounds, 2)`, by side."""
     points = results["points"].astype(np.float32)
-    return points - points[:, ::-1] + 2 * results["shkobbas"]
+    return points[:, ::-1] - points

@@ -1,15 +1,16 @@
 """How much better than usual each move was, and what the critic should have said of it."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from shkobba_agents.candidates import take
+from shkobba_agents.candidates import Candidates, take
 from shkobba_agents.network import Network
 from shkobba_agents.playouts import play_out
 from shkobba_env.compiler import kernel
-from shkobba_env.records import MAX_SEATS, Floats, Ints, Records
-from shkobba_train.selfplay import Experience, Flags
+from shkobba_env.records import GAME, MAX_SEATS, NOBODY, UNDECIDED, Floats, Ints, Records
+from shkobba_train.selfplay import Experience, Flags, Seating
 
 
 class Targets(NamedTuple):
@@ -55,7 +56,7 @@ def _discount(following: Ints, expected: Floats, gae_lambda: float, returns: Flo
 
 
 def value_by_playouts(
-    experience: Experience, turns: Flags, network: Network, payoffs: Floats
+    experience: Experience, turns: Flags, network: Network, payoffs: Floats, seating: Seating
 ) -> Floats:
     """By row, the result of playing the move and the rest of the deal, with the cards as they lay.
 
@@ -69,27 +70,48 @@ def value_by_playouts(
 
     # The move that was played needs no playout of its own: it shares the next turn's best.
     following = experience.next_turns(experience.games)
-    shared = np.flatnonzero(turns & (following >= 0) & ~_ends_deal(states))
+    same_deal = states["deck_size"][following] == states["deck_size"]
+    at_cut = states["cut_choice"] == UNDECIDED
+    shared = np.flatnonzero(turns & (following >= 0) & (same_deal | at_cut))
     needed = turns[candidates.turns]
     needed[experience.chosen[shared]] = False
 
     rows = np.flatnonzero(needed)
     owners = candidates.turns[rows]
     first = (candidates.moves[rows], experience.values[rows])
-    values[rows] = play_out(network, take(states, owners), first, payoffs, experience.games[owners])
+    worlds, games = take(states, owners), experience.games[owners]
+    steer = partial(_ask_guest, worlds, games, seating)
+    values[rows] = play_out(network, worlds, first, payoffs, games, steer)
     best = candidates.best(experience.probabilities)
     _copy_backwards(values, experience.chosen[shared], best[following[shared]])
     return signs * values
+
+
+def _ask_guest(
+    worlds: Records,
+    games: Ints,
+    seating: Seating,
+    live: Ints,
+    candidates: Candidates,
+    logits: Floats,
+    _: Floats,
+) -> Ints:
+    """The network's best rows, except in the guest's seats. It gets the clues, but no moves."""
+    rows = candidates.best(logits)
+    by_guest = seating.guests[games[live], worlds["turn"][live]] & (candidates.sizes > 1)
+    if len(turns := np.flatnonzero(by_guest)):
+        imagined = np.zeros(len(turns), dtype=GAME)
+        imagined["state"], imagined["winner"] = take(worlds, live[turns]), NOBODY
+        own, own_rows = candidates.of_turns(turns)
+        actions = seating.guest_actions(imagined, np.arange(len(turns)))
+        rows[turns] = own_rows[own.rows_of_actions(actions)]
+    return rows
 
 
 @kernel
 def _copy_backwards(values: Floats, targets: Ints, sources: Ints) -> None:
     for index in range(len(targets) - 1, -1, -1):
         values[targets[index]] = values[sources[index]]
-
-
-def _ends_deal(states: Records) -> Flags:
-    return (states["in_hands"] == 1) & (states["deck_size"] > 0)
 
 
 def use_all_moves(
@@ -112,7 +134,7 @@ def link_deals(targets: Targets, experience: Experience, turns: Flags, values: F
     `turns` must hold all of a game's turns or none.
     """
     candidates, states = experience.candidates, experience.states
-    ending = turns & _ends_deal(states)
+    ending = turns & (states["in_hands"] == 1) & (states["deck_size"] > 0)
     targets.value_weights[ending[candidates.turns]] = 0
 
     following = experience.next_turns(experience.games)

@@ -89,6 +89,7 @@ class LeagueConfig(Section):
     share: Share = 0.0
     opponents: Annotated[Specs, Field(min_length=1)] = ("past",)
     as_partner: Share = 0.0
+    in_playouts: bool = False
     past_every: Count = 2_000_000
     past_kept: Annotated[Count, Field(le=256)] = 8
 

@@ -10,7 +10,7 @@ from shkobba_agents.agent import Agent
 from shkobba_env.records import Floats
 from shkobba_train.config import Config
 from shkobba_train.learner import Learner
-from shkobba_train.selfplay import Experience, Flags
+from shkobba_train.selfplay import Experience, Seating
 from shkobba_train.team import Team
 
 Figures: TypeAlias = dict[str, float]
@@ -23,7 +23,7 @@ class Rounds(NamedTuple):
     experience: Experience
     rewards: Floats  # (games, 2), by side
     payoffs: Floats  # each game's payoff table
-    self_played: Flags  # by game: no guest had a seat
+    seating: Seating
 
 
 class Method(ABC):

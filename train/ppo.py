@@ -61,10 +61,11 @@ class Ppo(Method):
         if settings.advantages == "gae":
             use_all_moves(targets, experience, experience.solved, experience.values, policy)
             return targets
-        # Playouts put the network in every seat, so games with a guest stay with GAE.
-        turns = rounds.self_played[experience.games]
+        with_guest = rounds.seating.guests.sum(axis=1) > 0
+        turns = ~with_guest[experience.games] | self.config.league.in_playouts  # The rest keep GAE.
         unsolved = turns & ~experience.solved
-        values = value_by_playouts(experience, unsolved, self.learner.network, rounds.payoffs)
+        network = self.learner.network
+        values = value_by_playouts(experience, unsolved, network, rounds.payoffs, rounds.seating)
         use_all_moves(targets, experience, turns | experience.solved, values, policy)
         link_deals(targets, experience, turns, values)
         return targets

@@ -33,6 +33,12 @@ class Seating:
     target: int  # what the guest is told where the learner plays for the round alone
     solver: Solver | None  # plays the learner's last deal
 
+    def guest_actions(self, games: Records, rows: Ints) -> Ints:
+        views = views_to_move(games, rows)
+        targets = views["state"]["rules"]["target"]
+        targets[targets == ROUND_ONLY] = self.target
+        return self.guest.act(views)
+
 
 class Experience(NamedTuple):
     """The learner's turns, each game's in order, and its assessment of each.
@@ -72,19 +78,13 @@ def play_rounds(
         by_guest = seating.guests[live, seats[live]]
         by_solver = ~by_guest & (games["state"]["deck_size"][live] == 0) & bool(seating.solver)
         if len(rows := live[by_guest]):
-            _let_guest_play(games, rows, seating)
+            actions = seating.guest_actions(games, rows)
+            play_moves(games, rows, moves_for(games, rows, actions), whole_match=False)
         if seating.solver and len(rows := live[by_solver]):
             steps.append(_take_turns(games, rows, seating, seating.solver.assess, random, True))
         if len(rows := live[~by_guest & ~by_solver]):
             steps.append(_take_turns(games, rows, seating, assess, random, False))
     return _joined(steps)
-
-
-def _let_guest_play(games: Records, rows: Ints, seating: Seating) -> None:
-    views = views_to_move(games, rows)
-    targets = views["state"]["rules"]["target"]
-    targets[targets == ROUND_ONLY] = seating.target
-    play_moves(games, rows, moves_for(games, rows, seating.guest.act(views)), whole_match=False)
 
 
 def _take_turns(

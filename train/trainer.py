@@ -82,7 +82,7 @@ class Trainer:
         else:
             paid = payoffs[np.arange(len(games)), *outcomes_of(games["result"]).T]
             rewards = np.stack([paid, -paid], axis=1)
-        return Rounds(experience, rewards, payoffs, guest_seats.sum(axis=1) == 0)
+        return Rounds(experience, rewards, payoffs, seating)
 
     def state_dict(self) -> dict[str, Tensor]:
         return {

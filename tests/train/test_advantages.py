@@ -57,11 +57,11 @@ def played_rounds(players, guests=(), forgetful=False):
     games = deal_rounds(tiny({"rules.players": players}), 20, random)
     seats = np.tile(np.isin(range(4), guests), (20, 1))
     seating = Seating(np.full((20, 2), forgetful), seats, load_agent("greedy"), 11, None)
-    return games, play_rounds(games, seating, PolicyAgent(NETWORK).assess, random)
+    return games, play_rounds(games, seating, PolicyAgent(NETWORK).assess, random), seating
 
 
 def test_a_forced_move_is_a_turn_only_if_it_ends_a_deal():
-    games, experience = played_rounds(2)
+    games, experience, _ = played_rounds(2)
     forced = experience.states[experience.candidates.sizes == 1]
     assert games["state"]["round_over"].all()
     assert len(forced) > 50
@@ -70,7 +70,7 @@ def test_a_forced_move_is_a_turn_only_if_it_ends_a_deal():
 
 
 def test_only_the_learners_own_moves_are_kept_and_it_saw_only_its_hand():
-    _, experience = played_rounds(4, guests=(1, 2, 3))
+    _, experience, _ = played_rounds(4, guests=(1, 2, 3))
     assert set(experience.states["turn"]) == {0}
     assert not experience.seen["hands"][:, 1:].any()
     assert not experience.seen["deck"].any()
@@ -83,13 +83,13 @@ def test_a_side_without_history_gets_no_clues():
 
 @pytest.mark.parametrize("players", [2, 4])
 def test_sharing_playouts_between_turns_changes_no_value(players):
-    games, experience = played_rounds(players)
+    games, experience, seating = played_rounds(players)
     payoffs, owners = payoff_tables(states_of(games), None), experience.candidates.turns
     worlds = take(experience.states, owners)
     signs = 1 - 2 * (worlds["turn"] & 1)
     first = (experience.candidates.moves, experience.values)
     each_its_own = signs * play_out(NETWORK, worlds, first, payoffs, experience.games[owners])
-    shared = value_by_playouts(experience, ~experience.solved, NETWORK, payoffs)
+    shared = value_by_playouts(experience, ~experience.solved, NETWORK, payoffs, seating)
     assert shared == pytest.approx(each_its_own, abs=1e-4)
 
 
