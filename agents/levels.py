@@ -6,10 +6,10 @@ from pathlib import Path
 from shkobba_agents.stored import SHIPPED, stored_agent
 from shkobba_env.errors import ShkobbaError
 
-easy = partial(stored_agent, SHIPPED, forgets=0.6, slack=0.5)
-medium = partial(stored_agent, SHIPPED, forgets=0.2, slack=0.2)
+easy = partial(stored_agent, SHIPPED, forgets=0.4, slack=0.37)
+medium = partial(stored_agent, SHIPPED, forgets=0.1, slack=0.1)
 hard = partial(stored_agent, SHIPPED, solver=True)
-expert = partial(hard, search="rollouts")
+expert = partial(hard, search="rollouts", anchor=0.01)
 
 LEVELS = {"easy": easy, "medium": medium, "hard": hard, "expert": expert}
 

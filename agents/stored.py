@@ -76,4 +76,4 @@ def _budget(
         raise ShkobbaError('the setting "worlds" needs search=rollouts.')
     if milliseconds and search == "none":
         raise ShkobbaError('the setting "milliseconds" needs search=mcts or search=rollouts.')
-    return Budget.of(simulations or worlds, milliseconds, default=512)
+    return Budget.of(simulations or worlds, milliseconds, default=1024)

@@ -19,7 +19,7 @@ def hint(
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
-    """List a view's legal moves with their probabilities and values, the best first."""
+    """Rate each legal move of a view, the best first."""
     from shkobba_agents.agent import read_turn
     from shkobba_agents.hints import rate_moves
     from shkobba_agents.specs import load_agent

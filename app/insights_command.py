@@ -20,7 +20,7 @@ def insights(
     rule: RuleSettings = None,
     seed: Seed = 0,
 ) -> None:
-    """Draw what an agent has learnt: the cut, the starter's seat and the chance of winning."""
+    """Draw what an agent has learnt, from its own matches."""
     from shkobba_agents.specs import load_agent
     from shkobba_app.terminal import console, printable
     from shkobba_env.errors import ShkobbaError

@@ -29,7 +29,7 @@ def replay(
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Check recorded games against the rules, show them, and grade their moves."""
+    """Check, show and grade recorded games."""
     from shkobba_agents.specs import load_agent
     from shkobba_app.replay_display import game_as_data, game_tables, report_cards
     from shkobba_app.terminal import console, printable

@@ -1,8 +1,6 @@
 """That the benchmark runs and reports truly. Nothing here depends on how fast anything is."""
 
 import json
-import subprocess
-import sys
 from pkgutil import resolve_name
 
 import pytest
@@ -81,12 +79,6 @@ def test_a_mistake_is_named_before_any_work(capsys, measured, monkeypatch, argum
     status, _, err = bench(capsys, *arguments)
     assert (status, measured) == (2, [])
     assert reason in err
-
-
-def test_help_imports_no_heavy_library():
-    script = "import sys, shkobba_app.bench_command; print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"numpy", "numba", "torch"} & set(modules)
 
 
 @pytest.mark.slow

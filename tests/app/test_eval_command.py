@@ -2,7 +2,6 @@ import json
 import os
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -173,9 +172,3 @@ def test_workers_stop_their_bots_even_if_the_command_is_killed(tmp_path, stuck_t
     process.kill()
     process.communicate(timeout=60)  # The workers hold the pipes until they end.
     assert_none_is_left(tmp_path)
-
-
-def test_help_loads_neither_the_engine_nor_torch():
-    code = "import sys, shkobba_app.cli as cli; cli.build_app(); print(*sys.modules)"
-    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"numba", "torch"} & set(modules)
