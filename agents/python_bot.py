@@ -87,7 +87,8 @@ def _guarded(name: str, call: Callable[[], Any], done: str = "set up") -> Any:
 
 def _own_traceback(error: BaseException) -> str:
     """The error and the last frames of the bot's own code."""
-    plumbing = (__file__, "<frozen", *map(inspect.getfile, (find, pkgutil, importlib, Path)))
+    importers: tuple[Any, ...] = (find, pkgutil, importlib, Path)
+    plumbing = (__file__, "<frozen", *map(inspect.getfile, importers))
     frames = traceback.extract_tb(error.__traceback__)
     frames[:] = [frame for frame in frames if not frame.filename.startswith(plumbing)]
     lines = traceback.format_list(frames[-_FRAMES_SHOWN:]) + traceback.format_exception_only(error)

@@ -2,7 +2,7 @@
 # To start from a PPO run instead, add init=runs/quickstart.
 method: search
 seed: 0
-steps: 2_400_000
+steps: 2_000_000
 workers: 2
 
 play:
