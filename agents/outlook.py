@@ -3,16 +3,21 @@
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shkobba_agents.worth import worth
 from shkobba_env.cards import OF_VALUE, VALUES, value_of
-from shkobba_env.compiler import compiled, count, lowest
-from shkobba_env.records import HAND_SIZE, MAX_SEATS, WAYS_TO_PASS, State, record
+from shkobba_env.compiler import compiled, count, kernel, lowest
+from shkobba_env.observations import OBSERVATION, OBSERVATION_SIZE, write_observation
+from shkobba_env.records import HAND_SIZE, MAX_SEATS, WAYS_TO_PASS, Floats, Records, State, record
 from shkobba_env.rounds import hand_size, seat_after
 from shkobba_env.views import held_cut, unseen_by
 
 PASSED_ODDS = np.array([0.15, 0.6, 0.1], dtype=np.float32)
 """How much less likely a seat is to hold a value that it passed up, by the way in which it did."""
+
+ODDS = (MAX_SEATS - 1, VALUES)
+"""The shape of a reader's further odds: by other seat, from the next one, and by value."""
 
 KNOWN = 1000.0
 """The weight of a card that a seat is known to hold: more than all the unseen cards together."""
@@ -31,8 +36,28 @@ OUTLOOK = record(
 Outlook: TypeAlias = Any
 
 
+def is_readable(states: Records) -> NDArray[np.bool_]:
+    """Where another seat may have played in this deal, and still hold cards that are in doubt."""
+    players, in_hands = states["rules"]["players"], states["in_hands"]
+    hidden = (states["deck_size"] > 0) | (players > 2)
+    return hidden & (in_hands > 1) & (in_hands < HAND_SIZE * players)
+
+
+def observations_to_move(states: Records) -> Floats:
+    """`(turns, OBSERVATION_SIZE)`, each of the seat to move."""
+    observations = np.zeros((len(states), OBSERVATION_SIZE), dtype=np.float32)
+    _write_observations(states, observations.reshape(-1).view(OBSERVATION))
+    return observations
+
+
+@kernel
+def _write_observations(states: Records, observations: Records) -> None:
+    for turn in range(len(states)):
+        write_observation(states[turn], states[turn].turn, observations[turn])
+
+
 @compiled
-def guess_hands(state: State, outlook: Outlook) -> None:
+def guess_hands(state: State, odds: Floats, outlook: Outlook) -> None:
     unseen = unseen_by(state, state.turn)
     known = held_cut(state, state.turn) if state.turn != state.starter else 0
     outlook.unseen, outlook.elsewhere = count(unseen), unseen | known
@@ -50,9 +75,11 @@ def guess_hands(state: State, outlook: Outlook) -> None:
         total = 0.0
         for index in range(VALUES):
             weights[index] = count(unseen & OF_VALUE[index + 1])
-            for way in range(WAYS_TO_PASS):
-                if 0 < held < outlook.unseen and state.clues.passed[seat, way] >> index + 1 & 1:
-                    weights[index] *= PASSED_ODDS[way]
+            if 0 < held < outlook.unseen:
+                weights[index] *= odds[ahead - 1, index]
+                for way in range(WAYS_TO_PASS):
+                    if state.clues.passed[seat, way] >> index + 1 & 1:
+                        weights[index] *= PASSED_ODDS[way]
             total += weights[index]
         for index in range(VALUES):
             weights[index] *= outlook.unseen / max(total, 1e-6)

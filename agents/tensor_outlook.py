@@ -35,7 +35,13 @@ class Outlook(NamedTuple):
         return self._replace(draws=self.draws[:, :1]).holds(weights[:, None])[:, 0]
 
 
-def guess_hands(seen: Parts) -> Outlook:
+def passed_odds(seen: Parts) -> Tensor:
+    """`(rows, other seats, VALUES)`: how much less likely each is for what that seat passed up."""
+    passed = torch.unflatten(seen["passed"], 1, (MAX_SEATS - 1, WAYS_TO_PASS, VALUES))
+    return torch.where(passed > 0, _PASSED_ODDS, 1.0).prod(2)
+
+
+def guess_hands(seen: Parts, odds: Tensor) -> Outlook:
     known = seen["cut_card"] * (1 - seen["starter"][:, :1])
     elsewhere = seen["unseen"] + known
     card_worth = (elsewhere * WORTH) @ BY_VALUE / (elsewhere @ BY_VALUE).clamp(min=1)
@@ -46,9 +52,7 @@ def guess_hands(seen: Parts) -> Outlook:
     to_be_dealt = (seen["deck_size"][:, None] * DECK_SIZE).round().clamp(max=HAND_SIZE)
     draws = torch.where(held > 0, held - total(known_held), to_be_dealt)
 
-    passed = torch.unflatten(seen["passed"], 1, (MAX_SEATS - 1, WAYS_TO_PASS, VALUES))
-    telling = ((held > 0) & (held < unseen))[..., None]
-    odds = torch.where(telling & (passed > 0), _PASSED_ODDS, 1.0).prod(2)
+    odds = torch.where((held > 0) & (held < unseen), odds * passed_odds(seen), 1.0)
     weights = (seen["unseen"] @ BY_VALUE)[:, None] * odds
     weights = weights * (unseen / total(weights).clamp(min=1e-6))
     weights = torch.where(known_held > 0, KNOWN, weights)

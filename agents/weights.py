@@ -94,7 +94,8 @@ def load_network(path: Path, *, trust: bool | str = False) -> Network:
 
     misfit = ShkobbaError(f"the tensors in {path} don't fit the network that it describes.")
     stored = sum(tensor.numel() for tensor in state.values())
-    if not spec.body and sum(a * b for a, b in pairwise(spec.hidden)) > stored:
+    widths = [spec.reader] if spec.body else [spec.reader, spec.hidden]
+    if sum(a * b for layers in widths for a, b in pairwise(layers)) > stored:
         raise misfit  # Before a huge network is built for a small file.
     network = Network(spec)
     try:

@@ -29,6 +29,7 @@ LEAGUE = {
     "league.past_every": 1000,
     "league.past_kept": 2,
     "network.averaging": 0.9,
+    "network.reader": "[8]",
 }
 
 

@@ -12,6 +12,8 @@ from shkobba_env.compiler import kernel
 from shkobba_env.records import GAME, MAX_SEATS, NOBODY, UNDECIDED, Floats, Ints, Records
 from shkobba_train.selfplay import Experience, Flags, Seating
 
+LIKELY, UNLIKELY_SHARE = 0.02, 0.2
+
 
 class Targets(NamedTuple):
     """By row of an Experience. A turn's weights add up to one, or to zero if it teaches nothing."""
@@ -55,14 +57,25 @@ def _discount(following: Ints, expected: Floats, gae_lambda: float, returns: Flo
             returns[turn] = (1 - gae_lambda) * expected[later] + gae_lambda * returns[later]
 
 
+def worth_playing_out(experience: Experience, random: np.random.Generator) -> Flags:
+    """By row: the likely moves, and a sample of the rest, which teach little but the critic."""
+    likely = experience.probabilities >= LIKELY
+    return likely | (random.random(len(likely)) < UNLIKELY_SHARE)
+
+
 def value_by_playouts(
-    experience: Experience, turns: Flags, network: Network, payoffs: Floats, seating: Seating
+    experience: Experience,
+    turns: Flags,
+    wanted: Flags,
+    network: Network,
+    payoffs: Floats,
+    seating: Seating,
 ) -> Floats:
     """By row, the result of playing the move and the rest of the deal, with the cards as they lay.
 
     All the moves of a turn meet the same cards, so luck drops out of their differences. And in
     self-play, the true cards are a fair sample of what the seat should believe. Rows of other
-    turns keep their values.
+    turns, and rows that are not wanted, keep the critic's values.
     """
     candidates, states = experience.candidates, experience.states
     signs = (1 - 2 * (states["turn"] & 1))[candidates.turns]
@@ -73,7 +86,7 @@ def value_by_playouts(
     same_deal = states["deck_size"][following] == states["deck_size"]
     at_cut = states["cut_choice"] == UNDECIDED
     shared = np.flatnonzero(turns & (following >= 0) & (same_deal | at_cut))
-    needed = turns[candidates.turns]
+    needed = turns[candidates.turns] & wanted
     needed[experience.chosen[shared]] = False
 
     rows = np.flatnonzero(needed)

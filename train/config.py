@@ -71,6 +71,7 @@ class RulesConfig(Section):
 
 class NetworkConfig(Section):
     hidden: Annotated[Sizes, Field(min_length=1, max_length=16)] | None = None
+    reader: Annotated[Sizes, Field(max_length=16)] | None = None
     body: ImportPath | None = None
     averaging: Annotated[Number, Field(lt=1)] = 0.0
 
@@ -140,6 +141,7 @@ class Config(Section):
     steps: Count = 5_000_000
     workers: Annotated[int, BeforeValidator(_workers), Field(ge=1, le=1024)] = 1
     device: Literal["auto", "cpu", "cuda", "mps"] = "cpu"
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
     init: str | None = None
     network: NetworkConfig = NetworkConfig()
     play: PlayConfig = PlayConfig()

@@ -8,13 +8,11 @@ from torch import Tensor
 from shkobba_agents.agent import Agent
 from shkobba_agents.budget import Budget
 from shkobba_agents.mcts import TreeSearch
-from shkobba_agents.network import features_of
+from shkobba_agents.network import Network
 from shkobba_train.advantages import Targets, link_deals, use_all_moves
-from shkobba_train.method import Figures, Method, Rounds
+from shkobba_train.method import Figures, Method, Rounds, averaged
 from shkobba_train.replay import Lessons
 from shkobba_train.selfplay import Experience
-
-_FIGURES = ("policy_loss", "value_loss", "entropy", "approx_kl")
 
 
 class ExpertIteration(Method):
@@ -27,22 +25,20 @@ class ExpertIteration(Method):
         return TreeSearch(self.learner.network, Budget(settings.simulations), settings.anchor)
 
     def learn(self, rounds: Rounds, progress: float, random: np.random.Generator) -> Figures:
-        settings = self.config.search
-        pooled = self.team.exchange(save(_lessons_of(rounds.experience)._asdict()))
+        settings, experience = self.config.search, rounds.experience
+        pooled = self.team.exchange(save(_lessons_of(experience, self.learner.network)._asdict()))
         newer = [Lessons(**load(part)) for part in pooled]
         self._buffer = self._buffer.extended(newer, settings.buffer)
 
-        figures = []
-        for _ in range(settings.batches):
-            losses = self._losses(random)
-            self.learner.step(losses[0] + settings.value_weight * losses[1])
-            figures.append([float(loss.detach()) for loss in losses])
-        means = np.mean(figures, axis=0)
-        named = {f"losses/{name}": mean for name, mean in zip(_FIGURES, means, strict=True)}
-        return named | {"charts/buffer": len(self._buffer.sizes)}
+        steps = []  # The buffer holds no hands, so a reader learns from the new turns alone.
+        for turns in np.array_split(random.permutation(len(experience.games)), settings.batches):
+            parts = self._losses(random)
+            loss = parts["policy_loss"] + settings.value_weight * parts["value_loss"]
+            steps.append(self.step(loss, parts, experience, turns))
+        return averaged(steps) | {"charts/buffer": len(self._buffer.sizes)}
 
-    def _losses(self, random: np.random.Generator) -> tuple[Tensor, ...]:
-        """The _FIGURES of one batch. The divergence is the network's from the search."""
+    def _losses(self, random: np.random.Generator) -> dict[str, Tensor]:
+        """Those of one batch. The divergence is the network's from the search."""
         learner, size = self.learner, self.team.share(self.config.search.batch)
         groups, lessons = self._buffer.sample(size, random)
         searched, returns, value_weights = map(learner.tensor, lessons[2:])
@@ -54,7 +50,12 @@ class ExpertIteration(Method):
         with torch.no_grad():
             entropy = -log_policy.exp().dot(log_policy) / size
             divergence = policy_loss + searched.xlogy(searched).sum() / size
-        return policy_loss, value_loss, entropy, divergence
+        return {
+            "policy_loss": policy_loss,
+            "value_loss": value_loss,
+            "entropy": entropy,
+            "approx_kl": divergence,
+        }
 
     def state_dict(self) -> dict[str, Tensor]:
         return {name: torch.from_numpy(field) for name, field in self._buffer._asdict().items()}
@@ -63,12 +64,12 @@ class ExpertIteration(Method):
         self._buffer = Lessons(**{name: field.numpy() for name, field in state.items()})
 
 
-def _lessons_of(experience: Experience) -> Lessons:
+def _lessons_of(experience: Experience, network: Network) -> Lessons:
     """The search's policy and values are the targets."""
     turns, policy = np.ones(len(experience.games), dtype=np.bool_), experience.probabilities
     targets = Targets.empty(len(policy))
     use_all_moves(targets, experience, turns, experience.values, policy)
     link_deals(targets, experience, turns, experience.values)
-    features = features_of(experience.seen, experience.candidates).astype(np.float16)
+    features = network.features(experience.seen, experience.candidates).astype(np.float16)
     sizes = experience.candidates.sizes
     return Lessons(sizes, features, policy, targets.returns, targets.value_weights)

@@ -1,20 +1,26 @@
 """What a training method is. The loop, the league, logs and checkpoints are the same for all."""
 
 from abc import ABC, abstractmethod
+from statistics import fmean
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from torch import Tensor
 
 from shkobba_agents.agent import Agent
-from shkobba_env.records import Floats
+from shkobba_env.records import Floats, Ints
 from shkobba_train.config import Config
 from shkobba_train.learner import Learner
+from shkobba_train.reading import reading_loss
 from shkobba_train.selfplay import Experience, Seating
 from shkobba_train.team import Team
 
 Figures: TypeAlias = dict[str, float]
 """Numbers for TensorBoard, by tag."""
+
+
+def averaged(steps: list[Figures]) -> Figures:
+    return {tag: fmean(step[tag] for step in steps) for tag in steps[0]}
 
 
 class Rounds(NamedTuple):
@@ -39,6 +45,16 @@ class Method(ABC):
     @abstractmethod
     def learn(self, rounds: Rounds, progress: float, random: np.random.Generator) -> Figures:
         """Take gradient steps, as many on every worker. `progress` runs from 0 to 1."""
+
+    def step(
+        self, loss: Tensor, parts: dict[str, Tensor], experience: Experience, turns: Ints
+    ) -> Figures:
+        """One gradient step, in which a reader learns from these turns. `parts` are for the log."""
+        if self.learner.network.reader is not None:
+            parts = parts | {"reading_loss": reading_loss(self.learner, experience, turns)}
+            loss = loss + parts["reading_loss"]
+        self.learner.step(loss)
+        return {f"losses/{name}": float(part.detach()) for name, part in parts.items()}
 
     def state_dict(self) -> dict[str, Tensor]:
         """What a checkpoint must hold beyond the learner. It is the same on every worker."""

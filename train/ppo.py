@@ -6,7 +6,6 @@ from torch import Tensor
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.candidates import take
-from shkobba_agents.network import features_of
 from shkobba_agents.policy import PolicyAgent
 from shkobba_env.records import Floats, Ints
 from shkobba_train.advantages import (
@@ -15,12 +14,11 @@ from shkobba_train.advantages import (
     link_deals,
     use_all_moves,
     value_by_playouts,
+    worth_playing_out,
 )
 from shkobba_train.learner import anneal
-from shkobba_train.method import Figures, Method, Rounds
+from shkobba_train.method import Figures, Method, Rounds, averaged
 from shkobba_train.selfplay import Experience
-
-_FIGURES = ("policy_loss", "value_loss", "entropy", "approx_kl", "clipfrac")
 
 
 class Ppo(Method):
@@ -31,20 +29,17 @@ class Ppo(Method):
         settings, experience = self.config.ppo, rounds.experience
         entropy_weight = anneal(settings.entropy, settings.final_entropy, progress)
         policy = self._policy(experience)
-        targets = self._targets(rounds, policy)
+        targets = self._targets(rounds, policy, random)
 
-        figures = []
+        steps = []
         for _ in range(settings.epochs):
             order = random.permutation(len(experience.games))
             for turns in np.array_split(order, settings.minibatches):
-                losses = self._losses(experience, policy, targets, np.sort(turns))
-                policy_loss, value_loss, entropy, *_ = losses
-                self.learner.step(
-                    policy_loss + settings.value_weight * value_loss - entropy_weight * entropy
-                )
-                figures.append([float(loss.detach()) for loss in losses])
-        means = np.mean(figures, axis=0)
-        return {f"losses/{name}": mean for name, mean in zip(_FIGURES, means, strict=True)}
+                parts = self._losses(experience, policy, targets, np.sort(turns))
+                loss = parts["policy_loss"] + settings.value_weight * parts["value_loss"]
+                loss = loss - entropy_weight * parts["entropy"]
+                steps.append(self.step(loss, parts, experience, turns))
+        return averaged(steps)
 
     def _policy(self, experience: Experience) -> Floats:
         """The network's probabilities before this update, also where the solver played."""
@@ -55,7 +50,7 @@ class Ppo(Method):
             policy[rows] = candidates.softmax(logits)
         return policy
 
-    def _targets(self, rounds: Rounds, policy: Floats) -> Targets:
+    def _targets(self, rounds: Rounds, policy: Floats, random: np.random.Generator) -> Targets:
         settings, experience = self.config.ppo, rounds.experience
         targets = estimate_by_gae(experience, rounds.rewards, settings.gae_lambda)
         if settings.advantages == "gae":
@@ -64,19 +59,21 @@ class Ppo(Method):
         with_guest = rounds.seating.guests.sum(axis=1) > 0
         turns = ~with_guest[experience.games] | self.config.league.in_playouts  # The rest keep GAE.
         unsolved = turns & ~experience.solved
-        network = self.learner.network
-        values = value_by_playouts(experience, unsolved, network, rounds.payoffs, rounds.seating)
+        wanted, network = worth_playing_out(experience, random), self.learner.network
+        values = value_by_playouts(
+            experience, unsolved, wanted, network, rounds.payoffs, rounds.seating
+        )
         use_all_moves(targets, experience, turns | experience.solved, values, policy)
         link_deals(targets, experience, turns, values)
         return targets
 
     def _losses(
         self, experience: Experience, policy: Floats, targets: Targets, turns: Ints
-    ) -> tuple[Tensor, ...]:
-        """The _FIGURES of some turns. Advantages stay in points, so the entropy weight is too."""
+    ) -> dict[str, Tensor]:
+        """Those of some turns. Advantages stay in points, so the entropy weight is too."""
         learner, clip, size = self.learner, self.config.ppo.clip, max(1, len(turns))
         candidates, rows = experience.candidates.of_turns(turns)
-        features = features_of(take(experience.seen, turns), candidates)
+        features = learner.network.features(take(experience.seen, turns), candidates)
         advantages, weights, returns, value_weights = (
             learner.tensor(part[rows]) for part in targets
         )
@@ -93,4 +90,10 @@ class Ppo(Method):
         with torch.no_grad():
             divergence = old.dot(old.log() - log_policy) / size
             clipped = weights.dot(((ratio - 1).abs() > clip).float()) / size
-        return policy_loss, value_loss, entropy, divergence, clipped
+        return {
+            "policy_loss": policy_loss,
+            "value_loss": value_loss,
+            "entropy": entropy,
+            "approx_kl": divergence,
+            "clipfrac": clipped,
+        }

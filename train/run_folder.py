@@ -21,7 +21,15 @@ RUNS = Path("runs")
 _LOCK = ".lock"
 _PARTIAL = ".partial"
 _PACKAGES = ("shkobba", "numba", "numpy", "torch")
-_FREE_ON_RESUME = ("version", "steps", "workers", "device", "evaluation", "checkpoints")
+_FREE_ON_RESUME = (
+    "version",
+    "steps",
+    "workers",
+    "device",
+    "precision",
+    "evaluation",
+    "checkpoints",
+)
 
 
 @contextmanager

@@ -22,19 +22,20 @@ def first_network(config: Config) -> Network:
             config.rules.players
         ]
     hidden = wanted.hidden or (earlier.spec.hidden if earlier else DEFAULT_HIDDEN)
-    spec = NetworkSpec(
-        hidden=hidden, players=config.rules.players, goal=config.play.goal, body=wanted.body
-    )
+    reader = earlier.spec.reader if earlier and wanted.reader is None else wanted.reader or ()
+    players, goal = config.rules.players, config.play.goal
+    spec = NetworkSpec(hidden=hidden, reader=reader, players=players, goal=goal, body=wanted.body)
     network = Network(spec, config.seed)
     if wanted.body:
         _check_body(network)
     if earlier is None:
         return network
 
-    if (earlier.spec.hidden, earlier.spec.body) != (hidden, wanted.body):
+    had = earlier.spec
+    if (had.hidden, had.reader, had.body) != (hidden, reader, wanted.body):
         raise ShkobbaError(
-            f'"init" has a network with hidden: {list(earlier.spec.hidden)} and body: '
-            f'{earlier.spec.body or "null"}. Make "network" the same, or leave it out.'
+            f'"init" has a network with hidden: {list(had.hidden)}, reader: {list(had.reader)} and '
+            f'body: {had.body or "null"}. Make "network" the same, or leave it out.'
         )
     state = earlier.state_dict()
     if earlier.inputs != network.inputs:
@@ -55,6 +56,13 @@ def _check_body(network: Network) -> None:
             f'"network.body" must give a logit and a value for each row: for 3 rows, the shape '
             f"(3, 2), not {shape}."
         )
+
+
+def uses_bfloat16(precision: str, device: torch.device) -> bool:
+    """`auto` takes it on a CPU that multiplies it in hardware. Elsewhere it is slow or untried."""
+    if precision == "auto":
+        return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return precision == "bfloat16"
 
 
 def device_for(name: str, local_rank: int) -> torch.device:

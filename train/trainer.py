@@ -21,6 +21,7 @@ from shkobba_train.league import League
 from shkobba_train.learner import Learner
 from shkobba_train.method import Method, Rounds
 from shkobba_train.selfplay import Seating, play_rounds
+from shkobba_train.starting import uses_bfloat16
 from shkobba_train.team import Team
 
 # Each has a section of the same name in the config.
@@ -42,9 +43,10 @@ class Trainer:
         self.updates = self.steps = 0
         settings = getattr(config, config.method)
         self.learner = Learner(network, settings, config.network.averaging, team)
+        network.low_precision = uses_bfloat16(config.precision, network.outcomes.device)
         self.method: Method = resolve_name(METHODS[config.method])(config, self.learner, team)
         self._reward = own_reward(config)
-        self.league = League(config.league, network)
+        self.league = League(config.league, self.learner.average)
 
     def update(self) -> dict[str, float]:
         """Play and learn once. Returns figures for TensorBoard, averaged over the workers."""

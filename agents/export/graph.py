@@ -65,7 +65,8 @@ class Policy(nn.Module):
         masks = legal_actions(observations).index_select(1, _ENGINE_ORDER)
         views, slots = masks.nonzero().unbind(1)
         actions = _ENGINE_ORDER.index_select(0, slots)
-        features = move_features(observations.index_select(0, views), actions)
+        odds = self._read(observations, four).index_select(0, views)
+        features = move_features(observations.index_select(0, views), odds, actions)
         logits, values = self._score(features, four.index_select(0, views))
         cards, taken = _exact_cards(facts, views, actions)
 
@@ -87,6 +88,10 @@ class Policy(nn.Module):
             payoffs=torch.where(for_match[:, None, None], payoffs, _MARGINS),
             odds=torch.stack([before, point_value], dim=1),
         )
+
+    def _read(self, observations: Tensor, four: Tensor) -> Tensor:
+        odds = [network.read(observations) for network in self.networks]  # type: ignore[operator]
+        return odds[-1].where(four[:, None, None], odds[0])
 
     def _score(self, features: Tensor, four: Tensor) -> tuple[Tensor, Tensor]:
         """Both networks score every row: a branch would shut some runtimes out."""

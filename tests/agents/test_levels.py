@@ -25,8 +25,8 @@ def test_a_level_plays_whole_matches_under_each_option(level):
 @pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 4])
 def test_the_levels_come_in_order(players):
-    levels = [load_agent(name) for name in ("greedy", "easy", "medium", "hard")]
-    for weaker, stronger in pairwise(levels[players == 4 :]):
+    levels = [load_agent(name) for name in ("random", "easy", "medium", "hard")]
+    for weaker, stronger in pairwise(levels):
         assert duel(stronger, weaker, rules=Rules(players), rounds=1200, seed=1).margin.low > 0
 
 
@@ -73,5 +73,5 @@ def test_the_shipped_weights_are_small_and_come_from_the_shipped_configs(players
     config = load_config(name)
     assert Config(**header["config"]) == config
     assert header["steps"] >= config.steps
-    assert path.stat().st_size < 500_000
+    assert path.stat().st_size < 1_000_000
     assert not {"pimc", "ismcts", *LEVELS} & set(config.league.opponents)

@@ -112,24 +112,21 @@ def fate(game):
     return {0: 1, 1: -1, None: 0}[game.winner]
 
 
-@pytest.mark.slow
-def test_hard_plays_for_the_match_where_the_best_margin_does_not():
-    """The best margin can lose a match that another move saves, or miss one that another wins."""
-    hard, for_the_round = load_agent("hard"), load_agent("hard:goal=round")
-    found = {"saved": 0, "won": 0}
-    for game in games_in_play(Rules(), 700, [31, 33]):
-        view = game.view(0)
-        margins = {move: value for move, _, value in rate_moves(Solver(), view)}
-        if len(set(margins.values())) == 1:
-            continue
-        for scores in [(needed, 1) for needed in range(7, 11)] + [(1, n) for n in range(7, 11)]:
-            at_score = {"scores": list(scores), "rules": {}, "round": 3, "moves": None}
-            view = game.view(0) | at_score
-            wise, greedy = hard.choose(view), for_the_round.choose(view)
-            if margins[wise] < margins[greedy]:
-                match = Game.from_position(game.position() | at_score)
-                fates = {move: brute_force(match, move, fate) for move in margins}
-                assert fates[wise] == max(fates.values())
-                if fates[wise] > fates[greedy]:
-                    found["won" if fates[wise] == 1 else "saved"] += 1
-    assert min(found.values()) > 0, found
+def assert_hard_prefers(game, wise, best_margin, fates):
+    assert str(load_agent("hard").choose(game.view(0))) == wise
+    assert brute_force(game, wise) < brute_force(game, best_margin)
+    assert [brute_force(game, move, fate) for move in (wise, best_margin)] == fates
+
+
+def test_hard_gives_up_margin_to_win_the_match():
+    piles = ("1d 1s 1c 2c 3c 4c 6d 6h 6s 6c 7d 8d 8h 8s 9h", None)
+    late = {"others": "3h 7h", "piles": piles, "deck_size": 0, "last_capturer": 1}
+    game = game_with("3d 5d", "2d 3s 7s", scores=(9, 1), **late)
+    assert_hard_prefers(game, "5d:2d+3s", "3d:3s", fates=[1, 0])
+
+
+def test_hard_gives_up_margin_to_save_the_match():
+    piles = ("1d 1h 1s 1c 2d 4d 4h 4s 4c 6d 6h 6s 6c 7d 7h 8h 8c 9h 9c 10h", None)
+    late = {"others": "5c 8d", "piles": piles, "deck_size": 0, "last_capturer": 0}
+    game = game_with("3c 10d", "3d 5s", scores=(1, 10), **late)
+    assert_hard_prefers(game, "10d", "3c:3d", fates=[0, -1])

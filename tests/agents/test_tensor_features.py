@@ -10,6 +10,7 @@ from shkobba_agents.candidates import join, list_candidates, states_of
 from shkobba_agents.export.samples import sample_views
 from shkobba_agents.features import FEATURES
 from shkobba_agents.network import features_of
+from shkobba_agents.outlook import ODDS
 from shkobba_agents.payoffs import ROUND_ONLY
 from shkobba_agents.tensor_cards import legal_actions
 from shkobba_agents.tensor_features import move_features
@@ -40,9 +41,13 @@ def test_the_features_are_the_compiled_ones(views, goal):
     candidates = list_candidates(states)
     observations = torch.from_numpy(observe(views)[0][candidates.turns])
     actions = torch.from_numpy(candidates.actions(np.arange(len(candidates.moves))))
+    odds = np.random.default_rng(0).lognormal(size=(len(views), *ODDS)).astype(np.float32)
 
-    twin = move_features(observations, actions).numpy().view(FEATURES)
-    compiled = features_of(states, candidates).view(FEATURES)
+    twin = move_features(observations, torch.from_numpy(odds[candidates.turns]), actions)
+    twin, compiled = (
+        twin.numpy().view(FEATURES),
+        features_of(states, odds, candidates).view(FEATURES),
+    )
     for name in FEATURES.names:
         np.testing.assert_allclose(twin[name], compiled[name], atol=1e-5, err_msg=name)
         assert np.ptp(compiled[name]) > 0 or goal == "round", f"the sample never varies {name}"

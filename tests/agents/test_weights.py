@@ -9,7 +9,7 @@ from shkobba_agents.network import Network, NetworkSpec
 from shkobba_agents.weights import VERSIONS, load_network, weights_to_bytes
 from shkobba_env import ShkobbaError
 
-SPEC = NetworkSpec(hidden=(8, 4), players=4, goal="match")
+SPEC = NetworkSpec(hidden=(8, 4), reader=(4,), players=4, goal="match")
 
 
 def stored(**notes):
@@ -50,6 +50,7 @@ def with_nan():
         (lambda: stored(network={"hidden": "wide"}), "does not describe its network"),
         (lambda: stored(network={"hidden": [9, 4]}), "don't fit"),
         (lambda: stored(network={"hidden": [8192] * 32}), "don't fit"),
+        (lambda: stored(network={"hidden": [8, 4], "reader": [8192] * 32}), "don't fit"),
         (lambda: stored(network={"hidden": [4], "body": "os:abort"}), "would run that code"),
         (with_nan, "not finite"),
     ],

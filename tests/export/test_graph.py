@@ -28,7 +28,8 @@ def views():
 
 
 def network(players, goal, seed=0):
-    made = Network(NetworkSpec(hidden=(16,), players=players, goal=goal), seed)
+    made = Network(NetworkSpec(hidden=(16,), reader=(8,), players=players, goal=goal), seed)
+    made.reader[-1].weight.data *= 50
     made.body[-1].weight.data *= 50
     made.outcomes[:6, :6] = torch.rand(6, 6, generator=torch.Generator().manual_seed(seed))
     made.outcomes[-1, 0] = made.outcomes[0, -1] = 0.1

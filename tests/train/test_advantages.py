@@ -10,7 +10,12 @@ from shkobba_agents.payoffs import payoff_tables
 from shkobba_agents.playouts import play_out
 from shkobba_agents.policy import PolicyAgent
 from shkobba_env.records import STATE
-from shkobba_train.advantages import estimate_by_gae, value_by_playouts
+from shkobba_train.advantages import (
+    UNLIKELY_SHARE,
+    estimate_by_gae,
+    value_by_playouts,
+    worth_playing_out,
+)
 from shkobba_train.dealing import deal_rounds
 from shkobba_train.learner import Learner
 from shkobba_train.selfplay import Experience, Seating, play_rounds
@@ -89,8 +94,15 @@ def test_sharing_playouts_between_turns_changes_no_value(players):
     signs = 1 - 2 * (worlds["turn"] & 1)
     first = (experience.candidates.moves, experience.values)
     each_its_own = signs * play_out(NETWORK, worlds, first, payoffs, experience.games[owners])
-    shared = value_by_playouts(experience, ~experience.solved, NETWORK, payoffs, seating)
+    every_row = np.ones(len(owners), dtype=np.bool_)
+    shared = value_by_playouts(experience, ~experience.solved, every_row, NETWORK, payoffs, seating)
     assert shared == pytest.approx(each_its_own, abs=1e-4)
+
+
+def test_every_likely_move_is_played_out_and_a_share_of_the_rest():
+    experience = played_rounds(2)[1]._replace(probabilities=np.tile([0.97, 0.025, 0.005], 2000))
+    shares = worth_playing_out(experience, np.random.default_rng(0)).reshape(-1, 3).mean(0)
+    assert shares == pytest.approx([1, 1, UNLIKELY_SHARE], abs=0.03)
 
 
 def test_extreme_logits_keep_the_policy_and_its_gradient_finite():

@@ -13,10 +13,14 @@ from shkobba_agents.weights import load_network, read_weights
 from shkobba_env import Rules, ShkobbaError
 from shkobba_eval.duel import duel
 from shkobba_train import load_config, train
+from shkobba_train.dealing import deal_rounds
 from shkobba_train.exploit import exploit_config
 from shkobba_train.profiling import measure
+from shkobba_train.reading import reading_loss
 from shkobba_train.replay import Lessons
 from shkobba_train.starting import first_network
+from shkobba_train.team import Team
+from shkobba_train.trainer import Trainer
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 BRIEF = {"steps": 100_000, "play.rounds": 128, "ppo.minibatches": 8, "evaluation.every": 10**9}
@@ -52,6 +56,27 @@ def test_a_best_response_to_greedy_wins_more_than_self_play_does(tmp_path):
         against("greedy", tmp_path / name, rounds=20_000) for name in ("response", "self-play")
     )
     assert response.margin.mean > self_play.margin.high
+
+
+@pytest.mark.parametrize("players", [2, pytest.param(4, marks=pytest.mark.slow)])
+def test_a_reader_learns_to_guess_the_other_hands_better(players, tmp_path):
+    changes = {"network.reader": "[32]", "rules.players": players, "ppo.learning_rate": 0.005}
+    config = tiny(BRIEF | changes | {"league.share": 1, "league.opponents": "greedy"})
+    train(config, tmp_path)
+    trainer = Trainer(config, load_network(tmp_path), Team())
+    random = np.random.default_rng(123)
+    fresh = trainer._play(deal_rounds(config, 300, random), random).experience
+    turns = np.arange(len(fresh.games))
+    with_reader = reading_loss(trainer.learner, fresh, turns)
+    trainer.learner.network.reader = None
+    assert with_reader < reading_loss(trainer.learner, fresh, turns) - 0.01
+
+
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+def test_weights_are_float32_whatever_the_precision_of_training(precision, tmp_path):
+    train(tiny({"precision": precision, "play.rounds": 64}), tmp_path)
+    _, tensors = read_weights(tmp_path / "weights.safetensors")
+    assert {tensor.dtype for tensor in tensors.values()} == {torch.float32}
 
 
 def test_a_seed_decides_the_run(tmp_path):
@@ -114,7 +139,10 @@ def test_a_researchers_network_trains_and_loads_only_when_trusted(tmp_path):
 
 
 def test_a_researchers_reward_decides_what_is_learnt(tmp_path):
-    train(tiny(BRIEF | {"play.reward": f"{EXAMPLES / 'own_reward.py'}:misere"}), tmp_path)
+    train(
+        tiny(BRIEF | {"steps": 200_000, "play.reward": f"{EXAMPLES / 'own_reward.py'}:misere"}),
+        tmp_path,
+    )
     assert against("random", tmp_path).margin.high < -1
 
 
