@@ -14,7 +14,7 @@ import gymnasium
 
 from shkobba_agents.specs import load_agent
 from shkobba_app.bench_process import Figures
-from shkobba_eval.duel import duel
+from shkobba_eval.duels import duel
 
 LONGER = 4
 """Training is timed for this many times as long as other work, since an update is slow."""

@@ -1,7 +1,6 @@
 """Measuring agents: duels, statistics, tournaments and reports."""
 
-from shkobba_eval import duel
-from shkobba_eval.duel import DuelResult
+from shkobba_eval.duels import DuelResult, duel
 from shkobba_eval.report import write_report
 from shkobba_eval.sequential import SequentialTest
 from shkobba_eval.statistics import Estimate

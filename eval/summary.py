@@ -9,7 +9,7 @@ import numpy as np
 
 from shkobba_env.cards import VALUES
 from shkobba_env.records import Ints
-from shkobba_eval.duel import DuelResult
+from shkobba_eval.duels import DuelResult
 from shkobba_eval.provenance import Provenance
 from shkobba_eval.ratings import rate
 from shkobba_eval.scores import CATEGORIES, GROUPS

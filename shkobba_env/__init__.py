@@ -11,7 +11,7 @@ from shkobba_env.batch_env import BatchEnv, Step
 from shkobba_env.errors import IllegalMoveError, ShkobbaError
 from shkobba_env.game import Game, RoundResult
 from shkobba_env.notation import Move
-from shkobba_env.observations import ENCODING_VERSION, OBSERVATION_SIZE, OBSERVATION_SLICES
+from shkobba_env.observations import ENCODING_VERSION, OBSERVATION_SIZE, OBSERVATION_SLICES, observe
 from shkobba_env.pettingzoo_env import env
 from shkobba_env.rules import Rules
 from shkobba_env.sampling import random_actions
@@ -31,6 +31,7 @@ __all__ = [
     "Step",
     "action_name",
     "env",
+    "observe",
     "random_actions",
 ]
 

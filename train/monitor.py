@@ -8,7 +8,7 @@ from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.solver import with_solver
 from shkobba_agents.specs import load_agent
 from shkobba_env.records import ROUND_MOVES
-from shkobba_eval.duel import duel
+from shkobba_eval.duels import duel
 from shkobba_train.config import Config
 from shkobba_train.league import PAST
 from shkobba_train.trainer import Trainer

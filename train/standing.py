@@ -6,7 +6,7 @@ from pathlib import Path
 
 from shkobba_agents.specs import load_agent
 from shkobba_agents.weights import load_network
-from shkobba_eval.duel import DuelResult, duel
+from shkobba_eval.duels import DuelResult, duel
 from shkobba_train.config import Config
 from shkobba_train.monitor import held_out_seed, trained_agent
 from shkobba_train.workers import tuned_for_one_core

@@ -16,7 +16,7 @@ from positions_by_hand import view_with
 from shkobba_agents import load_agent
 from shkobba_agents.bots import BotError
 from shkobba_env import Game, Rules
-from shkobba_eval.duel import duel
+from shkobba_eval.duels import duel
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

@@ -10,7 +10,7 @@ from shkobba_agents.levels import LEVELS
 from shkobba_agents.stored import SHIPPED, load_networks
 from shkobba_agents.weights import read_weights
 from shkobba_env import Rules
-from shkobba_eval.duel import duel
+from shkobba_eval.duels import duel
 from shkobba_train import Config, load_config
 
 

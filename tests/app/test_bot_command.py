@@ -12,7 +12,7 @@ from positions_by_hand import view_with
 from shkobba_agents import load_agent
 from shkobba_env import Game
 from shkobba_eval import Estimate
-from shkobba_eval.duel import duel
+from shkobba_eval.duels import duel
 
 VIEW = json.dumps(view_with("7d 2c", "3s 4h"))
 ANSWER = {"move": "7d:3s+4h"}

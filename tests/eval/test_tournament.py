@@ -11,7 +11,7 @@ from shkobba_agents.bots import BotError
 from shkobba_env import Rules
 from shkobba_env.errors import ShkobbaError
 from shkobba_eval import SequentialTest, Tournament, summarise
-from shkobba_eval.duel import duel
+from shkobba_eval.duels import duel
 from shkobba_eval.entrants import read_entrants
 from shkobba_eval.replay import replay_record
 from shkobba_eval.sequential import Verdict

@@ -11,7 +11,7 @@ from tiny_runs import final_state, tiny
 from shkobba_agents import load_agent
 from shkobba_agents.weights import load_network, read_weights
 from shkobba_env import Rules, ShkobbaError
-from shkobba_eval.duel import duel
+from shkobba_eval.duels import duel
 from shkobba_train import load_config, train
 from shkobba_train.dealing import deal_rounds
 from shkobba_train.exploit import exploit_config

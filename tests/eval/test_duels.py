@@ -5,7 +5,7 @@ from shkobba_agents import Agent, load_agent
 from shkobba_env import Rules
 from shkobba_env.errors import IllegalMoveError, ShkobbaError
 from shkobba_eval import Estimate
-from shkobba_eval.duel import duel
+from shkobba_eval.duels import duel
 from shkobba_eval.schedule import Schedule
 
 
