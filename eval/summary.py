@@ -1,7 +1,7 @@
 """A tournament's results, worked out once for the terminal, the report and the JSON."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from math import isfinite, nan
 from typing import Any
 
@@ -95,16 +95,14 @@ def summarise(tournament: Tournament) -> Summary:
         wins[a, b], wins[b, a] = pairing.score.half_wins / 2
     present = sorted({entrant for pair in played for entrant in pair})
     ratings = rate(wins[np.ix_(present, present)], tournament.schedule.seed)
-    ranked = sorted(zip(present, ratings, strict=True), key=lambda each: -round(each[1].mean, 6))
+    standings = [_standing(tournament, *each) for each in zip(present, ratings, strict=True)]
+    standings.sort(key=lambda each: (-round(each.rating.mean, 6), -each.margin))
 
     return Summary(
         partial=tournament.games_left > 0,
         unit=tournament.schedule.unit,
         games=tournament.games,
-        standings=[
-            _standing(tournament, entrant, rank, rating)
-            for rank, (entrant, rating) in enumerate(ranked, 1)
-        ],
+        standings=[replace(each, rank=rank) for rank, each in enumerate(standings, 1)],
         pairings=[
             PairingResult(
                 **vars(DuelResult.from_score(each.score)),
@@ -118,7 +116,8 @@ def summarise(tournament: Tournament) -> Summary:
     )
 
 
-def _standing(tournament: Tournament, entrant: int, rank: int, rating: Estimate) -> Standing:
+def _standing(tournament: Tournament, entrant: int, rating: Estimate) -> Standing:
+    """It has no rank yet."""
     scores = [
         (pairing.score, pair.index(entrant))
         for pair, pairing in tournament.pairings.items()
@@ -135,7 +134,7 @@ def _standing(tournament: Tournament, entrant: int, rank: int, rating: Estimate)
     solved = habits.last_deal_choices > 0
     median, p99 = np.quantile(habits.choice_seconds or [nan], [0.5, 0.99])
     return Standing(
-        rank=rank,
+        rank=0,
         name=tournament.entrants[entrant].name,
         rating=rating,
         games=games,

@@ -185,3 +185,11 @@ def test_names_and_partners_are_read(text, name, specs):
 def test_a_wrong_field_is_refused(agents, reason):
     with pytest.raises(ShkobbaError, match=reason):
         Tournament(agents, rounds=2)
+
+
+def test_equal_ratings_are_ranked_by_margin():
+    tournament = Tournament(["greedy", "counter"], rounds=2)
+    tournament.play(workers=1)
+    first, second = summarise(tournament).standings
+    assert first.rating.mean == pytest.approx(second.rating.mean)
+    assert (first.rank, first.name, first.margin > 0) == (1, "counter", True)
