@@ -2,11 +2,12 @@
 seed: 0
 rules:
   players: 4
-steps: 15_000_000
+steps: 40_000_000
 workers: 1
 
 network:
-  hidden: [128, 64, 64]
+  hidden: [192, 96, 64]
+  reader: [64, 64]
   averaging: 0.98
 play:
   rounds: 1024
@@ -30,5 +31,5 @@ ppo:
 evaluation:
   opponents: [counter]
   rounds: 4000
-  every: 2_500_000
+  every: 5_000_000
   final_opponents: [greedy, counter]
