@@ -131,7 +131,7 @@ def test_what_cannot_be_exported_is_refused(spec, reason, tmp_path):
 def test_a_run_has_one_network_and_its_own_code_must_be_trusted(tmp_path):
     networks = bundle.networks_to_export(str(run_folder(tmp_path / "run")))
     assert networks[2] is networks[4]
-    own = run_folder(tmp_path / "own", body="shkobba_agents.network:_perceptron")
+    own = run_folder(tmp_path / "own", body="shkobba_agents.layers:perceptron")
     with pytest.raises(ShkobbaError, match="trust=true"):
         bundle.networks_to_export(str(own))
     assert bundle.networks_to_export(f"{own}:trust=true")[2].spec.body
