@@ -43,7 +43,8 @@ def measure(config: Config) -> dict[str, float]:
         trainer = _warm(config)
         with profile(with_flops=True) as tensors:
             _run(trainer)
-        peak = _peak_flops()
+        low = trainer.learner.network.low_precision
+        peak = _peak_flops(torch.bfloat16 if low else torch.float32)
 
     functions = pstats.Stats(python).get_stats_profile().func_profiles
     seconds = dict.fromkeys(_PARTS.values(), 0.0) | {"features": functions["features_of"].cumtime}
@@ -72,9 +73,9 @@ def _run(trainer: Trainer) -> None:
         trainer.update()
 
 
-def _peak_flops(size: int = 1024) -> float:
+def _peak_flops(precision: torch.dtype, size: int = 1024) -> float:
     """Of a product large enough to keep the arithmetic units busy."""
-    square = torch.ones(size, size)
+    square = torch.ones(size, size, dtype=precision)
     return 2 * size**3 / min(repeat(lambda: square @ square, number=1, repeat=10))
 
 
