@@ -7,14 +7,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from shkobba_env.actions import NO_MOVE, action_of, move_for
 from shkobba_env.chance import draw_seeds
-from shkobba_env.compiler import kernel, local
+from shkobba_env.compiler import kernel, local, prefetch
 from shkobba_env.episodes import (
     EpisodeKind,
     Flags,
     Masks,
     Setting,
     blank_sights,
-    clear_sight,
     is_match,
     observe_seats,
     open_episodes,
@@ -28,7 +27,7 @@ from shkobba_env.game import Game, as_rules
 from shkobba_env.inputs import action_array, generator_for, whole_number
 from shkobba_env.matches import new_games
 from shkobba_env.moves import LEGAL, list_legal
-from shkobba_env.observations import OBSERVATION, write_observation
+from shkobba_env.observations import OBSERVATION, clear, write_observation
 from shkobba_env.records import Floats, Ints, Records
 from shkobba_env.rules import Rules
 from shkobba_env.stepping import moves_for
@@ -116,7 +115,7 @@ class BatchEnv:
             reward=np.zeros((self.num_games, 2), dtype=np.float32),
             done=np.empty(self.num_games, dtype=np.bool_),
         )
-        observations = step.observation.reshape(-1).view(OBSERVATION)
+        observations = np.frombuffer(step.observation, OBSERVATION)
         outputs = (observations, *step[1:], self._offers)
         _step(games, self._starts, moves, self._whole_match, outputs)
         return step
@@ -166,15 +165,18 @@ def _step(games: Records, starts: Records, moves: Ints, whole_match: bool, outpu
     legal = local(LEGAL)
     for row in range(len(games)):
         game = games[row]
+        prefetch(games, row + 2)
+        prefetch(observations, row + 2)  # A step returns more than the nearest caches hold.
         done[row] = play_in_episode(game, moves[row], whole_match)
         if done[row]:
             paid = payoff(game, whole_match)
             rewards[row, 0], rewards[row, 1] = paid, -paid
             open_next_episode(game, starts[row])
         seats[row] = game.state.turn
-        clear_sight(observations[row], masks[row])
         write_observation(game.state, seats[row], observations[row])
 
+        prefetch(masks, row + 2)
+        clear(masks[row])
         list_legal(game.state, legal)
         for slot in range(_OFFERS):
             offers[row, slot] = _NO_OFFER

@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from llvmlite import ir
 from numba import njit, types
 from numba.core import caching, cgutils
 from numba.extending import intrinsic as numba_intrinsic
@@ -21,15 +22,22 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _PROJECT_IMPORT = re.compile(rb"^from (shkobba_\w+\.[\w.]+) import", re.MULTILINE)
+_PREFETCH = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+_LINE = 64  # bytes in a line of the processor's cache
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, *, inline: bool = False) -> Function:
     """Compile a function that only other compiled code calls."""
-    dispatcher = njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+    dispatcher = njit(no_cpython_wrapper=True, forceinline=inline, **_OPTIONS)(function)
     # Without a Python wrapper, a call from Python would crash the process. Make it an error.
     dispatcher._compile_for_args = _refuse_python_call
     dispatcher._insert = lambda *_: None  # This would let Python reach what is already compiled.
     return cast(Function, dispatcher)
+
+
+def inlined(function: Function) -> Function:
+    """As `compiled`, for a function whose call would cost about as much as its work."""
+    return compiled(function, inline=True)
 
 
 def kernel(function: Function) -> Function:
@@ -124,6 +132,38 @@ def assign(_: Any, target: Any, source: Any) -> Any:
         return context.get_dummy_value()
 
     return (types.void(target, source), generate) if target == source else None
+
+
+@_intrinsic
+def prefetch(_: Any, array: Any, row: Any) -> Any:
+    """Ask the processor to bring a row into its cache. It is a hint, so any row number is safe."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        rows = context.make_array(array)(context, builder, arguments[0])
+        size = builder.extract_value(rows.strides, 0)
+        start = cgutils.pointer_add(builder, rows.data, builder.mul(size, arguments[1]))
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], _PREFETCH)
+        to_write_soon = [cgutils.int32_t(setting) for setting in (1, 3, 1)]
+        with cgutils.for_range_slice(builder, size.type(0), size, size.type(_LINE)) as (place, _):
+            line = cgutils.pointer_add(builder, start, place, cgutils.voidptr_t)
+            builder.call(hint, [line, *to_write_soon])
+        return context.get_dummy_value()
+
+    return types.void(array, types.intp), generate
+
+
+@_intrinsic
+def nonzero_bytes(_: Any, array: Any, first: Any) -> Any:
+    """Bit i is set if byte `first + i` of a contiguous array is not zero. It reads 64 of them."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        block = ir.VectorType(cgutils.int8_t, 64)
+        start = context.make_array(array)(context, builder, arguments[0]).data
+        pointer = cgutils.pointer_add(builder, start, arguments[1], block.as_pointer())
+        flags = builder.icmp_unsigned("!=", builder.load(pointer, align=1), block(None))
+        return builder.bitcast(flags, ir.IntType(64))
+
+    return (types.int64(array, types.intp), generate) if array.layout == "C" else None
 
 
 @_intrinsic

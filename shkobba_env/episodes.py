@@ -8,11 +8,17 @@ from numpy.typing import NDArray
 
 from shkobba_env.actions import NUM_ACTIONS
 from shkobba_env.chance import RANDOM, below, next_bits, start_stream
-from shkobba_env.compiler import assign, compiled, kernel, local
+from shkobba_env.compiler import compiled, kernel, local
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.inputs import one_of
 from shkobba_env.matches import open_round, play_in_match
-from shkobba_env.observations import OBSERVATION, OBSERVATION_SIZE, write_mask, write_observation
+from shkobba_env.observations import (
+    OBSERVATION,
+    OBSERVATION_SIZE,
+    clear,
+    write_mask,
+    write_observation,
+)
 from shkobba_env.records import NOBODY, Floats, GameRecord, Ints, Records, State, record
 from shkobba_env.rules import Rules
 
@@ -27,8 +33,6 @@ START = record(("scores", np.int16, 2), ("starter", np.int8))
 
 # A round's deck is the stream of its number, so these are never one.
 _NEXT_SEED_STREAM, _START_STREAM = -1, -2
-
-_BLANK = np.zeros(1, dtype=OBSERVATION)
 
 
 def is_match(episode: Any) -> bool:
@@ -117,18 +121,10 @@ def advance(
 
 
 @compiled
-def clear_sight(observation: Any, mask: Masks) -> None:
-    """Clearing a row just before it is filled keeps it in the processor's cache."""
-    assign(observation, _BLANK[0])
-    for action in range(NUM_ACTIONS):
-        mask[action] = 0
-
-
-@compiled
 def write_sight(state: State, seat: int, playing: bool, observation: Any, mask: Masks) -> None:
     """Fill an uninitialised observation and mask."""
-    clear_sight(observation, mask)
     write_observation(state, seat, observation)
+    clear(mask)
     if playing and seat == state.turn:
         write_mask(state, mask)
 

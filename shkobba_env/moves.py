@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from shkobba_env.cards import ALL_CARDS, DECK_SIZE, OF_VALUE, alike, value_of
-from shkobba_env.compiler import compiled, count, highest, kernel, lowest
+from shkobba_env.compiler import compiled, count, highest, inlined, kernel, lowest
 from shkobba_env.records import KEPT, UNDECIDED, Ints, State, record
 
 KEEP = DECK_SIZE << DECK_SIZE
@@ -108,7 +108,7 @@ def card_to_play(state: State, cards: int) -> int:
     return lowest(cards & shown_cut(state) or cards)
 
 
-@compiled
+@inlined
 def _list_moves(state: State, moves: Ints, exact: bool) -> int:
     if state.round_over:
         return 0

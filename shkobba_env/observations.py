@@ -13,12 +13,11 @@ from numpy.typing import NDArray
 
 from shkobba_env.actions import NUM_ACTIONS, action_of
 from shkobba_env.cards import DECK_SIZE, VALUES
-from shkobba_env.compiler import compiled, kernel, local, lowest
+from shkobba_env.compiler import compiled, inlined, kernel, local, lowest
 from shkobba_env.moves import LEGAL, list_legal
 from shkobba_env.records import (
     HAND_SIZE,
     MAX_SEATS,
-    NOBODY,
     UNDECIDED,
     WAYS_TO_PASS,
     Floats,
@@ -70,21 +69,29 @@ _BITS_OF = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.float32)
 """Each byte as eight floats. Copying them is quicker than a loop that branches on each bit."""
 
 
-@compiled
+@inlined
+def clear(part: NDArray[Any]) -> None:
+    for place in range(len(part)):
+        part[place] = 0
+
+
+@inlined
 def _mark(part: Floats, cards: int) -> None:
     for first in range(0, DECK_SIZE, 8):
         for place in range(8):
             part[first + place] = _BITS_OF[cards >> first & 0xFF, place]
 
 
-@compiled
+@inlined
 def _mark_values(part: Floats, values: int) -> None:
     for place in range(VALUES):
         part[place] = _BITS_OF[values >> (place & 8) & 0xFF, place & 7]
 
 
-@compiled
+@inlined
 def _write_clues(state: State, seat: int, observation: Observation) -> None:
+    clear(observation.played)
+    clear(observation.passed)
     for index in range(state.rules.players - 1):
         other = seat_after(state, seat, index + 1)
         played = state.clues.played[other]
@@ -98,7 +105,7 @@ def _write_clues(state: State, seat: int, observation: Observation) -> None:
 
 @compiled
 def write_observation(state: State, seat: int, observation: Observation) -> None:
-    """Fill an OBSERVATION record that is all zeros. A game's state and a view's give the same."""
+    """Fill an uninitialised OBSERVATION record. A game's state and a view's give the same."""
     side, rules = seat & 1, state.rules
     _mark(observation.hand, state.hands[seat])
     _mark(observation.table, state.table)
@@ -108,15 +115,17 @@ def write_observation(state: State, seat: int, observation: Observation) -> None
     _mark(observation.cut_card, held_cut(state, seat))
     _write_clues(state, seat, observation)
 
+    clear(observation.hand_sizes)
+    clear(observation.starter)
+    clear(observation.turn)
     for offset in range(rules.players):
         observation.hand_sizes[offset] = hand_size(state, seat + offset) / HAND_SIZE
     observation.starter[seat_after(state, state.starter, -seat)] = 1
     observation.turn[seat_after(state, state.turn, -seat)] = 1
     observation.deck_size[0] = state.deck_size / DECK_SIZE
     observation.at_cut[0] = state.cut_choice == UNDECIDED
-    if state.last_capturer != NOBODY:
-        observation.last_capturer[state.last_capturer ^ side] = 1
     for index in range(2):
+        observation.last_capturer[index] = state.last_capturer == index ^ side
         observation.shkobbas[index] = state.shkobbas[index ^ side] / SHKOBBA_SCALE
         observation.scores[index] = min(state.scores[index ^ side], rules.target) / SCORE_SCALE
     observation.target[0] = rules.target / SCORE_SCALE

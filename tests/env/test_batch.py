@@ -150,12 +150,17 @@ def test_a_bad_argument_is_refused(attempt, reason):
 
 @pytest.mark.parametrize("dtype", [np.int8, np.bool_, np.float32])
 def test_random_actions_are_legal_and_uniform(dtype):
-    legal = [0, 7, 8, 500, NUM_ACTIONS - 1]
+    legal = [0, 63, 64, 500, NUM_ACTIONS - 64, 1087, 1088, NUM_ACTIONS - 1]
     masks = np.zeros((2000, NUM_ACTIONS), dtype=dtype)
     masks[:, legal] = 1
     drawn, counts = np.unique(random_actions(masks, np.random.default_rng(0)), return_counts=True)
     assert drawn.tolist() == legal
     assert chisquare(counts).pvalue > 0.001
+
+
+def test_random_actions_find_a_lone_action_anywhere():
+    masks = np.eye(NUM_ACTIONS + 1, NUM_ACTIONS, dtype=np.int8)  # The last row is empty.
+    assert random_actions(masks, np.random.default_rng(0)).tolist() == [*range(NUM_ACTIONS), 0]
 
 
 def test_every_action_of_a_crowded_turn_can_be_played():
