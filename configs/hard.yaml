@@ -2,14 +2,15 @@
 seed: 0
 rules:
   players: 2
-steps: 80_000_000
+steps: 90_000_000
 workers: 1
 
 network:
-  hidden: [192, 128, 64]
-  averaging: 0.99
+  hidden: [256, 128, 64]
+  reader: [128, 64]
+  averaging: 0.98
 play:
-  rounds: 1024
+  rounds: 2048
   goal: match
   targets: [11, 11, 21]
   other_rules: 0.1
@@ -26,5 +27,5 @@ ppo:
 evaluation:
   opponents: [counter]
   rounds: 6000
-  every: 5_000_000
+  every: 10_000_000
   final_opponents: [greedy, counter]
