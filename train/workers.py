@@ -37,7 +37,8 @@ def assembled(workers: int) -> Iterator[Team]:
     """The launcher's team, or else this process as the leader of `workers` in all."""
     with ExitStack() as stack:
         if launched_rank() is not None:
-            dist.init_process_group("gloo", timeout=PATIENCE)
+            with _starting_patient_threads():
+                dist.init_process_group("gloo", timeout=PATIENCE)
             stack.callback(dist.destroy_process_group)
             yield Team(dist.get_rank(), dist.get_world_size())
         elif workers == 1:
@@ -98,13 +99,14 @@ def _on_loopback(store: Path, rank: int, size: int) -> Iterator[Team]:
     before = os.environ.get("GLOO_SOCKET_IFNAME")
     os.environ["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
     try:
-        dist.init_process_group(
-            "gloo",
-            store=FileStore(str(store), size),
-            rank=rank,
-            world_size=size,
-            timeout=PATIENCE,
-        )
+        with _starting_patient_threads():
+            dist.init_process_group(
+                "gloo",
+                store=FileStore(str(store), size),
+                rank=rank,
+                world_size=size,
+                timeout=PATIENCE,
+            )
     finally:
         del os.environ["GLOO_SOCKET_IFNAME"]
         os.environ.update({"GLOO_SOCKET_IFNAME": before} if before else {})
@@ -112,6 +114,21 @@ def _on_loopback(store: Path, rank: int, size: int) -> Iterator[Team]:
         yield Team(rank, size)
     finally:
         dist.destroy_process_group()
+
+
+@contextmanager
+def _starting_patient_threads() -> Iterator[None]:
+    """Threads started in here do not take a core from a running thread when they wake.
+
+    With every core busy, gloo's threads would otherwise interrupt each other in mid-message, and
+    an exchange would last a time slice: about five times as long.
+    """
+    with ExitStack() as stack:
+        if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
+            with suppress(OSError):  # Some sandboxes forbid it, which costs only speed.
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+                stack.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, os.sched_param(0))
+        yield
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Runs in processes of their own: workers, launchers and signals."""
 
+import os
 import random
 import signal
 import socket
@@ -16,6 +17,7 @@ from tiny_runs import LEAGUE, checkpoints, final_state, logged, overrides, stopp
 
 from shkobba_agents.weights import read_weights
 from shkobba_train import train
+from shkobba_train.workers import assembled
 
 pytestmark = pytest.mark.slow
 
@@ -95,6 +97,17 @@ def test_workers_stay_on_loopback_and_stop_together_whichever_is_hit(tmp_path):
     assert (
         train(tiny(ENDLESS | {"steps": steps, "workers": 1}), tmp_path, resume=True).steps >= steps
     )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's scheduling policies")
+def test_only_the_threads_that_exchange_gradients_wait_their_turn():
+    def threads():
+        return {thread.id for thread in psutil.Process().threads()}
+
+    before, policy = threads(), os.sched_getscheduler(0)
+    with assembled(2):
+        assert {os.sched_getscheduler(each) for each in threads() - before} == {os.SCHED_BATCH}
+        assert os.sched_getscheduler(0) == policy
 
 
 @pytest.mark.parametrize("method", ["ppo", "search"])
