@@ -22,7 +22,7 @@ def bench(
     ] = 3.0,
     as_json: AsJson = False,
 ) -> None:
-    """Measure speed and memory beside other libraries. It takes about three minutes."""
+    """Measure speed and memory beside other libraries. It takes a few minutes."""
     from shkobba_app.terminal import console
     from shkobba_env.errors import ShkobbaError
 

@@ -2,7 +2,7 @@
 # To start from a PPO run instead, add init=runs/quickstart.
 method: search
 seed: 0
-steps: 2_000_000
+steps: 750_000
 workers: 2
 
 play:
@@ -11,4 +11,4 @@ search:
   simulations: 48
 evaluation:
   rounds: 2000
-  every: 200_000
+  every: 150_000
