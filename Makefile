@@ -15,7 +15,7 @@ web: build/bot/policy.onnx node_modules/.package-lock.json
 	npm start --silent -- build/bot
 
 test: lint types $(NODE_MODULES)
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 test-fast: $(VENV)/.installed-dev
 	$(BIN)/pytest -n 2 -m "not slow"
