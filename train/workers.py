@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 import torch
 import torch.distributed as dist
@@ -37,8 +38,7 @@ def assembled(workers: int) -> Iterator[Team]:
     """The launcher's team, or else this process as the leader of `workers` in all."""
     with ExitStack() as stack:
         if launched_rank() is not None:
-            with _starting_patient_threads():
-                dist.init_process_group("gloo", timeout=PATIENCE)
+            _start_gloo()
             stack.callback(dist.destroy_process_group)
             yield Team(dist.get_rank(), dist.get_world_size())
         elif workers == 1:
@@ -99,14 +99,7 @@ def _on_loopback(store: Path, rank: int, size: int) -> Iterator[Team]:
     before = os.environ.get("GLOO_SOCKET_IFNAME")
     os.environ["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
     try:
-        with _starting_patient_threads():
-            dist.init_process_group(
-                "gloo",
-                store=FileStore(str(store), size),
-                rank=rank,
-                world_size=size,
-                timeout=PATIENCE,
-            )
+        _start_gloo(store=FileStore(str(store), size), rank=rank, world_size=size)
     finally:
         del os.environ["GLOO_SOCKET_IFNAME"]
         os.environ.update({"GLOO_SOCKET_IFNAME": before} if before else {})
@@ -116,9 +109,8 @@ def _on_loopback(store: Path, rank: int, size: int) -> Iterator[Team]:
         dist.destroy_process_group()
 
 
-@contextmanager
-def _starting_patient_threads() -> Iterator[None]:
-    """Threads started in here do not take a core from a running thread when they wake.
+def _start_gloo(**meeting: Any) -> None:
+    """Join the process group, on threads that do not take a core from a running one when they wake.
 
     With every core busy, gloo's threads would otherwise interrupt each other in mid-message, and
     an exchange would last a time slice: about five times as long.
@@ -128,7 +120,7 @@ def _starting_patient_threads() -> Iterator[None]:
             with suppress(OSError):  # Some sandboxes forbid it, which costs only speed.
                 os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
                 stack.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, os.sched_param(0))
-        yield
+        dist.init_process_group("gloo", timeout=PATIENCE, **meeting)
 
 
 @contextmanager
