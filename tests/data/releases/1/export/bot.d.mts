@@ -1,0 +1,132 @@
+// The types of bot.mjs, written by `shkobba export`.
+
+/** A value from 1 to 10 and a suit (d, h, s, c): "7d". The jack is 8 and the queen 9. */
+export type Card = string;
+
+/** "4h" (the card stays), "7d:3s+4h" (a capture), "keep" or "throw". */
+export type Move = string;
+
+export type Level = "easy" | "medium" | "hard";
+
+export interface Rules {
+  players: number;
+  target: number;
+  last_card_shkobba: boolean;
+  cut_shown: boolean;
+  ten_diamonds_wins: boolean;
+}
+
+/** What the seat to move may know. Seat `s` belongs to side `s % 2`. */
+export interface View {
+  /** Those left out have their defaults: 2 players, to 11, and every option true. */
+  rules?: Partial<Rules> | null;
+  seat: number;
+  turn: number;
+  starter: number;
+  hand: readonly Card[];
+  table: readonly Card[];
+  /** By side. */
+  piles: readonly (readonly Card[])[];
+  /** By side: the match score before this round. */
+  scores: readonly number[];
+  /** By side, in this round. */
+  shkobbas: readonly number[];
+  last_capturer: number | null;
+  /** By seat. */
+  hand_sizes: readonly number[];
+  deck_size: number;
+  /** Needed only at the cut, where `choice` is null. */
+  cut?: { card: Card | null; choice: "keep" | "throw" | null } | null;
+  /** This round's card moves, oldest first. The latest ones are enough, and so is none. */
+  moves?: readonly Move[] | null;
+  round?: number | null;
+  winner?: number | null;
+  /** Ignored. */
+  legal?: readonly Move[] | null;
+}
+
+export interface Assessment {
+  /** What `hard` plays. */
+  move: Move;
+  /** That this side wins the match, from 0 to 1. */
+  chance: number;
+  /** The legal moves, but only one of those that differ just in hearts, spades and clubs. */
+  moves: { move: Move; probability: number; /** Roughly in points. */ value: number }[];
+}
+
+export interface Bot {
+  /** The move for a view. A bad view rejects with a ViewError. */
+  choose(view: View, options?: { level?: Level }): Promise<Move>;
+  /** What `hard` thinks of a view, for hints. */
+  assess(view: View): Promise<Assessment>;
+  /** Free the model's memory. */
+  release(): Promise<void>;
+}
+
+/** The module of onnxruntime-web, or of another runtime with its API. */
+export interface Runtime {
+  InferenceSession: { create(model: any): Promise<unknown> };
+  Tensor: unknown;
+}
+
+export interface Options {
+  /** For a `choose` that names none. The default is "hard". */
+  level?: Level;
+  /** In place of Math.random. "hard" uses it only in the last deal of four players. */
+  random?: () => number;
+}
+
+/** `model` is the URL of policy.onnx (in Node, its path) or its bytes. */
+export function loadBot(
+  ort: Runtime,
+  model: string | URL | Uint8Array | ArrayBuffer,
+  options?: Options,
+): Promise<Bot>;
+
+/** The message names the cause. */
+export class ViewError extends Error {}
+
+export const LEVELS: readonly Level[];
+
+// The rules, for an app that has none of its own. They trust their input.
+
+export interface Position {
+  rules: Rules;
+  turn: number;
+  /** By seat. */
+  hands: Card[][];
+  deck: Card[];
+  table: Card[];
+  piles: Card[][];
+  shkobbas: number[];
+  last_capturer: number | null;
+}
+
+/** `points` and `shkobbas` are by side. The rest are the side that won them, or null. */
+export interface RoundResult {
+  points: number[];
+  shkobbas: number[];
+  karta: number | null;
+  dinari: number | null;
+  hayya: number | null;
+  barmila: number | null;
+  /** That side has won the match. */
+  ten_diamonds: number | null;
+}
+
+export const CARDS: readonly Card[];
+
+/** The card that a move plays, then those that it takes. */
+export function cardsOf(move: Move): Card[];
+
+/** Every card move of a hand. */
+export function legalMoves(hand: readonly Card[], table: readonly Card[]): Move[];
+
+/** The position after a legal card move, with the leftovers given out. It does not deal. */
+export function playCard<P extends Position>(position: P, move: Move): P;
+
+/** Null until the round is over. */
+export function roundResult(position: Position): RoundResult | null;
+
+/** The side that has won the match with these scores, or null. */
+export function winnerAt(scores: readonly number[], target: number): number | null;
