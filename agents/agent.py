@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from shkobba_agents.candidates import Assessment, list_candidates, states_of, take
-from shkobba_env.actions import move_for
-from shkobba_env.chance import draw_seeds
+from shkobba_env.encoding.actions import move_for
+from shkobba_env.engine.random import draw_seeds
+from shkobba_env.engine.records import NOBODY, Ints, Records, Seeds
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.notation import Move
-from shkobba_env.positions import read_view
-from shkobba_env.records import NOBODY, Ints, Records, Seeds
+from shkobba_env.formats.notation import Move
+from shkobba_env.formats.positions import read_view
 
 
 class Agent(ABC):

@@ -11,12 +11,12 @@ import numpy as np
 from shkobba_agents.candidates import list_candidates, starts_of, take
 from shkobba_agents.network import Network
 from shkobba_agents.worlds import prepare_world, redeal
-from shkobba_env.actions import action_of
-from shkobba_env.cards import DECK_SIZE, is_diamond, value_of
-from shkobba_env.chance import RANDOM, start_stream, uniform
-from shkobba_env.clues import note_move, rewind_deal
-from shkobba_env.compiler import assign, compiled, copy_of, count, kernel, local, lowest
-from shkobba_env.records import (
+from shkobba_env.encoding.actions import action_of
+from shkobba_env.engine.cards import DECK_SIZE, is_diamond, value_of
+from shkobba_env.engine.clues import note_move, rewind_deal
+from shkobba_env.engine.compiler import assign, compiled, copy_of, count, kernel, local, lowest
+from shkobba_env.engine.random import RANDOM, start_stream, uniform
+from shkobba_env.engine.records import (
     HAND_SIZE,
     MAX_SEATS,
     STATE,
@@ -27,7 +27,7 @@ from shkobba_env.records import (
     Seeds,
     State,
 )
-from shkobba_env.rounds import play_card
+from shkobba_env.engine.rounds import play_card
 
 SURPRISE = 0.05
 """The chance that a seat ignores the policy and plays at random. It keeps every world possible."""

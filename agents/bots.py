@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from shkobba_agents.agent import Agent, read_turn
-from shkobba_env.actions import action_of
+from shkobba_env.encoding.actions import action_of
+from shkobba_env.engine.records import Ints, Records, View
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.legality import exact_moves, why_not_move
-from shkobba_env.notation import Move
-from shkobba_env.positions import view_to_dict
-from shkobba_env.records import Ints, Records, View
+from shkobba_env.formats.legality import exact_moves, why_not_move
+from shkobba_env.formats.notation import Move
+from shkobba_env.formats.positions import view_to_dict
 
 
 class BotError(ShkobbaError):

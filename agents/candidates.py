@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shkobba_env.actions import action_of
-from shkobba_env.chance import RANDOM, uniform
-from shkobba_env.compiler import assign, kernel, local
-from shkobba_env.moves import LEGAL, list_legal
-from shkobba_env.records import STATE, Floats, Ints, Records, Seeds
+from shkobba_env.encoding.actions import action_of
+from shkobba_env.engine.compiler import assign, kernel, local
+from shkobba_env.engine.moves import LEGAL, list_legal
+from shkobba_env.engine.random import RANDOM, uniform
+from shkobba_env.engine.records import STATE, Floats, Ints, Records, Seeds
 
 
 class Candidates(NamedTuple):

@@ -15,7 +15,7 @@ from typing import Any, cast
 
 from shkobba_agents.bots import Bot, BotError, NoAnswerError
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.json_input import decoded, is_blank, parse_json
+from shkobba_env.formats.json_input import decoded, is_blank, parse_json
 
 DEFAULT_TIMEOUT = 10.0
 """Seconds for a move."""

@@ -10,10 +10,10 @@ import numpy as np
 
 from shkobba_agents.outlook import Outlook, next_holds_any
 from shkobba_agents.worth import POINT, worth
-from shkobba_env.cards import ALL_CARDS, DECK_SIZE, OF_VALUE, VALUES, value_of
-from shkobba_env.compiler import compiled, count, highest, local, lowest
-from shkobba_env.moves import sums_of
-from shkobba_env.records import Ints, record
+from shkobba_env.engine.cards import ALL_CARDS, DECK_SIZE, OF_VALUE, VALUES, value_of
+from shkobba_env.engine.compiler import compiled, count, highest, local, lowest
+from shkobba_env.engine.moves import sums_of
+from shkobba_env.engine.records import Ints, record
 
 LAID_SHARE = 0.3
 """How much of a laid card's worth counts as lost."""

@@ -13,10 +13,10 @@ from shkobba_agents.exchange import TAKES, describe_exchange, write_takes
 from shkobba_agents.outlook import OUTLOOK, Outlook, guess_hands, holds
 from shkobba_agents.payoffs import ROUND_ONLY
 from shkobba_agents.worth import DINARI, KARTA, POINT, expected_barmila, expected_point, worth
-from shkobba_env.cards import ALL_CARDS, DIAMONDS, OF_VALUE, SEVEN_OF_DIAMONDS, VALUES
-from shkobba_env.compiler import assign, compiled, count, local, lowest
-from shkobba_env.moves import KEEP, card_of, taken_by
-from shkobba_env.records import (
+from shkobba_env.engine.cards import ALL_CARDS, DIAMONDS, OF_VALUE, SEVEN_OF_DIAMONDS, VALUES
+from shkobba_env.engine.compiler import assign, compiled, count, local, lowest
+from shkobba_env.engine.moves import KEEP, card_of, taken_by
+from shkobba_env.engine.records import (
     HAND_SIZE,
     NOBODY,
     UNDECIDED,
@@ -26,8 +26,8 @@ from shkobba_env.records import (
     State,
     record,
 )
-from shkobba_env.rounds import hand_size, is_shkobba, seat_after
-from shkobba_env.views import unseen_by
+from shkobba_env.engine.rounds import hand_size, is_shkobba, seat_after
+from shkobba_env.engine.views import unseen_by
 
 FEATURES_VERSION = 0
 

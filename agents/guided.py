@@ -10,7 +10,7 @@ from shkobba_agents.candidates import Assessment, Candidates, list_candidates, s
 from shkobba_agents.network import Network
 from shkobba_agents.payoffs import Goal, payoff_tables
 from shkobba_agents.policy import PolicyAgent
-from shkobba_env.records import Floats, Records, Seeds
+from shkobba_env.engine.records import Floats, Records, Seeds
 
 _PLAYOUTS_AT_ONCE = 16_384
 

@@ -5,12 +5,12 @@ from numpy.typing import NDArray
 
 from shkobba_agents.agent import Agent, SearchAgent
 from shkobba_agents.candidates import Assessment, take
-from shkobba_env.cards import NO_CARD, OF_VALUE, PLAIN
-from shkobba_env.chance import RANDOM, below, start_stream, uniform
-from shkobba_env.clues import clear_clues
-from shkobba_env.compiler import count, kernel, local
-from shkobba_env.records import UNDECIDED, UNKNOWN, Ints, Records, Seeds
-from shkobba_env.views import unseen_by
+from shkobba_env.engine.cards import NO_CARD, OF_VALUE, PLAIN
+from shkobba_env.engine.clues import clear_clues
+from shkobba_env.engine.compiler import count, kernel, local
+from shkobba_env.engine.random import RANDOM, below, start_stream, uniform
+from shkobba_env.engine.records import UNDECIDED, UNKNOWN, Ints, Records, Seeds
+from shkobba_env.engine.views import unseen_by
 
 FORGETTABLE = PLAIN & ~int(OF_VALUE[7])
 """Everyone keeps count of the diamonds and the sevens."""

@@ -7,13 +7,22 @@ import numpy as np
 from shkobba_agents.agent import Agent
 from shkobba_agents.worlds import prepare_world, redeal
 from shkobba_agents.worth import gain, greedy_move, plain_cut
-from shkobba_env.actions import action_of
-from shkobba_env.cards import DECK_SIZE
-from shkobba_env.chance import RANDOM, Random, below
-from shkobba_env.compiler import compiled, copy_of, kernel, local, lowest
-from shkobba_env.moves import LEGAL, list_card_moves, list_legal
-from shkobba_env.records import HAND_SIZE, STATE, UNDECIDED, Ints, Records, Seeds, View, record
-from shkobba_env.rounds import deal, play_card, seat_after
+from shkobba_env.encoding.actions import action_of
+from shkobba_env.engine.cards import DECK_SIZE
+from shkobba_env.engine.compiler import compiled, copy_of, kernel, local, lowest
+from shkobba_env.engine.moves import LEGAL, list_card_moves, list_legal
+from shkobba_env.engine.random import RANDOM, Random, below
+from shkobba_env.engine.records import (
+    HAND_SIZE,
+    STATE,
+    UNDECIDED,
+    Ints,
+    Records,
+    Seeds,
+    View,
+    record,
+)
+from shkobba_env.engine.rounds import deal, play_card, seat_after
 
 COUNTER_WORLDS = 64
 

@@ -5,9 +5,9 @@ from math import inf, isnan
 from typing import Any, NamedTuple
 
 from shkobba_agents.agent import Agent, read_turn
-from shkobba_env.actions import action_of
-from shkobba_env.legality import exact_moves
-from shkobba_env.notation import Move
+from shkobba_env.encoding.actions import action_of
+from shkobba_env.formats.legality import exact_moves
+from shkobba_env.formats.notation import Move
 
 
 class RatedMove(NamedTuple):

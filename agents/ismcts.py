@@ -16,11 +16,11 @@ from shkobba_agents.lookahead import leaf_value
 from shkobba_agents.payoffs import MARGINS
 from shkobba_agents.worlds import prepare_world, redeal
 from shkobba_agents.worth import POINT, gain, greedy_move, plain_cut
-from shkobba_env.actions import action_of
-from shkobba_env.chance import RANDOM, start_stream
-from shkobba_env.compiler import compiled, copy_of, kernel, local
-from shkobba_env.moves import LEGAL, list_legal
-from shkobba_env.records import (
+from shkobba_env.encoding.actions import action_of
+from shkobba_env.engine.compiler import compiled, copy_of, kernel, local
+from shkobba_env.engine.moves import LEGAL, list_legal
+from shkobba_env.engine.random import RANDOM, start_stream
+from shkobba_env.engine.records import (
     HAND_SIZE,
     STATE,
     UNDECIDED,
@@ -31,7 +31,7 @@ from shkobba_env.records import (
     State,
     record,
 )
-from shkobba_env.rounds import play_card
+from shkobba_env.engine.rounds import play_card
 
 EXPLORATION = 1.0
 GAIN_BIAS = 1.0

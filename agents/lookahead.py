@@ -4,10 +4,10 @@ import numpy as np
 
 from shkobba_agents.payoffs import payoff
 from shkobba_agents.worth import expected_margin, greedy_move
-from shkobba_env.compiler import assign, compiled
-from shkobba_env.moves import LEGAL, list_legal
-from shkobba_env.records import HAND_SIZE, MAX_SEATS, STATE, Floats, Records, State, record
-from shkobba_env.rounds import deal_if_due, play_card
+from shkobba_env.engine.compiler import assign, compiled
+from shkobba_env.engine.moves import LEGAL, list_legal
+from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS, STATE, Floats, Records, State, record
+from shkobba_env.engine.rounds import deal_if_due, play_card
 
 WHOLE_DEAL = HAND_SIZE * MAX_SEATS
 

@@ -14,10 +14,10 @@ from shkobba_agents.beliefs import pick_evenly, sample_worlds
 from shkobba_agents.candidates import Candidates, take
 from shkobba_agents.guided import GuidedSearch, Roots
 from shkobba_agents.playouts import play_out
-from shkobba_env.cards import DIAMONDS
-from shkobba_env.chance import RANDOM, next_bits
-from shkobba_env.compiler import compiled, kernel, local
-from shkobba_env.records import HAND_SIZE, Floats, Ints, Records, State, record
+from shkobba_env.engine.cards import DIAMONDS
+from shkobba_env.engine.compiler import compiled, kernel, local
+from shkobba_env.engine.random import RANDOM, next_bits
+from shkobba_env.engine.records import HAND_SIZE, Floats, Ints, Records, State, record
 
 EXPLORATION = 1.0
 PRIOR_TEMPERATURE = 4.0

@@ -20,9 +20,9 @@ from shkobba_agents.layers import in_bfloat16, perceptron
 from shkobba_agents.outlook import ODDS, is_readable, observations_to_move
 from shkobba_agents.own_code import imported
 from shkobba_agents.payoffs import OUTCOMES, Goal, MatchOdds
-from shkobba_env.compiler import kernel
-from shkobba_env.observations import OBSERVATION_SIZE, OBSERVATION_SLICES
-from shkobba_env.records import Floats, Ints, Records
+from shkobba_env.encoding.observations import OBSERVATION_SIZE, OBSERVATION_SLICES
+from shkobba_env.engine.compiler import kernel
+from shkobba_env.engine.records import Floats, Ints, Records
 
 _ROWS_AT_ONCE = 1024
 """Larger batches are scored in pieces that stay in the CPU's cache."""

@@ -6,12 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_agents.worth import worth
-from shkobba_env.cards import OF_VALUE, VALUES, value_of
-from shkobba_env.compiler import compiled, count, kernel, lowest
-from shkobba_env.observations import OBSERVATION, OBSERVATION_SIZE, write_observation
-from shkobba_env.records import HAND_SIZE, MAX_SEATS, WAYS_TO_PASS, Floats, Records, State, record
-from shkobba_env.rounds import hand_size, seat_after
-from shkobba_env.views import held_cut, unseen_by
+from shkobba_env.encoding.observations import OBSERVATION, OBSERVATION_SIZE, write_observation
+from shkobba_env.engine.cards import OF_VALUE, VALUES, value_of
+from shkobba_env.engine.compiler import compiled, count, kernel, lowest
+from shkobba_env.engine.records import (
+    HAND_SIZE,
+    MAX_SEATS,
+    WAYS_TO_PASS,
+    Floats,
+    Records,
+    State,
+    record,
+)
+from shkobba_env.engine.rounds import hand_size, seat_after
+from shkobba_env.engine.views import held_cut, unseen_by
 
 PASSED_ODDS = np.array([0.15, 0.6, 0.1], dtype=np.float32)
 """How much less likely a seat is to hold a value that it passed up, by the way in which it did."""

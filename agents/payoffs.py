@@ -9,10 +9,10 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from shkobba_env.compiler import compiled, kernel, local
-from shkobba_env.records import MAX_POINTS, NOBODY, RESULT, Floats, Records, Result, State
+from shkobba_env.engine.compiler import compiled, kernel, local
+from shkobba_env.engine.records import MAX_POINTS, NOBODY, RESULT, Floats, Records, Result, State
+from shkobba_env.engine.scoring import TEN_DIAMONDS_POINTS, score_round, winner_at
 from shkobba_env.rules import MAX_TARGET
-from shkobba_env.scoring import TEN_DIAMONDS_POINTS, score_round, winner_at
 
 Goal: TypeAlias = Literal["round", "match"]
 

@@ -10,9 +10,9 @@ from shkobba_agents.lookahead import new_stack, value_of_move
 from shkobba_agents.payoffs import MatchOdds, payoff_tables
 from shkobba_agents.worlds import prepare_world, redeal
 from shkobba_agents.worth import plain_cut
-from shkobba_env.chance import RANDOM, start_stream
-from shkobba_env.compiler import kernel, local
-from shkobba_env.records import HAND_SIZE, STATE, UNDECIDED, Floats, Ints, Records, Seeds
+from shkobba_env.engine.compiler import kernel, local
+from shkobba_env.engine.random import RANDOM, start_stream
+from shkobba_env.engine.records import HAND_SIZE, STATE, UNDECIDED, Floats, Ints, Records, Seeds
 
 _VIEWS_AT_ONCE = 1024
 

@@ -12,11 +12,11 @@ import numpy as np
 from shkobba_agents.candidates import Candidates, list_candidates, take
 from shkobba_agents.network import Network
 from shkobba_agents.payoffs import payoff
-from shkobba_env.clues import note_move
-from shkobba_env.compiler import compiled, kernel, local
-from shkobba_env.moves import LEGAL, list_legal
-from shkobba_env.records import UNDECIDED, Floats, Ints, Records, State
-from shkobba_env.rounds import play_card, play_cut
+from shkobba_env.engine.clues import note_move
+from shkobba_env.engine.compiler import compiled, kernel, local
+from shkobba_env.engine.moves import LEGAL, list_legal
+from shkobba_env.engine.records import UNDECIDED, Floats, Ints, Records, State
+from shkobba_env.engine.rounds import play_card, play_cut
 
 Steer: TypeAlias = Callable[[Ints, Candidates, Floats, Floats], Ints]
 """Given the worlds at a choice, their candidates, logits and values, the row that each plays."""

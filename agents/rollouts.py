@@ -6,7 +6,7 @@ from shkobba_agents.beliefs import sample_worlds, thin_worlds
 from shkobba_agents.candidates import take
 from shkobba_agents.guided import GuidedSearch, Roots
 from shkobba_agents.playouts import play_out
-from shkobba_env.records import Floats, Seeds
+from shkobba_env.engine.records import Floats, Seeds
 
 _WEIGHED_A_WORLD = 2
 """How many more worlds are weighed by the moves seen than are played out."""

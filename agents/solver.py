@@ -16,7 +16,7 @@ from shkobba_agents.lookahead import WHOLE_DEAL
 from shkobba_agents.payoffs import MatchOdds
 from shkobba_agents.pimc import average_over_worlds
 from shkobba_agents.split import SplitAgent
-from shkobba_env.records import Floats, Ints, Records, Seeds
+from shkobba_env.engine.records import Floats, Ints, Records, Seeds
 
 WORLDS = 32
 """With four players. An export must afford them in a browser."""

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.candidates import Assessment, list_candidates, states_of, take
-from shkobba_env.records import Ints, Records
+from shkobba_env.engine.records import Ints, Records
 
 
 class SplitAgent(Agent):

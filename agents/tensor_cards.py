@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 
 from shkobba_agents.worth import POINT
-from shkobba_env.actions import ACTION_CARD, ACTION_TAKEN, KEEP_ACTION
-from shkobba_env.cards import DECK_SIZE, VALUES
-from shkobba_env.observations import OBSERVATION_SLICES
+from shkobba_env.encoding.actions import ACTION_CARD, ACTION_TAKEN, KEEP_ACTION
+from shkobba_env.encoding.observations import OBSERVATION_SLICES
+from shkobba_env.engine.cards import DECK_SIZE, VALUES
 
 Parts: TypeAlias = dict[str, Tensor]
 """The named slices of a batch of observations or features, each `(rows, size)`."""

@@ -20,7 +20,7 @@ from shkobba_agents.tensor_cards import (
 )
 from shkobba_agents.tensor_outlook import Outlook
 from shkobba_agents.worth import POINT
-from shkobba_env.cards import VALUES
+from shkobba_env.engine.cards import VALUES
 
 _DIAMONDS = (BY_VALUE.T * DIAMOND).contiguous()  # (VALUES, 40): each value's diamond
 _PLAIN_CARDS = _DIAMONDS.roll(1, dims=1)

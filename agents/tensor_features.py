@@ -27,10 +27,10 @@ from shkobba_agents.tensor_cards import (
 from shkobba_agents.tensor_exchange import describe_exchange
 from shkobba_agents.tensor_outlook import Outlook, guess_hands
 from shkobba_agents.worth import DINARI, KARTA, MAJORITY, POINT, TIE
-from shkobba_env.actions import KEEP_ACTION, THROW_ACTION
-from shkobba_env.cards import DECK_SIZE, VALUES
-from shkobba_env.observations import SCORE_SCALE, SHKOBBA_SCALE
-from shkobba_env.records import HAND_SIZE, MAX_SEATS
+from shkobba_env.encoding.actions import KEEP_ACTION, THROW_ACTION
+from shkobba_env.encoding.observations import SCORE_SCALE, SHKOBBA_SCALE
+from shkobba_env.engine.cards import DECK_SIZE, VALUES
+from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS
 
 _RACED = torch.stack([torch.ones(DECK_SIZE), DIAMOND, VALUE.eq(7), VALUE.eq(6), HAYYA], dim=1)
 _KARTA, _DINARI, _MAJORITY, _TIE = map(floats, (KARTA, DINARI, MAJORITY, TIE))

@@ -7,8 +7,8 @@ from torch import Tensor
 
 from shkobba_agents.outlook import KNOWN, PASSED_ODDS
 from shkobba_agents.tensor_cards import BY_VALUE, WORTH, Parts, floats, total
-from shkobba_env.cards import DECK_SIZE, VALUES
-from shkobba_env.records import HAND_SIZE, MAX_SEATS, WAYS_TO_PASS
+from shkobba_env.engine.cards import DECK_SIZE, VALUES
+from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS, WAYS_TO_PASS
 
 _PASSED_ODDS = floats(PASSED_ODDS)[:, None]
 

@@ -13,8 +13,8 @@ from torch import Tensor
 
 from shkobba_agents.features import FEATURES_VERSION
 from shkobba_agents.network import Network, NetworkSpec
+from shkobba_env.encoding.observations import ENCODING_VERSION
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.observations import ENCODING_VERSION
 
 WEIGHTS_FILE = "weights.safetensors"
 """Its name in a run folder."""

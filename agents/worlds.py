@@ -1,11 +1,11 @@
 """Worlds: ways to place the cards that a seat hasn't seen."""
 
-from shkobba_env.cards import DECK_SIZE, NO_CARD
-from shkobba_env.chance import Random, shuffle
-from shkobba_env.compiler import assign, compiled, count, lowest
-from shkobba_env.records import UNDECIDED, State, View
-from shkobba_env.rounds import hand_size
-from shkobba_env.views import held_cut, unseen_by
+from shkobba_env.engine.cards import DECK_SIZE, NO_CARD
+from shkobba_env.engine.compiler import assign, compiled, count, lowest
+from shkobba_env.engine.random import Random, shuffle
+from shkobba_env.engine.records import UNDECIDED, State, View
+from shkobba_env.engine.rounds import hand_size
+from shkobba_env.engine.views import held_cut, unseen_by
 
 
 @compiled

@@ -4,7 +4,7 @@ from math import comb, sqrt, tanh
 
 import numpy as np
 
-from shkobba_env.cards import (
+from shkobba_env.engine.cards import (
     ALL_CARDS,
     DECK_SIZE,
     DIAMONDS,
@@ -13,10 +13,10 @@ from shkobba_env.cards import (
     is_diamond,
     value_of,
 )
-from shkobba_env.compiler import compiled, count, local
-from shkobba_env.moves import KEEP, LEGAL, THROW, card_of, list_legal, taken_by
-from shkobba_env.records import NOBODY, State
-from shkobba_env.scoring import TEN_DIAMONDS_POINTS, Piles, lead_in, ten_diamonds_winner
+from shkobba_env.engine.compiler import compiled, count, local
+from shkobba_env.engine.moves import KEEP, LEGAL, THROW, card_of, list_legal, taken_by
+from shkobba_env.engine.records import NOBODY, State
+from shkobba_env.engine.scoring import TEN_DIAMONDS_POINTS, Piles, lead_in, ten_diamonds_winner
 
 POINT = 100
 """Worths and gains are whole hundredths of a point, so that ties are exact."""

@@ -17,7 +17,7 @@ def bot(
     """Answer each line of JSON on standard input, a view, with a move."""
     from shkobba_agents.specs import load_agent
     from shkobba_env.errors import ShkobbaError
-    from shkobba_env.json_input import STANDARD_INPUT, numbered_lines, open_text, parse_json
+    from shkobba_env.formats.json_input import STANDARD_INPUT, numbered_lines, open_text, parse_json
 
     with closing(load_agent(agent, seed=seed)) as player, open_text(STANDARD_INPUT) as views:
         for _, line in numbered_lines(views):

@@ -25,7 +25,7 @@ def hint(
     from shkobba_agents.specs import load_agent
     from shkobba_app.move_display import hint_table
     from shkobba_app.terminal import console
-    from shkobba_env.json_input import file_name, located, read_json
+    from shkobba_env.formats.json_input import file_name, located, read_json
 
     view = read_json(view_file)
     with located(file_name(view_file)):

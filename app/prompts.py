@@ -8,8 +8,8 @@ from rich.console import Console
 from shkobba_app.move_display import coloured
 from shkobba_app.terminal import printable
 from shkobba_env.errors import ShkobbaError
+from shkobba_env.formats.notation import Move, face_of
 from shkobba_env.game import Game
-from shkobba_env.notation import Move, face_of
 
 HELP = "Type a number, a card (7d, Kh) or a move (7d:3s+4h); h for a hint, q to quit."
 

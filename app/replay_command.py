@@ -34,7 +34,7 @@ def replay(
     from shkobba_app.replay_display import game_as_data, game_tables, report_cards
     from shkobba_app.terminal import console, printable
     from shkobba_env.errors import ShkobbaError
-    from shkobba_env.json_input import file_name, json_lines, located, parse_json
+    from shkobba_env.formats.json_input import file_name, json_lines, located, parse_json
     from shkobba_eval.grading import ReportCard, grade
     from shkobba_eval.replay import replay_record
 

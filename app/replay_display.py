@@ -11,9 +11,9 @@ from rich.table import Table
 from rich.text import Text
 
 from shkobba_app.terminal import printable, table
-from shkobba_env.cards import cards_in
-from shkobba_env.notation import CARD_FACES
-from shkobba_env.records import HAND_SIZE
+from shkobba_env.engine.cards import cards_in
+from shkobba_env.engine.records import HAND_SIZE
+from shkobba_env.formats.notation import CARD_FACES
 from shkobba_eval.grading import Grade, ReportCard
 from shkobba_eval.replay import Replay, ReplayedRound, Step
 from shkobba_eval.wording import CATEGORY_NAMES, number

@@ -9,7 +9,7 @@ from shkobba_agents.agent import Agent
 from shkobba_agents.bots import actions_of
 from shkobba_agents.candidates import list_candidates, states_of, take
 from shkobba_agents.solver import Solver, is_solvable
-from shkobba_env.notation import Move
+from shkobba_env.formats.notation import Move
 from shkobba_eval.replay import Replay
 
 LABELS = {"blunder": 1.0, "mistake": 0.5, "inaccuracy": 0.2}

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from shkobba_env.notation import FACES, SUIT_SYMBOLS
+from shkobba_env.formats.notation import FACES, SUIT_SYMBOLS
 from shkobba_eval.insights import Insights
 from shkobba_eval.wording import CATEGORY_NAMES
 

@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_agents.agent import Agent
-from shkobba_env.cards import DECK_SIZE
-from shkobba_env.chance import draw_seeds
-from shkobba_env.matches import new_games
-from shkobba_env.moves import KEEP
-from shkobba_env.records import NOBODY, RESULT, UNDECIDED, Records, record
+from shkobba_env.engine.cards import DECK_SIZE
+from shkobba_env.engine.matches import new_games
+from shkobba_env.engine.moves import KEEP
+from shkobba_env.engine.random import draw_seeds
+from shkobba_env.engine.records import NOBODY, RESULT, UNDECIDED, Records, record
+from shkobba_env.engine.views import views_to_move
 from shkobba_env.rules import Rules
 from shkobba_env.stepping import moves_for, play_moves
-from shkobba_env.views import views_to_move
 
 _MATCHES_AT_ONCE = 4096
 _POINTS = ("karta", "dinari", "hayya", "barmila")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from math import isfinite, log10
 
-from shkobba_env.notation import FACES
+from shkobba_env.formats.notation import FACES
 from shkobba_eval.markup import Content, Html, tag
 from shkobba_eval.page_style import STYLE
 from shkobba_eval.summary import Standing, Summary

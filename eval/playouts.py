@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.bots import Bot, actions_of
-from shkobba_env.matches import new_games
-from shkobba_env.records import Ints, Records
+from shkobba_env.engine.matches import new_games
+from shkobba_env.engine.records import Ints, Records
+from shkobba_env.engine.views import views_to_move
 from shkobba_env.stepping import moves_for, play_moves
-from shkobba_env.views import views_to_move
 from shkobba_eval.schedule import Schedule
 
 Team: TypeAlias = Sequence[Agent]

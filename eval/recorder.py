@@ -9,11 +9,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from shkobba_env.engine.moves import KEEP
+from shkobba_env.engine.records import HAND_SIZE
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.moves import KEEP
-from shkobba_env.notation import CARD_TEXTS, card_texts, move_text
-from shkobba_env.positions import side_or_none
-from shkobba_env.records import HAND_SIZE
+from shkobba_env.formats.notation import CARD_TEXTS, card_texts, move_text
+from shkobba_env.formats.positions import side_or_none
 from shkobba_eval.playouts import Playout, Turn
 
 RECORD_VERSION = 1

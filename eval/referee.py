@@ -9,8 +9,8 @@ from shkobba_agents.agent import Agent
 from shkobba_agents.command_bot import LONGEST_STOP, CommandBot
 from shkobba_agents.specs import load_agent
 from shkobba_env.errors import IllegalMoveError
+from shkobba_env.formats.positions import view_of
 from shkobba_env.game import Game
-from shkobba_env.positions import view_of
 from shkobba_eval.entrants import Entrant
 from shkobba_eval.habits import Habits
 from shkobba_eval.playouts import Playout

@@ -7,13 +7,13 @@ from unicodedata import normalize
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
-from shkobba_env.cards import DECK_SIZE
+from shkobba_env.engine.cards import DECK_SIZE
+from shkobba_env.engine.records import FIRST_TABLE, HAND_SIZE, ROUND_MOVES, Records
 from shkobba_env.errors import ShkobbaError
+from shkobba_env.formats.json_input import located
+from shkobba_env.formats.notation import CARD_TEXTS, Move, parse_card
+from shkobba_env.formats.positions import MAX_SCORE, view_of
 from shkobba_env.game import Game, RoundResult
-from shkobba_env.json_input import located
-from shkobba_env.notation import CARD_TEXTS, Move, parse_card
-from shkobba_env.positions import MAX_SCORE, view_of
-from shkobba_env.records import FIRST_TABLE, HAND_SIZE, ROUND_MOVES, Records
 from shkobba_env.rules import Rules
 from shkobba_eval.recorder import RECORD_VERSION
 

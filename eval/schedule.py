@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
+from shkobba_env.engine.records import Seeds
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.records import Seeds
 from shkobba_env.rules import Rules
 
 MAX_GAMES = 10**12

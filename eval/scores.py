@@ -7,8 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from shkobba_env.records import NOBODY, Ints
-from shkobba_env.scoring import TEN_DIAMONDS_POINTS
+from shkobba_env.engine.records import NOBODY, Ints
+from shkobba_env.engine.scoring import TEN_DIAMONDS_POINTS
 from shkobba_eval.playouts import Playout, Turn
 from shkobba_eval.statistics import HALF_WINS_A_DEAL, Sample
 

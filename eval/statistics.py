@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from shkobba_env.records import Ints
+from shkobba_env.engine.records import Ints
 
 _ONE, _LEAD, _ROUNDS, _HALF_WINS = range(4)
 HALF_WINS_A_DEAL = 4

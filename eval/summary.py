@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from shkobba_env.cards import VALUES
-from shkobba_env.records import Ints
+from shkobba_env.engine.cards import VALUES
+from shkobba_env.engine.records import Ints
 from shkobba_eval.duels import DuelResult
 from shkobba_eval.provenance import Provenance
 from shkobba_eval.ratings import rate

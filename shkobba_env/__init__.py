@@ -6,15 +6,20 @@ Importing this package registers `shkobba/shkobba-v0` with PettingZoo, `Shkobba-
 import gymnasium
 import pettingzoo
 
-from shkobba_env.actions import NUM_ACTIONS, action_name
-from shkobba_env.batch_env import BatchEnv, Step
+from shkobba_env.encoding.actions import NUM_ACTIONS, action_name
+from shkobba_env.encoding.observations import (
+    ENCODING_VERSION,
+    OBSERVATION_SIZE,
+    OBSERVATION_SLICES,
+    observe,
+)
+from shkobba_env.encoding.sampling import random_actions
+from shkobba_env.envs.batch import BatchEnv, Step
+from shkobba_env.envs.pettingzoo import env
 from shkobba_env.errors import IllegalMoveError, ShkobbaError
+from shkobba_env.formats.notation import Move
 from shkobba_env.game import Game, RoundResult
-from shkobba_env.notation import Move
-from shkobba_env.observations import ENCODING_VERSION, OBSERVATION_SIZE, OBSERVATION_SLICES, observe
-from shkobba_env.pettingzoo_env import env
 from shkobba_env.rules import Rules
-from shkobba_env.sampling import random_actions
 
 __all__ = [
     "ENCODING_VERSION",
@@ -35,12 +40,12 @@ __all__ = [
     "random_actions",
 ]
 
-pettingzoo.register("aec", "shkobba/shkobba-v0", entry_point="shkobba_env.pettingzoo_env:env")
+pettingzoo.register("aec", "shkobba/shkobba-v0", entry_point="shkobba_env.envs.pettingzoo:env")
 # The environment checks its own input, and a wrapper would hide its `action_masks`.
 gymnasium.register(
     "Shkobba-v0",
-    entry_point="shkobba_env.gymnasium_env:ShkobbaEnv",
-    vector_entry_point="shkobba_env.vector_env:ShkobbaVectorEnv",
+    entry_point="shkobba_env.envs.gymnasium:ShkobbaEnv",
+    vector_entry_point="shkobba_env.envs.vector:ShkobbaVectorEnv",
     order_enforce=False,
     disable_env_checker=True,
 )

@@ -5,22 +5,22 @@ from dataclasses import dataclass
 from reprlib import repr as brief
 from typing import Any, Self
 
-from shkobba_env.actions import NO_MOVE, NUM_ACTIONS, move_for
-from shkobba_env.chance import draw_seeds
-from shkobba_env.compiler import kernel
+from shkobba_env.encoding.actions import NO_MOVE, NUM_ACTIONS, move_for
+from shkobba_env.engine.compiler import kernel
+from shkobba_env.engine.matches import new_games, play_in_match
+from shkobba_env.engine.random import draw_seeds
+from shkobba_env.engine.records import NOBODY, Records, Result
 from shkobba_env.errors import IllegalMoveError, ShkobbaError
-from shkobba_env.inputs import action_number, generator_for, whole_number
-from shkobba_env.legality import exact_moves, why_not_action, why_not_move
-from shkobba_env.matches import new_games, play_in_match
-from shkobba_env.notation import Move
-from shkobba_env.positions import (
+from shkobba_env.formats.legality import exact_moves, why_not_action, why_not_move
+from shkobba_env.formats.notation import Move
+from shkobba_env.formats.positions import (
     position_to_dict,
     read_position,
     side_or_none,
     view_of,
     view_to_dict,
 )
-from shkobba_env.records import NOBODY, Records, Result
+from shkobba_env.inputs import action_number, generator_for, whole_number
 from shkobba_env.rules import Rules, rules_from_record
 
 _ILLEGAL, _PLAYED, _ROUND_ENDED = range(3)

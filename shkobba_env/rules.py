@@ -8,8 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from shkobba_env.engine.records import RULES
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.records import RULES
 
 MAX_TARGET = 51
 

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from shkobba_env.actions import NO_MOVE, move_for
-from shkobba_env.compiler import kernel
+from shkobba_env.encoding.actions import NO_MOVE, move_for
+from shkobba_env.engine.compiler import kernel
+from shkobba_env.engine.matches import play_in_match, play_in_round
+from shkobba_env.engine.records import Ints, Records
 from shkobba_env.errors import IllegalMoveError
-from shkobba_env.legality import why_not_action
-from shkobba_env.matches import play_in_match, play_in_round
-from shkobba_env.records import Ints, Records
+from shkobba_env.formats.legality import why_not_action
 
 
 @kernel

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from shkobba_env import Game, Rules
-from shkobba_env.notation import CARD_TEXTS
+from shkobba_env.formats.notation import CARD_TEXTS
 
 # Spare cards go to the piles from the front of this list, so the piles get the dullest.
 _DULL_FIRST = sorted(

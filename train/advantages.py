@@ -8,8 +8,8 @@ import numpy as np
 from shkobba_agents.candidates import Candidates, take
 from shkobba_agents.network import Network
 from shkobba_agents.playouts import play_out
-from shkobba_env.compiler import kernel
-from shkobba_env.records import GAME, MAX_SEATS, NOBODY, UNDECIDED, Floats, Ints, Records
+from shkobba_env.engine.compiler import kernel
+from shkobba_env.engine.records import GAME, MAX_SEATS, NOBODY, UNDECIDED, Floats, Ints, Records
 from shkobba_train.selfplay import Experience, Flags, Seating
 
 LIKELY, UNLIKELY_SHARE = 0.02, 0.2

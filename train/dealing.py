@@ -3,9 +3,9 @@
 import numpy as np
 
 from shkobba_agents.payoffs import ROUND_ONLY
-from shkobba_env.chance import draw_seeds
-from shkobba_env.matches import new_games, open_rounds
-from shkobba_env.records import Records
+from shkobba_env.engine.matches import new_games, open_rounds
+from shkobba_env.engine.random import draw_seeds
+from shkobba_env.engine.records import Records
 from shkobba_train.config import Config
 
 ROUND_SHARE = 0.15

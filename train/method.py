@@ -8,7 +8,7 @@ import numpy as np
 from torch import Tensor
 
 from shkobba_agents.agent import Agent
-from shkobba_env.records import Floats, Ints
+from shkobba_env.engine.records import Floats, Ints
 from shkobba_train.config import Config
 from shkobba_train.learner import Learner
 from shkobba_train.reading import reading_loss

@@ -7,7 +7,7 @@ from shkobba_agents.network import Network
 from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.solver import with_solver
 from shkobba_agents.specs import load_agent
-from shkobba_env.records import ROUND_MOVES
+from shkobba_env.engine.records import ROUND_MOVES
 from shkobba_eval.duels import duel
 from shkobba_train.config import Config
 from shkobba_train.league import PAST

@@ -7,7 +7,7 @@ from torch import Tensor
 from shkobba_agents.agent import Agent
 from shkobba_agents.candidates import take
 from shkobba_agents.policy import PolicyAgent
-from shkobba_env.records import Floats, Ints
+from shkobba_env.engine.records import Floats, Ints
 from shkobba_train.advantages import (
     Targets,
     estimate_by_gae,

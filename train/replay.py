@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from shkobba_agents.candidates import Candidates, starts_of
 from shkobba_agents.features import NUM_FEATURES
-from shkobba_env.records import Floats, Ints
+from shkobba_env.engine.records import Floats, Ints
 
 
 class Lessons(NamedTuple):

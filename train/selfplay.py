@@ -13,12 +13,12 @@ from shkobba_agents.handicaps import forget_history
 from shkobba_agents.payoffs import ROUND_ONLY
 from shkobba_agents.playouts import forced_move
 from shkobba_agents.solver import Solver
-from shkobba_env.chance import draw_seeds
-from shkobba_env.compiler import kernel
-from shkobba_env.matches import play_in_round
-from shkobba_env.records import Floats, Ints, Records
+from shkobba_env.engine.compiler import kernel
+from shkobba_env.engine.matches import play_in_round
+from shkobba_env.engine.random import draw_seeds
+from shkobba_env.engine.records import Floats, Ints, Records
+from shkobba_env.engine.views import views_to_move
 from shkobba_env.stepping import moves_for, play_moves
-from shkobba_env.views import views_to_move
 
 Flags: TypeAlias = NDArray[np.bool_]
 

@@ -13,8 +13,8 @@ from shkobba_agents.own_code import imported
 from shkobba_agents.payoffs import OUTCOMES, outcomes_of, payoff_tables
 from shkobba_agents.solver import Solver
 from shkobba_agents.weights import with_prefix
+from shkobba_env.engine.records import Floats, Records
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.records import Floats, Records
 from shkobba_train.config import Config
 from shkobba_train.dealing import deal_rounds
 from shkobba_train.league import League

@@ -13,8 +13,8 @@ from shkobba_agents.export.runtime import MODEL_FILE, Runtime
 from shkobba_agents.handicaps import Casual
 from shkobba_agents.solver import Solving, with_solver
 from shkobba_agents.split import SplitAgent
+from shkobba_env.engine.records import Records, Seeds
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.records import Records, Seeds
 
 _VIEWS_AT_ONCE = 64
 """Larger batches run in pieces that stay in the CPU's cache."""

@@ -11,8 +11,8 @@ from shkobba_agents.export.facts import Verdict, moves_of
 from shkobba_agents.network import Network
 from shkobba_agents.payoffs import payoff_tables
 from shkobba_agents.policy import PolicyAgent
+from shkobba_env.engine.records import Records
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.records import Records
 
 TOLERANCE = 1e-3
 """Far above the rounding of float32, and far below anything that changes play."""

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 from numpy.typing import NDArray
 
-from shkobba_env.cards import DECK_SIZE, NO_CARD
-from shkobba_env.records import HAND_SIZE, MAX_SEATS, Ints, Records
+from shkobba_env.engine.cards import DECK_SIZE, NO_CARD
+from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS, Ints, Records
 
 RECENT_MOVES = HAND_SIZE * MAX_SEATS - 1
 """Only the moves of this deal count, and there are at most so many."""

@@ -16,10 +16,10 @@ from shkobba_agents.network import Network
 from shkobba_agents.payoffs import MARGIN_SHARE, MARGINS, ROUND_ONLY, TEN_DIAMONDS
 from shkobba_agents.tensor_cards import ALIKE, cards_of, floats, legal_actions
 from shkobba_agents.tensor_features import move_features
-from shkobba_env.actions import ACTION_CARD, ACTION_TAKEN, KEEP_ACTION, THROW_ACTION
-from shkobba_env.cards import DECK_SIZE, cards_in
+from shkobba_env.encoding.actions import ACTION_CARD, ACTION_TAKEN, KEEP_ACTION, THROW_ACTION
+from shkobba_env.engine.cards import DECK_SIZE, cards_in
+from shkobba_env.engine.records import VIEW
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.records import VIEW
 from shkobba_env.rules import MAX_TARGET
 
 OPSET = 18

@@ -10,8 +10,8 @@ from pydantic import BaseModel, field_validator
 
 from shkobba_agents.export.facts import Facts, Verdict, facts_of
 from shkobba_agents.payoffs import OUTCOMES, Goal, MatchOdds
+from shkobba_env.engine.records import Records
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.records import Records
 
 MODEL_FILE = "policy.onnx"
 

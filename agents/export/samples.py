@@ -7,13 +7,13 @@ import numpy as np
 from shkobba_agents.agent import Agent
 from shkobba_agents.candidates import join, take
 from shkobba_agents.handicaps import forget_history
-from shkobba_env.chance import draw_seeds
-from shkobba_env.clues import rebuild_clues
-from shkobba_env.matches import new_games
-from shkobba_env.records import NOBODY, Records
+from shkobba_env.engine.clues import rebuild_clues
+from shkobba_env.engine.matches import new_games
+from shkobba_env.engine.random import draw_seeds
+from shkobba_env.engine.records import NOBODY, Records
+from shkobba_env.engine.views import views_to_move
 from shkobba_env.rules import Rules
 from shkobba_env.stepping import moves_for, play_moves
-from shkobba_env.views import views_to_move
 
 _EITHER = (True, False)
 _RULES = [Rules(*options) for options in product((2, 4), (11, 21), _EITHER, _EITHER, _EITHER)]

@@ -5,9 +5,9 @@ from torch import Tensor
 
 from shkobba_agents.export.facts import Facts
 from shkobba_agents.tensor_cards import BY_VALUE, EACH_VALUE, Parts, capturing_values, floats
-from shkobba_env.cards import DECK_SIZE, SEVEN_OF_DIAMONDS, VALUES
-from shkobba_env.observations import OBSERVATION_SLICES, SCORE_SCALE, SHKOBBA_SCALE
-from shkobba_env.records import HAND_SIZE, MAX_SEATS
+from shkobba_env.encoding.observations import OBSERVATION_SLICES, SCORE_SCALE, SHKOBBA_SCALE
+from shkobba_env.engine.cards import DECK_SIZE, SEVEN_OF_DIAMONDS, VALUES
+from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS
 
 _CARDS, _SEATS, _SIDES = (floats(range(size)) for size in (DECK_SIZE, MAX_SEATS, 2))
 _HAYYA = SEVEN_OF_DIAMONDS.bit_length() - 1

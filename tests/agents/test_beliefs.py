@@ -12,8 +12,8 @@ from shkobba_agents.beliefs import pick_evenly, sample_worlds, thin_worlds
 from shkobba_agents.network import Network, NetworkSpec
 from shkobba_agents.stored import SHIPPED, load_networks
 from shkobba_env import Rules
-from shkobba_env.cards import ALL_CARDS, OF_VALUE, cards_in
-from shkobba_env.notation import parse_cards
+from shkobba_env.engine.cards import ALL_CARDS, OF_VALUE, cards_in
+from shkobba_env.formats.notation import parse_cards
 
 
 @pytest.fixture(scope="module")

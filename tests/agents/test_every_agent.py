@@ -12,7 +12,7 @@ from sample_turns import QUICK_AGENTS, games_in_play, views_of
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import take
 from shkobba_env import Game, Rules, ShkobbaError
-from shkobba_env.views import views_to_move
+from shkobba_env.engine.views import views_to_move
 
 RULES = [Rules(), Rules(players=4), Rules(cut_shown=False), Rules(players=4, cut_shown=False)]
 ONE_STEP = [

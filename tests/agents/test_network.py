@@ -7,7 +7,7 @@ from shkobba_agents.candidates import list_candidates, states_of
 from shkobba_agents.layers import in_bfloat16, perceptron
 from shkobba_agents.network import Network, NetworkSpec, features_of
 from shkobba_env import Rules
-from shkobba_env.observations import observe
+from shkobba_env.encoding.observations import observe
 
 
 def with_a_wild_reader(players):

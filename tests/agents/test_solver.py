@@ -12,8 +12,8 @@ from shkobba_agents.lookahead import WHOLE_DEAL, new_stack, value_of_move
 from shkobba_agents.payoffs import MARGINS, TEN_DIAMONDS
 from shkobba_agents.solver import Solver, last_deal_regrets
 from shkobba_env import Game, Rules
-from shkobba_env.actions import action_of
-from shkobba_env.compiler import kernel
+from shkobba_env.encoding.actions import action_of
+from shkobba_env.engine.compiler import kernel
 
 
 def margin(game):

@@ -14,8 +14,8 @@ from shkobba_agents.outlook import ODDS
 from shkobba_agents.payoffs import ROUND_ONLY
 from shkobba_agents.tensor_cards import legal_actions
 from shkobba_agents.tensor_features import move_features
-from shkobba_env.observations import observe
-from shkobba_env.positions import read_view
+from shkobba_env.encoding.observations import observe
+from shkobba_env.formats.positions import read_view
 
 
 @pytest.fixture(scope="module")

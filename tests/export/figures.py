@@ -21,7 +21,7 @@ from shkobba_agents.export.samples import sample_views
 from shkobba_agents.levels import hard
 from shkobba_agents.solver import in_last_deal, is_solvable
 from shkobba_env import Move
-from shkobba_env.positions import view_to_dict
+from shkobba_env.formats.positions import view_to_dict
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]

@@ -14,9 +14,9 @@ from shkobba_agents.export.samples import sample_views
 from shkobba_agents.export.tensor_observations import observations_of
 from shkobba_agents.network import Network, NetworkSpec
 from shkobba_env import Move, Rules
+from shkobba_env.encoding.observations import OBSERVATION_SLICES, observe
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.observations import OBSERVATION_SLICES, observe
-from shkobba_env.positions import read_view
+from shkobba_env.formats.positions import read_view
 
 
 @pytest.fixture(scope="module")

@@ -23,8 +23,8 @@ from shkobba_agents.solver import is_solvable
 from shkobba_agents.stored import SHIPPED, load_networks
 from shkobba_env import Game, Move, Rules
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.notation import CARD_TEXTS
-from shkobba_env.positions import view_to_dict
+from shkobba_env.formats.notation import CARD_TEXTS
+from shkobba_env.formats.positions import view_to_dict
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("needs_node")]
 

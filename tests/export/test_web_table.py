@@ -10,7 +10,7 @@ import pytest
 from export.figures import HERE, ROOT, node
 
 from shkobba_env import Game
-from shkobba_env.positions import read_view, view_to_dict
+from shkobba_env.formats.positions import read_view, view_to_dict
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("needs_node")]
 

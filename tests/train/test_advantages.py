@@ -9,7 +9,7 @@ from shkobba_agents.network import Network, NetworkSpec
 from shkobba_agents.payoffs import payoff_tables
 from shkobba_agents.playouts import play_out
 from shkobba_agents.policy import PolicyAgent
-from shkobba_env.records import STATE
+from shkobba_env.engine.records import STATE
 from shkobba_train.advantages import (
     UNLIKELY_SHARE,
     estimate_by_gae,

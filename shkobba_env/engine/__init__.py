@@ -1,0 +1,1 @@
+"""The rules, compiled. They work on fixed-size records and trust their input."""

@@ -1,0 +1,1 @@
+"""The environments: `BatchEnv`, PettingZoo and Gymnasium."""

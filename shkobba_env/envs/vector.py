@@ -1,0 +1,196 @@
+"""The Gymnasium environment as a native vector, which `gymnasium.make_vec` returns."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from shkobba_env.encoding.actions import NO_MOVE, NUM_ACTIONS
+from shkobba_env.engine.records import GAME, Floats, Ints
+from shkobba_env.envs.batch import MAX_GAMES
+from shkobba_env.envs.episodes import (
+    EpisodeKind,
+    Flags,
+    advance,
+    is_match,
+    observe_seats,
+    open_episodes,
+    read_starts,
+)
+from shkobba_env.envs.gymnasium import read_seat
+from shkobba_env.envs.opponents import Opponent, forfeit_reward
+from shkobba_env.envs.single_episode import observation_space, opening
+from shkobba_env.errors import IllegalMoveError, ShkobbaError
+from shkobba_env.formats.legality import why_not_action
+from shkobba_env.game import Game, as_rules
+from shkobba_env.inputs import action_array, generator_for, one_of, read_seed, whole_number
+from shkobba_env.render.modes import RENDER_METADATA, read_render_mode, render
+from shkobba_env.rules import Rules, rules_to_record
+from shkobba_env.stepping import find_moves
+
+_AUTORESETS = (AutoresetMode.NEXT_STEP.value, AutoresetMode.SAME_STEP.value)
+
+
+class ShkobbaVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
+    """Many copies of `ShkobbaEnv` in one array. The opponent moves in all of them at once."""
+
+    metadata = {**RENDER_METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
+
+    def __init__(
+        self,
+        num_envs: int,
+        rules: Rules | None = None,
+        episode: EpisodeKind = "match",
+        render_mode: str | None = None,
+        *,
+        opponent: Any = None,
+        seat: int | Literal["random"] = 0,
+        on_illegal: Literal["forfeit", "raise"] = "forfeit",
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    ) -> None:
+        self.num_envs = whole_number(num_envs, "num_envs", 1, MAX_GAMES)
+        self.rules = as_rules(rules)
+        self.render_mode = read_render_mode(render_mode)
+        autoreset = getattr(autoreset_mode, "value", autoreset_mode)
+        autoreset = AutoresetMode(one_of(autoreset, "autoreset_mode", _AUTORESETS))
+        self.metadata = {**self.metadata, "autoreset_mode": autoreset}
+        self._whole_match = is_match(episode)
+        self._opponent = Opponent(opponent)
+        self._fixed_seat = read_seat(seat, self.rules)
+        self._forfeit = forfeit_reward(on_illegal, self._whole_match)
+
+        self.single_observation_space = observation_space()
+        self.single_action_space = spaces.Discrete(NUM_ACTIONS)
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+
+        self._games = np.zeros(0, dtype=GAME)
+        self._starts = read_starts(self.rules, num_envs, (0, 0), 0)
+        self._seats = np.full(num_envs, self._fixed_seat or 0)
+        self._done = np.zeros(num_envs, dtype=np.bool_)
+        self._payoffs = np.zeros(num_envs, dtype=np.int64)
+
+    def reset(
+        self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        """Begin anew. With a seed, game `i` is first dealt as `ShkobbaEnv` deals for `seed + i`."""
+        if seed is None:
+            generators = [self.np_random] * self.num_envs
+        else:
+            seeds = self._read_seeds(seed)
+            generators = [generator_for(each) for each in seeds]
+            self._np_random, self._np_random_seed = generators[0], seeds[0]
+            self._opponent.reseed(seeds[0])
+        games = np.empty(self.num_envs, dtype=GAME)
+        for row, generator in enumerate(generators):
+            games[row : row + 1] = opening(self.rules, generator, options)
+        self._games = games
+        self._take_seats(np.arange(self.num_envs))
+        self._let_others_play()
+        if self._done.any():
+            self._games = games[:0]
+            raise ShkobbaError("from this position, an episode ends before the seat moves.")
+        return self._report()
+
+    def step(self, actions: Any) -> tuple[Floats, NDArray[Any], Flags, Flags, dict[str, Any]]:
+        self._check_begun()
+        if len(self._waiting_for_others()):
+            raise ShkobbaError("the opponent has failed to move: call reset() for new games.")
+        actions = action_array(actions)
+        moves = find_moves(self._games, np.arange(self.num_envs), actions)
+        illegal = (moves == NO_MOVE) & ~self._done
+        reasons = [
+            why_not_action(self._games[row]["state"], int(actions[row]), f" in game {row}")
+            for row in np.flatnonzero(illegal)
+        ]
+        if reasons and self._forfeit is None:
+            raise IllegalMoveError(reasons[0])
+
+        playing = np.flatnonzero(~(self._done | illegal))
+        self._restart_finished()
+        self._done |= illegal
+        self._advance(playing, moves[playing])
+        self._let_others_play()
+
+        rewards = np.where(self._seats % 2, -self._payoffs, self._payoffs).astype(np.float64)
+        terminated = self._done.copy()
+        ending: dict[str, Any] = {}
+        if reasons:
+            rewards[illegal] = self._forfeit
+            ending = _where(illegal, "illegal_action", reasons)
+        observations, infos = self._report()
+        infos |= ending
+        if self.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP and terminated.any():
+            ending = _where(terminated, "final_obs", list(observations[terminated]))
+            ending |= {"final_info": infos, "_final_info": terminated.copy()}
+            self._restart_finished()
+            self._let_others_play()
+            observations, infos = self._report()
+            infos |= ending
+        return observations, rewards, terminated, np.zeros_like(terminated), infos
+
+    def action_masks(self) -> Flags:
+        """Which actions are legal now, `(num_envs, NUM_ACTIONS)`."""
+        self._check_begun()
+        return observe_seats(self._games, self._seats, self._done)[1].view(np.bool_)
+
+    def render(self) -> tuple[Any, ...]:
+        """Each table as the caller's seat sees it."""
+        self._check_begun()
+        return tuple(
+            render(Game.from_records(self._games[row:][:1]).view(seat), self.render_mode, seat)
+            for row, seat in enumerate(self._seats.tolist())
+        )
+
+    def _read_seeds(self, seed: Any) -> list[int]:
+        if np.ndim(seed) == 0:
+            first = read_seed(seed) or 0
+            return list(range(first, first + self.num_envs))
+        seeds = [each for each in map(read_seed, seed) if each is not None]
+        if len(seeds) != self.num_envs:
+            raise ShkobbaError(f"expected one seed, or {self.num_envs} of them, not {len(seeds)}.")
+        return seeds
+
+    def _check_begun(self) -> None:
+        if not len(self._games):
+            raise ShkobbaError("no game has begun: call reset() first.")
+
+    def _restart_finished(self) -> None:
+        rows = np.flatnonzero(self._done)
+        # A position from `reset` may have brought rules of its own.
+        self._games["state"]["rules"][rows] = rules_to_record(self.rules)
+        open_episodes(self._games, self._starts, rows, True)
+        self._take_seats(rows)
+
+    def _take_seats(self, rows: Ints) -> None:
+        self._done[rows], self._payoffs[rows] = False, 0
+        if self._fixed_seat is None:
+            self._seats[rows] = self.np_random.integers(self.rules.players, size=len(rows))
+
+    def _waiting_for_others(self) -> Ints:
+        return np.flatnonzero((self._games["state"]["turn"] != self._seats) & ~self._done)
+
+    def _let_others_play(self) -> None:
+        while len(rows := self._waiting_for_others()):
+            self._advance(rows, self._opponent.moves(self._games, rows))
+
+    def _advance(self, rows: Ints, moves: Ints) -> None:
+        advance(self._games, rows, moves, self._whole_match, self._done, self._payoffs)
+
+    def _report(self) -> tuple[Floats, dict[str, Any]]:
+        if self.render_mode == "human":
+            self.render()
+        observations, masks = observe_seats(self._games, self._seats, self._done)
+        return observations, {"action_mask": masks, "_action_mask": np.ones_like(self._done)}
+
+
+def _where(rows: Flags, key: str, values: list[Any]) -> dict[str, Any]:
+    """An info that only some games have, in Gymnasium's form."""
+    column = np.full(len(rows), None, dtype=object)
+    for row, value in zip(np.flatnonzero(rows), values, strict=True):
+        column[row] = value
+    return {key: column, f"_{key}": rows.copy()}

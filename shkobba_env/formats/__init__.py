@@ -1,0 +1,1 @@
+"""The game as text and JSON: reading it, checking it, and saying what is wrong with it."""

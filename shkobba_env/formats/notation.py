@@ -1,0 +1,151 @@
+"""Cards and moves as text: `7d:3s+4h` for programs, `7♦ takes 3♠ 4♥` for people."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from reprlib import repr as brief
+from typing import Any, Self
+
+from shkobba_env.engine.cards import ALL_CARDS, DECK_SIZE, SUITS, cards_in
+from shkobba_env.engine.moves import KEEP, THROW
+from shkobba_env.errors import ShkobbaError
+
+FACES = ("A", "2", "3", "4", "5", "6", "7", "J", "Q", "K")
+SUIT_SYMBOLS = "♦♥♠♣"
+
+CARD_TEXTS = tuple(f"{card // 4 + 1}{SUITS[card % 4]}" for card in range(DECK_SIZE))
+"""Each card's form for programs."""
+
+CARD_FACES = tuple(FACES[card // 4] + SUIT_SYMBOLS[card % 4] for card in range(DECK_SIZE))
+"""Each card's form for people."""
+
+MAX_TEXT = 400
+"""More characters than any card or move needs, however it is spaced."""
+
+_CUT_MOVES = {"keep": KEEP, "throw": THROW}
+_CUT_TEXTS = {code: text for text, code in _CUT_MOVES.items()}
+_CARDS = {text: card for card, text in enumerate(CARD_TEXTS)} | {
+    FACES[card // 4].lower() + SUITS[card % 4]: card for card in range(DECK_SIZE)
+}
+_PLAIN_FORMS = str.maketrans("♦♢♥♡❤♠♤♣♧", "ddhhhsscc", "\ufe0e\ufe0f")
+
+
+def _tidy(text: Any, what: str) -> str:
+    """Text without case, spaces, invisible marks, suit symbols or other scripts' digits."""
+    if not isinstance(text, str) or len(text) > MAX_TEXT:
+        raise ShkobbaError(f"{brief(text)} is not {what}.")
+    return "".join(
+        str(unicodedata.decimal(letter, letter))
+        for letter in unicodedata.normalize("NFKC", text).lower().translate(_PLAIN_FORMS)
+        if not letter.isspace() and unicodedata.category(letter) != "Cf"
+    )
+
+
+def parse_card(text: Any) -> int:
+    """The number of a card, from any of its text forms."""
+    if isinstance(text, str) and text in _CARDS:
+        return _CARDS[text]
+    card = _CARDS.get(_tidy(text, 'a card, such as "7d"'))
+    if card is None:
+        raise ShkobbaError(
+            f"{brief(text)} is not a card. Write a value (1 to 10, or A, J, Q, K) "
+            "and then a suit (d, h, s, c), such as 7d."
+        )
+    return card
+
+
+def parse_cards(texts: Iterable[Any]) -> int:
+    """A set of cards, from their text forms in any order."""
+    cards = 0
+    for card in map(parse_card, texts):
+        if cards >> card & 1:
+            raise ShkobbaError(f"{CARD_TEXTS[card]} is there twice.")
+        cards |= 1 << card
+    return cards
+
+
+def card_texts(cards: int) -> list[str]:
+    """A set of cards for programs, by value and then by suit."""
+    return [CARD_TEXTS[card] for card in cards_in(cards)]
+
+
+def face_of(card: str) -> str:
+    """A card for people: `9h` is `Q♥`."""
+    return CARD_FACES[parse_card(card)]
+
+
+def join_move(card: int, taken: int) -> int:
+    return card << DECK_SIZE | taken
+
+
+def split_move(code: int) -> tuple[int, int]:
+    """The card that a card move plays, and the set that it takes."""
+    return code >> DECK_SIZE, code & ALL_CARDS
+
+
+def move_text(code: int) -> str:
+    """A move for programs."""
+    if code in _CUT_TEXTS:
+        return _CUT_TEXTS[code]
+    card, taken = split_move(code)
+    return f"{CARD_TEXTS[card]}:{'+'.join(card_texts(taken))}" if taken else CARD_TEXTS[card]
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Move:
+    """A move with exact cards. `str(move)` is its text: `4h`, `7d:3s+4h`, `keep` or `throw`."""
+
+    code: int
+    """The integer that stands for the move in compiled code."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.code, int) or not (0 <= self.code <= KEEP or self.code == THROW):
+            raise ShkobbaError(
+                f"{brief(self.code)} is not a move's code. To read text, use Move.parse."
+            )
+
+    @classmethod
+    def from_code(cls, code: int) -> Self:
+        return cls(int(code))
+
+    @classmethod
+    def parse(cls, text: "str | Move") -> Self:
+        """The move that a text names. Whether it is legal is for a game to say."""
+        if isinstance(text, Move):
+            return cls(text.code)
+        tidy = _tidy(text, 'a move, such as "7d:3s+4h"')
+        if tidy in _CUT_MOVES:
+            return cls(_CUT_MOVES[tidy])
+        played, colon, rest = tidy.partition(":")
+        texts = [played, *rest.split("+")] if colon else [played]
+        try:
+            cards = parse_cards(texts)
+        except ShkobbaError as error:
+            raise ShkobbaError(
+                f"{brief(text)} is not a move like 4h, 7d:3s+4h, keep or throw: {error}"
+            ) from None
+        card = parse_card(played)
+        return cls(join_move(card, cards ^ 1 << card))
+
+    @property
+    def card(self) -> str | None:
+        """The card played, or None for `keep` and `throw`."""
+        return None if self.code in _CUT_TEXTS else CARD_TEXTS[split_move(self.code)[0]]
+
+    @property
+    def taken(self) -> tuple[str, ...]:
+        """The table cards that it takes."""
+        return tuple(card_texts(split_move(self.code)[1]))
+
+    def pretty(self) -> str:
+        """The move for people: `7♦ takes 3♠ 4♥`, `Q♥`, `keep` or `throw`."""
+        if self.card is None:
+            return str(self)
+        taken = " ".join(map(face_of, self.taken))
+        return f"{face_of(self.card)} takes {taken}" if taken else face_of(self.card)
+
+    def __str__(self) -> str:
+        return move_text(self.code)
+
+    def __repr__(self) -> str:
+        return f"Move.parse({str(self)!r})"

@@ -1,0 +1,186 @@
+"""The Gymnasium environment and its native vector."""
+
+from copy import deepcopy
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env, data_equivalence
+from gymnasium.vector import AutoresetMode
+from positions_by_hand import position_with
+
+from shkobba_agents import load_agent
+from shkobba_env import NUM_ACTIONS, IllegalMoveError, Rules, ShkobbaError
+from shkobba_env.envs.vector import ShkobbaVectorEnv
+
+ID = "shkobba_env:Shkobba-v0"
+KEEP = 1094
+
+
+class FirstMove:
+    def __init__(self):
+        self.seats = set()
+
+    def choose(self, view):
+        self.seats.add(view["seat"])
+        return view["legal"][0]
+
+
+class Cheat:
+    def choose(self, view):
+        return "keep"
+
+
+def play_out(env, seed):
+    _, info = env.reset(seed=seed)
+    rewards, done = [], False
+    while not done:
+        assert (env.action_masks() == info["action_mask"]).all()
+        _, reward, done, truncated, info = env.step(info["action_mask"].argmax())
+        assert not truncated
+        rewards.append(reward)
+    return rewards
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"episode": "round", "seat": "random"}, {"rules": Rules(players=4), "seat": 3}],
+)
+def test_gymnasiums_own_check_passes(settings):
+    check_env(gymnasium.make(ID, **settings).unwrapped)
+
+
+def test_gymnasiums_own_check_passes_against_an_agent():
+    check_env(gymnasium.make(ID, opponent=load_agent("counter")).unwrapped, skip_render_check=True)
+
+
+@pytest.mark.parametrize("episode", ["match", "round"])
+@pytest.mark.parametrize(("players", "seat"), [(2, 0), (2, 1), (4, 2), (4, 3)])
+def test_the_last_step_pays_the_seats_result(episode, players, seat):
+    opponent = FirstMove()
+    env = gymnasium.make(ID, rules=Rules(players), episode=episode, seat=seat, opponent=opponent)
+    *before, last = play_out(env, seed=seat)
+    points, side = env.game.rounds[0].points, seat % 2
+    margin, won = points[side] - points[1 - side], env.game.winner == side
+    assert last == (margin if episode == "round" else 2 * won - 1)
+    assert not any(before)
+    assert opponent.seats == set(range(players)) - {seat}
+    assert env.moves_played == 37 * len(env.game.rounds)
+
+
+@pytest.mark.parametrize("action", [0, -1, NUM_ACTIONS, 0.5])
+@pytest.mark.parametrize(("episode", "worst"), [("match", -1), ("round", -22)])
+def test_an_illegal_action_forfeits_by_default(action, episode, worst):
+    env = gymnasium.make(ID, episode=episode)
+    env.reset(seed=0)
+    _, reward, done, _, info = env.step(action)
+    assert (reward, done, info["action_mask"].any()) == (worst, True, False)
+    assert "action" in info["illegal_action"]
+    with pytest.raises(IllegalMoveError, match="call reset"):
+        env.step(KEEP)
+
+
+def test_an_illegal_action_can_raise_instead():
+    env = gymnasium.make(ID, on_illegal="raise")
+    env.reset(seed=0)
+    before = env.game.position()
+    with pytest.raises(IllegalMoveError, match="keep or throw"):
+        env.step(0)
+    assert env.game.position() == before
+
+
+def test_an_opponents_illegal_move_is_an_error_and_the_caller_never_moves_for_it():
+    env = gymnasium.make(ID, opponent=Cheat(), seat=1)
+    vector = gymnasium.make_vec(ID, 1, opponent=Cheat(), seat=1)
+    position = position_with("9h 10h", "1c", turn=1)
+    for each, shape in ((env, ()), (vector, (1,))):
+        each.reset(options={"position": position})
+        action = np.full(shape, each.action_masks().argmax())
+        with pytest.raises(ShkobbaError, match="the opponent broke the rules"):
+            each.step(action)
+        with pytest.raises(ShkobbaError, match="call reset"):
+            each.step(action)
+
+
+@pytest.mark.parametrize(
+    "setting", [{"opponent": "counter"}, {"opponent": Cheat}, {"seat": 2}, {"on_illegal": "skip"}]
+)
+def test_a_bad_setting_is_refused(setting):
+    with pytest.raises(ShkobbaError, match=next(iter(setting))):
+        gymnasium.make(ID, **setting)
+    with pytest.raises(ShkobbaError, match=next(iter(setting))):
+        gymnasium.make_vec(ID, 2, **setting)
+
+
+def test_a_position_in_which_the_seat_never_moves_is_refused():
+    position = position_with("7h", others=[""], deck_size=0, turn=1)
+    for env in (gymnasium.make(ID, episode="round"), gymnasium.make_vec(ID, 2, episode="round")):
+        with pytest.raises(ShkobbaError, match="ends before"):
+            env.reset(options={"position": position})
+
+
+@pytest.mark.parametrize("rules", [Rules(), Rules(players=4)])
+def test_the_native_vector_plays_as_single_environments_do(rules):
+    settings = {"rules": rules, "episode": "round", "seat": 1, "opponent": load_agent("greedy")}
+    native = gymnasium.make_vec(ID, 3, **settings)
+    plain = gymnasium.make_vec(ID, 3, vectorization_mode="sync", **settings)
+    assert isinstance(native, ShkobbaVectorEnv)
+
+    step = native.reset(seed=7)
+    assert data_equivalence(step, plain.reset(seed=7), exact=True)
+    for _ in range(36 // rules.players):
+        actions = step[-1]["action_mask"].argmax(axis=1)
+        step = native.step(actions)
+        assert data_equivalence(step, plain.step(actions), exact=True)
+        assert step[0] in native.observation_space
+    assert step[2].all()
+    assert step[1].any()
+
+
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+def test_the_vector_begins_new_episodes_as_its_autoreset_mode_says(mode):
+    vector = gymnasium.make_vec(ID, 4, episode="round", autoreset_mode=mode)
+    first, info = vector.reset(seed=0)
+    for _ in range(19):
+        observations, _, done, _, info = vector.step(info["action_mask"].argmax(axis=1))
+    assert done.all()
+    if mode is AutoresetMode.SAME_STEP:
+        assert info["_final_obs"].all()
+        assert info["final_obs"][0] in vector.single_observation_space
+    else:
+        observations, rewards, done, _, info = vector.step(np.zeros(4, dtype=int))
+        assert not rewards.any()
+        assert not done.any()
+    assert info["action_mask"][:, KEEP].all()
+    assert (vector.action_masks() == info["action_mask"]).all()
+    assert (observations != first).any()
+
+
+def test_the_vector_works_under_gymnasiums_wrappers():
+    vector = gymnasium.make_vec(ID, 4, episode="round", seat="random")
+    vector = gymnasium.wrappers.vector.RecordEpisodeStatistics(vector)
+    (_, info), paid = vector.reset(seed=0), []
+    for _ in range(45):
+        _, rewards, done, _, info = vector.step(info["action_mask"].argmax(axis=1))
+        paid += rewards[done].tolist()
+    assert list(vector.return_queue) == paid
+    assert len(paid) == 8
+    assert set(vector.length_queue) == {18, 19}
+
+
+def test_in_a_vector_an_illegal_action_forfeits_its_own_game_only():
+    vector = gymnasium.make_vec(ID, 3)
+    vector.reset(seed=0)
+    _, rewards, done, _, info = vector.step([KEEP, 2**40, KEEP])
+    assert (rewards.tolist(), done.tolist()) == ([0, -1, 0], [False, True, False])
+    assert info["_illegal_action"].tolist() == done.tolist()
+    assert "in game 1" in info["illegal_action"][1]
+
+
+def test_a_vector_that_raises_leaves_all_its_games():
+    vector = gymnasium.make_vec(ID, 3, on_illegal="raise")
+    vector.reset(seed=0)
+    untouched = deepcopy(vector)
+    with pytest.raises(IllegalMoveError, match="in game 2"):
+        vector.step([KEEP, KEEP, 0])
+    assert data_equivalence(vector.step([KEEP] * 3), untouched.step([KEEP] * 3), exact=True)

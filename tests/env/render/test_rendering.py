@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from plain_rules import CARDS
+from positions_by_hand import game_with, view_with
+from random_play import games, played
+
+import shkobba_env
+from shkobba_env.render.picture import HEIGHT, WIDTH, table_picture
+from shkobba_env.render.text import table_text
+
+TABLE = """\
+Round 1, match to 11, 30 cards in the deck
+Sami   8 │ 0 cards, 0 diamonds, 0 sevens, 0 shkobbas
+Amira  3 │ 3 cards, 1 diamond, 1 seven (7♦), 0 shkobbas
+
+Amira
+┌────┐┌────┐
+│ K♥ ││░░░░│
+└────┘└────┘
+Table
+┌────┐┌────┐
+│ J♣ ││ Q♣ │
+└────┘└────┘
+▶ Sami
+┌────┐┌────┐┌────┐
+│ A♣ ││ 5♦ ││ 6♠ │
+└────┘└────┘└────┘
+Last move, by Amira: 7♦ takes 3♠ 4♥"""
+
+
+def test_the_text_shows_the_table_and_a_kept_cut_card():
+    cut = {"card": "10h", "choice": "keep"}
+    game = game_with("2h 7d 10h", "3s 4h 8c 9c", others="1c 5d 6s", cut=cut, scores=(3, 8))
+    game.play("7d:3s+4h")
+    assert table_text(game.view(1), ["Amira", "Sami"]) == TABLE
+
+
+def test_only_red_cards_are_coloured():
+    text = table_text(view_with("7d", "3s 4h"), colour=True)
+    assert text.count("\x1b[31m") == 2
+    assert "│ 3♠ │" in text
+
+
+def test_a_won_match_shows_its_final_score():
+    game = played(1000)
+    text = table_text(game.view(0))
+    assert f"Seat 0 {game.scores[0]:2} │" in text
+    assert f"Seat 1 {game.scores[1]:2} │" in text
+    assert text.endswith(f"Match won by Seat {game.winner}")
+
+
+@settings(max_examples=20)
+@given(games())
+def test_any_view_fits_a_terminal_and_a_picture(game):
+    view = game.view(game.turn)
+    assert max(map(len, table_text(view).splitlines())) <= 80
+    assert table_picture(view, bottom=0).size == (WIDTH, HEIGHT)
+
+
+def test_every_card_has_its_own_picture():
+    pictures = {
+        table_picture(view_with(card, deck_size=30), 0).crop((400, 490, 480, 590)).tobytes()
+        for card in CARDS
+    }
+    assert len(pictures) == 40
+
+
+@pytest.mark.parametrize("mode", ["ansi", "rgb_array"])
+def test_a_frame_follows_the_game(mode):
+    env = shkobba_env.env(render_mode=mode)
+    env.reset(seed=0)
+    before = env.render()
+    assert np.array_equal(env.render(), before)
+    env.step(1094)
+    assert not np.array_equal(env.render(), before)
+
+
+def test_the_human_mode_prints_after_every_step(capsys):
+    env = shkobba_env.env(render_mode="human")
+    env.reset(seed=0)
+    env.step(1094)
+    assert capsys.readouterr().out.count("Round 1, match to 11") == 2
