@@ -35,7 +35,7 @@ bench: $(VENV)/.installed-dev
 	$(BIN)/shkobba bench
 
 export-figures: $(VENV)/.installed-dev node_modules/.package-lock.json
-	$(BIN)/python tests/export/figures.py
+	$(BIN)/python tests/javascript/figures.py
 
 build/bot/policy.onnx: $(wildcard agents/trained/* agents/export/template/*) agents/levels.py \
                        | $(VENV)/.installed

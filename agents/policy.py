@@ -2,7 +2,7 @@
 
 from shkobba_agents.agent import SearchAgent
 from shkobba_agents.candidates import Assessment, list_candidates, states_of
-from shkobba_agents.network import Network
+from shkobba_agents.models.network import Network
 from shkobba_agents.payoffs import ROUND_ONLY, Goal
 from shkobba_env.engine.records import Records, Seeds
 

@@ -12,18 +12,18 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.handicaps import Forgetful
-from shkobba_agents.solver import Solving, with_solver
+from shkobba_agents.search.solver import Solving, with_solver
+from shkobba_agents.wrappers.handicaps import Forgetful
 from shkobba_env.errors import ShkobbaError
 
 # A maker takes `seed` and its settings as annotated keywords. It is imported only when it is asked
 # for, so that the baselines load without torch.
 NAMED_AGENTS = {
-    "random": "shkobba_agents.heuristics:RandomAgent",
-    "greedy": "shkobba_agents.heuristics:GreedyAgent",
-    "counter": "shkobba_agents.heuristics:CounterAgent",
-    "pimc": "shkobba_agents.pimc:PimcAgent",
-    "ismcts": "shkobba_agents.ismcts:IsmctsAgent",
+    "random": "shkobba_agents.baselines.heuristics:RandomAgent",
+    "greedy": "shkobba_agents.baselines.heuristics:GreedyAgent",
+    "counter": "shkobba_agents.baselines.heuristics:CounterAgent",
+    "pimc": "shkobba_agents.baselines.pimc:PimcAgent",
+    "ismcts": "shkobba_agents.baselines.ismcts:IsmctsAgent",
     "easy": "shkobba_agents.levels:easy",
     "medium": "shkobba_agents.levels:medium",
     "hard": "shkobba_agents.levels:hard",
@@ -32,8 +32,8 @@ NAMED_AGENTS = {
 
 # These run code. A maker takes the text after the prefix, and `seed`.
 _PREFIXED_AGENTS = {
-    "py": "shkobba_agents.python_bot:python_agent",
-    "cmd": "shkobba_agents.command_bot:CommandBot",
+    "py": "shkobba_agents.external.python_bot:python_agent",
+    "cmd": "shkobba_agents.external.command_bot:CommandBot",
 }
 
 _STORED_AGENT = "shkobba_agents.stored:stored_agent"

@@ -6,16 +6,16 @@ from typing import Annotated, Literal, TypeAlias
 from pydantic import Field
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.budget import Budget, Count, Milliseconds
-from shkobba_agents.handicaps import Casual
-from shkobba_agents.mcts import TreeSearch
-from shkobba_agents.network import Network
+from shkobba_agents.models.network import Network
+from shkobba_agents.models.weights import load_network
 from shkobba_agents.payoffs import Goal
 from shkobba_agents.policy import PolicyAgent
-from shkobba_agents.rollouts import RolloutSearch
-from shkobba_agents.solver import Solving, with_solver
-from shkobba_agents.split import SplitAgent
-from shkobba_agents.weights import load_network
+from shkobba_agents.search.budget import Budget, Count, Milliseconds
+from shkobba_agents.search.mcts import TreeSearch
+from shkobba_agents.search.rollouts import RolloutSearch
+from shkobba_agents.search.solver import Solving, with_solver
+from shkobba_agents.wrappers.handicaps import Casual
+from shkobba_agents.wrappers.split import SplitAgent
 from shkobba_env.errors import ShkobbaError
 
 SHIPPED = Path(__file__).with_name("trained")

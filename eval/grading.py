@@ -6,9 +6,9 @@ from math import isfinite, nan
 import numpy as np
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.bots import actions_of
 from shkobba_agents.candidates import list_candidates, states_of, take
-from shkobba_agents.solver import Solver, is_solvable
+from shkobba_agents.external.bots import actions_of
+from shkobba_agents.search.solver import Solver, is_solvable
 from shkobba_env.formats.notation import Move
 from shkobba_eval.replay import Replay
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_agents.candidates import list_candidates, states_of, take
-from shkobba_agents.solver import is_solvable, last_deal_regrets
+from shkobba_agents.search.solver import is_solvable, last_deal_regrets
 from shkobba_env.engine.cards import DECK_SIZE
 from shkobba_env.engine.moves import KEEP
 from shkobba_env.engine.records import Ints, Records

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.bots import Bot, actions_of
+from shkobba_agents.external.bots import Bot, actions_of
 from shkobba_env.engine.matches import new_games
 from shkobba_env.engine.records import Ints, Records
 from shkobba_env.engine.views import views_to_move

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.command_bot import LONGEST_STOP, CommandBot
+from shkobba_agents.external.command_bot import LONGEST_STOP, CommandBot
 from shkobba_agents.specs import load_agent
 from shkobba_env.errors import IllegalMoveError
 from shkobba_env.formats.positions import view_of

@@ -10,7 +10,7 @@ from math import inf
 from time import perf_counter
 from typing import TypeAlias
 
-from shkobba_agents.command_bot import DEFAULT_TIMEOUT
+from shkobba_agents.external.command_bot import DEFAULT_TIMEOUT
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.game import as_rules
 from shkobba_env.inputs import whole_number

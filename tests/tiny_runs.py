@@ -4,7 +4,7 @@ import signal
 
 from tensorboard.backend.event_processing.event_file_loader import LegacyEventFileLoader
 
-from shkobba_agents.weights import read_weights
+from shkobba_agents.models.weights import read_weights
 from shkobba_train import load_config, train
 
 TINY = {

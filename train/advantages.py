@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from shkobba_agents.candidates import Candidates, take
-from shkobba_agents.network import Network
-from shkobba_agents.playouts import play_out
+from shkobba_agents.models.network import Network
+from shkobba_agents.search.playouts import play_out
 from shkobba_env.engine.compiler import kernel
 from shkobba_env.engine.records import GAME, MAX_SEATS, NOBODY, UNDECIDED, Floats, Ints, Records
 from shkobba_train.selfplay import Experience, Flags, Seating

@@ -5,7 +5,12 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from shkobba_agents.weights import WEIGHTS_FILE, NewerFormatError, read_weights, weights_to_bytes
+from shkobba_agents.models.weights import (
+    WEIGHTS_FILE,
+    NewerFormatError,
+    read_weights,
+    weights_to_bytes,
+)
 from shkobba_env.errors import ShkobbaError
 from shkobba_train.config import Config
 from shkobba_train.run_folder import fixed_settings, write_whole, writing

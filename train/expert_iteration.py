@@ -6,9 +6,9 @@ from safetensors.numpy import load, save
 from torch import Tensor
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.budget import Budget
-from shkobba_agents.mcts import TreeSearch
-from shkobba_agents.network import Network
+from shkobba_agents.models.network import Network
+from shkobba_agents.search.budget import Budget
+from shkobba_agents.search.mcts import TreeSearch
 from shkobba_train.advantages import Targets, link_deals, use_all_moves
 from shkobba_train.method import Figures, Method, Rounds, averaged
 from shkobba_train.replay import Lessons

@@ -7,10 +7,10 @@ import numpy as np
 from torch import Tensor
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.network import Network
+from shkobba_agents.models.network import Network
+from shkobba_agents.models.weights import with_prefix
 from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.specs import load_agent
-from shkobba_agents.weights import with_prefix
 from shkobba_env.engine.records import MAX_SEATS
 from shkobba_train.config import LeagueConfig
 from shkobba_train.selfplay import Flags

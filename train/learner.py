@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from shkobba_agents.candidates import Candidates
-from shkobba_agents.network import Network
-from shkobba_agents.weights import with_prefix
+from shkobba_agents.models.network import Network
+from shkobba_agents.models.weights import with_prefix
 from shkobba_env.errors import ShkobbaError
 from shkobba_train.config import Optimisation
 from shkobba_train.team import Team

@@ -9,8 +9,8 @@ from typing import NamedTuple, Self, TypeAlias
 
 from safetensors.torch import load
 
-from shkobba_agents.network import Network, NetworkSpec
-from shkobba_agents.weights import NETWORK, with_prefix
+from shkobba_agents.models.network import Network, NetworkSpec
+from shkobba_agents.models.weights import NETWORK, with_prefix
 from shkobba_train.checkpoints import Progress
 from shkobba_train.config import Config
 from shkobba_train.monitor import Monitor

@@ -3,9 +3,9 @@
 import numpy as np
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.network import Network
+from shkobba_agents.models.network import Network
 from shkobba_agents.policy import PolicyAgent
-from shkobba_agents.solver import with_solver
+from shkobba_agents.search.solver import with_solver
 from shkobba_agents.specs import load_agent
 from shkobba_env.engine.records import ROUND_MOVES
 from shkobba_eval.duels import duel

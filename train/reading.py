@@ -5,9 +5,9 @@ import torch
 from torch import Tensor
 
 from shkobba_agents.candidates import take
-from shkobba_agents.outlook import is_readable, observations_to_move
-from shkobba_agents.tensor_cards import BY_VALUE, parts_of
-from shkobba_agents.tensor_outlook import passed_odds
+from shkobba_agents.features.tensor_cards import BY_VALUE, parts_of
+from shkobba_agents.features.v0.hands import is_readable, observations_to_move
+from shkobba_agents.features.v0.tensor_hands import passed_odds
 from shkobba_env.engine.cards import DECK_SIZE
 from shkobba_env.engine.records import MAX_SEATS, Ints, Records
 from shkobba_train.learner import Learner

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_agents.candidates import Candidates, starts_of
-from shkobba_agents.features import NUM_FEATURES
+from shkobba_agents.features.v0.moves import NUM_FEATURES
 from shkobba_env.engine.records import Floats, Ints
 
 

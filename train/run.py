@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
-from shkobba_agents.network import Network
+from shkobba_agents.models.network import Network
+from shkobba_agents.models.weights import load_network, weights_to_bytes
 from shkobba_agents.specs import load_agent
-from shkobba_agents.weights import load_network, weights_to_bytes
 from shkobba_env.errors import ShkobbaError
 from shkobba_train.checkpoints import Checkpoints, Progress
 from shkobba_train.config import Config

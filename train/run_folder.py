@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from shkobba_agents.weights import VERSIONS
+from shkobba_agents.models.weights import VERSIONS
 from shkobba_env.errors import ShkobbaError
 from shkobba_train.config import Config
 from shkobba_train.config_file import CONFIG_FILE, config_to_yaml, load_config

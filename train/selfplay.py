@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.candidates import Assessment, Candidates, join, starts_of, states_of
-from shkobba_agents.handicaps import forget_history
 from shkobba_agents.payoffs import ROUND_ONLY
-from shkobba_agents.playouts import forced_move
-from shkobba_agents.solver import Solver
+from shkobba_agents.search.playouts import forced_move
+from shkobba_agents.search.solver import Solver
+from shkobba_agents.wrappers.handicaps import forget_history
 from shkobba_env.engine.compiler import kernel
 from shkobba_env.engine.matches import play_in_round
 from shkobba_env.engine.random import draw_seeds

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from shkobba_agents.models.weights import load_network
 from shkobba_agents.specs import load_agent
-from shkobba_agents.weights import load_network
 from shkobba_eval.duels import DuelResult, duel
 from shkobba_train.config import Config
 from shkobba_train.monitor import held_out_seed, trained_agent

@@ -5,7 +5,7 @@ from copy import deepcopy
 import torch
 
 from shkobba_agents.levels import weights_named
-from shkobba_agents.network import Network, NetworkSpec
+from shkobba_agents.models.network import Network, NetworkSpec
 from shkobba_agents.stored import load_networks
 from shkobba_env.errors import ShkobbaError
 from shkobba_train.config import Config

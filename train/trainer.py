@@ -8,11 +8,11 @@ import numpy as np
 from torch import Tensor
 
 from shkobba_agents.candidates import states_of
-from shkobba_agents.network import Network
-from shkobba_agents.own_code import imported
+from shkobba_agents.external.user_code import imported
+from shkobba_agents.models.network import Network
+from shkobba_agents.models.weights import with_prefix
 from shkobba_agents.payoffs import OUTCOMES, outcomes_of, payoff_tables
-from shkobba_agents.solver import Solver
-from shkobba_agents.weights import with_prefix
+from shkobba_agents.search.solver import Solver
 from shkobba_env.engine.records import Floats, Records
 from shkobba_env.errors import ShkobbaError
 from shkobba_train.config import Config

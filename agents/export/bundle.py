@@ -8,6 +8,7 @@ from pathlib import Path
 
 import onnx
 
+from shkobba_agents.baselines.heuristics import GreedyAgent
 from shkobba_agents.export.check import check_graph
 from shkobba_agents.export.folder import TEMPLATE, check_destination, write_folder
 from shkobba_agents.export.graph import Policy, to_onnx
@@ -21,13 +22,12 @@ from shkobba_agents.export.runtime import (
     Search,
 )
 from shkobba_agents.export.samples import sample_views
-from shkobba_agents.heuristics import GreedyAgent
 from shkobba_agents.levels import easy, hard, medium, weights_named
-from shkobba_agents.network import Network
-from shkobba_agents.solver import WORLDS
+from shkobba_agents.models.network import Network
+from shkobba_agents.models.weights import VERSIONS
+from shkobba_agents.search.solver import WORLDS
 from shkobba_agents.specs import NAMED_AGENTS
 from shkobba_agents.stored import load_networks
-from shkobba_agents.weights import VERSIONS
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.rules import MAX_TARGET, Rules
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from shkobba_agents.candidates import states_of, take
 from shkobba_agents.export.facts import Verdict, moves_of
-from shkobba_agents.network import Network
+from shkobba_agents.models.network import Network
 from shkobba_agents.payoffs import payoff_tables
 from shkobba_agents.policy import PolicyAgent
 from shkobba_env.engine.records import Records

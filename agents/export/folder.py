@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from shkobba_agents.export.runtime import MODEL_FILE, Runtime
-from shkobba_agents.weights import WEIGHTS_FILE
+from shkobba_agents.models.weights import WEIGHTS_FILE
 from shkobba_env.errors import ShkobbaError
 
 TEMPLATE = Path(__file__).with_name("template")

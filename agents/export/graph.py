@@ -12,10 +12,10 @@ from torch import Tensor, nn
 
 from shkobba_agents.export.facts import RECENT_MOVES, Facts, Verdict, facts_of
 from shkobba_agents.export.tensor_observations import observations_of, own_side_first
-from shkobba_agents.network import Network
+from shkobba_agents.features.tensor_cards import ALIKE, cards_of, floats, legal_actions
+from shkobba_agents.features.v0.tensor_moves import move_features
+from shkobba_agents.models.network import Network
 from shkobba_agents.payoffs import MARGIN_SHARE, MARGINS, ROUND_ONLY, TEN_DIAMONDS
-from shkobba_agents.tensor_cards import ALIKE, cards_of, floats, legal_actions
-from shkobba_agents.tensor_features import move_features
 from shkobba_env.encoding.actions import ACTION_CARD, ACTION_TAKEN, KEEP_ACTION, THROW_ACTION
 from shkobba_env.engine.cards import DECK_SIZE, cards_in
 from shkobba_env.engine.records import VIEW

@@ -6,7 +6,7 @@ import numpy as np
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.candidates import join, take
-from shkobba_agents.handicaps import forget_history
+from shkobba_agents.wrappers.handicaps import forget_history
 from shkobba_env.engine.clues import rebuild_clues
 from shkobba_env.engine.matches import new_games
 from shkobba_env.engine.random import draw_seeds

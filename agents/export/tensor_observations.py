@@ -4,7 +4,13 @@ import torch
 from torch import Tensor
 
 from shkobba_agents.export.facts import Facts
-from shkobba_agents.tensor_cards import BY_VALUE, EACH_VALUE, Parts, capturing_values, floats
+from shkobba_agents.features.tensor_cards import (
+    BY_VALUE,
+    EACH_VALUE,
+    Parts,
+    capturing_values,
+    floats,
+)
 from shkobba_env.encoding.observations import OBSERVATION_SLICES, SCORE_SCALE, SHKOBBA_SCALE
 from shkobba_env.engine.cards import DECK_SIZE, SEVEN_OF_DIAMONDS, VALUES
 from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS

@@ -7,8 +7,8 @@ from sample_turns import games_in_play, views_of
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import states_of
 from shkobba_agents.levels import LEVELS
+from shkobba_agents.models.weights import read_weights
 from shkobba_agents.stored import SHIPPED, load_networks
-from shkobba_agents.weights import read_weights
 from shkobba_env import Rules
 from shkobba_eval.duels import duel
 from shkobba_train import Config, load_config

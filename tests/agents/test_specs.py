@@ -1,8 +1,8 @@
 import pytest
 
 from shkobba_agents import load_agent
-from shkobba_agents.network import Network, NetworkSpec
-from shkobba_agents.weights import weights_to_bytes
+from shkobba_agents.models.network import Network, NetworkSpec
+from shkobba_agents.models.weights import weights_to_bytes
 from shkobba_env import Game, ShkobbaError
 
 

@@ -7,7 +7,7 @@ import pytest
 from faulty_bots import assert_none_is_left, faulty_bot
 
 from shkobba_agents import load_agent
-from shkobba_agents.bots import BotError
+from shkobba_agents.external.bots import BotError
 from shkobba_env import Rules
 from shkobba_env.errors import ShkobbaError
 from shkobba_eval import SequentialTest, Tournament, summarise

@@ -5,10 +5,10 @@ from tiny_runs import tiny
 
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import Candidates, starts_of, states_of, take
-from shkobba_agents.network import Network, NetworkSpec
+from shkobba_agents.models.network import Network, NetworkSpec
 from shkobba_agents.payoffs import payoff_tables
-from shkobba_agents.playouts import play_out
 from shkobba_agents.policy import PolicyAgent
+from shkobba_agents.search.playouts import play_out
 from shkobba_env.engine.records import STATE
 from shkobba_train.advantages import (
     UNLIKELY_SHARE,

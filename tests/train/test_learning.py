@@ -9,7 +9,7 @@ from sample_turns import games_in_play, views_of
 from tiny_runs import final_state, tiny
 
 from shkobba_agents import load_agent
-from shkobba_agents.weights import load_network, read_weights
+from shkobba_agents.models.weights import load_network, read_weights
 from shkobba_env import Rules, ShkobbaError
 from shkobba_eval.duels import duel
 from shkobba_train import load_config, train

@@ -15,7 +15,7 @@ import pytest
 from command_line import SHKOBBA
 from tiny_runs import LEAGUE, checkpoints, final_state, logged, overrides, stopped_at, tiny
 
-from shkobba_agents.weights import read_weights
+from shkobba_agents.models.weights import read_weights
 from shkobba_train import train
 from shkobba_train.workers import assembled
 

@@ -11,7 +11,7 @@ import pytest
 from tiny_runs import LEAGUE, checkpoints, final_state, logged, stopped_at, tiny
 
 from shkobba_agents import load_agent
-from shkobba_agents.weights import VERSIONS, load_network, read_weights, weights_to_bytes
+from shkobba_agents.models.weights import VERSIONS, load_network, read_weights, weights_to_bytes
 from shkobba_env import Game, ShkobbaError
 from shkobba_train import load_config, train, trainer
 

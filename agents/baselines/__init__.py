@@ -1,0 +1,1 @@
+"""The fixed agents that strength is measured against. They never change."""

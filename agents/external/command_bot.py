@@ -1,0 +1,180 @@
+"""`cmd:` agents: a program in any language that answers each line of JSON with one."""
+
+import io
+import json
+import os
+import shlex
+import signal
+import subprocess
+import threading
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Any, cast
+
+from shkobba_agents.external.bots import Bot, BotError, NoAnswerError
+from shkobba_env.errors import ShkobbaError
+from shkobba_env.formats.json_input import decoded, is_blank, parse_json
+
+DEFAULT_TIMEOUT = 10.0
+"""Seconds for a move."""
+
+_FIRST_MOVE_FACTOR = 3  # The first move includes the program's start.
+_MAX_ANSWER = 65_536  # characters, with the blank lines before it
+_STDERR_KEPT = 2000  # bytes
+_GRACE = 0.5  # seconds for the program to end by itself once its input is closed
+
+LONGEST_STOP = 2 * _GRACE
+"""The seconds that `close` takes at most."""
+
+
+class CommandBot(Bot):
+    """The command is split as a shell would split it, but no shell runs it."""
+
+    def __init__(self, command: str, seed: int | None = None) -> None:
+        super().__init__(f"cmd:{command}", seed)
+        self.timeout = DEFAULT_TIMEOUT
+        self._command = command
+        self._answered = False
+        try:
+            self._program = _Program(_arguments(command))
+        except (OSError, ValueError) as error:
+            reason = error.strerror if isinstance(error, OSError) else error
+            raise BotError(f'the bot "{self.name}" could not be started: {reason}.') from None
+        weakref.finalize(self, self._program.stop)
+
+    def ask(self, view: dict[str, Any]) -> Any:
+        timeout = self.timeout * (1 if self._answered else _FIRST_MOVE_FACTOR)
+        line = self._program.exchange(json.dumps(view), timeout)
+        self._answered = True
+        with suppress(ShkobbaError):
+            answer = parse_json(line)
+            if isinstance(answer, dict) and "move" in answer:
+                return answer["move"]
+        raise NoAnswerError(
+            f'printed {_excerpt(line)} instead of an answer such as {{"move": "7d:3s+4h"}}.'
+        )
+
+    def last_words(self) -> str:
+        words = self._program.stderr_tail.decode(errors="replace").replace("\r\n", "\n").rstrip()
+        return f"Its standard error ended:\n{words}" if words else "Its standard error was empty."
+
+    def close(self) -> None:
+        self._program.stop()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A bot keeps no state, so a copy is another run of the program."""
+        return type(self), (self._command,), {"timeout": self.timeout}
+
+
+class _Program:
+    """A process with a thread on each pipe, so that nothing it does can block its owner."""
+
+    def __init__(self, arguments: list[str]) -> None:
+        pipe = subprocess.PIPE
+        # In a session of its own it can be stopped with all its children, and is spared Ctrl-C.
+        self._process = subprocess.Popen(
+            arguments, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+        )
+        self.stderr_tail = b""
+        self._questions: SimpleQueue[str | None] = SimpleQueue()
+        self._answers: SimpleQueue[str | NoAnswerError] = SimpleQueue()
+        self._owes_answer = self._stopped = False
+        self._stopping, self._owner = threading.RLock(), os.getpid()
+        _start(self._write)
+        _start(self._read)
+        self._listener = _start(self._listen)
+
+    def exchange(self, question: str, timeout: float) -> str:
+        if self._stopped:
+            raise NoAnswerError("has been stopped.")
+        self._owes_answer = True
+        self._questions.put(question)
+        try:
+            answer = self._answers.get(timeout=min(timeout, threading.TIMEOUT_MAX))
+        except Empty:
+            raise NoAnswerError(
+                f"did not answer within {timeout:g} seconds. Does it flush its output?"
+            ) from None
+        except BaseException:  # After Ctrl-C, a late answer would be taken for the next one.
+            self.stop()
+            raise
+        if isinstance(answer, NoAnswerError):
+            raise answer
+        return answer
+
+    def stop(self) -> None:
+        with self._stopping:
+            if self._stopped or os.getpid() != self._owner:
+                return
+            self._stopped = True
+            self._questions.put(None)
+            try:
+                with suppress(subprocess.TimeoutExpired):
+                    self._process.wait(_GRACE)
+            finally:
+                self._kill()
+            self._process.wait()
+            self._listener.join(_GRACE)
+
+    def _kill(self) -> None:
+        if hasattr(os, "killpg"):
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.kill()
+
+    def _write(self) -> None:
+        with suppress(OSError), cast(io.BufferedWriter, self._process.stdin) as stream:
+            while (question := self._questions.get()) is not None:
+                stream.write(f"{question}\n".encode())
+                stream.flush()
+
+    def _read(self) -> None:
+        with decoded(cast(io.BufferedReader, self._process.stdout)) as stream:
+            self._answers.put(NoAnswerError(self._pass_answers(stream.readline)))
+
+    def _pass_answers(self, read_line: Callable[[int], str]) -> str:
+        """Hand each answer on, and return why there will be no more."""
+        room = _MAX_ANSWER
+        while line := read_line(room):
+            room -= len(line)
+            if not room:
+                return f"flooded its output: an answer is limited to {_MAX_ANSWER:,} characters."
+            if is_blank(line):
+                continue
+            if not self._owes_answer:
+                return (
+                    f"printed {_excerpt(line)} unasked. It must print one line for each view, "
+                    "and anything else to standard error."
+                )
+            self._owes_answer, room = False, _MAX_ANSWER
+            self._answers.put(line)
+        try:
+            status = self._process.wait(_GRACE)
+        except subprocess.TimeoutExpired:
+            return "closed its output."
+        return f"exited with status {status}." if status >= 0 else f"died of signal {-status}."
+
+    def _listen(self) -> None:
+        with cast(io.BufferedReader, self._process.stderr) as stream:
+            while data := stream.read1():
+                self.stderr_tail = (self.stderr_tail + data)[-_STDERR_KEPT:]
+
+
+def _arguments(command: str) -> list[str]:
+    arguments = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+    if not arguments:
+        raise ValueError('name a program, as in "cmd:node bot.js"')
+    return [os.path.expanduser(argument) for argument in arguments]  # noqa: PTH111
+
+
+def _start(task: Callable[[], None]) -> threading.Thread:
+    thread = threading.Thread(target=task, daemon=True)
+    thread.start()
+    return thread
+
+
+def _excerpt(line: str) -> str:
+    text = line.strip()
+    return repr(text if len(text) <= 200 else f"{text[:200]}…")

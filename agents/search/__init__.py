@@ -1,0 +1,1 @@
+"""Looking ahead: sampling the hidden cards, solving the last deal, rollouts and tree search."""

@@ -1,0 +1,59 @@
+"""What the network-guided searches share: start from the policy, and leave it for a clear gain."""
+
+from abc import abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from shkobba_agents.candidates import Assessment, Candidates, list_candidates, states_of, take
+from shkobba_agents.models.network import Network
+from shkobba_agents.payoffs import Goal, payoff_tables
+from shkobba_agents.policy import PolicyAgent
+from shkobba_agents.search.budget import Budget
+from shkobba_env.engine.records import Floats, Records, Seeds
+
+_PLAYOUTS_AT_ONCE = 16_384
+
+
+class Roots(NamedTuple):
+    """The turns that are searched together, and the network's first opinion of their moves."""
+
+    views: Records
+    seeds: Seeds
+    payoffs: Floats
+    candidates: Candidates
+    logits: Floats
+    values: Floats
+
+
+class GuidedSearch(PolicyAgent):
+    """Its policy is the network's, times `exp(value / anchor)` with the values that it finds."""
+
+    def __init__(
+        self, network: Network, budget: Budget, anchor: float, goal: Goal | None = None
+    ) -> None:
+        super().__init__(network, goal=goal)
+        self.budget, self._anchor = budget, anchor
+
+    @abstractmethod
+    def evaluate(self, roots: Roots) -> Floats:
+        """The value of each candidate move, for the side that makes it."""
+
+    def search(self, views: Records, seeds: Seeds) -> Assessment:
+        parts = [
+            self._search_batch(take(views, np.arange(len(views))[batch]), seeds[batch])
+            for batch in self.budget.batches(len(views), _PLAYOUTS_AT_ONCE // self.budget.count)
+        ]
+        candidates, probabilities, values = zip(*parts, strict=True)
+        return Assessment(
+            Candidates.joined(candidates), np.concatenate(probabilities), np.concatenate(values)
+        )
+
+    def _search_batch(self, views: Records, seeds: Seeds) -> Assessment:
+        self._set_goal(views["state"])
+        states = states_of(views)
+        candidates = list_candidates(states)
+        logits, guesses = self.network.judge(states, candidates)
+        payoffs = payoff_tables(states, self.odds)
+        values = self.evaluate(Roots(views, seeds, payoffs, candidates, logits, guesses))
+        return Assessment(candidates, candidates.softmax(logits + values / self._anchor), values)

@@ -1,0 +1,102 @@
+"""Playing many worlds to the end of their deal with a network, all in step, and valuing them there.
+
+The critic values a deal's last move, after which all that is known is public. So the cards of the
+next deal add no luck to the result.
+"""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from shkobba_agents.candidates import Candidates, list_candidates, take
+from shkobba_agents.models.network import Network
+from shkobba_agents.payoffs import payoff
+from shkobba_env.engine.clues import note_move
+from shkobba_env.engine.compiler import compiled, kernel, local
+from shkobba_env.engine.moves import LEGAL, list_legal
+from shkobba_env.engine.records import UNDECIDED, Floats, Ints, Records, State
+from shkobba_env.engine.rounds import play_card, play_cut
+
+Steer: TypeAlias = Callable[[Ints, Candidates, Floats, Floats], Ints]
+"""Given the worlds at a choice, their candidates, logits and values, the row that each plays."""
+
+_WORLDS_AT_ONCE = 4096
+
+
+def play_out(
+    network: Network,
+    worlds: Records,
+    first: tuple[Ints, Floats],
+    payoffs: Floats,
+    tables: Ints,
+    steer: Steer | None = None,
+) -> Floats:
+    """Side 0's value of each world after its first move. The worlds are used up.
+
+    `first` has those moves and the critic's values of them. World `w` is paid by
+    `payoffs[tables[w]]`. Each seat plays the network's best move for what it knows
+    in that world, unless `steer` chooses.
+    """
+    values = np.empty(len(worlds), dtype=np.float32)
+    for start in range(0, len(worlds), _WORLDS_AT_ONCE):
+        live = np.arange(start, min(start + _WORLDS_AT_ONCE, len(worlds)))
+        moves, estimates = first[0][live], first[1][live]
+        while len(
+            live := live[: _advance(worlds, live, moves, estimates, payoffs, tables, values)]
+        ):
+            states = take(worlds, live)
+            candidates = list_candidates(states)
+            logits, critic = network.judge(states, candidates)
+            rows = steer(live, candidates, logits, critic) if steer else candidates.best(logits)
+            moves, estimates = candidates.moves[rows], critic[rows]
+    return values
+
+
+@compiled
+def ends_deal(state: State) -> bool:
+    """Whether the next move is the last before another deal."""
+    return state.in_hands == 1 and state.deck_size > 0
+
+
+@compiled
+def forced_move(state: State) -> int:
+    """The only legal move, if there is just one and the critic isn't asked about it; else -1."""
+    legal = local(LEGAL)
+    list_legal(state, legal)
+    return legal.moves[0] if legal.size == 1 and not ends_deal(state) else -1
+
+
+@kernel
+def _advance(
+    worlds: Records,
+    live: Ints,
+    moves: Ints,
+    estimates: Floats,
+    payoffs: Floats,
+    tables: Ints,
+    values: Floats,
+) -> int:
+    """Play a move and the forced ones after it. Gather the worlds that go on in front of `live`."""
+    going_on = 0
+    for index in range(len(live)):
+        number, move = live[index], moves[index]
+        world = worlds[number]
+        if ends_deal(world):
+            values[number] = -estimates[index] if world.turn & 1 else estimates[index]
+            play_card(world, move)
+        else:
+            while move >= 0:
+                if world.cut_choice == UNDECIDED:
+                    play_cut(world, move)
+                else:
+                    note_move(world, move)
+                    play_card(world, move)
+                move = forced_move(world)
+
+        if world.round_over:
+            values[number] = payoff(world, payoffs[tables[number]])
+        elif world.in_hands > 0:
+            live[going_on] = number
+            going_on += 1
+    return going_on

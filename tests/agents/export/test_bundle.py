@@ -1,0 +1,180 @@
+"""`shkobba export`, its folder, and an export as an agent."""
+
+import json
+import pickle
+import shutil
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+from command_line import shkobba
+from javascript.figures import ROOT, assert_plays_as
+
+from shkobba_agents import load_agent
+from shkobba_agents.export import bundle
+from shkobba_agents.export.facts import facts_of
+from shkobba_agents.export.folder import check_destination, write_folder
+from shkobba_agents.export.runtime import Runtime
+from shkobba_agents.models.network import Network, NetworkSpec
+from shkobba_agents.models.weights import WEIGHTS_FILE, weights_to_bytes
+from shkobba_env import Move
+from shkobba_env.errors import ShkobbaError
+
+FILES = ["README.md", "bot.d.mts", "bot.mjs", "policy.onnx"]
+
+
+def names_in(folder):
+    return sorted(file.name for file in folder.iterdir())
+
+
+def run_folder(folder, **spec):
+    folder.mkdir()
+    (folder / WEIGHTS_FILE).write_bytes(weights_to_bytes(Network(NetworkSpec(hidden=(8,), **spec))))
+    return folder
+
+
+@pytest.mark.slow
+def test_an_export_is_four_files_and_under_two_megabytes(exported):
+    assert names_in(exported) == FILES
+    assert names_in(exported.parent) == ["bot"]
+    assert sum((exported / name).stat().st_size for name in ("policy.onnx", "bot.mjs")) < 2e6
+
+
+@pytest.mark.slow
+def test_the_graph_is_standard_and_describes_itself(exported):
+    model = onnx.load(exported / "policy.onnx")
+    onnx.checker.check_model(model, full_check=True)
+    assert [(opset.domain, opset.version) for opset in model.opset_import] == [("", 18)]
+    operators = {node.op_type for node in model.graph.node}
+    assert not [name for name in operators if name.startswith(("Random", "Multinomial", "Bern"))]
+    assert not operators & {"If", "Loop", "Scan"}
+    metadata = {entry.key: json.loads(entry.value) for entry in model.metadata_props}
+    assert metadata["versions"]["export"] == 1
+    assert metadata["rules"]["players"] == [2, 4]
+    assert str(ROOT).encode() not in model.SerializeToString()
+
+
+@pytest.mark.slow
+def test_the_graph_takes_any_batch_and_any_length_of_history(exported, views):
+    runtime = Runtime((exported / "policy.onnx").read_bytes())
+    together = runtime.run(views[:64])
+    alone = [runtime.run(views[row : row + 1]).chance[0] for row in range(64)]
+    np.testing.assert_allclose(alone, together.chance, atol=1e-5)
+
+    facts = facts_of(views[:64])
+    padded_behind = facts._replace(
+        moves_card=np.pad(facts.moves_card, [(0, 0), (0, 9)], constant_values=-1),
+        moves_taken=np.pad(facts.moves_taken, [(0, 0), (0, 9), (0, 0)]),
+    )
+    np.testing.assert_allclose(runtime.run_facts(padded_behind).chance, together.chance, atol=1e-5)
+
+
+@pytest.mark.slow
+def test_an_export_is_an_agent_that_plays_as_hard(exported, hard, views):
+    agent = pickle.loads(pickle.dumps(load_agent(exported)))
+    candidates, probabilities, _ = agent.assess(views)
+    moves = [str(Move.from_code(code)) for code in candidates.moves[candidates.best(probabilities)]]
+    assert_plays_as(hard, views, moves)
+
+
+@pytest.mark.slow
+def test_without_the_solver_an_export_is_the_network_alone(exported, views):
+    graph = load_agent(f"{exported / 'policy.onnx'}:solver=false").assess(views[:300])
+    network = load_agent("hard:solver=false").assess(views[:300])
+    np.testing.assert_allclose(graph.probabilities, network.probabilities, atol=1e-3)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("level", ["easy", "medium"])
+def test_an_export_plays_the_lower_levels(exported, views, level):
+    pairs = views[views["state"]["rules"]["players"] == 2][:300]
+    played = load_agent(f"{exported}:level={level}", seed=0).act(pairs)
+    assert (played == load_agent(level, seed=0).act(pairs)).mean() > 0.99
+
+
+@pytest.mark.slow
+def test_a_model_that_is_not_a_whole_export_is_refused(exported, tmp_path):
+    def refusal(content):
+        (tmp_path / "policy.onnx").write_bytes(content)
+        with pytest.raises(ShkobbaError) as error:
+            load_agent(tmp_path)
+        return str(error.value)
+
+    model = onnx.load(exported / "policy.onnx")
+    assert "cut short" in refusal(model.SerializeToString()[:5000])
+    onnx.helper.set_model_props(model, {"versions": '{"export": 2}'})
+    assert "Upgrade Shkobba" in refusal(model.SerializeToString())
+    onnx.helper.set_model_props(model, {})
+    assert "not one of Shkobba's exports" in refusal(model.SerializeToString())
+
+
+@pytest.mark.parametrize(
+    ("spec", "reason"),
+    [
+        ("expert", "its search needs the compiled engine"),
+        ("Easy", 'ask bot.mjs for level "easy"'),
+        ("pimc", "it has no network"),
+        ("cmd:node bot.js", "it has no network"),
+        ("", "it has no network"),
+        ("hard:search=mcts", "leave the settings out"),
+        ("bot/policy.onnx", "an export already"),
+        ("hrad", "neither a level nor an existing run folder"),
+    ],
+)
+def test_what_cannot_be_exported_is_refused(spec, reason, tmp_path):
+    run = shkobba("export", spec, "--out", tmp_path / "bot")
+    assert (run.status, names_in(tmp_path)) == (2, [])
+    assert reason in run.err
+
+
+def test_a_run_has_one_network_and_its_own_code_must_be_trusted(tmp_path):
+    networks = bundle.networks_to_export(str(run_folder(tmp_path / "run")))
+    assert networks[2] is networks[4]
+    own = run_folder(tmp_path / "own", body="shkobba_agents.models.layers:perceptron")
+    with pytest.raises(ShkobbaError, match="trust=true"):
+        bundle.networks_to_export(str(own))
+    assert bundle.networks_to_export(f"{own}:trust=true")[2].spec.body
+
+
+@pytest.mark.slow
+def test_an_export_that_fails_its_check_writes_nothing(exported, tmp_path, monkeypatch):
+    monkeypatch.setattr(bundle, "to_onnx", lambda _: onnx.load(exported / "policy.onnx"))
+    run = shkobba("export", run_folder(tmp_path / "run"), "--out", tmp_path / "bot")
+    assert (run.status, names_in(tmp_path)) == (2, ["run"])
+    assert "other probabilities than Python" in run.err
+
+
+@pytest.mark.slow
+def test_an_earlier_export_is_replaced_and_other_files_stay(exported, tmp_path):
+    folder = shutil.copytree(exported, tmp_path / "bot")
+    (folder / "app.js").write_text("mine")
+    write_folder(folder, dict.fromkeys(FILES, b"new"))
+    contents = {file.name: file.read_text() for file in folder.iterdir()}
+    assert contents == dict.fromkeys(FILES, "new") | {"app.js": "mine"}
+
+
+@pytest.mark.parametrize("name", [*FILES, WEIGHTS_FILE])
+def test_nobody_elses_file_is_overwritten(name, tmp_path):
+    (tmp_path / name).write_text("mine")
+    run = shkobba("export", "hard", "--out", tmp_path)
+    assert (run.status, (tmp_path / name).read_text()) == (2, "mine")
+    assert names_in(tmp_path) == [name]
+
+
+def test_a_file_is_no_place_for_a_folder(tmp_path):
+    (tmp_path / "notes").touch()
+    with pytest.raises(ShkobbaError, match="notes is a file"):
+        check_destination(tmp_path / "notes" / "bot")
+
+
+def test_a_full_disk_leaves_no_folder(tmp_path, monkeypatch):
+    def write_one(file, content):
+        if file.name != FILES[0]:
+            raise OSError(28, "No space left on device")
+        file.touch()
+
+    monkeypatch.setattr(Path, "write_bytes", write_one)
+    with pytest.raises(ShkobbaError, match="No space left"):
+        write_folder(tmp_path / "new" / "bot", dict.fromkeys(FILES, b""))
+    assert names_in(tmp_path) == []

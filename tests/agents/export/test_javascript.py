@@ -1,0 +1,218 @@
+"""bot.mjs in Node and in Chromium, against Python."""
+
+import json
+import random
+import re
+import shlex
+import shutil
+import subprocess
+from contextlib import closing
+
+import numpy as np
+import pytest
+from javascript.figures import HERE, ROOT, agreement, answers, assert_plays_as, is_sampled, node
+from positions_by_hand import view_with
+
+from shkobba_agents import load_agent
+from shkobba_agents.agent import read_turn
+from shkobba_agents.candidates import states_of, take
+from shkobba_agents.export.facts import facts_of
+from shkobba_agents.levels import LEVELS
+from shkobba_agents.search.solver import is_solvable
+from shkobba_agents.stored import SHIPPED, load_networks
+from shkobba_agents.wrappers.handicaps import _mix_up
+from shkobba_env import Game, Move, Rules
+from shkobba_env.errors import ShkobbaError
+from shkobba_env.formats.notation import CARD_TEXTS
+from shkobba_env.formats.positions import view_to_dict
+
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("needs_node")]
+
+
+def plain(views):
+    return [view_to_dict(view) for view in views]
+
+
+def moves_in(given):
+    return [answer["move"] for answer in given]
+
+
+def test_node_has_pythons_moves_values_and_chances(exported, hard, views):
+    given = answers(exported, plain(views), level=None)
+    assert_plays_as(hard, views, moves_in(given))
+
+    candidates, probabilities, values = hard.assess(views)
+    listed = [move for answer in given for move in answer["moves"]]
+    assert [Move.parse(move["move"]).code for move in listed] == candidates.moves.tolist()
+    gaps, sampled = [move["value"] for move in listed] - values, is_sampled(views)[candidates.turns]
+    assert np.abs(gaps[~sampled]).max() < 2e-3
+    assert is_solvable(views).sum() > 100
+    if sampled.any():  # There, JavaScript is as near to Python as Python is to itself.
+        own_gaps = hard.assess(views).values - values
+        assert np.abs(gaps[sampled]).mean() < 1.25 * np.abs(own_gaps[sampled]).mean()
+
+    pairs = views["state"]["rules"]["players"] == 2
+    odds, expected = load_networks(SHIPPED)[2].odds(), values[candidates.best(probabilities)]
+    chances = np.array([answer["chance"] for answer in given])
+    wanted = odds.winning_chances(states_of(views), expected)
+    assert np.isclose(chances, wanted, atol=1e-3)[pairs].mean() > 0.995
+
+
+@pytest.mark.usefixtures("needs_chromium")
+def test_chromium_has_pythons_moves(table_url, hard, views):
+    assert_plays_as(hard, views[:300], moves_in(answers(table_url, plain(views[:300]))))
+
+
+def test_the_solver_sees_ten_diamonds_and_the_last_cards_shkobba(exported, hard):
+    nine = "1d 2d 3d 4d 5d 6d 7d 8d 9d"
+    cases = [
+        view_with("10h 2c", "10d 10s", others="3c 4c", piles=piles, deck_size=0, rules=rules)
+        for piles in ((nine, None), (None, nine))
+        for rules in (Rules(), Rules(ten_diamonds_wins=False))
+    ] + [
+        view_with("5h 2c", "", others="5c 2s", deck_size=0, scores=(10, 10), rules=rules)
+        for rules in (Rules(), Rules(last_card_shkobba=False))
+    ]
+    for view, answer in zip(cases, answers(exported, cases, level=None), strict=True):
+        values = [move["value"] for move in answer["moves"]]
+        np.testing.assert_allclose(values, hard.assess(read_turn(view)).values, atol=1e-3)
+
+
+def test_an_export_plays_whole_matches_as_a_cmd_bot(exported, hard):
+    command = shlex.join(["node", str(ROOT / "examples/export_bot.mjs"), str(exported)])
+    with closing(load_agent(f"cmd:{command}")) as bot:
+        for players in (2, 4):
+            game = Game(Rules(players=players), seed=players)
+            while game.winner is None:
+                view = game.view(game.turn)
+                move = bot.choose(view)
+                assert agreement(hard, read_turn(view), [str(move)]).others == 0
+                game.play(move)
+
+
+@pytest.mark.parametrize("level", ["easy", "medium"])
+def test_the_lower_levels_forget_and_settle_as_pythons_do(exported, views, level):
+    settings, some = LEVELS[level].keywords, take(views, np.arange(600))
+    spied = node(HERE / "spy.mjs", exported, level, stdin=plain(some))
+
+    shown = np.array([turn["piles"] for turn in spied]).reshape(-1, 2, 40)
+    true = facts_of(some).piles
+    np.testing.assert_array_equal(shown.sum(2), true.sum(2))
+    counted = [card[-1] == "d" or card[0] == "7" for card in CARD_TEXTS]
+    np.testing.assert_array_equal(shown[..., counted], true[..., counted])
+    assert {card for turn in spied for card in turn["moves_card"]} == {-1}
+
+    _mix_up(some, np.arange(len(some), dtype=np.uint64), settings["forgets"])
+    mistakes = [(piles != true).sum() for piles in (shown, facts_of(some).piles)]
+    assert mistakes[0] == pytest.approx(mistakes[1], rel=0.1, abs=200)
+
+    # The spy values its 40 moves at 0, -0.05, -0.1, …, and each near enough is as likely.
+    losses = np.array([CARD_TEXTS.index(turn["move"]) for turn in spied]) * 0.05
+    worst = min(settings["slack"], 39 * 0.05)
+    assert worst - 0.051 < losses.max() <= worst + 1e-6
+    assert losses.mean() == pytest.approx(losses.max() / 2, rel=0.15)
+
+
+def test_a_view_as_people_write_it_reads_like_a_clean_one(exported):
+    clean = view_with("1d 7h 10c", "3s 4h 8d 9c")
+    typed = {key: clean[key] for key in clean if key not in ("rules", "round", "winner", "cut")} | {
+        "hand": ["k ♣️", " A♦", "\u200f\u0667H"],
+        "table": ["Q♧", "jD", "4❤️", "۳s"],
+        "moves": None,
+        "legal": ["nonsense"],
+        "app": {"id": 7},
+    }
+    first, second = answers(exported, [clean, typed], level=None)
+    assert first["moves"] == second["moves"]
+
+
+BAD_VIEWS = [
+    ({"hand": ["1d", "7h", "7x"]}, '"hand": "7x" is not a card'),
+    ({"hand": ["1d", "7h", "3s"]}, "3s is there twice: in the hand and on the table"),
+    ({"hand": "1d 7h 10c"}, '"hand": expected a list'),
+    ({"table": ["3s"]}, "there are 37 cards, not 40"),
+    ({"scores": [0, -1]}, '"scores": expected a whole number from 0 to 10000, not -1'),
+    ({"scores": [11, 3]}, "side 0 has won the match"),
+    ({"rules": {"player": 4}}, 'unknown rule "player"'),
+    ({"rules": {"players": 3}}, '"players": expected 2 or 4, not 3'),
+    ({"seat": 1}, "this is the view of seat 1, but it is seat 0's turn"),
+    ({"starter": 1}, "don't fit seat 0's turn"),
+    ({"last_capturer": 0}, '"last_capturer" is 0'),
+    ({"moves": ["4h"]}, "only 0 cards were played"),
+    ({"cut": {"card": "3s", "choice": "keep"}}, '"cut" says that 3s was kept'),
+]
+
+
+def test_a_bad_view_names_the_cause(exported):
+    good = view_with("1d 7h 10c", "3s 4h 8d 9c")
+    cases = [(good | change, reason) for change, reason in BAD_VIEWS]
+    cases += [(None, "must be an object"), ({}, '"scores" is missing')]
+    requests = [{"view": view, "level": "hard"} for view, _ in cases]
+    requests += [{"view": good, "level": level} for level in ("expert", "easy", "medium")]
+    *given, no_level, easy, medium = node(HERE / "answer.mjs", exported, stdin=requests)
+    for answer, (_, reason) in zip(given, cases, strict=True):
+        assert answer["error"].startswith("ViewError: ")
+        assert reason in answer["error"]
+    assert 'not "expert"' in no_level["error"]
+    assert {easy["move"], medium["move"]} <= set(good["legal"])
+
+
+def spoilt(view, other, chance):
+    """A view with one thing changed. It may still be a possible one."""
+    view = json.loads(json.dumps(view))
+    lists = [view["hand"], view["table"], *view["piles"]]
+    key = chance.choice([key for key in view if key != "legal"])
+    match chance.randrange(7):
+        case 0:
+            view[key] = other[key]
+        case 1:
+            view[key] = chance.choice([None, 0, 1, 1.5, True, "1", [], [0, 0], {}])
+        case 2:
+            del view[key]
+        case 3:
+            card = chance.choice([None, *view["hand"], *view["table"], chance.choice(CARD_TEXTS)])
+            view["cut"] = {"card": card, "choice": chance.choice(["keep", "throw", None])}
+        case 4 if view["moves"]:
+            view["moves"][chance.randrange(len(view["moves"]))] = chance.choice(
+                [*view["moves"], *view["table"], *view["legal"]]
+            )
+        case 5:
+            view["moves"] = view["moves"][chance.randrange(3) : chance.choice([None, -1, -2])]
+        case _:
+            source, target = chance.choice(lists), chance.choice(lists)
+            if source and target:
+                source[0], target[-1] = target[-1], source[0]
+    return view
+
+
+def test_javascript_refuses_the_views_that_python_refuses(exported, views):
+    chance, good = random.Random(0), plain(views[:1200])
+    cases = [spoilt(view, chance.choice(good), chance) for view in good]
+    refused = 0
+    for view, answer in zip(cases, answers(exported, cases), strict=True):
+        try:
+            legal = view_to_dict(read_turn(view)[0])["legal"]
+        except ShkobbaError as error:
+            assert answer.get("error", "").startswith("ViewError"), (error, view)  # noqa: PT017
+            refused += 1
+        else:
+            assert answer.get("move") in legal, (answer, view)
+    assert 300 < refused < 900
+
+
+def test_the_examples_run_and_fit_the_type_declarations(exported, tmp_path):
+    folder = shutil.copytree(exported, tmp_path / "app")
+    (folder / "node_modules").symlink_to(ROOT / "node_modules", target_is_directory=True)
+    for name, page in (("readme", folder / "README.md"), ("manual", ROOT / "docs/export.md")):
+        blocks = re.findall(r"```js\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+        (folder / f"{name}.mjs").write_text("\n".join(blocks), "utf-8")
+    (folder / "app.mjs").write_text('await import("./readme.mjs"); await import("./manual.mjs");')
+
+    printed = subprocess.check_output(["node", "app.mjs"], cwd=folder, text=True, timeout=120)
+    first, easy, chance, again, _ = printed.split()
+    assert {first, easy} <= {"2c", "7d:3s+4h", "10h"}
+    assert (first, 0 < float(chance) < 1) == (again, True)
+    compiler = "node node_modules/typescript/bin/tsc --noEmit --strict --allowJs --checkJs"
+    options = "--skipDefaultLibCheck --module nodenext --target es2022 readme.mjs manual.mjs"
+    typed = subprocess.run(f"{compiler} {options}".split(), cwd=folder, capture_output=True)
+    assert typed.returncode == 0, typed.stdout.decode()

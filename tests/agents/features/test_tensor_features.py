@@ -1,0 +1,53 @@
+"""The tensor twins of legality and of the features give what the compiled code gives."""
+
+import numpy as np
+import pytest
+import torch
+from positions_by_hand import view_with
+
+from shkobba_agents import load_agent
+from shkobba_agents.candidates import join, list_candidates, states_of
+from shkobba_agents.export.samples import sample_views
+from shkobba_agents.features.tensor_cards import legal_actions
+from shkobba_agents.features.v0.hands import ODDS
+from shkobba_agents.features.v0.moves import FEATURES
+from shkobba_agents.features.v0.tensor_moves import move_features
+from shkobba_agents.models.network import features_of
+from shkobba_agents.payoffs import ROUND_ONLY
+from shkobba_env.encoding.observations import observe
+from shkobba_env.formats.positions import read_view
+
+
+@pytest.fixture(scope="module")
+def views():
+    """Random play leaves crowded tables, and greedy play the usual ones."""
+    played = [sample_views(load_agent(name, seed=0), 2000) for name in ("random", "greedy")]
+    crowded = view_with("10d 10h 9s", "1d 1h 1s 1c 2d 2h 2s 2c 3d 3h 3s 4d 4h 5d 5c 6h 7d")
+    overtime = view_with("7d", "3s 4h", scores=(13, 13), shkobbas=(2, 5))
+    return join([*played, read_view(crowded), read_view(overtime)])
+
+
+def test_the_legal_actions_are_the_engines(views):
+    observations, masks = observe(views)
+    np.testing.assert_array_equal(legal_actions(torch.from_numpy(observations)), masks > 0)
+
+
+@pytest.mark.parametrize("goal", ["match", "round"])
+def test_the_features_are_the_compiled_ones(views, goal):
+    views = views.copy()
+    if goal == "round":
+        views["state"]["rules"]["target"] = ROUND_ONLY
+    states = states_of(views)
+    candidates = list_candidates(states)
+    observations = torch.from_numpy(observe(views)[0][candidates.turns])
+    actions = torch.from_numpy(candidates.actions(np.arange(len(candidates.moves))))
+    odds = np.random.default_rng(0).lognormal(size=(len(views), *ODDS)).astype(np.float32)
+
+    twin = move_features(observations, torch.from_numpy(odds[candidates.turns]), actions)
+    twin, compiled = (
+        twin.numpy().view(FEATURES),
+        features_of(states, odds, candidates).view(FEATURES),
+    )
+    for name in FEATURES.names:
+        np.testing.assert_allclose(twin[name], compiled[name], atol=1e-5, err_msg=name)
+        assert np.ptp(compiled[name]) > 0 or goal == "round", f"the sample never varies {name}"

@@ -1,0 +1,98 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+import torch
+from positions_by_hand import game_with
+from random_play import EVERY_OPTION, rules_id
+from sample_turns import games_in_play, seeds, views_of
+from scipy.stats import chisquare
+
+from shkobba_agents.models.network import Network, NetworkSpec
+from shkobba_agents.search.beliefs import pick_evenly, sample_worlds, thin_worlds
+from shkobba_agents.stored import SHIPPED, load_networks
+from shkobba_env import Rules
+from shkobba_env.engine.cards import ALL_CARDS, OF_VALUE, cards_in
+from shkobba_env.formats.notation import parse_cards
+
+
+@pytest.fixture(scope="module")
+def network():
+    return load_networks(SHIPPED)[2]
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("rules", EVERY_OPTION[::3], ids=rules_id)
+def test_a_world_agrees_with_all_that_the_seat_has_seen(rules, weighted, network):
+    games = games_in_play(rules, 37)
+    worlds = sample_worlds(views_of(games), seeds(len(games)), 6, network if weighted else None)
+    assert np.add.reduceat(worlds.weights, worlds.starts[:-1]) == pytest.approx(1)
+    for number, world in zip(worlds.views, worlds.states, strict=True):
+        game = games[number]
+        truth, view = game.records[0]["state"], game.view(game.turn)
+        deck = [1 << int(card) for card in world["deck"][40 - world["deck_size"] :]]
+        places = [*map(int, (*world["hands"], world["table"], *world["piles"])), *deck]
+        assert sum(places) == ALL_CARDS
+        assert sum(cards.bit_count() for cards in places) == 40
+        assert world["hands"][game.turn] == truth["hands"][game.turn]
+        assert [len(cards_in(hand)) for hand in world["hands"][: rules.players]] == view[
+            "hand_sizes"
+        ]
+        cut, starter = parse_cards(filter(None, [view["cut"]["card"]])), view["starter"]
+        assert world["hands"][starter] & cut == truth["hands"][starter] & cut
+
+
+def test_unweighted_worlds_are_uniform():
+    game = game_with("1h 2h", "9c", deck_size=6)  # Two of eight unseen cards: 28 hands.
+    worlds = sample_worlds(views_of([game] * 5600), seeds(5600), 1)
+    hands = Counter(worlds.states["hands"][:, 1].tolist())
+    assert len(hands) == 28
+    assert chisquare(list(hands.values())).pvalue > 0.01
+    assert abs(hands[game.records[0]["state"]["hands"][1]] - 200) < 3 * 200**0.5
+
+
+@pytest.mark.slow
+def test_the_true_hand_is_drawn_no_more_often_than_chance():
+    games = games_in_play(Rules(), 300, [29])  # The other seat holds one of seven unseen cards.
+    truths = np.array([game.records[0]["state"]["hands"][1] for game in games])
+    worlds = sample_worlds(views_of(games * 10), seeds(10 * len(games)), 1)
+    hits = worlds.states["hands"][:, 1] == np.tile(truths, 10)
+    assert hits.mean() == pytest.approx(1 / 7, abs=0.02)
+
+
+def chance_of_a_seven(worlds):
+    return worlds.weights[worlds.states["hands"][:, 0] & OF_VALUE[7] != 0].sum()
+
+
+@pytest.fixture
+def passed_up():
+    """Seat 0 has laid a king, where a seven would have swept the table."""
+    game = game_with("10h 1s 2c", "3s 4h", others="5h 9s 9c", deck_size=18)
+    game.play("10h")
+    return views_of([game])
+
+
+def test_a_shkobba_that_was_passed_up_makes_its_card_unlikely(passed_up, network):
+    uniform = chance_of_a_seven(sample_worlds(passed_up, seeds(1), 500))
+    weighed = chance_of_a_seven(sample_worlds(passed_up, seeds(1), 500, network))
+    assert uniform > 0.2
+    assert 0 < weighed < uniform / 4
+
+
+def test_a_move_that_the_policy_would_never_make_leaves_every_world_possible(passed_up):
+    stubborn = Network(NetworkSpec(hidden=(8,)))
+    with torch.no_grad():
+        stubborn.body[-1].weight.mul_(1e9)
+    worlds = sample_worlds(passed_up, seeds(1), 100, stubborn)
+    assert worlds.weights.min() > 0
+    assert worlds.weights.sum() == pytest.approx(1)
+
+
+def test_thinning_and_picking_keep_the_beliefs(passed_up, network):
+    worlds = sample_worlds(passed_up, seeds(1), 200, network)
+    picks = pick_evenly(worlds, seeds(1), 1000)
+    hits = np.bincount(picks[0], minlength=len(worlds.weights))
+    assert np.abs(hits - 1000 * worlds.weights).max() <= 1.001
+    thin = thin_worlds(worlds, seeds(1), 20)
+    assert len(thin.states) <= 20
+    assert thin.weights.sum() == pytest.approx(1)
