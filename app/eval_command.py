@@ -14,7 +14,7 @@ from typer import Option
 from shkobba_app.options import AsJson, Players, RuleSettings, Seed, Target, rules_from
 
 if TYPE_CHECKING:
-    from shkobba_eval.tournament import Tournament
+    from shkobba_eval.tournament.round_robin import Tournament
 
 DEFAULT_ROUNDS = 2000
 DEFAULT_SPRT_ROUNDS = 1_000_000
@@ -70,10 +70,10 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Play agents against each other on duplicate deals."""
-    from shkobba_eval.recorder import RecordFile
-    from shkobba_eval.report import prepare_report
-    from shkobba_eval.sequential import DEFAULT_ERROR, SequentialTest
-    from shkobba_eval.tournament import Tournament
+    from shkobba_eval.records.recorder import RecordFile
+    from shkobba_eval.reports.report import prepare_report
+    from shkobba_eval.stats.sequential import DEFAULT_ERROR, SequentialTest
+    from shkobba_eval.tournament.round_robin import Tournament
 
     test = None
     if sprt or sprt_gap is not None or sprt_error is not None:
@@ -110,8 +110,8 @@ def evaluate(
 def _publish(tournament: "Tournament", report: Path | None, as_json: bool) -> None:
     from shkobba_app.eval_tables import results
     from shkobba_app.terminal import console, printable
-    from shkobba_eval.report import write_report
-    from shkobba_eval.summary import summarise
+    from shkobba_eval.reports.report import write_report
+    from shkobba_eval.tournament.summary import summarise
 
     summary = summarise(tournament)
     try:
@@ -128,7 +128,7 @@ def _publish(tournament: "Tournament", report: Path | None, as_json: bool) -> No
 @contextmanager
 def _termination_as_interrupt() -> Iterator[None]:
     """A job scheduler's signal, or a lost terminal, saves the results as Ctrl-C does."""
-    from shkobba_eval.workers import STOP_SIGNALS
+    from shkobba_eval.tournament.workers import STOP_SIGNALS
 
     with ExitStack() as stack:
         for number in STOP_SIGNALS:

@@ -7,8 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from shkobba_app.terminal import printable, table
-from shkobba_eval.summary import Standing, Summary
-from shkobba_eval.wording import (
+from shkobba_eval.reports.wording import (
     CATEGORY_NAMES,
     conclusion,
     conditions,
@@ -17,6 +16,7 @@ from shkobba_eval.wording import (
     number,
     plus_minus,
 )
+from shkobba_eval.tournament.summary import Standing, Summary
 
 _AGENTS_ABREAST = 6  # As many as fit in 80 columns.
 

@@ -24,8 +24,8 @@ def insights(
     from shkobba_agents.specs import load_agent
     from shkobba_app.terminal import console, printable
     from shkobba_env.errors import ShkobbaError
-    from shkobba_eval.insight_page import page_files
-    from shkobba_eval.insights import study
+    from shkobba_eval.reports.insight_page import page_files
+    from shkobba_eval.reports.insights import study
 
     rules, out = rules_from(players, target, rule), out.expanduser()
     with closing(load_agent(agent)) as player:

@@ -35,8 +35,8 @@ def replay(
     from shkobba_app.terminal import console, printable
     from shkobba_env.errors import ShkobbaError
     from shkobba_env.formats.json_input import file_name, json_lines, located, parse_json
-    from shkobba_eval.grading import ReportCard, grade
-    from shkobba_eval.replay import replay_record
+    from shkobba_eval.records.grading import ReportCard, grade
+    from shkobba_eval.records.replay import replay_record
 
     terminal, name = console(), file_name(file)
     cards: dict[str, ReportCard] = defaultdict(ReportCard)

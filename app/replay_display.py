@@ -14,9 +14,9 @@ from shkobba_app.terminal import printable, table
 from shkobba_env.engine.cards import cards_in
 from shkobba_env.engine.records import HAND_SIZE
 from shkobba_env.formats.notation import CARD_FACES
-from shkobba_eval.grading import Grade, ReportCard
-from shkobba_eval.replay import Replay, ReplayedRound, Step
-from shkobba_eval.wording import CATEGORY_NAMES, number
+from shkobba_eval.records.grading import Grade, ReportCard
+from shkobba_eval.records.replay import Replay, ReplayedRound, Step
+from shkobba_eval.reports.wording import CATEGORY_NAMES, number
 
 Grades = Sequence[Grade | None] | None
 

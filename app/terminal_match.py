@@ -12,7 +12,7 @@ from shkobba_app.terminal import console, table
 from shkobba_env.formats.notation import Move, face_of
 from shkobba_env.game import Game, RoundResult
 from shkobba_env.render.text import table_text, wants_colour
-from shkobba_eval.wording import CATEGORY_NAMES
+from shkobba_eval.reports.wording import CATEGORY_NAMES
 
 _PERSON = 0
 _NAMES = {2: ("You", "Bot"), 4: ("You", "East", "Partner", "West")}

@@ -1,11 +1,11 @@
 """Measuring agents: duels, statistics, tournaments and reports."""
 
 from shkobba_eval.duels import DuelResult, duel
-from shkobba_eval.report import write_report
-from shkobba_eval.sequential import SequentialTest
-from shkobba_eval.statistics import Estimate
-from shkobba_eval.summary import Summary, summarise
-from shkobba_eval.tournament import Tournament
+from shkobba_eval.reports.report import write_report
+from shkobba_eval.stats.intervals import Estimate
+from shkobba_eval.stats.sequential import SequentialTest
+from shkobba_eval.tournament.round_robin import Tournament
+from shkobba_eval.tournament.summary import Summary, summarise
 
 __all__ = [
     "DuelResult",

@@ -6,10 +6,10 @@ from typing import Self
 
 from shkobba_agents.agent import Agent
 from shkobba_env.rules import Rules
-from shkobba_eval.playouts import Playout
+from shkobba_eval.batches import Playout
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.scores import CATEGORIES, Score, Scorer
-from shkobba_eval.statistics import Estimate
+from shkobba_eval.stats.intervals import Estimate
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ import numpy as np
 
 from shkobba_env.engine.records import NOBODY, Ints
 from shkobba_env.engine.scoring import TEN_DIAMONDS_POINTS
-from shkobba_eval.playouts import Playout, Turn
-from shkobba_eval.statistics import HALF_WINS_A_DEAL, Sample
+from shkobba_eval.batches import Playout, Turn
+from shkobba_eval.stats.intervals import HALF_WINS_A_DEAL, Sample
 
 CATEGORIES = ("karta", "dinari", "hayya", "barmila", "shkobbas", "ten_diamonds")
 

@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 
 from shkobba_agents.specs import load_agent
 from shkobba_env.rules import Rules
-from shkobba_eval.playouts import Playout
+from shkobba_eval.batches import Playout
 from shkobba_eval.schedule import Schedule
-from shkobba_eval.summary import summarise
-from shkobba_eval.tournament import Tournament
+from shkobba_eval.tournament.round_robin import Tournament
+from shkobba_eval.tournament.summary import summarise
 
 _A, _B = "greedy", "counter"
 

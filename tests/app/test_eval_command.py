@@ -8,7 +8,7 @@ import pytest
 from command_line import SHKOBBA, shkobba
 from faulty_bots import assert_none_is_left, faulty_bot, wait_until
 
-from shkobba_eval.workers import STOP_SIGNALS
+from shkobba_eval.tournament.workers import STOP_SIGNALS
 
 
 def evaluate(*arguments):

@@ -10,8 +10,8 @@ from tempfile import TemporaryFile
 from typing import Any
 
 from shkobba_env.errors import ShkobbaError
-from shkobba_eval.page import page
-from shkobba_eval.summary import Summary
+from shkobba_eval.reports.page import page
+from shkobba_eval.tournament.summary import Summary
 
 PAGE = "report.html"
 

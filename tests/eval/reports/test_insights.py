@@ -5,7 +5,7 @@ from PIL import Image
 
 from shkobba_agents import load_agent
 from shkobba_env import Rules
-from shkobba_eval.insights import study
+from shkobba_eval.reports.insights import study
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,8 @@ from shkobba_agents import load_agent
 from shkobba_env import Rules
 from shkobba_env.errors import ShkobbaError
 from shkobba_eval import Tournament
-from shkobba_eval.grading import grade
-from shkobba_eval.replay import replay_record
+from shkobba_eval.records.grading import grade
+from shkobba_eval.records.replay import replay_record
 
 # The start of a game, with no more than an app must write.
 GAME = {
@@ -79,7 +79,7 @@ def test_a_name_is_the_same_however_it_is_typed():
 
 
 def test_the_manuals_record_is_legal():
-    manual = (Path(__file__).parents[2] / "docs" / "evaluation.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "evaluation.md").read_text("utf-8")
     (example,) = re.findall(r'```json\n(\{\s*"version".*?)```', manual, re.DOTALL)
     assert len(replay_record(json.loads(example)).steps) == 5
 

@@ -14,7 +14,7 @@ from shkobba_env.engine.records import HAND_SIZE
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.notation import CARD_TEXTS, card_texts, move_text
 from shkobba_env.formats.positions import side_or_none
-from shkobba_eval.playouts import Playout, Turn
+from shkobba_eval.batches import Playout, Turn
 
 RECORD_VERSION = 1
 

@@ -9,9 +9,9 @@ from importlib import metadata
 from typing import Self
 
 from shkobba_env.rules import Rules
-from shkobba_eval.agent_setup import AgentSetup
-from shkobba_eval.sequential import SequentialTest
-from shkobba_eval.tournament import Tournament
+from shkobba_eval.stats.sequential import SequentialTest
+from shkobba_eval.tournament.agent_setup import AgentSetup
+from shkobba_eval.tournament.round_robin import Tournament
 
 _LIBRARIES = ("shkobba", "numpy", "numba", "torch", "onnxruntime")
 

@@ -15,7 +15,7 @@ from shkobba_env.formats.notation import CARD_TEXTS, Move, parse_card
 from shkobba_env.formats.positions import MAX_SCORE, view_of
 from shkobba_env.game import Game, RoundResult
 from shkobba_env.rules import Rules
-from shkobba_eval.recorder import RECORD_VERSION
+from shkobba_eval.records.recorder import RECORD_VERSION
 
 _Card = Annotated[int, BeforeValidator(parse_card)]
 _Score = Annotated[int, Field(ge=0, le=MAX_SCORE)]

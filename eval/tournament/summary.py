@@ -10,12 +10,12 @@ import numpy as np
 from shkobba_env.engine.cards import VALUES
 from shkobba_env.engine.records import Ints
 from shkobba_eval.duels import DuelResult
-from shkobba_eval.provenance import Provenance
-from shkobba_eval.ratings import rate
 from shkobba_eval.scores import CATEGORIES, GROUPS
-from shkobba_eval.sequential import Verdict
-from shkobba_eval.statistics import Estimate
-from shkobba_eval.tournament import Tournament
+from shkobba_eval.stats.intervals import Estimate
+from shkobba_eval.stats.ratings import rate
+from shkobba_eval.stats.sequential import Verdict
+from shkobba_eval.tournament.provenance import Provenance
+from shkobba_eval.tournament.round_robin import Tournament
 
 RESULTS_VERSION = 1
 

@@ -11,12 +11,12 @@ from shkobba_agents.specs import load_agent
 from shkobba_env.errors import IllegalMoveError
 from shkobba_env.formats.positions import view_of
 from shkobba_env.game import Game
-from shkobba_eval.entrants import Entrant
-from shkobba_eval.habits import Habits
-from shkobba_eval.playouts import Playout
-from shkobba_eval.recorder import Recorder
+from shkobba_eval.batches import Playout
+from shkobba_eval.records.recorder import Recorder
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.scores import Score, Scorer
+from shkobba_eval.tournament.entrants import Entrant
+from shkobba_eval.tournament.habits import Habits
 
 TIMED_ROUND_DEALS, TIMED_MATCH_DEALS = 32, 8
 """In a pairing's first deals the agents are asked for one move at a time, as an app would ask."""

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from shkobba_env.formats.notation import FACES, SUIT_SYMBOLS
-from shkobba_eval.insights import Insights
-from shkobba_eval.wording import CATEGORY_NAMES
+from shkobba_eval.reports.insights import Insights
+from shkobba_eval.reports.wording import CATEGORY_NAMES
 
 FEWEST_ROUNDS = 100
 """A score that began fewer rounds than this is left blank."""

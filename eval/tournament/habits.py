@@ -12,7 +12,7 @@ from shkobba_agents.search.solver import is_solvable, last_deal_regrets
 from shkobba_env.engine.cards import DECK_SIZE
 from shkobba_env.engine.moves import KEEP
 from shkobba_env.engine.records import Ints, Records
-from shkobba_eval.playouts import Turn
+from shkobba_eval.batches import Turn
 from shkobba_eval.scores import Sums, counts
 
 

@@ -10,7 +10,7 @@ from shkobba_agents.candidates import list_candidates, states_of, take
 from shkobba_agents.external.bots import actions_of
 from shkobba_agents.search.solver import Solver, is_solvable
 from shkobba_env.formats.notation import Move
-from shkobba_eval.replay import Replay
+from shkobba_eval.records.replay import Replay
 
 LABELS = {"blunder": 1.0, "mistake": 0.5, "inaccuracy": 0.2}
 """The least loss, in points, that earns each."""

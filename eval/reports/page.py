@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from math import isfinite, log10
 
 from shkobba_env.formats.notation import FACES
-from shkobba_eval.markup import Content, Html, tag
-from shkobba_eval.page_style import STYLE
-from shkobba_eval.summary import Standing, Summary
-from shkobba_eval.wording import (
+from shkobba_eval.reports.markup import Content, Html, tag
+from shkobba_eval.reports.page_style import STYLE
+from shkobba_eval.reports.wording import (
     CATEGORY_NAMES,
     conclusion,
     conditions,
@@ -16,6 +15,7 @@ from shkobba_eval.wording import (
     number,
     plus_minus,
 )
+from shkobba_eval.tournament.summary import Standing, Summary
 
 _HEAD = Html(
     '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'

@@ -11,10 +11,10 @@ from scipy import stats
 from shkobba_env import Rules
 from shkobba_env.errors import ShkobbaError
 from shkobba_eval import Estimate, SequentialTest
-from shkobba_eval.ratings import rate
 from shkobba_eval.schedule import Schedule
-from shkobba_eval.sequential import Verdict
-from shkobba_eval.statistics import Sample
+from shkobba_eval.stats.intervals import Sample
+from shkobba_eval.stats.ratings import rate
+from shkobba_eval.stats.sequential import Verdict
 
 
 def covers(estimate, truth):

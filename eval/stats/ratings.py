@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from shkobba_eval.statistics import Estimate, student
+from shkobba_eval.stats.intervals import Estimate, student
 
 ELO = 400 / log(10)
 """Elo points to one unit of log odds."""

@@ -12,9 +12,9 @@ from shkobba_env import Rules
 from shkobba_env.errors import ShkobbaError
 from shkobba_eval import SequentialTest, Tournament, summarise
 from shkobba_eval.duels import duel
-from shkobba_eval.entrants import read_entrants
-from shkobba_eval.replay import replay_record
-from shkobba_eval.sequential import Verdict
+from shkobba_eval.records.replay import replay_record
+from shkobba_eval.stats.sequential import Verdict
+from shkobba_eval.tournament.entrants import read_entrants
 
 
 def played(*agents, workers=1, **settings):

@@ -2,9 +2,9 @@
 
 from math import isfinite
 
-from shkobba_eval.sequential import Verdict
-from shkobba_eval.statistics import Estimate
-from shkobba_eval.summary import PairingResult, Summary
+from shkobba_eval.stats.intervals import Estimate
+from shkobba_eval.stats.sequential import Verdict
+from shkobba_eval.tournament.summary import PairingResult, Summary
 
 MISSING = "–"
 

@@ -15,14 +15,14 @@ from shkobba_env.errors import ShkobbaError
 from shkobba_env.game import as_rules
 from shkobba_env.inputs import whole_number
 from shkobba_env.rules import Rules
-from shkobba_eval.agent_setup import AgentSetup
-from shkobba_eval.entrants import read_entrants
-from shkobba_eval.habits import Habits
-from shkobba_eval.referee import Job, Outcome, Referee
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.scores import Score
-from shkobba_eval.sequential import SequentialTest, Verdict
-from shkobba_eval.workers import InProcess, Processes, available_cores
+from shkobba_eval.stats.sequential import SequentialTest, Verdict
+from shkobba_eval.tournament.agent_setup import AgentSetup
+from shkobba_eval.tournament.entrants import read_entrants
+from shkobba_eval.tournament.habits import Habits
+from shkobba_eval.tournament.referee import Job, Outcome, Referee
+from shkobba_eval.tournament.workers import InProcess, Processes, available_cores
 
 MAX_WORKERS = 1024
 

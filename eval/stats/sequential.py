@@ -5,7 +5,7 @@ from enum import StrEnum
 from math import inf, log
 
 from shkobba_env.errors import ShkobbaError
-from shkobba_eval.statistics import Sample
+from shkobba_eval.stats.intervals import Sample
 
 DEFAULT_MARGIN_GAP = 0.05
 DEFAULT_WIN_RATE_GAP = 0.02

@@ -1,0 +1,1 @@
+"""Game records: writing them, playing them again, and grading their moves."""

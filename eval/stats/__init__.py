@@ -1,0 +1,1 @@
+"""The statistics of duplicate deals: intervals, ratings and the sequential test."""

@@ -1,0 +1,1 @@
+"""Round robins among agent specs, on all cores, and their results."""
