@@ -31,7 +31,7 @@ def train(
 ) -> None:
     """Train an agent by self-play."""
     from shkobba_app.training import print_standing, train_in_view
-    from shkobba_train.config_file import find_config, load_config
+    from shkobba_train.config.reading import find_config, load_config
 
     source = find_config(config)
     is_run = source.parent == Path(config).expanduser()

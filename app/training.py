@@ -7,12 +7,12 @@ from pathlib import Path
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from shkobba_app.terminal import console, printable, table
-from shkobba_train.config import Config
-from shkobba_train.monitor import margin_tags
+from shkobba_train.config.schema import Config
+from shkobba_train.distributed.process_group import WorkerLostError
+from shkobba_train.distributed.workers import launched_rank
+from shkobba_train.evaluation.final import final_duels, spec_of
+from shkobba_train.evaluation.monitor import margin_tags
 from shkobba_train.run import Run, train
-from shkobba_train.standing import final_duels, spec_of
-from shkobba_train.team import WorkerLostError
-from shkobba_train.workers import launched_rank
 
 _LINE_SECONDS = 10
 """How often progress is printed where there is no terminal to draw a bar on."""

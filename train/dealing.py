@@ -6,7 +6,7 @@ from shkobba_agents.payoffs import ROUND_ONLY
 from shkobba_env.engine.matches import new_games, open_rounds
 from shkobba_env.engine.random import draw_seeds
 from shkobba_env.engine.records import Records
-from shkobba_train.config import Config
+from shkobba_train.config.schema import Config
 
 ROUND_SHARE = 0.15
 """A network that plays for the match still plays this share for the round, so it can do either."""

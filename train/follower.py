@@ -3,9 +3,9 @@
 import sys
 
 from shkobba_env.errors import ShkobbaError
+from shkobba_train.distributed.process_group import WorkerLostError
+from shkobba_train.distributed.workers import joined
 from shkobba_train.loop import Briefing, work
-from shkobba_train.team import WorkerLostError
-from shkobba_train.workers import joined
 
 if __name__ == "__main__":
     try:

@@ -12,7 +12,7 @@ from shkobba_agents.models.weights import with_prefix
 from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.specs import load_agent
 from shkobba_env.engine.records import MAX_SEATS
-from shkobba_train.config import LeagueConfig
+from shkobba_train.config.schema import LeagueConfig
 from shkobba_train.selfplay import Flags
 
 PAST = "past"

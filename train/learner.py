@@ -12,8 +12,8 @@ from shkobba_agents.candidates import Candidates
 from shkobba_agents.models.network import Network
 from shkobba_agents.models.weights import with_prefix
 from shkobba_env.errors import ShkobbaError
-from shkobba_train.config import Optimisation
-from shkobba_train.team import Team
+from shkobba_train.config.schema import Optimisation
+from shkobba_train.distributed.process_group import Team
 
 OUTCOME_MEMORY = 50_000
 """About how many of its latest rounds a network's match odds rest on."""

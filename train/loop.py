@@ -11,13 +11,13 @@ from safetensors.torch import load
 
 from shkobba_agents.models.network import Network, NetworkSpec
 from shkobba_agents.models.weights import NETWORK, with_prefix
-from shkobba_train.checkpoints import Progress
-from shkobba_train.config import Config
-from shkobba_train.monitor import Monitor
+from shkobba_train.config.schema import Config
+from shkobba_train.distributed.process_group import Team
+from shkobba_train.distributed.workers import stop_requests, tuned_for_one_core
+from shkobba_train.evaluation.monitor import Monitor
 from shkobba_train.starting import device_for
-from shkobba_train.team import Team
+from shkobba_train.storage.checkpoints import Progress
 from shkobba_train.trainer import Trainer
-from shkobba_train.workers import stop_requests, tuned_for_one_core
 
 AfterUpdate: TypeAlias = Callable[[Trainer, dict[str, float], bool], None]
 """Told the trainer, the update's figures, and whether that update was the last."""

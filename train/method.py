@@ -9,11 +9,11 @@ from torch import Tensor
 
 from shkobba_agents.agent import Agent
 from shkobba_env.engine.records import Floats, Ints
-from shkobba_train.config import Config
+from shkobba_train.config.schema import Config
+from shkobba_train.distributed.process_group import Team
 from shkobba_train.learner import Learner
-from shkobba_train.reading import reading_loss
+from shkobba_train.reader_loss import reading_loss
 from shkobba_train.selfplay import Experience, Seating
-from shkobba_train.team import Team
 
 Figures: TypeAlias = dict[str, float]
 """Numbers for TensorBoard, by tag."""

@@ -9,12 +9,12 @@ from timeit import repeat
 import torch
 from torch.profiler import profile
 
-from shkobba_train.config import Config
-from shkobba_train.config_file import load_config
+from shkobba_train.config.reading import load_config
+from shkobba_train.config.schema import Config
+from shkobba_train.distributed.process_group import Team
+from shkobba_train.distributed.workers import tuned_for_one_core
 from shkobba_train.starting import first_network
-from shkobba_train.team import Team
 from shkobba_train.trainer import Trainer
-from shkobba_train.workers import tuned_for_one_core
 
 _ROUNDS = 5120  # Timed in whole updates, at least one.
 _MOST_UPDATES = 10

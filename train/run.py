@@ -12,17 +12,17 @@ from shkobba_agents.models.network import Network
 from shkobba_agents.models.weights import load_network, weights_to_bytes
 from shkobba_agents.specs import load_agent
 from shkobba_env.errors import ShkobbaError
-from shkobba_train.checkpoints import Checkpoints, Progress
-from shkobba_train.config import Config
-from shkobba_train.config_file import load_config
-from shkobba_train.events import EventLog
+from shkobba_train.config.reading import load_config
+from shkobba_train.config.schema import Config
+from shkobba_train.distributed.workers import assembled, launched_rank
+from shkobba_train.evaluation.monitor import margin_tags
 from shkobba_train.league import PAST
 from shkobba_train.loop import Briefing, work
-from shkobba_train.monitor import margin_tags
-from shkobba_train.run_folder import claimed, default_folder, describe_run
 from shkobba_train.starting import device_for, first_network
+from shkobba_train.storage.checkpoints import Checkpoints, Progress
+from shkobba_train.storage.events import EventLog
+from shkobba_train.storage.run_folder import claimed, default_folder, describe_run
 from shkobba_train.trainer import Trainer, own_reward
-from shkobba_train.workers import assembled, launched_rank
 
 Observer: TypeAlias = Callable[[int, dict[str, float]], None]
 """Told the steps so far and the latest figures, by TensorBoard tag, after every update."""

@@ -8,7 +8,7 @@ from shkobba_agents.levels import weights_named
 from shkobba_agents.models.network import Network, NetworkSpec
 from shkobba_agents.stored import load_networks
 from shkobba_env.errors import ShkobbaError
-from shkobba_train.config import Config
+from shkobba_train.config.schema import Config
 
 DEFAULT_HIDDEN = (128, 128)
 

@@ -15,19 +15,19 @@ from shkobba_agents.payoffs import OUTCOMES, outcomes_of, payoff_tables
 from shkobba_agents.search.solver import Solver
 from shkobba_env.engine.records import Floats, Records
 from shkobba_env.errors import ShkobbaError
-from shkobba_train.config import Config
+from shkobba_train.config.schema import Config
 from shkobba_train.dealing import deal_rounds
+from shkobba_train.distributed.process_group import Team
 from shkobba_train.league import League
 from shkobba_train.learner import Learner
 from shkobba_train.method import Method, Rounds
 from shkobba_train.selfplay import Seating, play_rounds
 from shkobba_train.starting import uses_bfloat16
-from shkobba_train.team import Team
 
 # Each has a section of the same name in the config.
 METHODS = {
-    "ppo": "shkobba_train.ppo:Ppo",
-    "search": "shkobba_train.expert_iteration:ExpertIteration",
+    "ppo": "shkobba_train.methods.ppo:Ppo",
+    "search": "shkobba_train.methods.expert_iteration:ExpertIteration",
 }
 
 

@@ -47,7 +47,7 @@ def test_the_wheel_holds_every_file_of_the_packages(installed):
 def test_the_installed_package_finds_its_configs_and_weights(installed, tmp_path):
     script = (
         "from shkobba_agents.stored import SHIPPED, load_networks;"
-        "from shkobba_train.config_file import find_config;"
+        "from shkobba_train.config.reading import find_config;"
         "load_networks(SHIPPED); print(SHIPPED); print(find_config('quickstart'))"
     )
     environment = os.environ | {"PYTHONPATH": str(installed)}

@@ -13,13 +13,13 @@ from shkobba_agents.models.weights import load_network, read_weights
 from shkobba_env import Rules, ShkobbaError
 from shkobba_eval.duels import duel
 from shkobba_train import load_config, train
+from shkobba_train.config.exploit import exploit_config
 from shkobba_train.dealing import deal_rounds
-from shkobba_train.exploit import exploit_config
+from shkobba_train.distributed.process_group import Team
+from shkobba_train.methods.replay_buffer import Lessons
 from shkobba_train.profiling import measure
-from shkobba_train.reading import reading_loss
-from shkobba_train.replay import Lessons
+from shkobba_train.reader_loss import reading_loss
 from shkobba_train.starting import first_network
-from shkobba_train.team import Team
 from shkobba_train.trainer import Trainer
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -8,7 +8,9 @@ from shkobba_agents.agent import Agent
 from shkobba_agents.candidates import take
 from shkobba_agents.policy import PolicyAgent
 from shkobba_env.engine.records import Floats, Ints
-from shkobba_train.advantages import (
+from shkobba_train.learner import anneal
+from shkobba_train.method import Figures, Method, Rounds, averaged
+from shkobba_train.methods.advantages import (
     Targets,
     estimate_by_gae,
     link_deals,
@@ -16,8 +18,6 @@ from shkobba_train.advantages import (
     value_by_playouts,
     worth_playing_out,
 )
-from shkobba_train.learner import anneal
-from shkobba_train.method import Figures, Method, Rounds, averaged
 from shkobba_train.selfplay import Experience
 
 

@@ -9,9 +9,9 @@ from shkobba_agents.agent import Agent
 from shkobba_agents.models.network import Network
 from shkobba_agents.search.budget import Budget
 from shkobba_agents.search.mcts import TreeSearch
-from shkobba_train.advantages import Targets, link_deals, use_all_moves
 from shkobba_train.method import Figures, Method, Rounds, averaged
-from shkobba_train.replay import Lessons
+from shkobba_train.methods.advantages import Targets, link_deals, use_all_moves
+from shkobba_train.methods.replay_buffer import Lessons
 from shkobba_train.selfplay import Experience
 
 

@@ -17,7 +17,7 @@ from tiny_runs import LEAGUE, checkpoints, final_state, logged, overrides, stopp
 
 from shkobba_agents.models.weights import read_weights
 from shkobba_train import train
-from shkobba_train.workers import assembled
+from shkobba_train.distributed.workers import assembled
 
 pytestmark = pytest.mark.slow
 

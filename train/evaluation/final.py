@@ -7,9 +7,9 @@ from pathlib import Path
 from shkobba_agents.models.weights import load_network
 from shkobba_agents.specs import load_agent
 from shkobba_eval.duels import DuelResult, duel
-from shkobba_train.config import Config
-from shkobba_train.monitor import held_out_seed, trained_agent
-from shkobba_train.workers import tuned_for_one_core
+from shkobba_train.config.schema import Config
+from shkobba_train.distributed.workers import tuned_for_one_core
+from shkobba_train.evaluation.monitor import held_out_seed, trained_agent
 
 
 def spec_of(config: Config, folder: Path) -> str:

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from shkobba_env.errors import ShkobbaError
-from shkobba_train.config import Config
+from shkobba_train.config.schema import Config
 
 MAX_CONFIG_BYTES = 64 * 1024
 CONFIG_FILE = "config.yaml"

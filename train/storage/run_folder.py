@@ -13,8 +13,8 @@ from filelock import FileLock, Timeout
 
 from shkobba_agents.models.weights import VERSIONS
 from shkobba_env.errors import ShkobbaError
-from shkobba_train.config import Config
-from shkobba_train.config_file import CONFIG_FILE, config_to_yaml, load_config
+from shkobba_train.config.reading import CONFIG_FILE, config_to_yaml, load_config
+from shkobba_train.config.schema import Config
 
 RUNS = Path("runs")
 

@@ -12,8 +12,8 @@ from shkobba_agents.models.weights import (
     weights_to_bytes,
 )
 from shkobba_env.errors import ShkobbaError
-from shkobba_train.config import Config
-from shkobba_train.run_folder import fixed_settings, write_whole, writing
+from shkobba_train.config.schema import Config
+from shkobba_train.storage.run_folder import fixed_settings, write_whole, writing
 from shkobba_train.trainer import Trainer
 
 BEST_FILE = "best.safetensors"

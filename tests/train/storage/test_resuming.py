@@ -15,7 +15,7 @@ from shkobba_agents.models.weights import VERSIONS, load_network, read_weights, 
 from shkobba_env import Game, ShkobbaError
 from shkobba_train import load_config, train, trainer
 
-STORED_RUNS = Path(__file__).parents[1] / "data" / "runs"
+STORED_RUNS = Path(__file__).parents[2] / "data" / "runs"
 EVERY_UPDATE = {"checkpoints.seconds": 0}
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from shkobba_env import ShkobbaError
 from shkobba_train import load_config
-from shkobba_train.config_file import config_to_yaml, shipped_configs
+from shkobba_train.config.reading import config_to_yaml, shipped_configs
 
 CLEAN = "steps: 1000000\nrules:\n  players: 4\nppo:\n  learning_rate: 0.0003\n"
 

@@ -9,7 +9,7 @@ from shkobba_agents.search.solver import with_solver
 from shkobba_agents.specs import load_agent
 from shkobba_env.engine.records import ROUND_MOVES
 from shkobba_eval.duels import duel
-from shkobba_train.config import Config
+from shkobba_train.config.schema import Config
 from shkobba_train.league import PAST
 from shkobba_train.trainer import Trainer
 

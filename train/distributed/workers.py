@@ -19,7 +19,7 @@ import torch
 import torch.distributed as dist
 from torch.distributed import FileStore  # type: ignore[attr-defined]
 
-from shkobba_train.team import Team, WorkerLostError
+from shkobba_train.distributed.process_group import Team, WorkerLostError
 
 PATIENCE = timedelta(minutes=30)
 """How long a worker waits for one that is silent. One that has died is noticed at once."""

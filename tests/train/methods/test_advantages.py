@@ -10,16 +10,16 @@ from shkobba_agents.payoffs import payoff_tables
 from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.search.playouts import play_out
 from shkobba_env.engine.records import STATE
-from shkobba_train.advantages import (
+from shkobba_train.dealing import deal_rounds
+from shkobba_train.distributed.process_group import Team
+from shkobba_train.learner import Learner
+from shkobba_train.methods.advantages import (
     UNLIKELY_SHARE,
     estimate_by_gae,
     value_by_playouts,
     worth_playing_out,
 )
-from shkobba_train.dealing import deal_rounds
-from shkobba_train.learner import Learner
 from shkobba_train.selfplay import Experience, Seating, play_rounds
-from shkobba_train.team import Team
 
 NETWORK = Network(NetworkSpec(hidden=(8,), players=4))
 

@@ -16,9 +16,9 @@ from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.summary.writer.record_writer import RecordWriter
 from torch.utils.tensorboard import summary
 
-from shkobba_train.config import Config
-from shkobba_train.config_file import config_to_yaml
-from shkobba_train.run_folder import writing
+from shkobba_train.config.reading import config_to_yaml
+from shkobba_train.config.schema import Config
+from shkobba_train.storage.run_folder import writing
 
 _PREFIX = "events.out.tfevents."
 

@@ -1,0 +1,1 @@
+"""Training configs: what they may say, and how they are read."""

@@ -1,0 +1,1 @@
+"""The training methods, each a subclass of `Method`."""
