@@ -10,16 +10,16 @@ from pkgutil import resolve_name
 import typer
 
 COMMANDS = {
-    "train": "shkobba_app.train_command:train",
-    "exploit": "shkobba_app.exploit_command:exploit",
-    "eval": "shkobba_app.eval_command:evaluate",
-    "play": "shkobba_app.play_command:play",
-    "hint": "shkobba_app.hint_command:hint",
-    "replay": "shkobba_app.replay_command:replay",
-    "insights": "shkobba_app.insights_command:insights",
-    "export": "shkobba_app.export_command:export",
-    "bot": "shkobba_app.bot_command:bot",
-    "bench": "shkobba_app.bench_command:bench",
+    "train": "shkobba_app.commands.train:train",
+    "exploit": "shkobba_app.commands.exploit:exploit",
+    "eval": "shkobba_app.commands.evaluate:evaluate",
+    "play": "shkobba_app.commands.play:play",
+    "hint": "shkobba_app.commands.hint:hint",
+    "replay": "shkobba_app.commands.replay:replay",
+    "insights": "shkobba_app.commands.insights:insights",
+    "export": "shkobba_app.commands.export:export",
+    "bot": "shkobba_app.commands.bot:bot",
+    "bench": "shkobba_app.commands.bench:bench",
 }
 
 USER_MISTAKE = 2
@@ -48,7 +48,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         build_app()(arguments, prog_name="shkobba")
     except ValueError as error:
-        from shkobba_app.terminal import printable
+        from shkobba_app.terminal.console import printable
         from shkobba_env.errors import ShkobbaError
 
         if not isinstance(error, ShkobbaError):

@@ -13,7 +13,7 @@ from time import perf_counter, sleep
 import gymnasium
 
 from shkobba_agents.specs import load_agent
-from shkobba_app.bench_process import Figures
+from shkobba_app.bench.process import Figures
 from shkobba_eval.duels import duel
 
 LONGER = 4

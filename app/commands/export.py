@@ -18,7 +18,7 @@ def export(
     ],
 ) -> None:
     """Write an ONNX model and a JavaScript module for an app."""
-    from shkobba_app.terminal import console, printable
+    from shkobba_app.terminal.console import console, printable
 
     folder = out.expanduser()
     with console(stderr=True).status("Building the graph and checking it on real positions…"):

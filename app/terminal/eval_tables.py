@@ -6,7 +6,7 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from shkobba_app.terminal import printable, table
+from shkobba_app.terminal.console import printable, table
 from shkobba_eval.reports.wording import (
     CATEGORY_NAMES,
     conclusion,

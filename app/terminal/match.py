@@ -6,9 +6,9 @@ from rich.text import Text
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.hints import RatedMove, rate_moves
-from shkobba_app.move_display import coloured, hint_table
-from shkobba_app.prompts import HELP, QuitError, ask_move
-from shkobba_app.terminal import console, table
+from shkobba_app.terminal.console import console, table
+from shkobba_app.terminal.move_display import coloured, hint_table
+from shkobba_app.terminal.prompts import HELP, QuitError, ask_move
 from shkobba_env.formats.notation import Move, face_of
 from shkobba_env.game import Game, RoundResult
 from shkobba_env.render.text import table_text, wants_colour

@@ -6,7 +6,7 @@ from rich.table import Table
 from rich.text import Text
 
 from shkobba_agents.hints import RatedMove
-from shkobba_app.terminal import table
+from shkobba_app.terminal.console import table
 
 
 def coloured(text: str, style: str = "") -> Text:

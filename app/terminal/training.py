@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from shkobba_app.terminal import console, printable, table
+from shkobba_app.terminal.console import console, printable, table
 from shkobba_train.config.schema import Config
 from shkobba_train.distributed.process_group import WorkerLostError
 from shkobba_train.distributed.workers import launched_rank

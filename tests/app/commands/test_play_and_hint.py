@@ -7,7 +7,7 @@ from command_line import shkobba
 from positions_by_hand import game_with, view_with
 from rich.console import Console
 
-from shkobba_app.prompts import ask_move
+from shkobba_app.terminal.prompts import ask_move
 from shkobba_env import Game
 
 

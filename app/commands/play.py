@@ -24,7 +24,7 @@ def play(
 ) -> None:
     """Play a match in the terminal."""
     from shkobba_agents.specs import load_agent
-    from shkobba_app.terminal_match import TerminalMatch
+    from shkobba_app.terminal.match import TerminalMatch
     from shkobba_env.game import Game
 
     game = Game(rules_from(players, target, rule), seed=seed)

@@ -56,7 +56,7 @@ def test_a_bad_line_gets_an_error_and_the_bot_goes_on(serve, line, reason):
 
 
 def test_the_manuals_view_gets_the_manuals_answer(serve):
-    manual = (Path(__file__).parents[2] / "docs" / "evaluation.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "evaluation.md").read_text("utf-8")
     view, answer = re.search(r"echo '(.*?)' \| shkobba bot greedy\n(.*?)\n", manual).groups()
     assert serve(view) == [json.loads(answer)]
 

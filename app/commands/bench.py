@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from shkobba_app.bench_rows import NAMES, Result, chosen_rows, machine, results_of
+from shkobba_app.bench.rows import NAMES, Result, chosen_rows, machine, results_of
 from shkobba_app.options import AsJson
 
 FORMAT_VERSION = 1
@@ -23,7 +23,7 @@ def bench(
     as_json: AsJson = False,
 ) -> None:
     """Measure speed and memory beside other libraries. It takes a few minutes."""
-    from shkobba_app.terminal import console
+    from shkobba_app.terminal.console import console
     from shkobba_env.errors import ShkobbaError
 
     if not 0 < seconds <= 600:
@@ -37,7 +37,7 @@ def bench(
 
 
 def _print_table(results: list[Result]) -> None:
-    from shkobba_app.terminal import console, table
+    from shkobba_app.terminal.console import console, table
 
     rows = table("Work", "Figure", "Ratio", "Target", "Met")
     for result in results:

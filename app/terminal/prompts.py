@@ -5,8 +5,8 @@ from copy import copy
 
 from rich.console import Console
 
-from shkobba_app.move_display import coloured
-from shkobba_app.terminal import printable
+from shkobba_app.terminal.console import printable
+from shkobba_app.terminal.move_display import coloured
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.notation import Move, face_of
 from shkobba_env.game import Game

@@ -10,7 +10,7 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from shkobba_app.terminal import printable, table
+from shkobba_app.terminal.console import printable, table
 from shkobba_env.engine.cards import cards_in
 from shkobba_env.engine.records import HAND_SIZE
 from shkobba_env.formats.notation import CARD_FACES

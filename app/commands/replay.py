@@ -31,8 +31,8 @@ def replay(
 ) -> None:
     """Check, show and grade recorded games."""
     from shkobba_agents.specs import load_agent
-    from shkobba_app.replay_display import game_as_data, game_tables, report_cards
-    from shkobba_app.terminal import console, printable
+    from shkobba_app.terminal.console import console, printable
+    from shkobba_app.terminal.replay_display import game_as_data, game_tables, report_cards
     from shkobba_env.errors import ShkobbaError
     from shkobba_env.formats.json_input import file_name, json_lines, located, parse_json
     from shkobba_eval.records.grading import ReportCard, grade

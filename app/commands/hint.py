@@ -23,8 +23,8 @@ def hint(
     from shkobba_agents.agent import read_turn
     from shkobba_agents.hints import rate_moves
     from shkobba_agents.specs import load_agent
-    from shkobba_app.move_display import hint_table
-    from shkobba_app.terminal import console
+    from shkobba_app.terminal.console import console
+    from shkobba_app.terminal.move_display import hint_table
     from shkobba_env.formats.json_input import file_name, located, read_json
 
     view = read_json(view_file)

@@ -11,9 +11,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from shkobba_app.bench_process import Figures, measure_apart, usable_cores
+from shkobba_app.bench.process import Figures, measure_apart, usable_cores
 
-_PLAYING, _TRAINING = "shkobba_app.bench_playing", "shkobba_app.bench_training"
+_PLAYING, _TRAINING = "shkobba_app.bench.playing", "shkobba_app.bench.training"
 _LIBRARIES = ("shkobba", "numba", "torch", "pettingzoo", "open-spiel", "sb3-contrib")
 
 

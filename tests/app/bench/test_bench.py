@@ -5,8 +5,9 @@ from pkgutil import resolve_name
 
 import pytest
 
-from shkobba_app import bench_rows, bench_training
-from shkobba_app.bench_rows import ROWS
+from shkobba_app.bench import rows as bench_rows
+from shkobba_app.bench import training as bench_training
+from shkobba_app.bench.rows import ROWS
 from shkobba_app.cli import main
 
 

@@ -15,7 +15,7 @@ import pettingzoo
 
 import shkobba_env
 from shkobba_agents.specs import load_agent
-from shkobba_app.bench_process import Figures
+from shkobba_app.bench.process import Figures
 
 GAMES = 1024
 SIMULATIONS = 1000

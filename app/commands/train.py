@@ -30,7 +30,7 @@ def train(
     resume: Resume = False,
 ) -> None:
     """Train an agent by self-play."""
-    from shkobba_app.training import print_standing, train_in_view
+    from shkobba_app.terminal.training import print_standing, train_in_view
     from shkobba_train.config.reading import find_config, load_config
 
     source = find_config(config)

@@ -108,8 +108,8 @@ def evaluate(
 
 
 def _publish(tournament: "Tournament", report: Path | None, as_json: bool) -> None:
-    from shkobba_app.eval_tables import results
-    from shkobba_app.terminal import console, printable
+    from shkobba_app.terminal.console import console, printable
+    from shkobba_app.terminal.eval_tables import results
     from shkobba_eval.reports.report import write_report
     from shkobba_eval.tournament.summary import summarise
 
@@ -142,7 +142,7 @@ def _termination_as_interrupt() -> Iterator[None]:
 def _progress_bar(tournament: "Tournament") -> Iterator[Callable[[], None]]:
     from rich.progress import BarColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
-    from shkobba_app.terminal import console
+    from shkobba_app.terminal.console import console
 
     terminal = console(stderr=True)
     count = f"{{task.completed:,}} of {'at most ' * bool(tournament.sprt)}{{task.total:,}}"

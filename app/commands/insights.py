@@ -22,7 +22,7 @@ def insights(
 ) -> None:
     """Draw what an agent has learnt, from its own matches."""
     from shkobba_agents.specs import load_agent
-    from shkobba_app.terminal import console, printable
+    from shkobba_app.terminal.console import console, printable
     from shkobba_env.errors import ShkobbaError
     from shkobba_eval.reports.insight_page import page_files
     from shkobba_eval.reports.insights import study
