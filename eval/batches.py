@@ -33,7 +33,7 @@ class Turn(NamedTuple):
     ended: NDArray[np.bool_]  # where the move ended a round
 
 
-class Playout:
+class DuelBatch:
     """Rows `2n` and `2n + 1` hold the chunk's deal n. Team A is side 0 in the first of the two."""
 
     def __init__(self, teams: tuple[Team, Team], schedule: Schedule, chunk: range) -> None:
@@ -59,8 +59,8 @@ class Playout:
             for place, (team, agent) in enumerate(self._agents):
                 rows = np.flatnonzero(to_move == place)
                 if len(rows):
-                    for batch in rows[:, None] if singly else [rows]:
-                        yield self._play(team, agent, batch)
+                    for some in rows[:, None] if singly else [rows]:
+                        yield self._play(team, agent, some)
 
     def _play(self, team: int, agent: Agent, rows: Ints) -> Turn:
         views = views_to_move(self.games, rows)

@@ -6,7 +6,7 @@ from typing import Self
 
 from shkobba_agents.agent import Agent
 from shkobba_env.rules import Rules
-from shkobba_eval.batches import Playout
+from shkobba_eval.batches import DuelBatch
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.scores import CATEGORIES, Score, Scorer
 from shkobba_eval.stats.intervals import Estimate
@@ -49,9 +49,9 @@ def duel(
     schedule = Schedule.of(rules, rounds, matches, seed)
     score = Score()
     for chunk in schedule.chunks():
-        playout = Playout(([a], [b]), schedule, chunk)
-        scorer = Scorer(playout)
-        for turn in playout.turns():
+        batch = DuelBatch(([a], [b]), schedule, chunk)
+        scorer = Scorer(batch)
+        for turn in batch.turns():
             scorer.watch(turn)
         score += scorer.score()
     return DuelResult.from_score(score)

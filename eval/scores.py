@@ -1,4 +1,4 @@
-"""Keeping the score of a playout, in sums whose size doesn't grow with the number of games."""
+"""Keeping the score of a batch, in sums whose size doesn't grow with the number of games."""
 
 # ruff: noqa: RUF009 (`counts` makes a field, not a shared default)
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from shkobba_env.engine.records import NOBODY, Ints
 from shkobba_env.engine.scoring import TEN_DIAMONDS_POINTS
-from shkobba_eval.batches import Playout, Turn
+from shkobba_eval.batches import DuelBatch, Turn
 from shkobba_eval.stats.intervals import HALF_WINS_A_DEAL, Sample
 
 CATEGORIES = ("karta", "dinari", "hayya", "barmila", "shkobbas", "ten_diamonds")
@@ -43,18 +43,18 @@ class Score(Sums):
 
 
 class Scorer:
-    """Watches a playout's turns."""
+    """Watches a batch's turns."""
 
-    def __init__(self, playout: Playout) -> None:
-        self._playout = playout
+    def __init__(self, batch: DuelBatch) -> None:
+        self._batch = batch
         self._score = Score()
-        self._leads, self._rounds = np.zeros((2, len(playout.games)), dtype=np.int64)
+        self._leads, self._rounds = np.zeros((2, len(batch.games)), dtype=np.int64)
 
     def watch(self, turn: Turn) -> None:
         if not turn.ended.any():
             return
         rows = turn.rows[turn.ended]
-        results, side_of_a = self._playout.games["result"][rows], rows & 1
+        results, side_of_a = self._batch.games["result"][rows], rows & 1
         each = np.arange(len(rows))
         lead = results["points"][each, side_of_a].astype(np.int64)
         lead -= results["points"][each, 1 - side_of_a]
@@ -74,17 +74,17 @@ class Scorer:
             self._score.lead_when_starting[team] += own_lead[starting_side == side].sum()
 
     def score(self) -> Score:
-        """The score, once the playout is over."""
-        playout = self._playout
-        if playout.schedule.whole_match:
-            half_wins = 2 * (playout.games["winner"] == np.arange(len(playout.games)) & 1)
+        """The score, once the batch is over."""
+        batch = self._batch
+        if batch.schedule.whole_match:
+            half_wins = 2 * (batch.games["winner"] == np.arange(len(batch.games)) & 1)
         else:
             half_wins = 1 + np.sign(self._leads)
         leads, rounds, half_wins = (
             by_game.reshape(-1, 2).sum(axis=1) for by_game in (self._leads, self._rounds, half_wins)
         )
         self._score.sample = Sample.of(leads, rounds, half_wins)
-        groups = np.array(playout.chunk) % GROUPS
+        groups = np.array(batch.chunk) % GROUPS
         for team, won in enumerate((half_wins, HALF_WINS_A_DEAL - half_wins)):
             self._score.half_wins[team] = np.bincount(groups, won, GROUPS)
         return self._score

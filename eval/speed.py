@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from shkobba_agents.specs import load_agent
 from shkobba_env.rules import Rules
-from shkobba_eval.batches import Playout
+from shkobba_eval.batches import DuelBatch
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.tournament.round_robin import Tournament
 from shkobba_eval.tournament.summary import summarise
@@ -32,7 +32,7 @@ class _Cost(NamedTuple):
 def measure(rounds: int = 1_000_000) -> dict[str, Any]:
     """The costs against bare playouts, against a tenth of the rounds, and on two cores."""
     _cost(_tournament, 2)  # Compiling, if it is needed, must not count as a later process's memory.
-    bare = _cost(_bare_playouts, rounds)
+    bare = _cost(_bare_games, rounds)
     tenth = _cost(_tournament, max(2, rounds // 20 * 2))
     one, two = _cost(_tournament, rounds), _cost(_tournament, rounds, 2)
     return {
@@ -49,11 +49,11 @@ def measure(rounds: int = 1_000_000) -> dict[str, Any]:
     }
 
 
-def _bare_playouts(rounds: int) -> None:
+def _bare_games(rounds: int) -> None:
     """The same games, with nobody keeping the score or studying the moves."""
     schedule, teams = Schedule.of(Rules(), rounds, None, 0), ([load_agent(_A)], [load_agent(_B)])
     for chunk in schedule.chunks():
-        for _ in Playout(teams, schedule, chunk).turns():
+        for _ in DuelBatch(teams, schedule, chunk).turns():
             pass
 
 

@@ -9,8 +9,8 @@ from shkobba_train.loop import Briefing, work
 
 if __name__ == "__main__":
     try:
-        with joined(sys.argv[1]) as team:
-            work(Briefing.receive(team), team)
+        with joined(sys.argv[1]) as group:
+            work(Briefing.receive(group), group)
     except WorkerLostError:
         sys.exit(1)  # The leader says so, if it is alive.
     except ShkobbaError as error:

@@ -1,4 +1,4 @@
-"""The learner's guests: past versions of itself and named agents."""
+"""The learner's opponents: past versions of itself and named agents."""
 
 from collections import deque
 from copy import deepcopy
@@ -30,15 +30,15 @@ class League:
         if steps // self._settings.past_every > steps_before // self._settings.past_every:
             self.past.append(deepcopy(network))
 
-    def invite(self, games: int, random: np.random.Generator) -> tuple[Agent, Flags]:
-        """One guest for an update, so that it plays in large batches, and its seats by game."""
+    def draw_opponent(self, games: int, random: np.random.Generator) -> tuple[Agent, Flags]:
+        """One opponent for an update, so that it plays in large batches, and its seats by game."""
         settings = self._settings
         name = settings.opponents[random.integers(len(settings.opponents))]
         if name == PAST:
-            guest: Agent = PolicyAgent(self.past[random.integers(len(self.past))])
+            opponent: Agent = PolicyAgent(self.past[random.integers(len(self.past))])
         else:
-            guest = self._named[name]
-        guest.reseed(int(random.integers(2**62)))
+            opponent = self._named[name]
+        opponent.reseed(int(random.integers(2**62)))
 
         invited = random.random(games) < settings.share
         as_partner = random.random(games) < settings.as_partner
@@ -46,7 +46,7 @@ class League:
         seats = np.zeros((games, MAX_SEATS), dtype=np.bool_)
         seats[:, 1] = seats[:, 3] = invited
         seats[:, 2] = invited & as_partner
-        return guest, seats
+        return opponent, seats
 
     def state_dict(self) -> dict[str, Tensor]:
         return {

@@ -13,7 +13,7 @@ from shkobba_agents.models.network import Network
 from shkobba_agents.models.weights import with_prefix
 from shkobba_env.errors import ShkobbaError
 from shkobba_train.config.schema import Optimisation
-from shkobba_train.distributed.process_group import Team
+from shkobba_train.distributed.process_group import ProcessGroup
 
 OUTCOME_MEMORY = 50_000
 """About how many of its latest rounds a network's match odds rest on."""
@@ -23,11 +23,11 @@ class Learner:
     """`network` plays and learns. `average` is what a run evaluates and publishes."""
 
     def __init__(
-        self, network: Network, settings: Optimisation, averaging: float, team: Team
+        self, network: Network, settings: Optimisation, averaging: float, group: ProcessGroup
     ) -> None:
         self.network = network
         self.average = deepcopy(network) if averaging else network
-        self._settings, self._averaging, self._team = settings, averaging, team
+        self._settings, self._averaging, self._group = settings, averaging, group
         self._parameters = [each for each in network.parameters() if each.requires_grad]
         # All the gradients are views of one tensor, to be shared and clipped in one go.
         sizes = [parameter.numel() for parameter in self._parameters]
@@ -57,21 +57,21 @@ class Learner:
         """One step down the mean of all the workers' losses."""
         self._gradient.zero_()
         loss.backward()  # type: ignore[no-untyped-call]
-        gradient = self._team.add_up(self._gradient)
-        norm = float(gradient.norm()) / self._team.size
+        gradient = self._group.add_up(self._gradient)
+        norm = float(gradient.norm()) / self._group.size
         if not np.isfinite(norm):
             raise ShkobbaError(
                 "the loss is no longer a finite number, so training stopped. The last checkpoint "
                 "is whole. A lower learning rate may help; so may a look at your own code."
             )
-        scale = min(1.0, self._settings.max_gradient_norm / max(norm, 1e-12)) / self._team.size
+        scale = min(1.0, self._settings.max_gradient_norm / max(norm, 1e-12)) / self._group.size
         torch.mul(gradient, scale, out=self._gradient)
         self._optimiser.step()
 
     @torch.no_grad()
     def finish_update(self, update: int, outcomes: NDArray[np.float32]) -> None:
         """Count how this update's rounds ended, and move the average."""
-        counts = self._team.add_up(self.tensor(outcomes))
+        counts = self._group.add_up(self.tensor(outcomes))
         self.network.outcomes.mul_(float(np.exp(-float(counts.sum()) / OUTCOME_MEMORY))).add_(
             counts
         )

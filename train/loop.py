@@ -12,7 +12,7 @@ from safetensors.torch import load
 from shkobba_agents.models.network import Network, NetworkSpec
 from shkobba_agents.models.weights import NETWORK, with_prefix
 from shkobba_train.config.schema import Config
-from shkobba_train.distributed.process_group import Team
+from shkobba_train.distributed.process_group import ProcessGroup
 from shkobba_train.distributed.workers import stop_requests, tuned_for_one_core
 from shkobba_train.evaluation.monitor import Monitor
 from shkobba_train.starting import device_for
@@ -31,41 +31,43 @@ class Briefing(NamedTuple):
     progress: Progress
     weights: bytes  # a weights file or a checkpoint
 
-    def send(self, team: Team) -> None:
-        team.exchange(json.dumps([part.model_dump(mode="json") for part in self[:3]]).encode())
-        team.exchange(self.weights)
+    def send(self, group: ProcessGroup) -> None:
+        group.exchange(json.dumps([part.model_dump(mode="json") for part in self[:3]]).encode())
+        group.exchange(self.weights)
 
     @classmethod
-    def receive(cls, team: Team) -> Self:
-        config, spec, progress = json.loads(team.exchange(b"")[0])
-        weights = team.exchange(b"")[0]
+    def receive(cls, group: ProcessGroup) -> Self:
+        config, spec, progress = json.loads(group.exchange(b"")[0])
+        weights = group.exchange(b"")[0]
         return cls(Config(**config), NetworkSpec(**spec), Progress(**progress), weights)
 
 
-def work(briefing: Briefing, team: Team, after_update: AfterUpdate | None = None) -> int | None:
+def work(
+    briefing: Briefing, group: ProcessGroup, after_update: AfterUpdate | None = None
+) -> int | None:
     """Update until the budget is spent or a signal asks to stop, and return that signal."""
     config, stop = briefing.config, 0
     with ExitStack() as stack:
         signals = stack.enter_context(stop_requests())
         stack.enter_context(tuned_for_one_core())
-        trainer = _restored(briefing, team)
+        trainer = _restored(briefing, group)
         stack.callback(trainer.league.close)
         monitor = stack.enter_context(closing(Monitor(config)))
         while trainer.steps < config.steps and not stop:
             figures = _update(trainer, monitor, briefing.progress)
-            stop = team.highest(max(signals, default=0))
+            stop = group.highest(max(signals, default=0))
             if after_update:
                 after_update(trainer, figures, stop > 0 or trainer.steps >= config.steps)
     return stop if trainer.steps < config.steps else None
 
 
-def _restored(briefing: Briefing, team: Team) -> Trainer:
+def _restored(briefing: Briefing, group: ProcessGroup) -> Trainer:
     config, spec, progress, weights = briefing
     tensors = load(weights)
     network = Network(spec)
     network.load_state_dict(with_prefix(tensors, NETWORK))
-    device = device_for(config.device, int(os.environ.get("LOCAL_RANK", team.rank)))
-    trainer = Trainer(config, network.to(device), team)
+    device = device_for(config.device, int(os.environ.get("LOCAL_RANK", group.rank)))
+    trainer = Trainer(config, network.to(device), group)
     if progress.updates:
         trainer.load_state_dict(tensors)
         trainer.updates, trainer.steps = progress.updates, progress.steps

@@ -10,7 +10,7 @@ from torch import Tensor
 from shkobba_agents.agent import Agent
 from shkobba_env.engine.records import Floats, Ints
 from shkobba_train.config.schema import Config
-from shkobba_train.distributed.process_group import Team
+from shkobba_train.distributed.process_group import ProcessGroup
 from shkobba_train.learner import Learner
 from shkobba_train.reader_loss import reading_loss
 from shkobba_train.selfplay import Experience, Seating
@@ -35,8 +35,9 @@ class Rounds(NamedTuple):
 class Method(ABC):
     """Chooses the learner's moves, and improves the network from the games."""
 
-    def __init__(self, config: Config, learner: Learner, team: Team) -> None:
-        self.config, self.learner, self.team = config, learner, team
+    def __init__(self, config: Config, learner: Learner, team: ProcessGroup) -> None:
+        self.config, self.learner = config, learner
+        self.group = self.team = team  # Subclasses written for the first release say `team`.
 
     @abstractmethod
     def player(self) -> Agent:

@@ -11,7 +11,7 @@ from torch.profiler import profile
 
 from shkobba_train.config.reading import load_config
 from shkobba_train.config.schema import Config
-from shkobba_train.distributed.process_group import Team
+from shkobba_train.distributed.process_group import ProcessGroup
 from shkobba_train.distributed.workers import tuned_for_one_core
 from shkobba_train.starting import first_network
 from shkobba_train.trainer import Trainer
@@ -59,7 +59,7 @@ def measure(config: Config) -> dict[str, float]:
 
 
 def _warm(config: Config) -> Trainer:
-    trainer = Trainer(config, first_network(config), Team())
+    trainer = Trainer(config, first_network(config), ProcessGroup())
     trainer.update()
     return trainer
 

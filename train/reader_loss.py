@@ -7,7 +7,7 @@ from torch import Tensor
 from shkobba_agents.candidates import take
 from shkobba_agents.features.tensor_cards import BY_VALUE, parts_of
 from shkobba_agents.features.v0.hands import is_readable, observations_to_move
-from shkobba_agents.features.v0.tensor_hands import passed_odds
+from shkobba_agents.features.v0.tensor_hands import passed_factors
 from shkobba_env.engine.cards import DECK_SIZE
 from shkobba_env.engine.records import MAX_SEATS, Ints, Records
 from shkobba_train.learner import Learner
@@ -20,12 +20,12 @@ def reading_loss(learner: Learner, experience: Experience, turns: Ints) -> Tenso
     observations = observations_to_move(take(experience.seen, turns))
     seen = parts_of(torch.from_numpy(observations))
     held = (_other_hands(take(experience.states, turns)) * seen["unseen"][:, None]) @ BY_VALUE
-    guess = (seen["unseen"] @ BY_VALUE)[:, None] * passed_odds(seen)
+    guess = (seen["unseen"] @ BY_VALUE)[:, None] * passed_factors(seen)
 
-    odds = learner.network.read(learner.tensor(observations))
-    weights = (guess.to(odds) * odds).clamp(min=1e-12)
+    reading = learner.network.read(learner.tensor(observations))
+    weights = (guess.to(reading) * reading).clamp(min=1e-12)
     log_shares = weights.log() - weights.sum(2, keepdim=True).log()
-    return -(held.to(odds) * log_shares).sum() / max(1, int(held.sum()))
+    return -(held.to(reading) * log_shares).sum() / max(1, int(held.sum()))
 
 
 def _other_hands(states: Records) -> Tensor:

@@ -53,8 +53,8 @@ def train(
     Under `torchrun`, every process calls this, and all but the first get None.
     """
     if launched_rank():
-        with assembled(config.workers) as team:
-            work(Briefing.receive(team), team)
+        with assembled(config.workers) as group:
+            work(Briefing.receive(group), group)
         return None
 
     _check_names(config)
@@ -69,9 +69,9 @@ def train(
         events = EventLog(folder, progress.event_files, progress.steps)
         stack.enter_context(closing(events))
         events.describe(config, margin_tags(config), progress.steps)
-        team = stack.enter_context(assembled(config.workers))
-        briefing.send(team)
-        stopped_by = work(briefing, team, _Books(progress, checkpoints, events, observer).keep)
+        group = stack.enter_context(assembled(config.workers))
+        briefing.send(group)
+        stopped_by = work(briefing, group, _Books(progress, checkpoints, events, observer).keep)
     return Run(folder, progress.steps, progress.seconds, progress.evaluation_seconds, stopped_by)
 
 

@@ -28,16 +28,16 @@ class Seating:
     """Who plays which seat of each game."""
 
     forgetful: Flags  # (games, 2): the side is shown no history
-    guests: Flags  # (games, seats): the guest plays this seat, not the learner
-    guest: Agent
-    target: int  # what the guest is told where the learner plays for the round alone
+    opponent_seats: Flags  # (games, seats): the opponent plays this seat, not the learner
+    opponent: Agent
+    target: int  # what the opponent is told where the learner plays for the round alone
     solver: Solver | None  # plays the learner's last deal
 
-    def guest_actions(self, games: Records, rows: Ints) -> Ints:
+    def opponent_actions(self, games: Records, rows: Ints) -> Ints:
         views = views_to_move(games, rows)
         targets = views["state"]["rules"]["target"]
         targets[targets == ROUND_ONLY] = self.target
-        return self.guest.act(views)
+        return self.opponent.act(views)
 
 
 class Experience(NamedTuple):
@@ -75,14 +75,14 @@ def play_rounds(
     live = np.arange(len(games))
     seats = games["state"]["turn"]
     while len(live := live[: _play_forced_moves(games, live)]):
-        by_guest = seating.guests[live, seats[live]]
-        by_solver = ~by_guest & (games["state"]["deck_size"][live] == 0) & bool(seating.solver)
-        if len(rows := live[by_guest]):
-            actions = seating.guest_actions(games, rows)
+        by_opponent = seating.opponent_seats[live, seats[live]]
+        by_solver = ~by_opponent & (games["state"]["deck_size"][live] == 0) & bool(seating.solver)
+        if len(rows := live[by_opponent]):
+            actions = seating.opponent_actions(games, rows)
             play_moves(games, rows, moves_for(games, rows, actions), whole_match=False)
         if seating.solver and len(rows := live[by_solver]):
             steps.append(_take_turns(games, rows, seating, seating.solver.assess, random, True))
-        if len(rows := live[~by_guest & ~by_solver]):
+        if len(rows := live[~by_opponent & ~by_solver]):
             steps.append(_take_turns(games, rows, seating, assess, random, False))
     return _joined(steps)
 

@@ -17,7 +17,7 @@ from shkobba_env.engine.records import Floats, Records
 from shkobba_env.errors import ShkobbaError
 from shkobba_train.config.schema import Config
 from shkobba_train.dealing import deal_rounds
-from shkobba_train.distributed.process_group import Team
+from shkobba_train.distributed.process_group import ProcessGroup
 from shkobba_train.league import League
 from shkobba_train.learner import Learner
 from shkobba_train.method import Method, Rounds
@@ -38,21 +38,21 @@ class Trainer:
     updates there is no game in progress and no generator to save.
     """
 
-    def __init__(self, config: Config, network: Network, team: Team) -> None:
-        self.config, self.team = config, team
+    def __init__(self, config: Config, network: Network, group: ProcessGroup) -> None:
+        self.config, self.group = config, group
         self.updates = self.steps = 0
         settings = getattr(config, config.method)
-        self.learner = Learner(network, settings, config.network.averaging, team)
+        self.learner = Learner(network, settings, config.network.averaging, group)
         network.low_precision = uses_bfloat16(config.precision, network.outcomes.device)
-        self.method: Method = resolve_name(METHODS[config.method])(config, self.learner, team)
+        self.method: Method = resolve_name(METHODS[config.method])(config, self.learner, group)
         self._reward = own_reward(config)
         self.league = League(config.league, self.learner.average)
 
     def update(self) -> dict[str, float]:
         """Play and learn once. Returns figures for TensorBoard, averaged over the workers."""
-        config, team = self.config, self.team
-        random = np.random.default_rng([config.seed, self.updates, team.rank])
-        games = deal_rounds(config, team.share(config.play.rounds), random)
+        config, group = self.config, self.group
+        random = np.random.default_rng([config.seed, self.updates, group.rank])
+        games = deal_rounds(config, group.share(config.play.rounds), random)
         rounds = self._play(games, random)
 
         progress = min(1.0, self.steps / config.steps)
@@ -61,20 +61,20 @@ class Trainer:
         self.learner.finish_update(self.updates, _count_outcomes(games))
 
         moves = len(games) + int(games["history"]["size"].sum())  # The cut is a move too.
-        totals = team.totals(figures | {"moves": moves})
+        totals = group.totals(figures | {"moves": moves})
         steps_before, self.steps = self.steps, self.steps + int(totals.pop("moves"))
         self.updates += 1
         self.league.remember(self.learner.average, steps_before, self.steps)
-        return {name: total / team.size for name, total in totals.items()}
+        return {name: total / group.size for name, total in totals.items()}
 
     def _play(self, games: Records, random: np.random.Generator) -> Rounds:
         play = self.config.play
         odds = self.learner.network.odds() if play.goal == "match" else None
         payoffs = payoff_tables(states_of(games), odds)
-        guest, guest_seats = self.league.invite(len(games), random)
+        opponent, opponent_seats = self.league.draw_opponent(len(games), random)
         forgetful = random.random((len(games), 2)) < play.no_history
         solver = Solver(0, odds) if play.solver else None
-        seating = Seating(forgetful, guest_seats, guest, self.config.rules.target, solver)
+        seating = Seating(forgetful, opponent_seats, opponent, self.config.rules.target, solver)
         player = self.method.player()
         player.reseed(int(random.integers(2**62)))
         experience = play_rounds(games, seating, player.assess, random)

@@ -85,9 +85,9 @@ def _search(
         prepare_world(view, world)
         sign = 1 - 2 * (view.seat & 1)
         only_one_world = world.deck_size == 0 and world.rules.players == 2
-        patience = (_POSITIONS_IF_EXACT if only_one_world else _POSITIONS_A_WORLD) // len(rows)
+        node_limit = (_POSITIONS_IF_EXACT if only_one_world else _POSITIONS_A_WORLD) // len(rows)
         for number in range(span[0], 1 if only_one_world else span[1]):
             redeal(view, world, HAND_SIZE * world.rules.players, random)
             for row in rows:
-                value = value_of_move(world, moves[row], depth, patience, payoffs[turn], stack)
+                value = value_of_move(world, moves[row], depth, node_limit, payoffs[turn], stack)
                 means[row] += (sign * value - means[row]) / (number + 1)

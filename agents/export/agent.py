@@ -32,12 +32,12 @@ class GraphAgent(SearchAgent):
         probabilities, values = np.empty((2, len(candidates.moves)), dtype=np.float32)
         for start in range(0, len(views), _VIEWS_AT_ONCE):
             stop = min(start + _VIEWS_AT_ONCE, len(views))
-            verdict = self._runtime.run(views[start:stop])
+            outputs = self._runtime.run(views[start:stop])
             rows = slice(candidates.starts[start], candidates.starts[stop])
-            listed = moves_of(verdict.legal_card, verdict.legal_taken)
+            listed = moves_of(outputs.legal_card, outputs.legal_taken)
             if not np.array_equal(listed, candidates.moves[rows]):
                 raise ShkobbaError(f"{self._runtime.name} lists other moves than the legal ones.")
-            probabilities[rows], values[rows] = verdict.legal_probability, verdict.legal_value
+            probabilities[rows], values[rows] = outputs.legal_probability, outputs.legal_value
         return Assessment(candidates, probabilities, values)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_agents.candidates import states_of, take
-from shkobba_agents.export.facts import Verdict, moves_of
+from shkobba_agents.export.facts import GraphOutputs, moves_of
 from shkobba_agents.models.network import Network
 from shkobba_agents.payoffs import payoff_tables
 from shkobba_agents.policy import PolicyAgent
@@ -21,7 +21,9 @@ _VIEWS_AT_ONCE = 256
 
 
 def check_graph(
-    run: Callable[[Records], Verdict[NDArray[Any]]], networks: Mapping[int, Network], views: Records
+    run: Callable[[Records], GraphOutputs[NDArray[Any]]],
+    networks: Mapping[int, Network],
+    views: Records,
 ) -> None:
     """Raise unless every output fits the engine, the networks and the solver's payoffs."""
     for players, network in networks.items():
@@ -32,27 +34,27 @@ def check_graph(
             _compare(run(batch), agent, batch)
 
 
-def _compare(verdict: Verdict[NDArray[Any]], agent: PolicyAgent, views: Records) -> None:
+def _compare(outputs: GraphOutputs[NDArray[Any]], agent: PolicyAgent, views: Records) -> None:
     candidates, probabilities, values = agent.assess(views)
-    listed = moves_of(verdict.legal_card, verdict.legal_taken)
+    listed = moves_of(outputs.legal_card, outputs.legal_taken)
     _require(np.array_equal(listed, candidates.moves), "legal moves")
-    _require(np.array_equal(verdict.legal_view, candidates.turns), "legal moves")
-    _require(_close(verdict.legal_probability, probabilities), "probabilities")
-    _require(_close(verdict.legal_value, values), "values")
+    _require(np.array_equal(outputs.legal_view, candidates.turns), "legal moves")
+    _require(_close(outputs.legal_probability, probabilities), "probabilities")
+    _require(_close(outputs.legal_value, values), "values")
 
-    chosen = np.flatnonzero(listed == moves_of(verdict.card, verdict.taken)[candidates.turns])
+    chosen = np.flatnonzero(listed == moves_of(outputs.card, outputs.taken)[candidates.turns])
     _require(_close(probabilities[chosen], probabilities[candidates.best(probabilities)]), "moves")
 
     states = states_of(views)
     chances = agent.network.odds().winning_chances(states, values[chosen])
-    from_odds = (verdict.odds[:, 0] + values[chosen] * verdict.odds[:, 1]).clip(0, 1)
-    _require(_close(verdict.chance, chances) and _close(from_odds, chances), "chances of winning")
+    from_odds = (outputs.odds[:, 0] + values[chosen] * outputs.odds[:, 1]).clip(0, 1)
+    _require(_close(outputs.chance, chances) and _close(from_odds, chances), "chances of winning")
 
     payoffs = payoff_tables(states, agent.odds)
     second = states["turn"] & 1 == 1
     payoffs[second] = -payoffs[second].transpose(0, 2, 1)
     # The very last entry is for both sides having all ten diamonds.
-    got, wanted = (tables.reshape(len(views), -1)[:, :-1] for tables in (verdict.payoffs, payoffs))
+    got, wanted = (tables.reshape(len(views), -1)[:, :-1] for tables in (outputs.payoffs, payoffs))
     _require(_close(got, wanted), "payoffs")
 
 

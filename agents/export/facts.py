@@ -32,7 +32,7 @@ class Facts(NamedTuple, Generic[Array]):
     moves_taken: Array  # (views, moves, 40)
 
 
-class Verdict(NamedTuple, Generic[Array]):
+class GraphOutputs(NamedTuple, Generic[Array]):
     """The graph's outputs. Those named `legal_` have a row for each legal action of each view."""
 
     card: Array  # (views,): the best move's card; 40 is keep and 41 is throw

@@ -10,7 +10,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from shkobba_agents.export.facts import RECENT_MOVES, Facts, Verdict, facts_of
+from shkobba_agents.export.facts import RECENT_MOVES, Facts, GraphOutputs, facts_of
 from shkobba_agents.export.tensor_observations import observations_of, own_side_first
 from shkobba_agents.features.tensor_cards import ALIKE, cards_of, floats, legal_actions
 from shkobba_agents.features.v0.tensor_moves import move_features
@@ -37,7 +37,7 @@ _TEN_DIAMONDS = _OWN_TEN_DIAMONDS | _OWN_TEN_DIAMONDS.T
 
 
 class Policy(nn.Module):
-    """Maps `Facts` to a `Verdict`, with the network for each view's number of players."""
+    """Maps `Facts` to a `GraphOutputs`, with the network for each view's number of players."""
 
     chances: Tensor
     point_values: Tensor
@@ -52,7 +52,7 @@ class Policy(nn.Module):
         self.register_buffer("point_values", floats([each.point_values for each in odds]).flatten())
         self.register_buffer("for_match", torch.tensor([n.spec.goal == "match" for n in pair]))
 
-    def forward(self, *inputs: Tensor) -> Verdict[Tensor]:
+    def forward(self, *inputs: Tensor) -> GraphOutputs[Tensor]:
         facts = Facts(*(fact.float() for fact in inputs))
         players, target, options = torch.split(facts.rules, [1, 1, 3], dim=1)
         four = players[:, 0] > 2
@@ -65,8 +65,8 @@ class Policy(nn.Module):
         masks = legal_actions(observations).index_select(1, _ENGINE_ORDER)
         views, slots = masks.nonzero().unbind(1)
         actions = _ENGINE_ORDER.index_select(0, slots)
-        odds = self._read(observations, four).index_select(0, views)
-        features = move_features(observations.index_select(0, views), odds, actions)
+        reading = self._read(observations, four).index_select(0, views)
+        features = move_features(observations.index_select(0, views), reading, actions)
         logits, values = self._score(features, four.index_select(0, views))
         cards, taken = _exact_cards(facts, views, actions)
 
@@ -76,7 +76,7 @@ class Policy(nn.Module):
         best = rows.gather(1, by_slot.argmax(1, keepdim=True))[:, 0]
 
         payoffs, before, point_value = self._match_payoffs(facts, four)
-        return Verdict(
+        return GraphOutputs(
             card=cards.index_select(0, best),
             taken=taken.index_select(0, best),
             chance=(before + values.index_select(0, best) * point_value).clamp(0, 1),
@@ -90,8 +90,8 @@ class Policy(nn.Module):
         )
 
     def _read(self, observations: Tensor, four: Tensor) -> Tensor:
-        odds = [network.read(observations) for network in self.networks]  # type: ignore[operator]
-        return odds[-1].where(four[:, None, None], odds[0])
+        readings = [network.read(observations) for network in self.networks]  # type: ignore[operator]
+        return readings[-1].where(four[:, None, None], readings[0])
 
     def _score(self, features: Tensor, four: Tensor) -> tuple[Tensor, Tensor]:
         """Both networks score every row: a branch would shut some runtimes out."""
@@ -152,7 +152,7 @@ def to_onnx(policy: Policy) -> onnx.ModelProto:
                 policy.eval(),
                 example,
                 input_names=Facts._fields,
-                output_names=Verdict._fields,
+                output_names=GraphOutputs._fields,
                 dynamic_shapes=(shapes,),
                 opset_version=OPSET,
                 verbose=False,

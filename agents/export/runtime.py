@@ -8,7 +8,7 @@ import onnxruntime
 from numpy.typing import NDArray
 from pydantic import BaseModel, field_validator
 
-from shkobba_agents.export.facts import Facts, Verdict, facts_of
+from shkobba_agents.export.facts import Facts, GraphOutputs, facts_of
 from shkobba_agents.payoffs import OUTCOMES, Goal, MatchOdds
 from shkobba_env.engine.records import Records
 from shkobba_env.errors import ShkobbaError
@@ -73,12 +73,12 @@ class Runtime:
             raise ShkobbaError(f"{name} is cut short or is not an ONNX model.") from None
         self.metadata = self._read_metadata()
 
-    def run(self, views: Records) -> Verdict[NDArray[Any]]:
+    def run(self, views: Records) -> GraphOutputs[NDArray[Any]]:
         return self.run_facts(facts_of(views))
 
-    def run_facts(self, facts: Facts[NDArray[np.int32]]) -> Verdict[NDArray[Any]]:
-        outputs: Any = self._session.run(Verdict._fields, facts._asdict())
-        return Verdict(*outputs)
+    def run_facts(self, facts: Facts[NDArray[np.int32]]) -> GraphOutputs[NDArray[Any]]:
+        outputs: Any = self._session.run(GraphOutputs._fields, facts._asdict())
+        return GraphOutputs(*outputs)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._model, self.name)

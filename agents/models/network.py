@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from shkobba_agents.candidates import Candidates, take
 from shkobba_agents.external.user_code import imported
-from shkobba_agents.features.v0.hands import ODDS, is_readable, observations_to_move
+from shkobba_agents.features.v0.hands import READING, is_readable, observations_to_move
 from shkobba_agents.features.v0.moves import (
     FEATURES,
     NUM_FEATURES,
@@ -29,7 +29,7 @@ _ROWS_AT_ONCE = 1024
 
 _MARGIN = feature_index("margin")
 
-_MOST_LOG_ODDS = 8.0
+_MOST_LOG_FACTOR = 8.0
 
 Widths = Annotated[tuple[Annotated[int, Field(ge=1, le=8192)], ...], Field(max_length=32)]
 
@@ -68,7 +68,7 @@ class Network(nn.Module):
             torch.default_generator.manual_seed(seed)
             self.body = build(self.inputs, spec.hidden)
             self.reader = (
-                perceptron(OBSERVATION_SIZE, spec.reader, prod(ODDS)) if spec.reader else None
+                perceptron(OBSERVATION_SIZE, spec.reader, prod(READING)) if spec.reader else None
             )
         self.register_buffer("outcomes", torch.zeros(OUTCOMES))
 
@@ -77,28 +77,28 @@ class Network(nn.Module):
         return logits, features[:, _MARGIN] + corrections
 
     def read(self, observations: Tensor) -> Tensor:
-        """`(turns, *ODDS)`: how much likelier than guessed each other seat is to hold each value.
+        """`(turns, *READING)`: how much likelier than guessed each other seat is to hold each value.
 
         A seat that has played no card of this deal has given nothing away.
         """
-        played = torch.unflatten(observations[:, OBSERVATION_SLICES["played"]], 1, ODDS)
+        played = torch.unflatten(observations[:, OBSERVATION_SLICES["played"]], 1, READING)
         if self.reader is None:
             return torch.ones_like(played)
-        log_odds = self._run(self.reader, observations).view_as(played)
+        log_factors = self._run(self.reader, observations).view_as(played)
         has_played = played.amax(2, keepdim=True) > 0
-        return (has_played * log_odds.clamp(-_MOST_LOG_ODDS, _MOST_LOG_ODDS)).exp()
+        return (has_played * log_factors.clamp(-_MOST_LOG_FACTOR, _MOST_LOG_FACTOR)).exp()
 
     @torch.inference_mode()
     def features(self, states: Records, candidates: Candidates) -> Floats:
         """`(rows, NUM_FEATURES)`. Only what the moving seat may know is read from the states."""
-        odds = np.ones((len(states), *ODDS), dtype=np.float32)
+        reading = np.ones((len(states), *READING), dtype=np.float32)
         if self.reader is not None:
             readable = np.flatnonzero(is_readable(states))
             for start in range(0, len(readable), _ROWS_AT_ONCE):
                 turns = readable[start : start + _ROWS_AT_ONCE]
                 observations = torch.from_numpy(observations_to_move(take(states, turns)))
-                odds[turns] = self.read(observations.to(self.outcomes.device)).cpu().numpy()
-        return features_of(states, odds, candidates)
+                reading[turns] = self.read(observations.to(self.outcomes.device)).cpu().numpy()
+        return features_of(states, reading, candidates)
 
     @torch.inference_mode()
     def score(self, features: Floats) -> tuple[Floats, Floats]:
@@ -121,14 +121,16 @@ class Network(nn.Module):
         return in_bfloat16(layers, rows) if self.low_precision else layers(rows)
 
 
-def features_of(states: Records, odds: Floats, candidates: Candidates) -> Floats:
+def features_of(states: Records, reading: Floats, candidates: Candidates) -> Floats:
     features = np.empty((len(candidates.moves), NUM_FEATURES), dtype=np.float32)
-    _write_all(states, odds, *candidates, features.reshape(-1).view(FEATURES))
+    _write_all(states, reading, *candidates, features.reshape(-1).view(FEATURES))
     return features
 
 
 @kernel
-def _write_all(states: Records, odds: Floats, starts: Ints, moves: Ints, features: Records) -> None:
+def _write_all(
+    states: Records, reading: Floats, starts: Ints, moves: Ints, features: Records
+) -> None:
     for turn in range(len(states)):
         start, stop = starts[turn], starts[turn + 1]
-        write_features(states[turn], odds[turn], moves[start:stop], features[start:stop])
+        write_features(states[turn], reading[turn], moves[start:stop], features[start:stop])

@@ -40,11 +40,11 @@ def leaf_value(state: State, payoffs: Floats) -> float:
 
 @compiled
 def value_of_move(
-    world: State, move: int, depth: int, patience: int, payoffs: Floats, stack: Records
+    world: State, move: int, depth: int, node_limit: int, payoffs: Floats, stack: Records
 ) -> float:
     """Side 0's value after a move and best play, `depth` moves deep in all or to the deal's end.
 
-    After `patience` positions it finishes the line that it is in, and goes by what it has seen.
+    After `node_limit` positions it finishes the line that it is in, and goes by what it has seen.
     """
     frame = stack[0]
     assign(frame.state, world)
@@ -54,9 +54,9 @@ def value_of_move(
     level = 0
     while True:
         frame = stack[level]
-        wanted = frame.legal.size if patience > 0 else 1
+        wanted = frame.legal.size if node_limit > 0 else 1
         if frame.tried < wanted and frame.alpha < frame.beta:
-            patience -= 1
+            node_limit -= 1
             child = stack[level + 1]
             assign(child.state, frame.state)
             play_card(child.state, frame.legal.moves[frame.tried])

@@ -15,7 +15,7 @@ from shkobba_env.engine.cards import cards_in
 from shkobba_env.engine.records import HAND_SIZE
 from shkobba_env.formats.notation import CARD_FACES
 from shkobba_eval.records.grading import Grade, ReportCard
-from shkobba_eval.records.replay import Replay, ReplayedRound, Step
+from shkobba_eval.records.replay import RecordedTurn, Replay, ReplayedRound
 from shkobba_eval.reports.wording import CATEGORY_NAMES, number
 
 Grades = Sequence[Grade | None] | None
@@ -69,7 +69,7 @@ def game_as_data(replay: Replay, grades: Grades) -> dict[str, Any]:
     return {"players": replay.players, "rounds": rounds, "winner": replay.winner}
 
 
-def _move_as_data(step: Step, grade: Grade | None) -> dict[str, Any]:
+def _move_as_data(step: RecordedTurn, grade: Grade | None) -> dict[str, Any]:
     data: dict[str, Any] = {"seat": step.seat, "move": str(step.move)}
     if grade:
         loss = round(grade.loss, 4) if isfinite(grade.loss) else None
@@ -77,7 +77,7 @@ def _move_as_data(step: Step, grade: Grade | None) -> dict[str, Any]:
     return data
 
 
-def _cards_and_move(step: Step) -> list[Text]:
+def _cards_and_move(step: RecordedTurn) -> list[Text]:
     state = step.view[0]["state"]
     move = step.move.pretty()
     if step.move.card is None:

@@ -1,4 +1,4 @@
-"""Writing a playout's games as records. docs/evaluation.md defines the format."""
+"""Writing a batch's games as records. docs/evaluation.md defines the format."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from shkobba_env.engine.records import HAND_SIZE
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.notation import CARD_TEXTS, card_texts, move_text
 from shkobba_env.formats.positions import side_or_none
-from shkobba_eval.batches import Playout, Turn
+from shkobba_eval.batches import DuelBatch, Turn
 
 RECORD_VERSION = 1
 
@@ -24,14 +24,14 @@ _card_texts = lru_cache(maxsize=2**15)(card_texts)
 
 
 class Recorder:
-    """Watches a playout's turns. `names` has one name for each of its agents, A's first."""
+    """Watches a batch's turns. `names` has one name for each of its agents, A's first."""
 
-    def __init__(self, playout: Playout, names: Sequence[str]) -> None:
-        self._playout, self._names = playout, names
-        self._rounds: list[list[dict[str, Any]]] = [[] for _ in playout.games]
+    def __init__(self, batch: DuelBatch, names: Sequence[str]) -> None:
+        self._batch, self._names = batch, names
+        self._rounds: list[list[dict[str, Any]]] = [[] for _ in batch.games]
 
     def watch(self, turn: Turn) -> None:
-        games, players = self._playout.games, self._playout.schedule.rules.players
+        games, players = self._batch.games, self._batch.schedule.rules.players
         states = games["state"]
         for row, move in zip(turn.rows.tolist(), turn.moves.tolist(), strict=True):
             if move < KEEP:
@@ -48,18 +48,18 @@ class Recorder:
             self._rounds[row][-1]["points"] = games["result"]["points"][row].tolist()
 
     def lines(self) -> str:
-        """One line a game, once the playout is over."""
-        playout = self._playout
-        rules = asdict(playout.schedule.rules)
+        """One line a game, once the batch is over."""
+        batch = self._batch
+        rules = asdict(batch.schedule.rules)
         records = (
             {
                 "version": RECORD_VERSION,
                 "rules": rules,
-                "players": [self._names[place] for place in playout.seating[row]],
-                "seed": playout.schedule.seed,
-                "deal": playout.chunk[row // 2],
+                "players": [self._names[place] for place in batch.seating[row]],
+                "seed": batch.schedule.seed,
+                "deal": batch.chunk[row // 2],
                 "rounds": rounds,
-                "winner": side_or_none(playout.games["winner"][row]),
+                "winner": side_or_none(batch.games["winner"][row]),
             }
             for row, rounds in enumerate(self._rounds)
         )

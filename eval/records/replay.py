@@ -57,7 +57,7 @@ class _Record(_Part):
 
 
 @dataclass(frozen=True)
-class Step:
+class RecordedTurn:
     """A move, and the array of one VIEW record from which it was made."""
 
     view: Records
@@ -71,7 +71,7 @@ class Step:
 
 @dataclass(frozen=True)
 class ReplayedRound:
-    steps: list[Step]
+    steps: list[RecordedTurn]
     """The cut, and then the card moves."""
     result: RoundResult | None
     """None if the record ends before the round does."""
@@ -88,7 +88,7 @@ class Replay:
     winner: int | None
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[RecordedTurn]:
         return [step for each in self.rounds for step in each.steps]
 
 
@@ -188,7 +188,9 @@ def _play_round(game: Game, recorded: _Round) -> ReplayedRound:
             view, move = view_of(game.records[0], game.turn), Move.parse(text)
             game.play(move)
         shkobbas = game.rounds[0].shkobbas if game.rounds else game.records[0]["state"]["shkobbas"]
-        steps.append(Step(view, move, bool(sum(shkobbas) > view[0]["state"]["shkobbas"].sum())))
+        steps.append(
+            RecordedTurn(view, move, bool(sum(shkobbas) > view[0]["state"]["shkobbas"].sum()))
+        )
 
     result = game.rounds[0] if game.rounds else None
     if recorded.points is not None:

@@ -11,7 +11,7 @@ from shkobba_agents.specs import load_agent
 from shkobba_env.errors import IllegalMoveError
 from shkobba_env.formats.positions import view_of
 from shkobba_env.game import Game
-from shkobba_eval.batches import Playout
+from shkobba_eval.batches import DuelBatch
 from shkobba_eval.records.recorder import Recorder
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.scores import Score, Scorer
@@ -50,10 +50,10 @@ class Referee:
         if not self._teams:
             self._teams = [list(map(self._load, entrant.specs)) for entrant in self._entrants]
         a, b = job.pair
-        playout = Playout((self._teams[a], self._teams[b]), self._schedule, job.chunk)
+        batch = DuelBatch((self._teams[a], self._teams[b]), self._schedule, job.chunk)
         try:
             with _one_torch_thread():
-                return self._watch(playout, self._entrants[a], self._entrants[b])
+                return self._watch(batch, self._entrants[a], self._entrants[b])
         except IllegalMoveError as error:
             pairing = f'"{self._entrants[a].name}" against "{self._entrants[b].name}"'
             raise IllegalMoveError(f"in {pairing}: {error}") from None
@@ -74,12 +74,12 @@ class Referee:
         agent.act(view_of(Game(self._schedule.rules, seed=0).records[0], 0))
         return agent
 
-    def _watch(self, playout: Playout, a: Entrant, b: Entrant) -> Outcome:
+    def _watch(self, batch: DuelBatch, a: Entrant, b: Entrant) -> Outcome:
         timed = TIMED_MATCH_DEALS if self._schedule.whole_match else TIMED_ROUND_DEALS
-        singly = playout.chunk.start < timed
-        scorer, habits = Scorer(playout), (Habits(), Habits())
-        recorder = Recorder(playout, a.players + b.players) if self._recording else None
-        for turn in playout.turns(singly=singly):
+        singly = batch.chunk.start < timed
+        scorer, habits = Scorer(batch), (Habits(), Habits())
+        recorder = Recorder(batch, a.players + b.players) if self._recording else None
+        for turn in batch.turns(singly=singly):
             scorer.watch(turn)
             habits[turn.team].watch(turn, singly=singly)
             if recorder:

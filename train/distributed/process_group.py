@@ -14,7 +14,7 @@ class WorkerLostError(RuntimeError):
 
 
 @dataclass(frozen=True)
-class Team:
+class ProcessGroup:
     """This worker's place among all. Every worker must make the same calls in the same order."""
 
     rank: int = 0

@@ -19,9 +19,9 @@ import torch
 import torch.distributed as dist
 from torch.distributed import FileStore  # type: ignore[attr-defined]
 
-from shkobba_train.distributed.process_group import Team, WorkerLostError
+from shkobba_train.distributed.process_group import ProcessGroup, WorkerLostError
 
-PATIENCE = timedelta(minutes=30)
+TIMEOUT = timedelta(minutes=30)
 """How long a worker waits for one that is silent. One that has died is noticed at once."""
 
 _READY = b"ready\n"
@@ -34,15 +34,15 @@ def launched_rank() -> int | None:
 
 
 @contextmanager
-def assembled(workers: int) -> Iterator[Team]:
-    """The launcher's team, or else this process as the leader of `workers` in all."""
+def assembled(workers: int) -> Iterator[ProcessGroup]:
+    """The launcher's process group, or else this process as the leader of `workers` in all."""
     with ExitStack() as stack:
         if launched_rank() is not None:
             _start_gloo()
             stack.callback(dist.destroy_process_group)
-            yield Team(dist.get_rank(), dist.get_world_size())
+            yield ProcessGroup(dist.get_rank(), dist.get_world_size())
         elif workers == 1:
-            yield Team()
+            yield ProcessGroup()
         else:
             store = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "store"
             followers = [
@@ -78,14 +78,14 @@ def _follower(store: Path, rank: int, size: int) -> Iterator["subprocess.Popen[b
 
 
 @contextmanager
-def joined(invitation: str) -> Iterator[Team]:
+def joined(invitation: str) -> Iterator[ProcessGroup]:
     """The other end of `assembled`, in a process that it started."""
     store, rank, size = json.loads(invitation)
     threading.Thread(target=_exit_with_leader, daemon=True).start()
     os.write(1, _READY)
     os.dup2(2, 1)  # Nobody reads the pipe from here on.
-    with _on_loopback(Path(store), rank, size) as team:
-        yield team
+    with _on_loopback(Path(store), rank, size) as group:
+        yield group
 
 
 def _exit_with_leader() -> None:
@@ -94,7 +94,7 @@ def _exit_with_leader() -> None:
 
 
 @contextmanager
-def _on_loopback(store: Path, rank: int, size: int) -> Iterator[Team]:
+def _on_loopback(store: Path, rank: int, size: int) -> Iterator[ProcessGroup]:
     """The workers meet in a file, so the only sockets are gloo's, and those are on loopback."""
     before = os.environ.get("GLOO_SOCKET_IFNAME")
     os.environ["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
@@ -104,7 +104,7 @@ def _on_loopback(store: Path, rank: int, size: int) -> Iterator[Team]:
         del os.environ["GLOO_SOCKET_IFNAME"]
         os.environ.update({"GLOO_SOCKET_IFNAME": before} if before else {})
     try:
-        yield Team(rank, size)
+        yield ProcessGroup(rank, size)
     finally:
         dist.destroy_process_group()
 
@@ -120,7 +120,7 @@ def _start_gloo(**meeting: Any) -> None:
             with suppress(OSError):  # Some sandboxes forbid it, which costs only speed.
                 os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
                 stack.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, os.sched_param(0))
-        dist.init_process_group("gloo", timeout=PATIENCE, **meeting)
+        dist.init_process_group("gloo", timeout=TIMEOUT, **meeting)
 
 
 @contextmanager

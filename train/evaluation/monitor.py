@@ -46,18 +46,18 @@ class Monitor:
 
     def evaluate(self, trainer: Trainer) -> dict[str, float]:
         """Margins and points by category, on the same deals each time so that they compare."""
-        config, team = self._config, trainer.team
+        config, group = self._config, trainer.group
         agent = trained_agent(config, trainer.learner.average)
         opponents = self._opponents | {PAST: trained_agent(config, trainer.league.past[0])}
-        rounds = 2 * team.share(config.evaluation.rounds // 2)
-        seed = held_out_seed(config, 0, team.rank)
+        rounds = 2 * group.share(config.evaluation.rounds // 2)
+        seed = held_out_seed(config, 0, group.rank)
         figures = {}
         for name, opponent in opponents.items():
             result = duel(agent, opponent, rules=config.rules.build(), rounds=rounds, seed=seed)
             figures[f"margin/{name}"] = result.margin.mean
             for category, (own, other) in result.points.items():
                 figures[f"lead_over_{name}/{category}"] = own - other
-        return {tag: total / team.size for tag, total in team.totals(figures).items()}
+        return {tag: total / group.size for tag, total in group.totals(figures).items()}
 
     def close(self) -> None:
         for agent in self._opponents.values():

@@ -93,14 +93,14 @@ def value_by_playouts(
     owners = candidates.turns[rows]
     first = (candidates.moves[rows], experience.values[rows])
     worlds, games = take(states, owners), experience.games[owners]
-    steer = partial(_ask_guest, worlds, games, seating)
+    steer = partial(_ask_opponent, worlds, games, seating)
     values[rows] = play_out(network, worlds, first, payoffs, games, steer)
     best = candidates.best(experience.probabilities)
     _copy_backwards(values, experience.chosen[shared], best[following[shared]])
     return signs * values
 
 
-def _ask_guest(
+def _ask_opponent(
     worlds: Records,
     games: Ints,
     seating: Seating,
@@ -109,14 +109,14 @@ def _ask_guest(
     logits: Floats,
     _: Floats,
 ) -> Ints:
-    """The network's best rows, except in the guest's seats. It gets the clues, but no moves."""
+    """The network's best rows, except in the opponent's seats. It gets the clues, but no moves."""
     rows = candidates.best(logits)
-    by_guest = seating.guests[games[live], worlds["turn"][live]] & (candidates.sizes > 1)
-    if len(turns := np.flatnonzero(by_guest)):
+    by_opponent = seating.opponent_seats[games[live], worlds["turn"][live]] & (candidates.sizes > 1)
+    if len(turns := np.flatnonzero(by_opponent)):
         imagined = np.zeros(len(turns), dtype=GAME)
         imagined["state"], imagined["winner"] = take(worlds, live[turns]), NOBODY
         own, own_rows = candidates.of_turns(turns)
-        actions = seating.guest_actions(imagined, np.arange(len(turns)))
+        actions = seating.opponent_actions(imagined, np.arange(len(turns)))
         rows[turns] = own_rows[own.rows_of_actions(actions)]
     return rows
 

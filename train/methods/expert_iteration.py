@@ -11,14 +11,14 @@ from shkobba_agents.search.budget import Budget
 from shkobba_agents.search.mcts import TreeSearch
 from shkobba_train.method import Figures, Method, Rounds, averaged
 from shkobba_train.methods.advantages import Targets, link_deals, use_all_moves
-from shkobba_train.methods.replay_buffer import Lessons
+from shkobba_train.methods.replay_buffer import ReplayBuffer
 from shkobba_train.selfplay import Experience
 
 
 class ExpertIteration(Method):
     """The workers pool their turns, so one buffer is all that a checkpoint needs."""
 
-    _buffer = Lessons.none()
+    _buffer = ReplayBuffer.none()
 
     def player(self) -> Agent:
         settings = self.config.search
@@ -26,8 +26,8 @@ class ExpertIteration(Method):
 
     def learn(self, rounds: Rounds, progress: float, random: np.random.Generator) -> Figures:
         settings, experience = self.config.search, rounds.experience
-        pooled = self.team.exchange(save(_lessons_of(experience, self.learner.network)._asdict()))
-        newer = [Lessons(**load(part)) for part in pooled]
+        pooled = self.group.exchange(save(_targets_of(experience, self.learner.network)._asdict()))
+        newer = [ReplayBuffer(**load(part)) for part in pooled]
         self._buffer = self._buffer.extended(newer, settings.buffer)
 
         steps = []  # The buffer holds no hands, so a reader learns from the new turns alone.
@@ -39,11 +39,11 @@ class ExpertIteration(Method):
 
     def _losses(self, random: np.random.Generator) -> dict[str, Tensor]:
         """Those of one batch. The divergence is the network's from the search."""
-        learner, size = self.learner, self.team.share(self.config.search.batch)
-        groups, lessons = self._buffer.sample(size, random)
-        searched, returns, value_weights = map(learner.tensor, lessons[2:])
+        learner, size = self.learner, self.group.share(self.config.search.batch)
+        groups, sample = self._buffer.sample(size, random)
+        searched, returns, value_weights = map(learner.tensor, sample[2:])
 
-        logits, values = learner.network(learner.tensor(lessons.features).float())
+        logits, values = learner.network(learner.tensor(sample.features).float())
         log_policy = learner.log_policy(logits, groups)
         policy_loss = -searched.dot(log_policy) / size
         value_loss = value_weights.dot((values - returns).square()) / (2 * size)
@@ -61,10 +61,10 @@ class ExpertIteration(Method):
         return {name: torch.from_numpy(field) for name, field in self._buffer._asdict().items()}
 
     def load_state_dict(self, state: dict[str, Tensor]) -> None:
-        self._buffer = Lessons(**{name: field.numpy() for name, field in state.items()})
+        self._buffer = ReplayBuffer(**{name: field.numpy() for name, field in state.items()})
 
 
-def _lessons_of(experience: Experience, network: Network) -> Lessons:
+def _targets_of(experience: Experience, network: Network) -> ReplayBuffer:
     """The search's policy and values are the targets."""
     turns, policy = np.ones(len(experience.games), dtype=np.bool_), experience.probabilities
     targets = Targets.empty(len(policy))
@@ -72,4 +72,4 @@ def _lessons_of(experience: Experience, network: Network) -> Lessons:
     link_deals(targets, experience, turns, experience.values)
     features = network.features(experience.seen, experience.candidates).astype(np.float16)
     sizes = experience.candidates.sizes
-    return Lessons(sizes, features, policy, targets.returns, targets.value_weights)
+    return ReplayBuffer(sizes, features, policy, targets.returns, targets.value_weights)

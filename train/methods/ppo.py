@@ -56,8 +56,10 @@ class Ppo(Method):
         if settings.advantages == "gae":
             use_all_moves(targets, experience, experience.solved, experience.values, policy)
             return targets
-        with_guest = rounds.seating.guests.sum(axis=1) > 0
-        turns = ~with_guest[experience.games] | self.config.league.in_playouts  # The rest keep GAE.
+        with_opponent = rounds.seating.opponent_seats.sum(axis=1) > 0
+        turns = (
+            ~with_opponent[experience.games] | self.config.league.in_playouts
+        )  # The rest keep GAE.
         unsolved = turns & ~experience.solved
         wanted, network = worth_playing_out(experience, random), self.learner.network
         values = value_by_playouts(

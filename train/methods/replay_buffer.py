@@ -11,7 +11,7 @@ from shkobba_agents.features.v0.moves import NUM_FEATURES
 from shkobba_env.engine.records import Floats, Ints
 
 
-class Lessons(NamedTuple):
+class ReplayBuffer(NamedTuple):
     """Turns, oldest first. `sizes` is by turn, and the rest has one row for each legal move."""
 
     sizes: Ints
@@ -21,19 +21,19 @@ class Lessons(NamedTuple):
     value_weights: Floats
 
     @classmethod
-    def none(cls) -> "Lessons":
+    def none(cls) -> "ReplayBuffer":
         features = np.empty((0, NUM_FEATURES), dtype=np.float16)
         return cls(np.empty(0, dtype=np.int64), features, *np.empty((3, 0), dtype=np.float32))
 
-    def extended(self, newer: Sequence["Lessons"], capacity: int) -> "Lessons":
+    def extended(self, newer: Sequence["ReplayBuffer"], capacity: int) -> "ReplayBuffer":
         """The latest `capacity` turns of these and the newer ones."""
         sizes, *by_row = (np.concatenate(field) for field in zip(self, *newer, strict=True))
         rows = int(sizes[-capacity:].sum())
-        return Lessons(sizes[-capacity:], *(field[-rows:] for field in by_row))
+        return ReplayBuffer(sizes[-capacity:], *(field[-rows:] for field in by_row))
 
-    def sample(self, size: int, random: np.random.Generator) -> tuple[Candidates, "Lessons"]:
+    def sample(self, size: int, random: np.random.Generator) -> tuple[Candidates, "ReplayBuffer"]:
         """Some turns at random, and how their rows are grouped."""
         turns = random.integers(len(self.sizes), size=size)
         everything = Candidates(starts_of(self.sizes), np.arange(len(self.policy)))
         groups, rows = everything.of_turns(turns)
-        return groups, Lessons._make([self.sizes[turns], *(field[rows] for field in self[1:])])
+        return groups, ReplayBuffer._make([self.sizes[turns], *(field[rows] for field in self[1:])])

@@ -38,15 +38,15 @@ export async function loadBot(ort, model, { level = "hard", random = Math.random
   function weigh(view) {
     const outputs = queue.then(() => session.run(inputsOf(ort, view)));
     queue = outputs.catch(() => {});
-    return outputs.then(verdictOf);
+    return outputs.then(outputsOf);
   }
 
   async function assess(data) {
     const view = readView(data);
-    const verdict = await weigh(view);
-    const moves = isSolved(view) ? solve(view, verdict, random) : verdict.moves;
+    const weighed = await weigh(view);
+    const moves = isSolved(view) ? solve(view, weighed, random) : weighed.moves;
     const { move, value } = bestBy("probability", moves);
-    const chance = Math.min(1, Math.max(0, verdict.odds[0] + value * verdict.odds[1]));
+    const chance = Math.min(1, Math.max(0, weighed.odds[0] + value * weighed.odds[1]));
     return { move, chance, moves };
   }
 
@@ -114,7 +114,7 @@ function inputsOf(ort, view) {
   };
 }
 
-function verdictOf({ legal_card, legal_taken, legal_probability, legal_value, payoffs, odds }) {
+function outputsOf({ legal_card, legal_taken, legal_probability, legal_value, payoffs, odds }) {
   const moves = Array.from(legal_card.data, (card, row) => {
     const taken = CARDS.filter((_, number) => legal_taken.data[40 * row + number]);
     return {
@@ -305,7 +305,7 @@ function searchFrom(view, payoffs, mostPositions) {
   const [piles, shkobbas, us] = [view.piles.map(tally), [...view.shkobbas], view.seat % 2];
   const everything = tally(CARDS);
   const known = Array.from({ length: 11 }, () => new Map());
-  let hands, patience;
+  let hands, nodesLeft;
 
   function capturesOf(table, value) {
     const reachable = table & ((1 << (3 * value)) - 1);
@@ -366,7 +366,7 @@ function searchFrom(view, payoffs, mostPositions) {
         const value = afterMove(seat, left, table, capturer, card, taken, alpha, beta);
         if (own) alpha = Math.max(alpha, value);
         else beta = Math.min(beta, value);
-        if (alpha >= beta || --patience <= 0) return own ? alpha : beta;
+        if (alpha >= beta || --nodesLeft <= 0) return own ? alpha : beta;
       }
     }
     return own ? alpha : beta;
@@ -378,7 +378,7 @@ function searchFrom(view, payoffs, mostPositions) {
     view.last_capturer ?? -1,
   ];
   return (world, move) => {
-    [hands, patience] = [world, mostPositions];
+    [hands, nodesLeft] = [world, mostPositions];
     const [played, ...cards] = cardsOf(move);
     const taken = cards.length ? { set: pack(cards), tally: tally(cards) } : null;
     const card = topKind(pack([played]));

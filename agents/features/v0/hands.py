@@ -21,11 +21,11 @@ from shkobba_env.engine.records import (
 from shkobba_env.engine.rounds import hand_size, seat_after
 from shkobba_env.engine.views import held_cut, unseen_by
 
-PASSED_ODDS = np.array([0.15, 0.6, 0.1], dtype=np.float32)
+PASSED_FACTORS = np.array([0.15, 0.6, 0.1], dtype=np.float32)
 """How much less likely a seat is to hold a value that it passed up, by the way in which it did."""
 
-ODDS = (MAX_SEATS - 1, VALUES)
-"""The shape of a reader's further odds: by other seat, from the next one, and by value."""
+READING = (MAX_SEATS - 1, VALUES)
+"""The shape of a reading: by other seat, from the next one, and by value."""
 
 KNOWN = 1000.0
 """The weight of a card that a seat is known to hold: more than all the unseen cards together."""
@@ -65,7 +65,7 @@ def _write_observations(states: Records, observations: Records) -> None:
 
 
 @compiled
-def guess_hands(state: State, odds: Floats, outlook: Outlook) -> None:
+def guess_hands(state: State, reading: Floats, outlook: Outlook) -> None:
     unseen = unseen_by(state, state.turn)
     known = held_cut(state, state.turn) if state.turn != state.starter else 0
     outlook.unseen, outlook.elsewhere = count(unseen), unseen | known
@@ -84,10 +84,10 @@ def guess_hands(state: State, odds: Floats, outlook: Outlook) -> None:
         for index in range(VALUES):
             weights[index] = count(unseen & OF_VALUE[index + 1])
             if 0 < held < outlook.unseen:
-                weights[index] *= odds[ahead - 1, index]
+                weights[index] *= reading[ahead - 1, index]
                 for way in range(WAYS_TO_PASS):
                     if state.clues.passed[seat, way] >> index + 1 & 1:
-                        weights[index] *= PASSED_ODDS[way]
+                        weights[index] *= PASSED_FACTORS[way]
             total += weights[index]
         for index in range(VALUES):
             weights[index] *= outlook.unseen / max(total, 1e-6)

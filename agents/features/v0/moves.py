@@ -87,10 +87,10 @@ NUM_TWO_PLAYER_FEATURES = feature_index("others_hold")
 
 
 @compiled
-def write_features(state: State, odds: Floats, moves: Ints, rows: Records) -> None:
+def write_features(state: State, reading: Floats, moves: Ints, rows: Records) -> None:
     """Fill one FEATURES record for each of these moves of the seat to move."""
     outlook, shared = local(OUTLOOK), local(FEATURES)
-    guess_hands(state, odds, outlook)
+    guess_hands(state, reading, outlook)
     _describe_turn(state, outlook, shared)
     seat = state.turn
     for index in range(len(moves)):

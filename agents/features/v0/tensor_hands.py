@@ -6,11 +6,11 @@ import torch
 from torch import Tensor
 
 from shkobba_agents.features.tensor_cards import BY_VALUE, WORTH, Parts, floats, total
-from shkobba_agents.features.v0.hands import KNOWN, PASSED_ODDS
+from shkobba_agents.features.v0.hands import KNOWN, PASSED_FACTORS
 from shkobba_env.engine.cards import DECK_SIZE, VALUES
 from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS, WAYS_TO_PASS
 
-_PASSED_ODDS = floats(PASSED_ODDS)[:, None]
+_PASSED_FACTORS = floats(PASSED_FACTORS)[:, None]
 
 
 class Outlook(NamedTuple):
@@ -35,13 +35,13 @@ class Outlook(NamedTuple):
         return self._replace(draws=self.draws[:, :1]).holds(weights[:, None])[:, 0]
 
 
-def passed_odds(seen: Parts) -> Tensor:
+def passed_factors(seen: Parts) -> Tensor:
     """`(rows, other seats, VALUES)`: how much less likely each is for what that seat passed up."""
     passed = torch.unflatten(seen["passed"], 1, (MAX_SEATS - 1, WAYS_TO_PASS, VALUES))
-    return torch.where(passed > 0, _PASSED_ODDS, 1.0).prod(2)
+    return torch.where(passed > 0, _PASSED_FACTORS, 1.0).prod(2)
 
 
-def guess_hands(seen: Parts, odds: Tensor) -> Outlook:
+def guess_hands(seen: Parts, reading: Tensor) -> Outlook:
     known = seen["cut_card"] * (1 - seen["starter"][:, :1])
     elsewhere = seen["unseen"] + known
     card_worth = (elsewhere * WORTH) @ BY_VALUE / (elsewhere @ BY_VALUE).clamp(min=1)
@@ -52,8 +52,8 @@ def guess_hands(seen: Parts, odds: Tensor) -> Outlook:
     to_be_dealt = (seen["deck_size"][:, None] * DECK_SIZE).round().clamp(max=HAND_SIZE)
     draws = torch.where(held > 0, held - total(known_held), to_be_dealt)
 
-    odds = torch.where((held > 0) & (held < unseen), odds * passed_odds(seen), 1.0)
-    weights = (seen["unseen"] @ BY_VALUE)[:, None] * odds
+    reading = torch.where((held > 0) & (held < unseen), reading * passed_factors(seen), 1.0)
+    weights = (seen["unseen"] @ BY_VALUE)[:, None] * reading
     weights = weights * (unseen / total(weights).clamp(min=1e-6))
     weights = torch.where(known_held > 0, KNOWN, weights)
     seated = (seen["rules"][:, :1, None] + floats([[1], [0], [0]])).clamp(max=1)

@@ -38,10 +38,10 @@ _OWN_SIDE = floats([1, 0])
 _EVERY_VALUE = torch.eye(VALUES)
 
 
-def move_features(observations: Tensor, odds: Tensor, actions: Tensor) -> Tensor:
-    """`(rows, NUM_FEATURES)`, from an observation, a reader's odds and a legal action a row."""
+def move_features(observations: Tensor, reading: Tensor, actions: Tensor) -> Tensor:
+    """`(rows, NUM_FEATURES)`, from an observation, a reading and a legal action a row."""
     seen = parts_of(observations)
-    outlook = guess_hands(seen, odds)
+    outlook = guess_hands(seen, reading)
     card, taken = cards_of(actions)
     card = card * (1 - seen["at_cut"])
     captures = taken.amax(1, keepdim=True)

@@ -8,7 +8,7 @@ from positions_by_hand import view_with
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import join, list_candidates, states_of
 from shkobba_agents.export.check import check_graph
-from shkobba_agents.export.facts import Facts, Verdict, facts_of, moves_of
+from shkobba_agents.export.facts import Facts, GraphOutputs, facts_of, moves_of
 from shkobba_agents.export.graph import Policy
 from shkobba_agents.export.samples import sample_views
 from shkobba_agents.export.tensor_observations import observations_of
@@ -41,7 +41,9 @@ def runner(networks):
 
     @torch.inference_mode()
     def run(views):
-        return Verdict(*(part.numpy() for part in policy(*map(torch.from_numpy, facts_of(views)))))
+        return GraphOutputs(
+            *(part.numpy() for part in policy(*map(torch.from_numpy, facts_of(views))))
+        )
 
     return run
 
@@ -74,14 +76,14 @@ def test_every_output_is_pythons(views, networks):
     check_graph(runner(networks), networks, views)
 
 
-@pytest.mark.parametrize("output", Verdict._fields)
+@pytest.mark.parametrize("output", GraphOutputs._fields)
 def test_the_check_notices_a_fault_in_any_output(views, output):
     networks = dict.fromkeys((2, 4), network(4, "match"))
     run = runner(networks)
 
     def faulty(batch):
-        verdict = run(batch)
-        return verdict._replace(**{output: np.roll(getattr(verdict, output), 1, axis=0)})
+        outputs = run(batch)
+        return outputs._replace(**{output: np.roll(getattr(outputs, output), 1, axis=0)})
 
     with pytest.raises(ShkobbaError, match="than Python does"):
         check_graph(faulty, networks, views[:50])
@@ -90,16 +92,16 @@ def test_the_check_notices_a_fault_in_any_output(views, output):
 def test_ties_go_to_the_lowest_card(views):
     indifferent = network(4, "match")
     indifferent.body[-1].weight.data.zero_()
-    verdict = runner({2: indifferent, 4: indifferent})(views[:300])
+    outputs = runner({2: indifferent, 4: indifferent})(views[:300])
     candidates = list_candidates(states_of(views[:300]))
     first = candidates.moves[candidates.starts[:-1]]
-    np.testing.assert_array_equal(moves_of(verdict.card, verdict.taken), first)
+    np.testing.assert_array_equal(moves_of(outputs.card, outputs.taken), first)
 
 
 @pytest.mark.parametrize(("shown", "move"), [(True, "5c:5h"), (False, "5s:5h")])
 def test_a_shown_cut_card_is_played_before_its_twin(shown, move):
     cut = {"card": "5c", "choice": "keep"}
     view = view_with("5s 5c 9h", "5h 10h 10s 10c", cut=cut, rules=Rules(cut_shown=shown))
-    verdict = runner(dict.fromkeys((2, 4), network(2, "round")))(read_view(view))
-    listed = moves_of(verdict.legal_card, verdict.legal_taken)
+    outputs = runner(dict.fromkeys((2, 4), network(2, "round")))(read_view(view))
+    listed = moves_of(outputs.legal_card, outputs.legal_taken)
     assert [str(Move.from_code(code)) for code in listed] == [move, "9h"]

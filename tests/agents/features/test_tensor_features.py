@@ -9,7 +9,7 @@ from shkobba_agents import load_agent
 from shkobba_agents.candidates import join, list_candidates, states_of
 from shkobba_agents.export.samples import sample_views
 from shkobba_agents.features.tensor_cards import legal_actions
-from shkobba_agents.features.v0.hands import ODDS
+from shkobba_agents.features.v0.hands import READING
 from shkobba_agents.features.v0.moves import FEATURES
 from shkobba_agents.features.v0.tensor_moves import move_features
 from shkobba_agents.models.network import features_of
@@ -41,12 +41,12 @@ def test_the_features_are_the_compiled_ones(views, goal):
     candidates = list_candidates(states)
     observations = torch.from_numpy(observe(views)[0][candidates.turns])
     actions = torch.from_numpy(candidates.actions(np.arange(len(candidates.moves))))
-    odds = np.random.default_rng(0).lognormal(size=(len(views), *ODDS)).astype(np.float32)
+    reading = np.random.default_rng(0).lognormal(size=(len(views), *READING)).astype(np.float32)
 
-    twin = move_features(observations, torch.from_numpy(odds[candidates.turns]), actions)
+    twin = move_features(observations, torch.from_numpy(reading[candidates.turns]), actions)
     twin, compiled = (
         twin.numpy().view(FEATURES),
-        features_of(states, odds, candidates).view(FEATURES),
+        features_of(states, reading, candidates).view(FEATURES),
     )
     for name in FEATURES.names:
         np.testing.assert_allclose(twin[name], compiled[name], atol=1e-5, err_msg=name)

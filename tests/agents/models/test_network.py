@@ -21,10 +21,10 @@ def test_the_reader_is_skipped_only_where_it_would_change_nothing(players):
     network, views = with_a_wild_reader(players), views_of(games_in_play(Rules(players), 200))
     states = states_of(views)
     candidates = list_candidates(states)
-    odds = network.read(torch.from_numpy(observe(views)[0])).detach().numpy()
+    reading = network.read(torch.from_numpy(observe(views)[0])).detach().numpy()
     features = network.features(states, candidates)
-    assert features == pytest.approx(features_of(states, odds, candidates), abs=1e-4)
-    assert np.abs(features - features_of(states, np.ones_like(odds), candidates)).max() > 0.1
+    assert features == pytest.approx(features_of(states, reading, candidates), abs=1e-4)
+    assert np.abs(features - features_of(states, np.ones_like(reading), candidates)).max() > 0.1
 
 
 @pytest.mark.parametrize("players", [2, 4])

@@ -22,7 +22,7 @@ from shkobba_train.distributed.workers import assembled
 pytestmark = pytest.mark.slow
 
 ENDLESS = {"steps": 10**9, "checkpoints.seconds": 0, "evaluation.every": 10**9}
-PATIENCE = 300  # seconds; a first start may have to compile
+TIMEOUT = 300  # seconds; a first start may have to compile
 
 
 @contextmanager
@@ -43,7 +43,7 @@ def training(folder, changes):
 
 
 def wait_for(condition, process):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not condition():
         assert process.poll() is None, process.communicate()
         assert time.monotonic() < deadline
@@ -134,7 +134,7 @@ def test_two_torchrun_launchers_train_as_two_local_workers_do(tmp_path, monkeypa
         )
 
     with host(0) as first, host(1) as second:
-        outputs = [each.communicate(timeout=PATIENCE) for each in (first, second)]
+        outputs = [each.communicate(timeout=TIMEOUT) for each in (first, second)]
     assert (first.returncode, second.returncode) == (0, 0), outputs
     assert ["Margin" in out for out, _ in outputs] == [True, False]
     assert not (tmp_path / "host-1").exists()

@@ -11,7 +11,7 @@ from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.search.playouts import play_out
 from shkobba_env.engine.records import STATE
 from shkobba_train.dealing import deal_rounds
-from shkobba_train.distributed.process_group import Team
+from shkobba_train.distributed.process_group import ProcessGroup
 from shkobba_train.learner import Learner
 from shkobba_train.methods.advantages import (
     UNLIKELY_SHARE,
@@ -57,10 +57,10 @@ def test_advantages_match_a_case_worked_out_on_paper():
     assert np.flatnonzero(targets.policy_weights).tolist() == experience.chosen.tolist()
 
 
-def played_rounds(players, guests=(), forgetful=False):
+def played_rounds(players, opponent_seats=(), forgetful=False):
     random = np.random.default_rng(0)
     games = deal_rounds(tiny({"rules.players": players}), 20, random)
-    seats = np.tile(np.isin(range(4), guests), (20, 1))
+    seats = np.tile(np.isin(range(4), opponent_seats), (20, 1))
     seating = Seating(np.full((20, 2), forgetful), seats, load_agent("greedy"), 11, None)
     return games, play_rounds(games, seating, PolicyAgent(NETWORK).assess, random), seating
 
@@ -75,7 +75,7 @@ def test_a_forced_move_is_a_turn_only_if_it_ends_a_deal():
 
 
 def test_only_the_learners_own_moves_are_kept_and_it_saw_only_its_hand():
-    _, experience, _ = played_rounds(4, guests=(1, 2, 3))
+    _, experience, _ = played_rounds(4, opponent_seats=(1, 2, 3))
     assert set(experience.states["turn"]) == {0}
     assert not experience.seen["hands"][:, 1:].any()
     assert not experience.seen["deck"].any()
@@ -106,7 +106,7 @@ def test_every_likely_move_is_played_out_and_a_share_of_the_rest():
 
 
 def test_extreme_logits_keep_the_policy_and_its_gradient_finite():
-    learner = Learner(Network(NetworkSpec(hidden=(8,))), tiny().ppo, 0, Team())
+    learner = Learner(Network(NetworkSpec(hidden=(8,))), tiny().ppo, 0, ProcessGroup())
     logits = torch.tensor([1e30, -1e30, 5.0, 0.0, 0.0], requires_grad=True)
     candidates = Candidates(np.array([0, 2, 3, 5]), np.zeros(5, dtype=np.int64))
     log_policy = learner.log_policy(logits, candidates)
