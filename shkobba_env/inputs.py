@@ -1,6 +1,8 @@
 """Checks of the plain values that users give: numbers, choices, seeds and actions."""
 
+import re
 from collections.abc import Sequence
+from decimal import Decimal, InvalidOperation
 from numbers import Integral
 from operator import index
 from reprlib import repr as brief
@@ -10,6 +12,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_env.errors import IllegalMoveError, ShkobbaError
+
+_IN_THOUSANDS = re.compile(r"[+-]?\d{1,3}(?P<mark>[,.' \u00a0\u202f])\d{3}((?P=mark)\d{3})*")
+
+
+def parse_count(value: Any) -> Any:
+    """The whole number that people write as 1000000, 1_000_000, 1,000,000, 1 000 000 or 1e6.
+
+    Anything else is returned as it is, for the caller to refuse.
+    """
+    if not isinstance(value, str):
+        return value
+    text = value.strip()
+    if grouped := _IN_THOUSANDS.fullmatch(text):
+        digits = text.replace(grouped["mark"], "")
+        if text.count(".") == 1 and int(text[:-4]):
+            raise ShkobbaError(
+                f"{text} is ambiguous, since a point may mark thousands or decimals. "
+                f"Write {digits} or {float(text):g}."
+            )
+        text = text if text.count(".") == 1 else digits
+    try:
+        number = Decimal(text)
+    except InvalidOperation:
+        return value
+    whole = number.is_finite() and number.adjusted() < 30 and number == number.to_integral_value()
+    return int(number) if whole else value
 
 
 def whole_number(value: Any, name: str, least: int, most: int) -> int:

@@ -14,7 +14,7 @@ from shkobba_agents.search.solver import Solving, with_solver
 from shkobba_agents.wrappers.handicaps import Casual
 from shkobba_agents.wrappers.split import SplitAgent
 from shkobba_env.engine.records import Records, Seeds
-from shkobba_env.errors import ShkobbaError
+from shkobba_env.errors import ShkobbaError, attempt
 
 _VIEWS_AT_ONCE = 64
 """Larger batches run in pieces that stay in the CPU's cache."""
@@ -50,10 +50,8 @@ def exported_agent(
 ) -> Agent:
     """The agent for an export's folder or its model. It plays as that level of `bot.mjs` does."""
     file = path / MODEL_FILE if path.is_dir() else path
-    try:
+    with attempt(f"read {file}"):
         runtime = Runtime(file.read_bytes(), str(file))
-    except OSError as error:
-        raise ShkobbaError(f"cannot read {file}: {error.strerror or error}.") from None
     notes = runtime.metadata
 
     graph = GraphAgent(runtime)

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from shkobba_agents.export.runtime import MODEL_FILE, Runtime
 from shkobba_agents.models.weights import WEIGHTS_FILE
-from shkobba_env.errors import ShkobbaError
+from shkobba_env.errors import ShkobbaError, attempt
 
 TEMPLATE = Path(__file__).with_name("template")
 """The files that go beside the model."""
@@ -18,7 +18,7 @@ _MARK = b"written by `shkobba export`"
 
 def check_destination(out: Path) -> None:
     """Raise if an export may not go here. An earlier one may be replaced."""
-    try:
+    with attempt(f"write to {out}"):
         nearest = _nearest_existing(out)
         if not nearest.is_dir():
             raise ShkobbaError(f"cannot write to {out}: {nearest} is a file, not a folder.")
@@ -32,27 +32,25 @@ def check_destination(out: Path) -> None:
                     f"{out / name} is not from an earlier export, and would be overwritten. "
                     "Move it, or choose another folder."
                 )
-    except OSError as error:
-        raise _cannot_write(out, error) from None
 
 
 def write_folder(out: Path, files: Mapping[str, bytes]) -> None:
     """The files are written in a hidden folder on the same disk, and only then moved."""
     check_destination(out)
-    try:
-        with TemporaryDirectory(prefix=".export-", dir=_nearest_existing(out)) as hidden:
-            draft = Path(hidden, "draft")
-            draft.mkdir()
-            for name, content in files.items():
-                (draft / name).write_bytes(content)
-            if out.exists():
-                for name in files:
-                    (draft / name).replace(out / name)
-            else:
-                out.parent.mkdir(parents=True, exist_ok=True)
-                draft.rename(out)
-    except OSError as error:
-        raise _cannot_write(out, error) from None
+    with (
+        attempt(f"write to {out}"),
+        TemporaryDirectory(prefix=".export-", dir=_nearest_existing(out)) as hidden,
+    ):
+        draft = Path(hidden, "draft")
+        draft.mkdir()
+        for name, content in files.items():
+            (draft / name).write_bytes(content)
+        if out.exists():
+            for name in files:
+                (draft / name).replace(out / name)
+        else:
+            out.parent.mkdir(parents=True, exist_ok=True)
+            draft.rename(out)
 
 
 def _nearest_existing(path: Path) -> Path:
@@ -67,7 +65,3 @@ def _is_exported(file: Path) -> bool:
     except ShkobbaError:
         return False
     return True
-
-
-def _cannot_write(out: Path, error: OSError) -> ShkobbaError:
-    return ShkobbaError(f"cannot write to {out}: {error.strerror or error}.")

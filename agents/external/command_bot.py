@@ -14,7 +14,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, cast
 
 from shkobba_agents.external.bots import Bot, BotError, NoAnswerError
-from shkobba_env.errors import ShkobbaError
+from shkobba_env.errors import ShkobbaError, reason_for
 from shkobba_env.formats.json_input import decoded, is_blank, parse_json
 
 DEFAULT_TIMEOUT = 10.0
@@ -40,7 +40,7 @@ class CommandBot(Bot):
         try:
             self._program = _Program(_arguments(command))
         except (OSError, ValueError) as error:
-            reason = error.strerror if isinstance(error, OSError) else error
+            reason = reason_for(error)
             raise BotError(f'the bot "{self.name}" could not be started: {reason}.') from None
         weakref.finalize(self, self._program.stop)
 

@@ -77,7 +77,7 @@ class Network(nn.Module):
         return logits, features[:, _MARGIN] + corrections
 
     def read(self, observations: Tensor) -> Tensor:
-        """`(turns, *READING)`: how much likelier than guessed each other seat is to hold each value.
+        """`(turns, *READING)`: how much likelier than guessed each seat is to hold each value.
 
         A seat that has played no card of this deal has given nothing away.
         """

@@ -14,7 +14,7 @@ from torch import Tensor
 from shkobba_agents.features.v0.moves import FEATURES_VERSION
 from shkobba_agents.models.network import Network, NetworkSpec
 from shkobba_env.encoding.observations import ENCODING_VERSION
-from shkobba_env.errors import ShkobbaError
+from shkobba_env.errors import ShkobbaError, attempt
 
 WEIGHTS_FILE = "weights.safetensors"
 """Its name in a run folder."""
@@ -48,13 +48,11 @@ def weights_to_bytes(
 def read_weights(path: Path) -> tuple[dict[str, Any], dict[str, Tensor]]:
     """The header and all the tensors of a weights file or a checkpoint."""
     try:
-        with safe_open(path, framework="pt") as file:
+        with attempt(f"read {path}"), safe_open(path, framework="pt") as file:
             header = _checked_header(path, (file.metadata() or {}).get(_METADATA_KEY))
             return header, {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
     except SafetensorError as error:
         raise ShkobbaError(f"{path} is cut short or is not a safetensors file ({error}).") from None
-    except OSError as error:
-        raise ShkobbaError(f"cannot read {path}: {error.strerror or error}.") from None
 
 
 def _checked_header(path: Path, text: str | None) -> dict[str, Any]:

@@ -14,12 +14,6 @@ Figures: TypeAlias = dict[str, Any]
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
-def usable_cores() -> list[int]:
-    if hasattr(os, "sched_getaffinity"):
-        return sorted(os.sched_getaffinity(0))
-    return list(range(os.cpu_count() or 1))
-
-
 def measure_apart(function: str, seconds: float, cores: int) -> Figures:
     """What `function(seconds)` returns. The function is given by its import path."""
     command = [sys.executable, "-P", "-m", __name__, function, str(seconds), str(cores)]
@@ -30,6 +24,8 @@ def measure_apart(function: str, seconds: float, cores: int) -> Figures:
 
 
 def _measure_here(function: str, seconds: str, cores: str) -> None:
+    from shkobba_env.machine import usable_cores
+
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, usable_cores()[-int(cores) :])
     with redirect_stdout(sys.stderr):

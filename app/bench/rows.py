@@ -1,6 +1,5 @@
 """The benchmark's rows: what is measured, beside what, and against which target."""
 
-import os
 import platform
 import re
 from collections.abc import Callable, Sequence
@@ -11,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from shkobba_app.bench.process import Figures, measure_apart, usable_cores
+from shkobba_app.bench.process import Figures, measure_apart
 
 _PLAYING, _TRAINING = "shkobba_app.bench.playing", "shkobba_app.bench.training"
 _LIBRARIES = ("shkobba", "numba", "torch", "pettingzoo", "open-spiel", "sb3-contrib")
@@ -185,6 +184,8 @@ def chosen_rows(names: Sequence[str]) -> list[Row]:
 
 
 def results_of(rows: Sequence[Row], seconds: float, tell: Callable[[str], None]) -> list[Result]:
+    from shkobba_env.machine import usable_cores
+
     taken: dict[str, Figures] = {}
 
     def figures_with(figure: Figure) -> Figures:
@@ -204,11 +205,17 @@ def results_of(rows: Sequence[Row], seconds: float, tell: Callable[[str], None])
 
 
 def machine() -> dict[str, str]:
+    from shkobba_env.machine import usable_cores
+
     processor = platform.processor() or platform.machine()
     with suppress(OSError):
         if model := re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()):
             processor = model[1]
-    facts = {"CPU": processor, "cores": str(os.cpu_count()), "Python": platform.python_version()}
+    facts = {
+        "CPU": processor,
+        "cores": str(len(usable_cores())),
+        "Python": platform.python_version(),
+    }
     for library in _LIBRARIES:
         with suppress(PackageNotFoundError):
             facts[library] = version(library)

@@ -23,20 +23,17 @@ def insights(
     """Draw what an agent has learnt, from its own matches."""
     from shkobba_agents.specs import load_agent
     from shkobba_app.terminal.console import console, printable
-    from shkobba_env.errors import ShkobbaError
+    from shkobba_env.errors import ShkobbaError, attempt
     from shkobba_eval.reports.insight_page import page_files
     from shkobba_eval.reports.insights import study
 
     rules, out = rules_from(players, target, rule), out.expanduser()
-    with closing(load_agent(agent)) as player:
-        try:
-            out.mkdir(parents=True, exist_ok=True)
-            if any(out.iterdir()):
-                raise ShkobbaError(f"{out} holds other files. Give --out a new or empty folder.")
-            with console(stderr=True).status(f"Playing {matches:,} matches"):
-                studied = study(player, rules, matches, seed)
-            for name, content in page_files(studied, agent, seed).items():
-                (out / name).write_bytes(content)
-        except OSError as error:
-            raise ShkobbaError(f"cannot write to {out}: {error.strerror}.") from None
+    with closing(load_agent(agent)) as player, attempt(f"write to {out}"):
+        out.mkdir(parents=True, exist_ok=True)
+        if any(out.iterdir()):
+            raise ShkobbaError(f"{out} holds other files. Give --out a new or empty folder.")
+        with console(stderr=True).status(f"Playing {matches:,} matches"):
+            studied = study(player, rules, matches, seed)
+        for name, content in page_files(studied, agent, seed).items():
+            (out / name).write_bytes(content)
     print(printable(f"The page is {out / 'README.md'}."))

@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any
 
 from shkobba_env.engine.moves import KEEP
 from shkobba_env.engine.records import HAND_SIZE
-from shkobba_env.errors import ShkobbaError
+from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_env.formats.notation import CARD_TEXTS, card_texts, move_text
 from shkobba_env.formats.positions import side_or_none
 from shkobba_eval.batches import DuelBatch, Turn
@@ -71,7 +71,7 @@ class RecordFile:
 
     def __init__(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         self._path = Path(path).expanduser()
-        with self._writing():
+        with attempt(f"write {self._path}"):
             self._holds_old_games = self._path.is_file() and self._path.stat().st_size > 0
             if self._holds_old_games and not overwrite:
                 raise ShkobbaError(f"{self._path} exists. Name another file, or add --overwrite.")
@@ -79,7 +79,7 @@ class RecordFile:
             self._file = self._path.open("a", encoding="utf-8", newline="\n")
 
     def write(self, lines: str) -> None:
-        with self._writing():
+        with attempt(f"write {self._path}"):
             if self._holds_old_games:
                 self._file.truncate(0)
                 self._holds_old_games = False
@@ -89,10 +89,3 @@ class RecordFile:
     def close(self) -> None:
         with suppress(OSError):  # `write` has reported whatever could not be written.
             self._file.close()
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise ShkobbaError(f"cannot write {self._path}: {error.strerror}.") from None

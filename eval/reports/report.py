@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
 
-from shkobba_env.errors import ShkobbaError
+from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_eval.reports.page import page
 from shkobba_eval.tournament.summary import Summary
 
@@ -27,11 +27,9 @@ _NAMED_ENTRIES = {"_ci95": ("low", "high"), "points": ("a", "b")}
 def prepare_report(folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
     """Make sure, before any game is played, that a report can be written and loses nothing."""
     folder = Path(folder).expanduser()
-    try:
+    with attempt(f"write a report to {folder}"):
         folder.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise ShkobbaError(f"cannot write a report to {folder}: {error.strerror}.") from None
     if not overwrite and (taken := [name for name in _FILES if (folder / name).exists()]):
         raise ShkobbaError(f"{folder / taken[-1]} exists. Name another folder, or add --overwrite.")
 
@@ -39,12 +37,10 @@ def prepare_report(folder: str | os.PathLike[str], *, overwrite: bool = False) -
 def write_report(summary: Summary, folder: str | os.PathLike[str]) -> Path:
     """Write the report's files, in place of any earlier ones, and return the page's path."""
     folder = Path(folder).expanduser()
-    try:
+    with attempt(f"write a report to {folder}"):
         folder.mkdir(parents=True, exist_ok=True)
         for name, write in _FILES.items():
             (folder / name).write_text(write(summary), "utf-8", errors="replace", newline="")
-    except OSError as error:
-        raise ShkobbaError(f"cannot write a report to {folder}: {error.strerror}.") from None
     return folder / PAGE
 
 

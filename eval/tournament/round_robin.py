@@ -14,6 +14,7 @@ from shkobba_agents.external.command_bot import DEFAULT_TIMEOUT
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.game import as_rules
 from shkobba_env.inputs import whole_number
+from shkobba_env.machine import usable_cores
 from shkobba_env.rules import Rules
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.scores import Score
@@ -22,7 +23,7 @@ from shkobba_eval.tournament.agent_setup import AgentSetup
 from shkobba_eval.tournament.entrants import read_entrants
 from shkobba_eval.tournament.habits import Habits
 from shkobba_eval.tournament.referee import Job, Outcome, Referee
-from shkobba_eval.tournament.workers import InProcess, Processes, available_cores
+from shkobba_eval.tournament.workers import InProcess, Processes
 
 MAX_WORKERS = 1024
 
@@ -96,7 +97,7 @@ class Tournament:
         """
         if self.games:
             raise ShkobbaError("this tournament has been played. Make a new one.")
-        wanted = available_cores() if workers is None else workers
+        wanted = len(usable_cores()) if workers is None else workers
         jobs = zip(range(whole_number(wanted, "workers", 1, MAX_WORKERS)), self._jobs())  # noqa: B905
         self.workers = len(list(jobs))
 

@@ -44,12 +44,6 @@ class Worker(Protocol[_Job_contra, _Outcome_co]):
     def close(self) -> None: ...
 
 
-def available_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
 class InProcess(Generic[Job, Outcome]):
     """A pool of one, without another process."""
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from reprlib import repr as brief
 from typing import IO, Any
 
-from shkobba_env.errors import ShkobbaError
+from shkobba_env.errors import ShkobbaError, attempt
 
 MAX_CHARACTERS = 1_000_000
 """Of a JSON file, and of each line of JSON Lines."""
@@ -92,13 +92,11 @@ def numbered_lines(stream: IO[str]) -> Iterator[tuple[int, str]]:
 @contextmanager
 def open_text(path: str | os.PathLike[str]) -> Iterator[IO[str]]:
     """A file, or standard input for `-`, in the encoding that its first bytes show."""
-    try:
+    with attempt(f"read {file_name(path)}"):
         if os.fspath(path) == STANDARD_INPUT:
             binary = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
         else:
             binary = Path(path).expanduser().open("rb")
-    except OSError as error:
-        raise ShkobbaError(f"cannot read {file_name(path)}: {error.strerror}.") from None
     with binary:
         yield decoded(binary)
 

@@ -13,7 +13,7 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from shkobba_env.errors import ShkobbaError
+from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_train.config.schema import Config
 
 MAX_CONFIG_BYTES = 64 * 1024
@@ -135,11 +135,8 @@ def _nearest(key: str) -> str:
 
 
 def _read_text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_CONFIG_BYTES + 1)
-    except OSError as error:
-        raise ShkobbaError(f"cannot read {path}: {error.strerror}.") from None
+    with attempt(f"read {path}"), path.open("rb") as file:
+        data = file.read(MAX_CONFIG_BYTES + 1)
     if len(data) > MAX_CONFIG_BYTES:
         raise ShkobbaError(f"{path} is too large for a config: the limit is 64 KiB.")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))

@@ -1,12 +1,12 @@
 """What a training config may say. docs/training.md explains each key."""
 
-import os
 from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from shkobba_agents.payoffs import Goal
+from shkobba_env.machine import usable_cores
 from shkobba_env.rules import MAX_TARGET, Rules
 
 CONFIG_VERSION = 1
@@ -40,7 +40,7 @@ def _listed(value: Any) -> Any:
 def _workers(value: Any) -> Any:
     if value != "auto":
         return _count(value)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return len(usable_cores())
 
 
 Whole = Annotated[int, BeforeValidator(_count)]

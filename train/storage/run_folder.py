@@ -5,14 +5,14 @@ import os
 import platform
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from shkobba_agents.models.weights import VERSIONS
-from shkobba_env.errors import ShkobbaError
+from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_train.config.reading import CONFIG_FILE, config_to_yaml, load_config
 from shkobba_train.config.schema import Config
 
@@ -32,16 +32,10 @@ _FREE_ON_RESUME = (
 )
 
 
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> AbstractContextManager[None]:
     """Turn a full disk, and the like, into a clear error."""
-    try:
-        yield
-    except OSError as error:
-        raise ShkobbaError(
-            f"cannot write {path}: {error.strerror or error}. What was saved before is whole; "
-            "put that right and go on with --resume."
-        ) from error
+    advice = "What was saved before is whole; put that right and go on with --resume."
+    return attempt(f"write {path}", advice)
 
 
 def write_whole(path: Path, data: bytes) -> None:

@@ -34,7 +34,7 @@ def measured(monkeypatch):
         return figures[asked[-1]]
 
     monkeypatch.setattr(bench_rows, "measure_apart", measure)
-    monkeypatch.setattr(bench_rows, "usable_cores", lambda: [0, 1])
+    monkeypatch.setattr("shkobba_env.machine.usable_cores", lambda: [0, 1])
     return asked
 
 
@@ -61,7 +61,7 @@ def test_the_table_has_each_figure_beside_its_peer(capsys, measured):
 
 
 def test_two_workers_are_not_measured_on_one_core(capsys, measured, monkeypatch):
-    monkeypatch.setattr(bench_rows, "usable_cores", lambda: [0])
+    monkeypatch.setattr("shkobba_env.machine.usable_cores", lambda: [0])
     assert "workers: this needs 2 cores." in bench(capsys, "workers")[1]
     assert measured == ["one_worker"]
 
