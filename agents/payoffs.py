@@ -94,7 +94,7 @@ def _chance_after(
     if max(points[0], points[1]) == TEN_DIAMONDS:
         return 1.0 if points[0] == TEN_DIAMONDS else 0.0
     own, other = needs[0] - points[0], needs[1] - points[1]
-    winner = winner_at(-own, -other, np.int64(0))  # type: ignore[arg-type]
+    winner = winner_at(-own, -other, np.int64(0), np.int64(1))  # type: ignore[arg-type]
     if winner != NOBODY:
         return 1.0 - winner
     # In overtime any lead wins, as it does when each side needs one point.

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from reprlib import repr as brief
 from typing import Any, Self
 
 from shkobba_env.encoding.actions import NO_MOVE, NUM_ACTIONS, move_for
@@ -10,7 +9,7 @@ from shkobba_env.engine.compiler import kernel
 from shkobba_env.engine.matches import new_games, play_in_match
 from shkobba_env.engine.random import draw_seeds
 from shkobba_env.engine.records import NOBODY, Records, Result
-from shkobba_env.errors import IllegalMoveError, ShkobbaError
+from shkobba_env.errors import IllegalMoveError
 from shkobba_env.formats.legality import exact_moves, why_not_action, why_not_move
 from shkobba_env.formats.notation import Move
 from shkobba_env.formats.positions import (
@@ -21,7 +20,7 @@ from shkobba_env.formats.positions import (
     view_to_dict,
 )
 from shkobba_env.inputs import action_number, generator_for, whole_number
-from shkobba_env.rules import Rules, rules_from_record
+from shkobba_env.rules import Rules, as_rules, rules_from_record
 
 _ILLEGAL, _PLAYED, _ROUND_ENDED = range(3)
 
@@ -42,15 +41,6 @@ class RoundResult:
     def from_record(cls, result: Result) -> Self:
         points, shkobbas, *sides = result.item()
         return cls(tuple(points.tolist()), tuple(shkobbas.tolist()), *map(side_or_none, sides))
-
-
-def as_rules(rules: Rules | Mapping[str, Any] | None) -> Rules:
-    """Rules from an argument that may also be their plain data, or None for the defaults."""
-    if rules is None or isinstance(rules, Mapping):
-        return Rules.from_dict(rules or {})
-    if not isinstance(rules, Rules):
-        raise ShkobbaError(f"expected rules, such as Rules(players=4), not {brief(rules)}.")
-    return rules
 
 
 class Game:
@@ -116,7 +106,7 @@ class Game:
 
     def play(self, move: Move | str) -> None:
         """Make a move, then deal and score as needed. An illegal one raises and changes nothing."""
-        code, state = Move.parse(move).code, self.records[0]["state"]
+        code, state = Move.parse(move, self.rules).code, self.records[0]["state"]
         if code not in exact_moves(state):
             raise IllegalMoveError(why_not_move(state, code))
         if play_in_match(self.records[0], code):

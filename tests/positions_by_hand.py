@@ -1,7 +1,5 @@
 """Positions for tests: name the cards that matter, and the rest are placed for you."""
 
-from dataclasses import asdict
-
 from shkobba_env import Game, Rules
 from shkobba_env.formats.notation import CARD_TEXTS
 
@@ -59,7 +57,7 @@ def position_with(
         last_capturer = next((side for side in (0, 1) if piles[side]), None)
 
     return {
-        "rules": asdict(rules),
+        "rules": rules.to_dict(),
         "scores": list(scores),
         "shkobbas": list(shkobbas),
         "starter": (turn + sum(map(len, hands))) % rules.players,

@@ -6,6 +6,7 @@ from shkobba_agents.payoffs import ROUND_ONLY
 from shkobba_env.engine.matches import new_games, open_rounds
 from shkobba_env.engine.random import draw_seeds
 from shkobba_env.engine.records import Records
+from shkobba_env.rules import OPTIONS
 from shkobba_train.config.schema import Config
 
 ROUND_SHARE = 0.15
@@ -19,8 +20,9 @@ def deal_rounds(config: Config, size: int, random: np.random.Generator) -> Recor
     games = new_games(config.rules.build(), draw_seeds(random, size))
     states, play = games["state"], config.play
     rules = states["rules"]
-    for option in ("last_card_shkobba", "cut_shown", "ten_diamonds_wins"):
-        rules[option] ^= random.random(size) < play.other_rules
+    for option in OPTIONS:
+        if option.is_switch and option.original:
+            rules[option.name] ^= random.random(size) < play.other_rules
     states["starter"] = random.integers(config.rules.players, size=size)
 
     targets = np.full(size, ROUND_ONLY)

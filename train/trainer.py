@@ -60,7 +60,7 @@ class Trainer:
         figures |= self.method.learn(rounds, progress, random)
         self.learner.finish_update(self.updates, _count_outcomes(games))
 
-        moves = len(games) + int(games["history"]["size"].sum())  # The cut is a move too.
+        moves = int((games["history"]["size"] + config.rules.cut).sum())  # The cut is a move too.
         totals = group.totals(figures | {"moves": moves})
         steps_before, self.steps = self.steps, self.steps + int(totals.pop("moves"))
         self.updates += 1

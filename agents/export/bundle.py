@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import fields
 from importlib.metadata import version
 from pathlib import Path
 
@@ -29,7 +28,7 @@ from shkobba_agents.search.solver import WORLDS
 from shkobba_agents.specs import NAMED_AGENTS
 from shkobba_agents.stored import load_networks
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.rules import MAX_TARGET, Rules
+from shkobba_env.rules import OPTIONS
 
 CHECKED_POSITIONS = 2000
 
@@ -83,7 +82,6 @@ def _describe(networks: Mapping[int, Network]) -> Metadata:
         spec = network.spec
         return NetworkNotes(hidden=spec.hidden, goal=spec.goal, outcomes=network.outcomes.tolist())
 
-    numbers = {"players": [2, 4], "target": list(range(1, MAX_TARGET + 1))}
     return Metadata(
         versions={
             "export": FORMAT_VERSION,
@@ -91,7 +89,7 @@ def _describe(networks: Mapping[int, Network]) -> Metadata:
             "features": VERSIONS["features"],
             "shkobba": version("shkobba"),
         },
-        rules={rule.name: numbers.get(rule.name, [True, False]) for rule in fields(Rules)},
+        rules={option.name: list(option.values) for option in OPTIONS if option.original},
         two_players=notes(networks[2]),
         four_players=notes(networks[4]),
         easy=Handicap(**easy.keywords),

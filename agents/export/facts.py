@@ -53,7 +53,7 @@ def facts_of(views: Records) -> Facts[NDArray[np.int32]]:
     moves = np.take_along_axis(history["moves"], places.clip(min=0), axis=1)
     moves[places < 0] = NO_CARD << DECK_SIZE
     facts = Facts(
-        rules=structured_to_unstructured(state["rules"]),
+        rules=structured_to_unstructured(state["rules"])[:, :5],
         scores=state["scores"],
         shkobbas=state["shkobbas"],
         starter=state["starter"],

@@ -15,6 +15,7 @@ from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.legality import exact_moves, why_not_move
 from shkobba_env.formats.notation import Move
 from shkobba_env.formats.positions import view_to_dict
+from shkobba_env.rules import rules_from_record
 
 
 class BotError(ShkobbaError):
@@ -52,7 +53,8 @@ class Bot(Agent):
 
     def _checked_move(self, view: View) -> int:
         try:
-            move = Move.parse(self.ask(view_to_dict(view))).code
+            rules = rules_from_record(view["state"]["rules"])
+            move = Move.parse(self.ask(view_to_dict(view)), rules).code
             if move in exact_moves(view["state"]):
                 return move
             fault = f"made an illegal move: {why_not_move(view['state'], move)}"

@@ -13,7 +13,7 @@ from rich.text import Text
 from shkobba_app.terminal.console import printable, table
 from shkobba_env.engine.cards import cards_in
 from shkobba_env.engine.records import HAND_SIZE
-from shkobba_env.formats.notation import CARD_FACES
+from shkobba_env.formats.notation import CARD_TEXTS, face_of
 from shkobba_eval.records.grading import Grade, ReportCard
 from shkobba_eval.records.replay import RecordedTurn, Replay, ReplayedRound
 from shkobba_eval.reports.wording import CATEGORY_NAMES, number
@@ -81,11 +81,11 @@ def _cards_and_move(step: RecordedTurn) -> list[Text]:
     state = step.view[0]["state"]
     move = step.move.pretty()
     if step.move.card is None:
-        move += f" {CARD_FACES[state['cut_card']]}"
+        move += f" {face_of(CARD_TEXTS[state['cut_card']])}"
     elif step.shkobba:
         move += ", shkobba!"
     shown = state["hands"][step.seat], state["table"]
-    faces = [" ".join(CARD_FACES[card] for card in cards_in(cards)) for cards in shown]
+    faces = [" ".join(face_of(CARD_TEXTS[card]) for card in cards_in(cards)) for cards in shown]
     texts = [Text(text) for text in (*faces, move)]
     for text in texts:
         text.highlight_regex(r"\w[♦♥]", "red")

@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -50,7 +49,7 @@ class Recorder:
     def lines(self) -> str:
         """One line a game, once the batch is over."""
         batch = self._batch
-        rules = asdict(batch.schedule.rules)
+        rules = batch.schedule.rules.to_dict()
         records = (
             {
                 "version": RECORD_VERSION,

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from shkobba_env.formats.notation import FACES, SUIT_SYMBOLS
+from shkobba_env.formats.notation import SUIT_SYMBOLS, faces
 from shkobba_eval.reports.insights import Insights
 from shkobba_eval.reports.wording import CATEGORY_NAMES
 
@@ -74,7 +74,7 @@ def _estimate(sample: NDArray[np.int64]) -> tuple[float, float]:
 def _cut(insights: Insights) -> Figure:
     figure, axes = _canvas(7, 3.1, "Cut cards kept (%)")
     _heat_map(axes, insights.keep_shares().T, "Blues")
-    axes.set_xticks(range(len(FACES)), FACES)
+    axes.set_xticks(range(len(list(faces(insights.rules)))), list(faces(insights.rules)))
     axes.set_yticks(range(len(SUIT_SYMBOLS)), list(SUIT_SYMBOLS), fontsize=15)
     for label in axes.get_yticklabels()[:2]:
         label.set_color(_RED)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from math import isfinite, log10
 
-from shkobba_env.formats.notation import FACES
+from shkobba_env.formats.notation import faces
 from shkobba_eval.reports.markup import Content, Html, tag
 from shkobba_eval.reports.page_style import STYLE
 from shkobba_eval.reports.wording import (
@@ -167,7 +167,11 @@ def _cuts(summary: Summary) -> Html:
             yield tag("td", number(100 * rate, ".0f"), style=_tint(rate, 1))
         yield tag("td", tag("b", number(100 * each.cut_keep_rate, ".0f")))
 
-    headings = [*(tag("span.diamond", f"{face}♦") for face in FACES), *FACES, "all"]
+    headings = [
+        *(tag("span.diamond", f"{face}♦") for face in faces(summary.setup.rules)),
+        *faces(summary.setup.rules),
+        "all",
+    ]
     return _section(
         "At the cut",
         "How often the agent keeps the card that it turns up, in percent: "

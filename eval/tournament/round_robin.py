@@ -12,10 +12,9 @@ from typing import TypeAlias
 
 from shkobba_agents.external.command_bot import DEFAULT_TIMEOUT
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.game import as_rules
 from shkobba_env.inputs import whole_number
 from shkobba_env.machine import usable_cores
-from shkobba_env.rules import Rules
+from shkobba_env.rules import Rules, as_rules
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.scores import Score
 from shkobba_eval.stats.sequential import SequentialTest, Verdict

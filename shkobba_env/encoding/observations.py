@@ -50,7 +50,7 @@ _SIZES = {
     "at_cut": 1,
     "last_capturer": 2,
     "shkobbas": 2,  # / 32
-    "scores": 2,  # / 64; in overtime, both count as the target
+    "scores": 2,  # / 64; past the target, both are lowered until the higher is at it
     "target": 1,  # / 64
     "rules": 4,  # four players, last_card_shkobba, cut_shown, ten_diamonds_wins
 }
@@ -124,10 +124,11 @@ def write_observation(state: State, seat: int, observation: Observation) -> None
     observation.turn[seat_after(state, state.turn, -seat)] = 1
     observation.deck_size[0] = state.deck_size / DECK_SIZE
     observation.at_cut[0] = state.cut_choice == UNDECIDED
+    beyond = max(0, state.scores[0] - rules.target, state.scores[1] - rules.target)
     for index in range(2):
         observation.last_capturer[index] = state.last_capturer == index ^ side
         observation.shkobbas[index] = state.shkobbas[index ^ side] / SHKOBBA_SCALE
-        observation.scores[index] = min(state.scores[index ^ side], rules.target) / SCORE_SCALE
+        observation.scores[index] = max(0, state.scores[index ^ side] - beyond) / SCORE_SCALE
     observation.target[0] = rules.target / SCORE_SCALE
     observation.rules[0] = rules.players == MAX_SEATS
     observation.rules[1] = rules.last_card_shkobba

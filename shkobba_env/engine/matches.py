@@ -2,26 +2,28 @@
 
 import numpy as np
 
-from shkobba_env.engine.cards import DECK_SIZE
+from shkobba_env.engine.cards import DECK_SIZE, NO_CARD
 from shkobba_env.engine.clues import clear_clues, note_move
 from shkobba_env.engine.compiler import compiled, kernel, local
+from shkobba_env.engine.moves import KEEP
 from shkobba_env.engine.random import RANDOM, shuffle, start_stream
 from shkobba_env.engine.records import (
     GAME,
     MAX_SEATS,
     NOBODY,
     UNDECIDED,
+    UNKNOWN,
     GameRecord,
     Records,
     Seeds,
 )
-from shkobba_env.engine.rounds import play_move, seat_after
+from shkobba_env.engine.rounds import play_cut, play_move, seat_after
 from shkobba_env.engine.scoring import match_winner, score_round
 from shkobba_env.rules import Rules, rules_to_record
 
 
 def new_games(rules: Rules, seeds: Seeds) -> Records:
-    """One game for each seed, at the first cut."""
+    """One game for each seed, before its first move."""
     games = np.zeros(len(seeds), dtype=GAME)
     games["state"]["rules"] = rules_to_record(rules)
     games["seed"] = seeds
@@ -31,7 +33,10 @@ def new_games(rules: Rules, seeds: Seeds) -> Records:
 
 @compiled
 def open_round(game: GameRecord) -> None:
-    """Shuffle and turn up the cut card. The rules, scores, starter, seed and round are as set."""
+    """Shuffle, and turn up the cut card, or deal at once if the rules have no cut.
+
+    The game's rules, scores, starter, seed and round must already be set.
+    """
     state = game.state
     random = local(RANDOM)
     start_stream(random, game.seed, game.round)
@@ -53,6 +58,9 @@ def open_round(game: GameRecord) -> None:
     state.round_over = False
     game.history.size = 0
     game.winner = NOBODY
+    if not state.rules.cut:
+        play_cut(state, np.int64(KEEP))  # type: ignore[arg-type]
+        state.cut_card, state.cut_choice = NO_CARD, UNKNOWN
 
 
 @kernel
@@ -79,7 +87,7 @@ def play_in_round(game: GameRecord, move: int) -> bool:
 
 @kernel
 def play_in_match(game: GameRecord, move: int) -> bool:
-    """As `play_in_round`, and go on to the next round's cut unless the match is won."""
+    """As `play_in_round`, and go on to the next round unless the match is won."""
     if not play_in_round(game, move):
         return False
     if game.winner == NOBODY:

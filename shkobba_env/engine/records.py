@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_env.engine.cards import DECK_SIZE
+from shkobba_env.rules import RULES
 
 MAX_SEATS = 4
 HAND_SIZE = 3
@@ -22,7 +23,8 @@ MAX_POINTS = 4 + MAX_SHKOBBAS
 NOBODY = -1
 """In place of a side or a seat."""
 
-# What became of the cut card. UNKNOWN is for a position that came without its history.
+# What became of the cut card. UNKNOWN is for a position that came without its history, and for
+# rules that have no cut.
 UNDECIDED, KEPT, THROWN, UNKNOWN = range(4)
 
 # How a seat passed up a capture: it laid a card, it took something else, or, whichever of the two
@@ -34,14 +36,6 @@ WAYS_TO_PASS = 3
 def record(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
     return np.dtype(list(fields), align=True)
 
-
-RULES = record(
-    ("players", np.int8),
-    ("target", np.int8),
-    ("last_card_shkobba", np.bool_),
-    ("cut_shown", np.bool_),
-    ("ten_diamonds_wins", np.bool_),
-)
 
 CLUES = record(
     ("played", np.int64, MAX_SEATS),  # the cards that each seat has played in this deal

@@ -2,6 +2,8 @@
 
 from typing import TypeAlias
 
+import numpy as np
+
 from shkobba_env.engine.cards import DIAMONDS, OF_VALUE, SEVEN_OF_DIAMONDS
 from shkobba_env.engine.compiler import compiled, count, kernel
 from shkobba_env.engine.records import NOBODY, Ints, Result, State
@@ -62,9 +64,10 @@ def score_round(state: State, result: Result) -> None:
 
 
 @kernel
-def winner_at(score_0: int, score_1: int, target: int) -> int:
+def winner_at(score_0: int, score_1: int, target: int, win_by: int) -> int:
     """The side that has won the match with these scores, or NOBODY."""
-    return _leader(score_0 - score_1) if max(score_0, score_1) >= target else NOBODY
+    decided = max(score_0, score_1) >= target and abs(score_0 - score_1) >= win_by
+    return _leader(score_0 - score_1) if decided else NOBODY
 
 
 @kernel
@@ -72,6 +75,5 @@ def match_winner(state: State, result: Result) -> int:
     """The side that has won the match after this round's result, or NOBODY."""
     if result.ten_diamonds != NOBODY:
         return result.ten_diamonds
-    return winner_at(
-        state.scores[0] + result.points[0], state.scores[1] + result.points[1], state.rules.target
-    )
+    score_0, score_1 = state.scores[0] + result.points[0], state.scores[1] + result.points[1]
+    return winner_at(score_0, score_1, np.int64(state.rules.target), np.int64(state.rules.win_by))  # type: ignore[arg-type]

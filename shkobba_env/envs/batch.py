@@ -28,9 +28,9 @@ from shkobba_env.envs.episodes import (
     read_starts,
 )
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.game import Game, as_rules
+from shkobba_env.game import Game
 from shkobba_env.inputs import action_array, generator_for, whole_number
-from shkobba_env.rules import Rules
+from shkobba_env.rules import Rules, as_rules
 from shkobba_env.stepping import moves_for
 
 MAX_GAMES = 1 << 22

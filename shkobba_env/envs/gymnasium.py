@@ -13,10 +13,10 @@ from shkobba_env.envs.opponents import Opponent, forfeit_reward
 from shkobba_env.envs.single_episode import Episode, observation_space, opening, running
 from shkobba_env.errors import IllegalMoveError, ShkobbaError
 from shkobba_env.formats.notation import Move
-from shkobba_env.game import Game, as_rules
+from shkobba_env.game import Game
 from shkobba_env.inputs import read_seed, whole_number
 from shkobba_env.render.modes import RENDER_METADATA, read_render_mode, render
-from shkobba_env.rules import Rules
+from shkobba_env.rules import Rules, as_rules
 
 _ONLY_ROW = np.zeros(1, dtype=np.int64)
 

@@ -14,6 +14,7 @@ from shkobba_env.formats.legality import exact_moves, why_not_move
 from shkobba_env.formats.notation import Move
 from shkobba_env.formats.positions import view_to_dict
 from shkobba_env.inputs import action_array, one_of
+from shkobba_env.rules import rules_from_record
 from shkobba_env.stepping import moves_for
 
 
@@ -54,7 +55,8 @@ class Opponent:
             raise ShkobbaError(f"the opponent broke the rules: {error}") from error
 
     def _choose(self, view: Any) -> int:
-        move = Move.parse(self._agent.choose(view_to_dict(view))).code
+        rules = rules_from_record(view["state"]["rules"])
+        move = Move.parse(self._agent.choose(view_to_dict(view)), rules).code
         if move not in exact_moves(view["state"]):
             raise IllegalMoveError(why_not_move(view["state"], move))
         return move

@@ -11,10 +11,10 @@ from shkobba_env.encoding.actions import NUM_ACTIONS
 from shkobba_env.envs.episodes import EpisodeKind, is_match
 from shkobba_env.envs.single_episode import Episode, observation_space, opening, running
 from shkobba_env.errors import IllegalMoveError, ShkobbaError
-from shkobba_env.game import Game, as_rules
+from shkobba_env.game import Game
 from shkobba_env.inputs import generator_for
 from shkobba_env.render.modes import RENDER_METADATA, Frame, read_render_mode, render
-from shkobba_env.rules import Rules
+from shkobba_env.rules import Rules, as_rules
 
 Observation: TypeAlias = dict[str, NDArray[Any]]
 

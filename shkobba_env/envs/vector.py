@@ -26,10 +26,10 @@ from shkobba_env.envs.opponents import Opponent, forfeit_reward
 from shkobba_env.envs.single_episode import observation_space, opening
 from shkobba_env.errors import IllegalMoveError, ShkobbaError
 from shkobba_env.formats.legality import why_not_action
-from shkobba_env.game import Game, as_rules
+from shkobba_env.game import Game
 from shkobba_env.inputs import action_array, generator_for, one_of, read_seed, whole_number
 from shkobba_env.render.modes import RENDER_METADATA, read_render_mode, render
-from shkobba_env.rules import Rules, rules_to_record
+from shkobba_env.rules import Rules, as_rules, rules_to_record
 from shkobba_env.stepping import find_moves
 
 _AUTORESETS = (AutoresetMode.NEXT_STEP.value, AutoresetMode.SAME_STEP.value)

@@ -9,25 +9,30 @@ from typing import Any, Self
 from shkobba_env.engine.cards import ALL_CARDS, DECK_SIZE, SUITS, cards_in
 from shkobba_env.engine.moves import KEEP, THROW
 from shkobba_env.errors import ShkobbaError
+from shkobba_env.rules import Rules
 
-FACES = ("A", "2", "3", "4", "5", "6", "7", "J", "Q", "K")
+_FACES = {False: "A234567JQK", True: "A234567QJK"}  # by the rule `queen_is_eight`
 SUIT_SYMBOLS = "♦♥♠♣"
 
 CARD_TEXTS = tuple(f"{card // 4 + 1}{SUITS[card % 4]}" for card in range(DECK_SIZE))
 """Each card's form for programs."""
-
-CARD_FACES = tuple(FACES[card // 4] + SUIT_SYMBOLS[card % 4] for card in range(DECK_SIZE))
-"""Each card's form for people."""
 
 MAX_TEXT = 400
 """More characters than any card or move needs, however it is spaced."""
 
 _CUT_MOVES = {"keep": KEEP, "throw": THROW}
 _CUT_TEXTS = {code: text for text, code in _CUT_MOVES.items()}
-_CARDS = {text: card for card, text in enumerate(CARD_TEXTS)} | {
-    FACES[card // 4].lower() + SUITS[card % 4]: card for card in range(DECK_SIZE)
+_NUMBERED = {text: card for card, text in enumerate(CARD_TEXTS)}
+_CARDS = {
+    queen_is_eight: _NUMBERED
+    | {letters[card // 4].lower() + SUITS[card % 4]: card for card in range(DECK_SIZE)}
+    for queen_is_eight, letters in _FACES.items()
 }
 _PLAIN_FORMS = str.maketrans("♦♢♥♡❤♠♤♣♧", "ddhhhsscc", "\ufe0e\ufe0f")
+
+
+def _queen_is_eight(rules: Rules | None) -> bool:
+    return rules is not None and rules.queen_is_eight
 
 
 def _tidy(text: Any, what: str) -> str:
@@ -41,11 +46,11 @@ def _tidy(text: Any, what: str) -> str:
     )
 
 
-def parse_card(text: Any) -> int:
-    """The number of a card, from any of its text forms."""
-    if isinstance(text, str) and text in _CARDS:
-        return _CARDS[text]
-    card = _CARDS.get(_tidy(text, 'a card, such as "7d"'))
+def parse_card(text: Any, rules: Rules | None = None) -> int:
+    """The number of a card, from any of its text forms. The rules say which value `Q` is."""
+    if isinstance(text, str) and text in _NUMBERED:
+        return _NUMBERED[text]
+    card = _CARDS[_queen_is_eight(rules)].get(_tidy(text, 'a card, such as "7d"'))
     if card is None:
         raise ShkobbaError(
             f"{brief(text)} is not a card. Write a value (1 to 10, or A, J, Q, K) "
@@ -54,10 +59,10 @@ def parse_card(text: Any) -> int:
     return card
 
 
-def parse_cards(texts: Iterable[Any]) -> int:
+def parse_cards(texts: Iterable[Any], rules: Rules | None = None) -> int:
     """A set of cards, from their text forms in any order."""
     cards = 0
-    for card in map(parse_card, texts):
+    for card in (parse_card(text, rules) for text in texts):
         if cards >> card & 1:
             raise ShkobbaError(f"{CARD_TEXTS[card]} is there twice.")
         cards |= 1 << card
@@ -69,9 +74,15 @@ def card_texts(cards: int) -> list[str]:
     return [CARD_TEXTS[card] for card in cards_in(cards)]
 
 
-def face_of(card: str) -> str:
-    """A card for people: `9h` is `Q♥`."""
-    return CARD_FACES[parse_card(card)]
+def faces(rules: Rules | None = None) -> str:
+    """The letter or digit that people see for each value from 1 to 10."""
+    return _FACES[_queen_is_eight(rules)]
+
+
+def face_of(card: str, rules: Rules | None = None) -> str:
+    """A card for people: `9h` is `Q♥`, or `J♥` where the queen is 8."""
+    value, suit = divmod(parse_card(card, rules), 4)
+    return faces(rules)[value] + SUIT_SYMBOLS[suit]
 
 
 def join_move(card: int, taken: int) -> int:
@@ -109,8 +120,11 @@ class Move:
         return cls(int(code))
 
     @classmethod
-    def parse(cls, text: "str | Move") -> Self:
-        """The move that a text names. Whether it is legal is for a game to say."""
+    def parse(cls, text: "str | Move", rules: Rules | None = None) -> Self:
+        """The move that a text names. Whether it is legal is for a game to say.
+
+        The rules matter only for which values `J` and `Q` are.
+        """
         if isinstance(text, Move):
             return cls(text.code)
         tidy = _tidy(text, 'a move, such as "7d:3s+4h"')
@@ -119,12 +133,12 @@ class Move:
         played, colon, rest = tidy.partition(":")
         texts = [played, *rest.split("+")] if colon else [played]
         try:
-            cards = parse_cards(texts)
+            cards = parse_cards(texts, rules)
         except ShkobbaError as error:
             raise ShkobbaError(
                 f"{brief(text)} is not a move like 4h, 7d:3s+4h, keep or throw: {error}"
             ) from None
-        card = parse_card(played)
+        card = parse_card(played, rules)
         return cls(join_move(card, cards ^ 1 << card))
 
     @property
@@ -137,12 +151,12 @@ class Move:
         """The table cards that it takes."""
         return tuple(card_texts(split_move(self.code)[1]))
 
-    def pretty(self) -> str:
+    def pretty(self, rules: Rules | None = None) -> str:
         """The move for people: `7♦ takes 3♠ 4♥`, `Q♥`, `keep` or `throw`."""
         if self.card is None:
             return str(self)
-        taken = " ".join(map(face_of, self.taken))
-        return f"{face_of(self.card)} takes {taken}" if taken else face_of(self.card)
+        played, *taken = (face_of(card, rules) for card in (self.card, *self.taken))
+        return f"{played} takes {' '.join(taken)}" if taken else played
 
     def __str__(self) -> str:
         return move_text(self.code)

@@ -1,7 +1,8 @@
 """Positions and views as plain data, to and from the engine's records."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
+from functools import partial
 from reprlib import repr as brief
 from typing import Any, TypeVar
 
@@ -42,7 +43,7 @@ from shkobba_env.inputs import one_of, whole_number
 from shkobba_env.rules import Rules, rules_from_record, rules_to_record
 
 MAX_SCORE = 10_000
-"""The highest score that is read. Only a tie can pass the target, and a score is an int16."""
+"""The highest score that is read. Only a close match can pass the target, and a score is an int16."""
 MAX_ROUND = 1_000_000
 
 _CHOICES = {"keep": KEPT, "throw": THROWN}
@@ -94,7 +95,7 @@ def _shared_to_dict(record: GameRecord | View) -> dict[str, Any]:
         "choice": _CHOICE_TEXTS.get(state["cut_choice"]),
     }
     return {
-        "rules": asdict(rules_from_record(state["rules"])),
+        "rules": rules_from_record(state["rules"]).to_dict(),
         "round": int(record["round"]),
         "winner": side_or_none(record["winner"]),
         "scores": state["scores"].tolist(),
@@ -112,8 +113,9 @@ def _shared_to_dict(record: GameRecord | View) -> dict[str, Any]:
 def read_position(data: Mapping[str, Any], seed: int = 0) -> Records:
     """An array of one GAME record, from a position. The seed shuffles later rounds."""
     shared = _read_shared(data, "position")
-    hands = _each(data, "hands", _cards, shared["rules"].players)
-    deck = _field(data, "deck", _ordered_cards)
+    rules = shared["rules"]
+    hands = _each(data, "hands", partial(_cards, rules), rules.players)
+    deck = _field(data, "deck", partial(_ordered_cards, rules))
     games = _to_records(
         Draft(
             **shared,
@@ -134,7 +136,7 @@ def read_view(data: Mapping[str, Any]) -> Records:
     seat = _field(data, "seat", _up_to(players - 1))
     draft = Draft(
         **shared,
-        hands={seat: _field(data, "hand", _cards)},
+        hands={seat: _field(data, "hand", partial(_cards, shared["rules"]))},
         hand_sizes=_each(data, "hand_sizes", _up_to(HAND_SIZE), players),
         deck=None,
         deck_size=_field(data, "deck_size", _up_to(DECK_SIZE)),
@@ -146,7 +148,7 @@ def _read_shared(data: Any, kind: str) -> dict[str, Any]:
     if not isinstance(data, Mapping):
         raise ShkobbaError(f"a {kind} must be a JSON object, not {brief(data)}.")
     rules = _optional(data, "rules", lambda value: Rules.from_dict(_object(value)), Rules())
-    cut_card, cut_choice = _optional(data, "cut", _cut, (NO_CARD, UNKNOWN))
+    cut_card, cut_choice = _optional(data, "cut", partial(_cut, rules), (NO_CARD, UNKNOWN))
     seat = _up_to(rules.players - 1)
     return {
         "rules": rules,
@@ -158,10 +160,10 @@ def _read_shared(data: Any, kind: str) -> dict[str, Any]:
         "turn": _field(data, "turn", seat),
         "cut_card": cut_card,
         "cut_choice": cut_choice,
-        "table": _field(data, "table", _cards),
-        "piles": _each(data, "piles", _cards, 2),
+        "table": _field(data, "table", partial(_cards, rules)),
+        "piles": _each(data, "piles", partial(_cards, rules), 2),
         "last_capturer": _field(data, "last_capturer", _side),
-        "moves": _optional(data, "moves", _moves, list[int]()),
+        "moves": _optional(data, "moves", partial(_moves, rules), list[int]()),
     }
 
 
@@ -237,23 +239,24 @@ def _side(value: Any) -> int:
     return NOBODY if value is None else whole_number(value, "a side", 0, 1)
 
 
-def _cards(value: Any) -> int:
+def _cards(rules: Rules, value: Any) -> int:
     # One card too many is let in, so that the message can name the one that is there twice.
-    return parse_cards(_list(value, 0, DECK_SIZE + 1))
+    return parse_cards(_list(value, 0, DECK_SIZE + 1), rules)
 
 
-def _ordered_cards(value: Any) -> list[int]:
-    _cards(value)
-    return [parse_card(text) for text in value]
+def _ordered_cards(rules: Rules, value: Any) -> list[int]:
+    _cards(rules, value)
+    return [parse_card(text, rules) for text in value]
 
 
-def _moves(value: Any) -> list[int]:
-    return [Move.parse(text).code for text in _list(value, 0, ROUND_MOVES)]
+def _moves(rules: Rules, value: Any) -> list[int]:
+    return [Move.parse(text, rules).code for text in _list(value, 0, ROUND_MOVES)]
 
 
-def _cut(value: Any) -> tuple[int, int]:
+def _cut(rules: Rules, value: Any) -> tuple[int, int]:
     cut = _object(value)
-    return _optional(cut, "card", parse_card, NO_CARD), _optional(cut, "choice", _choice, UNDECIDED)
+    card = _optional(cut, "card", partial(parse_card, rules=rules), NO_CARD)
+    return card, _optional(cut, "choice", _choice, UNDECIDED)
 
 
 def _choice(value: Any) -> int:

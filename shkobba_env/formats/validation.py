@@ -8,7 +8,15 @@ from dataclasses import dataclass
 
 from shkobba_env.engine.cards import ALL_CARDS, DECK_SIZE, DIAMONDS, NO_CARD
 from shkobba_env.engine.moves import KEEP
-from shkobba_env.engine.records import HAND_SIZE, KEPT, NOBODY, ROUND_MOVES, THROWN, UNDECIDED
+from shkobba_env.engine.records import (
+    HAND_SIZE,
+    KEPT,
+    NOBODY,
+    ROUND_MOVES,
+    THROWN,
+    UNDECIDED,
+    UNKNOWN,
+)
 from shkobba_env.engine.scoring import winner_at
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.legality import total_value
@@ -157,7 +165,7 @@ def _check_sizes(draft: Draft) -> None:
 
 def _check_scores(draft: Draft) -> None:
     (first, second), target = draft.scores, draft.rules.target
-    if (winner := winner_at(first, second, target)) != NOBODY:
+    if (winner := winner_at(first, second, target, draft.rules.win_by)) != NOBODY:
         raise ShkobbaError(
             f"side {winner} has already won a match to {target} at {first}–{second}. "
             '"scores" are those before this round.'
@@ -223,7 +231,12 @@ def _at_odds(move: int, reason: str) -> ShkobbaError:
 
 def _check_cut(draft: Draft) -> None:
     card = draft.cut_card
-    if draft.at_cut:
+    if not draft.rules.cut:
+        if draft.at_cut:
+            raise ShkobbaError('the rule "cut" is false, so a round opens with its cards dealt.')
+        if draft.cut_choice != UNKNOWN:
+            raise ShkobbaError('the rule "cut" is false, so "cut" must be null or left out.')
+    elif draft.at_cut:
         if draft.cut_choice != UNDECIDED:
             raise ShkobbaError(
                 'no card has been dealt, so "cut" must be like {"card": "7d", "choice": null}.'

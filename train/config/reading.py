@@ -164,6 +164,8 @@ def _explain(error: ErrorDetails, path: Path, places: dict[str, str]) -> str:
     key = ".".join(parts[:2]) if parts[0] in _SECTIONS else parts[0]
     if error["type"] == "string_pattern_mismatch":
         wanted = "should be an import path such as my_module:name"
+    elif error["type"] == "value_error":
+        wanted = error["msg"].removeprefix("Value error, ")
     else:
         wanted = error["msg"].partition(", unable to")[0].partition(" ")[2]
     given = "nothing" if error["input"] is None else brief(error["input"])

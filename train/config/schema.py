@@ -3,11 +3,19 @@
 from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    create_model,
+    model_validator,
+)
 
 from shkobba_agents.payoffs import Goal
 from shkobba_env.machine import usable_cores
-from shkobba_env.rules import MAX_TARGET, Rules
+from shkobba_env.rules import MAX_TARGET, OPTIONS, Option, Rules
 
 CONFIG_VERSION = 1
 
@@ -58,15 +66,24 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class RulesConfig(Section):
-    players: Annotated[Literal[2, 4], BeforeValidator(_count)] = Rules.players  # type: ignore[assignment]
-    target: Annotated[Count, Field(le=MAX_TARGET)] = Rules.target
-    last_card_shkobba: bool = Rules.last_card_shkobba
-    cut_shown: bool = Rules.cut_shown
-    ten_diamonds_wins: bool = Rules.ten_diamonds_wins
-
+class _RulesSection(Section):
     def build(self) -> Rules:
         return Rules(**self.model_dump())
+
+
+def _rule_field(option: Option) -> Any:
+    def checked(value: int) -> int:
+        if value not in option.values:
+            raise ValueError(f"should be {option.wanted}")
+        return value
+
+    kind = bool if option.is_switch else Whole
+    return Annotated[kind, AfterValidator(checked)], option.default
+
+
+RulesConfig: Any = create_model(
+    "RulesConfig", __base__=_RulesSection, **{each.name: _rule_field(each) for each in OPTIONS}
+)
 
 
 class NetworkConfig(Section):

@@ -39,7 +39,7 @@ def at_random(moves, seat, chance):
 
 def play_both(rules, seed, choose):
     game, chance = Game(rules, seed=seed), random.Random(seed)
-    plain = PlainMatch(asdict(rules), lambda _: game.position()["deck"])
+    plain = PlainMatch(rules.to_dict(), lambda _: game.position()["deck"])
     while True:
         legal = plain.legal()
         assert game.position() == plain.position()
