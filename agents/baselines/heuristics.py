@@ -6,7 +6,6 @@ import numpy as np
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.card_values import gain, greedy_move, plain_cut
-from shkobba_agents.search.worlds import prepare_world, redeal
 from shkobba_env.encoding.actions import action_of
 from shkobba_env.engine.cards import DECK_SIZE
 from shkobba_env.engine.compiler import compiled, copy_of, kernel, local, lowest
@@ -23,6 +22,7 @@ from shkobba_env.engine.records import (
     record,
 )
 from shkobba_env.engine.rounds import deal, play_card, seat_after
+from shkobba_env.engine.worlds import prepare_world, redeal
 
 COUNTER_WORLDS = 64
 

@@ -15,7 +15,6 @@ from shkobba_agents.card_values import POINT, gain, greedy_move, plain_cut
 from shkobba_agents.payoffs import MARGINS
 from shkobba_agents.search.alphabeta import leaf_value
 from shkobba_agents.search.budget import Budget, Count, Milliseconds
-from shkobba_agents.search.worlds import prepare_world, redeal
 from shkobba_env.encoding.actions import action_of
 from shkobba_env.engine.compiler import compiled, copy_of, kernel, local
 from shkobba_env.engine.moves import LEGAL, list_legal
@@ -32,6 +31,7 @@ from shkobba_env.engine.records import (
     record,
 )
 from shkobba_env.engine.rounds import play_card
+from shkobba_env.engine.worlds import prepare_world, redeal
 
 EXPLORATION = 1.0
 GAIN_BIAS = 1.0

@@ -9,10 +9,10 @@ from shkobba_agents.card_values import plain_cut
 from shkobba_agents.payoffs import MatchOdds, payoff_tables
 from shkobba_agents.search.alphabeta import new_stack, value_of_move
 from shkobba_agents.search.budget import Budget, Count, Milliseconds
-from shkobba_agents.search.worlds import prepare_world, redeal
 from shkobba_env.engine.compiler import kernel, local
 from shkobba_env.engine.random import RANDOM, start_stream
 from shkobba_env.engine.records import HAND_SIZE, STATE, UNDECIDED, Floats, Ints, Records, Seeds
+from shkobba_env.engine.worlds import prepare_world, redeal
 
 _VIEWS_AT_ONCE = 1024
 

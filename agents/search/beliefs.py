@@ -10,7 +10,6 @@ import numpy as np
 
 from shkobba_agents.candidates import list_candidates, starts_of, take
 from shkobba_agents.models.network import Network
-from shkobba_agents.search.worlds import prepare_world, redeal
 from shkobba_env.encoding.actions import action_of
 from shkobba_env.engine.cards import DECK_SIZE, is_diamond, value_of
 from shkobba_env.engine.clues import note_move, rewind_deal
@@ -28,6 +27,7 @@ from shkobba_env.engine.records import (
     State,
 )
 from shkobba_env.engine.rounds import play_card
+from shkobba_env.engine.worlds import prepare_world, redeal
 
 SURPRISE = 0.05
 """The chance that a seat ignores the policy and plays at random. It keeps every world possible."""

@@ -43,7 +43,7 @@ from shkobba_env.inputs import one_of, whole_number
 from shkobba_env.rules import Rules, rules_from_record, rules_to_record
 
 MAX_SCORE = 10_000
-"""The highest score that is read. Only a close match can pass the target, and a score is an int16."""
+"""The highest score that is read. Only a close match passes the target, and a score is an int16."""
 MAX_ROUND = 1_000_000
 
 _CHOICES = {"keep": KEPT, "throw": THROWN}
