@@ -1,0 +1,66 @@
+"""Views as callers hand them in: in any form, and perhaps edited."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from random_play import games, played
+
+from shkobba_env import ShkobbaError
+from shkobba_env.formats.positions import view_of
+from shkobba_env.formats.view_records import as_views
+
+
+def a_view():
+    game = played(4, seed=1)
+    return view_of(game.records[0], game.turn)
+
+
+@given(games())
+def test_every_view_of_a_real_game_passes_in_every_form(game):
+    for seat in range(game.rules.players):
+        records, plain = view_of(game.records[0], seat), game.view(seat)
+        for form in (records, records[0], [records[0]], plain, [plain], np.tile(records, 3)[::3]):
+            assert as_views(form) == records
+
+
+def test_no_views_are_an_empty_batch():
+    assert len(as_views([])) == 0
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "reason"),
+    [
+        ("state.turn", 99, "turn"),
+        ("seat", -1, "seat"),
+        ("state.last_capturer", 2, "last capturer"),
+        ("state.round_over", True, "winner"),
+        ("state.rules.players", 3, "rules"),
+        ("state.rules.target", 99, "rules"),
+        ("state.rules.win_by", 0, "rules"),
+        ("state.scores", -5, "scores"),
+        ("state.scores", (30, 0), "scores"),
+        ("state.shkobbas", 19, "shkobbas"),
+        ("state.table", -1, "card twice"),
+        ("state.hands", 1, "card twice"),
+        ("state.deck_size", 24, "add up to 40"),
+        ("state.starter", 1, "do not fit its turn"),
+        ("state.cut_card", 40, "cut"),
+        ("state.cut_choice", 0, "cut"),
+        ("history.size", 37, "history"),
+        ("history.moves", 1 << 60, "history"),
+        ("state.clues.played", -1, "clues"),
+    ],
+)
+def test_a_record_that_cannot_be_is_refused(field, value, reason):
+    views = part = np.tile(a_view(), 3)
+    for name in field.split("."):
+        part = part[name]
+    part[2] = value
+    with pytest.raises(ShkobbaError, match=f"view record 2 cannot be: .*{reason}"):
+        as_views(views)
+
+
+@pytest.mark.parametrize("other", [None, "7d", np.zeros(3), [[]], [3]])
+def test_anything_else_is_refused(other):
+    with pytest.raises(ShkobbaError, match="expected views"):
+        as_views(other)
