@@ -1,28 +1,52 @@
 """Reading a config from YAML and `key=value` overrides, with errors that say where."""
 
-import codecs
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from importlib.resources import files
 from pathlib import Path
 from reprlib import repr as brief
-from typing import Any
+from typing import Any, get_args, get_origin
 
 import yaml
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from shkobba_env.errors import ShkobbaError, attempt
+from shkobba_env.errors import ShkobbaError
 from shkobba_train.config.schema import Config
+from shkobba_train.config.yaml_text import (
+    compose,
+    count_uses,
+    entries,
+    is_null,
+    read_text,
+    to_yaml,
+    value_meant,
+)
 
-MAX_CONFIG_BYTES = 64 * 1024
 CONFIG_FILE = "config.yaml"
 """Its name in a run folder."""
 
-_KEYS = list(Config().flattened())
-_SECTIONS = {key.partition(".")[0] for key in _KEYS if "." in key}
-_NULL = "tag:yaml.org,2002:null"
+
+def _fields_of(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """The dotted key and the type of every setting."""
+    for name, field in model.model_fields.items():
+        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
+            yield from _fields_of(field.annotation, f"{prefix}{name}.")
+        else:
+            yield prefix + name, field.annotation
+
+
+def _holds(annotation: Any, container: type) -> bool:
+    kind = get_origin(annotation) or annotation
+    return kind is container or any(_holds(each, container) for each in get_args(annotation))
+
+
+_KEYS = dict(_fields_of(Config))
+_SECTIONS = {key.rpartition(".")[0] for key in _KEYS} - {""}
+_FREE_FORM = {key for key, annotation in _KEYS.items() if _holds(annotation, dict)}
+"""The settings that are mappings with keys of the user's own choosing."""
 
 
 def shipped_configs() -> dict[str, Path]:
@@ -31,14 +55,19 @@ def shipped_configs() -> dict[str, Path]:
 
 
 def find_config(source: str | os.PathLike[str]) -> Path:
-    """The file for a path, a run folder or a shipped config's name."""
+    """The file for a path, a run folder or a shipped config's name.
+
+    As text, a shipped config's name comes before a folder of that name, which `./NAME` gives.
+    """
     path, shipped = Path(source).expanduser(), shipped_configs()
     if os.path.isfile(path):  # noqa: PTH113
         return path
-    if os.fspath(source) in shipped:
+    if source in shipped:
         return shipped[os.fspath(source)]
     if os.path.isfile(path / CONFIG_FILE):  # noqa: PTH113
         return path / CONFIG_FILE
+    if os.fspath(source) in shipped:
+        return shipped[os.fspath(source)]
     nearest = get_close_matches(path.stem, shipped, n=1)
     hint = f'Did you mean "{nearest[0]}"?' if nearest else f"Those are: {', '.join(shipped)}."
     raise ShkobbaError(f'"{source}" is neither a config file nor a shipped config\'s name. {hint}')
@@ -47,84 +76,132 @@ def find_config(source: str | os.PathLike[str]) -> Path:
 def load_config(source: str | os.PathLike[str], overrides: Sequence[str] = ()) -> Config:
     """Read a YAML file or a shipped config, and apply overrides such as `ppo.clip=0.1`."""
     path = find_config(source)
-    settings = _Settings()
-    settings.read_file(path)
-    overridden = _Settings()
+    written, overridden = _Settings(), _Settings()
+    written.read_file(path)
     for override in overrides:
         overridden.read_override(override)
-    values, places = settings.values | overridden.values, settings.places | overridden.places
 
     nested: dict[str, Any] = {}
-    for key, value in values.items():
-        section, dot, name = key.partition(".")
-        (nested.setdefault(section, {}) if dot else nested)[name or key] = value
+    written.put_in(nested)
+    overridden.put_in(nested)
     try:
         return Config.model_validate(nested)
     except ValidationError as error:
-        raise ShkobbaError(_explain(error.errors()[0], path, places)) from None
+        values, places = written.values | overridden.values, written.places | overridden.places
+        raise ShkobbaError(_explain(error.errors()[0], path, values, places)) from None
 
 
 def config_to_yaml(config: Config) -> str:
-    return yaml.safe_dump(config.model_dump(mode="json"), sort_keys=False, allow_unicode=True)
+    """The text from which `load_config` gives this config again."""
+    return to_yaml(config.model_dump(mode="json"))
 
 
 class _Settings:
-    """Values by dotted key, and where each was written.
-
-    Scalars stay text until the config's types read them. YAML's own guesses would make `3e-4` a
-    string, `010` an eight and `no` a flag.
-    """
+    """Values by dotted key, and where each was written."""
 
     def __init__(self) -> None:
         self.values: dict[str, Any] = {}
         self.places: dict[str, str] = {}
+        self._source, self._has_lines = "", False
 
     def read_file(self, path: Path) -> None:
-        root = _compose(_read_text(path), str(path))
+        self._source, self._has_lines = str(path), True
+        root = compose(read_text(path), self._source)
         if root is None:
             raise ShkobbaError(f'{path} is empty. A config has lines such as "steps: 1e6".')
         if not isinstance(root, yaml.MappingNode):
             raise ShkobbaError(f'{path} must have lines of the form "key: value".')
-        self._read_mapping(root, "", str(path), lines=True)
+        uses = count_uses(root, self._source)
+        for key, node, place in self._entries(root):
+            # A key such as `common: &common` may be there only to hold what others refer to.
+            is_ours = get_close_matches(key.lower(), [*_KEYS, *_SECTIONS], 1, 0.7)
+            if uses[node] == 1 or is_ours or _free_form_of(key):
+                self._read(key, node, place)
 
     def read_override(self, override: str) -> None:
         key, equals, text = (part.strip() for part in override.partition("="))
-        place = f'the override "{override}"'
+        self._source = place = f'the override "{override}"'
         if not equals:
             raise ShkobbaError(f"{place} must have the form key=value.")
         is_plain = not text.startswith(("[", "{", '"', "'")) and text not in ("", "null", "~")
-        node = yaml.ScalarNode("", text) if is_plain else _compose(text or "null", place)
-        self._read(key, node, place, place, lines=False)
+        node = yaml.ScalarNode("", text) if is_plain else compose(text or "null", place)
+        assert node is not None
+        count_uses(node, place)
+        self._read(key, node, place)
 
-    def _read_mapping(self, node: yaml.Node, prefix: str, source: str, lines: bool) -> None:
-        for name, value in node.value:
-            place = f"{source}, line {name.start_mark.line + 1}" if lines else source
-            if not isinstance(name, yaml.ScalarNode):
-                raise ShkobbaError(f"{place}: a key must be a name.")
-            self._read(prefix + name.value.strip(), value, place, source, lines)
+    def put_in(self, nested: dict[str, Any]) -> None:
+        """Set the values in a nested mapping: whole mappings first, then single entries in them."""
+        for key in sorted(self.values, key=lambda key: key.count(".")):
+            *outer, name = key.split(".")
+            mapping = nested
+            for part in outer:
+                if mapping.get(part) is None:
+                    mapping[part] = {}
+                if not isinstance(mapping := mapping[part], dict):
+                    raise ShkobbaError(f'{self.places[key]}: "{part}" has no keys inside it.')
+            mapping[name] = self.values[key]
 
-    def _read(self, key: str, node: Any, place: str, source: str, lines: bool) -> None:
+    def _entries(self, mapping: yaml.Node) -> Iterator[tuple[str, yaml.Node, str]]:
+        for key, node, line in entries(mapping, self._source):
+            yield key, node, f"{self._source}, line {line}" if self._has_lines else self._source
+
+    def _note_place(self, key: str, place: str) -> None:
         if key in self.places:
             raise ShkobbaError(f'{place}: "{key}" is given twice; first at {self.places[key]}.')
         self.places[key] = place
-        if key in _SECTIONS:
-            if isinstance(node, yaml.MappingNode):
-                self._read_mapping(node, f"{key}.", source, lines)
-            elif node.tag != _NULL:
-                example = next(known for known in _KEYS if known.startswith(f"{key}."))
+
+    def _read(self, key: str, node: yaml.Node, place: str) -> None:
+        self._note_place(key, place)
+        is_mapping = isinstance(node, yaml.MappingNode)
+        if key in _SECTIONS or key in _FREE_FORM:
+            if not is_mapping and not is_null(node):
+                example = next((each for each in _KEYS if each.startswith(f"{key}.")), None)
+                example = example or f"{key}.width"
                 raise ShkobbaError(f'{place}: "{key}" is a section, with keys such as "{example}".')
+            if key in _FREE_FORM:
+                self.values[key] = self._free_value(key, node, place) or {}
+            elif is_mapping:
+                for name, inner, inner_place in self._entries(node):
+                    self._read(f"{key}.{name}", inner, inner_place)
+        elif _free_form_of(key):
+            self.values[key] = self._free_value(key, node, place)
         elif key not in _KEYS:
             raise ShkobbaError(f'{place}: unknown key "{key}". Did you mean "{_nearest(key)}"?')
         elif isinstance(node, yaml.SequenceNode):
-            self.values[key] = [_scalar(item, key, place) for item in node.value]
+            self.values[key] = [_text_of(item, key, place) for item in node.value]
         else:
-            self.values[key] = _scalar(node, key, place)
+            self.values[key] = _text_of(node, key, place)
+
+    def _free_value(self, key: str, node: Any, place: str) -> Any:
+        """A value that has no type in the schema to go by."""
+        if isinstance(node, yaml.SequenceNode):
+            return [
+                self._free_value(f"{key}.{n}", item, place) for n, item in enumerate(node.value)
+            ]
+        if isinstance(node, yaml.MappingNode):
+            mapping = {}
+            for name, inner, inner_place in self._entries(node):
+                self._note_place(f"{key}.{name}", inner_place)
+                mapping[name] = self._free_value(f"{key}.{name}", inner, inner_place)
+            return mapping
+        if is_null(node):
+            return None
+        try:
+            return node.value if node.style else value_meant(node.value)
+        except ShkobbaError as error:
+            raise ShkobbaError(f'{place}: "{key}": {error}') from None
 
 
-def _scalar(node: yaml.Node, key: str, place: str) -> str | None:
+def _free_form_of(key: str) -> str | None:
+    """The free-form setting that a key lies inside, if any."""
+    inside = (each for each in _FREE_FORM if key.startswith(f"{each}.") and all(key.split(".")))
+    return next(inside, None)
+
+
+def _text_of(node: yaml.Node, key: str, place: str) -> str | None:
     if not isinstance(node, yaml.ScalarNode):
         raise ShkobbaError(f'{place}: "{key}" takes a plain value or a list of them.')
-    return None if node.tag == _NULL else node.value.strip()
+    return None if is_null(node) else node.value.strip()
 
 
 def _nearest(key: str) -> str:
@@ -134,39 +211,24 @@ def _nearest(key: str) -> str:
     return get_close_matches(key.lower(), namesakes or [*_KEYS, *sorted(_SECTIONS)], 1, 0)[0]
 
 
-def _read_text(path: Path) -> str:
-    with attempt(f"read {path}"), path.open("rb") as file:
-        data = file.read(MAX_CONFIG_BYTES + 1)
-    if len(data) > MAX_CONFIG_BYTES:
-        raise ShkobbaError(f"{path} is too large for a config: the limit is 64 KiB.")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")  # Older Windows editors.
-    return text.replace("\N{NO-BREAK SPACE}", " ").expandtabs(2)
-
-
-def _compose(text: str, source: str) -> yaml.Node | None:
-    try:
-        return yaml.compose(text, Loader=yaml.SafeLoader)
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise ShkobbaError(f"{source}{line}: this is not valid YAML: {error.problem}.") from None
-    except (yaml.YAMLError, RecursionError):
-        raise ShkobbaError(f"{source} is not YAML text, or is nested too deeply.") from None
-
-
-def _explain(error: ErrorDetails, path: Path, places: dict[str, str]) -> str:
+def _explain(
+    error: ErrorDetails, path: Path, values: dict[str, Any], places: dict[str, str]
+) -> str:
+    message = error["msg"].removeprefix("Value error, ")
     if not error["loc"]:
-        return f"{path}: {error['msg'].removeprefix('Value error, ')}."
+        return f"{path}: {message}."
     parts = [str(part) for part in error["loc"]]
     key = ".".join(parts[:2]) if parts[0] in _SECTIONS else parts[0]
+    subject, written = f'{places.get(key, path)}: "{key}"', values.get(key)
+
+    items = re.split(r"\s*[,;\s]\s*", written) if isinstance(written, str) else []
+    if len(items) > 1 and _holds(_KEYS[key], tuple):
+        return f"{subject} is a list, which goes in brackets: [{','.join(items)}]."
+    if isinstance(error.get("ctx", {}).get("error"), ShkobbaError):
+        return f"{subject}: {message}"
     if error["type"] == "string_pattern_mismatch":
-        wanted = "should be an import path such as my_module:name"
-    elif error["type"] == "value_error":
-        wanted = error["msg"].removeprefix("Value error, ")
-    else:
-        wanted = error["msg"].partition(", unable to")[0].partition(" ")[2]
+        message = "should be an import path such as my_module:name"
+    elif error["type"] != "value_error":
+        message = message.partition(", unable to")[0].partition(" ")[2]
     given = "nothing" if error["input"] is None else brief(error["input"])
-    return f'{places.get(key, path)}: "{key}" {wanted}, not {given}.'
+    return f"{subject} {message}, not {given}."

@@ -1,6 +1,6 @@
 """What a training config may say. docs/training.md explains each key."""
 
-from decimal import Decimal, InvalidOperation
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -9,31 +9,17 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    JsonValue,
     create_model,
     model_validator,
 )
 
 from shkobba_agents.payoffs import Goal
+from shkobba_env.inputs import parse_count
 from shkobba_env.machine import usable_cores
 from shkobba_env.rules import MAX_TARGET, OPTIONS, Option, Rules
 
 CONFIG_VERSION = 1
-
-
-def _count(value: Any) -> Any:
-    """People write a count as 1000000, 1_000_000, 1,000,000 or 1e6."""
-    if isinstance(value, bool):
-        return str(value)
-    if isinstance(value, str):
-        head, *groups = value.split(",")
-        text = head + "".join(groups) if all(len(group) == 3 for group in groups) else value
-        try:
-            number = Decimal(text)
-        except InvalidOperation:
-            return value
-        if number.is_finite() and number.adjusted() < 30 and number == number.to_integral_value():
-            return int(number)
-    return value
 
 
 def _no_flag(value: Any) -> Any:
@@ -47,11 +33,11 @@ def _listed(value: Any) -> Any:
 
 def _workers(value: Any) -> Any:
     if value != "auto":
-        return _count(value)
+        return parse_count(_no_flag(value))
     return len(usable_cores())
 
 
-Whole = Annotated[int, BeforeValidator(_count)]
+Whole = Annotated[int, BeforeValidator(parse_count), BeforeValidator(_no_flag)]
 Count = Annotated[Whole, Field(ge=1, le=10**15)]
 Pairs = Annotated[Count, Field(ge=4, multiple_of=2)]
 Number = Annotated[float, BeforeValidator(_no_flag), Field(ge=0, allow_inf_nan=False)]
@@ -60,6 +46,8 @@ ImportPath = Annotated[str, Field(pattern=r"^.+:[\w.]+$")]
 Specs = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Sizes = Annotated[tuple[Annotated[Count, Field(le=4096)], ...], BeforeValidator(_listed)]
 Targets = Annotated[tuple[Annotated[Count, Field(le=MAX_TARGET)], ...], BeforeValidator(_listed)]
+Options = dict[str, JsonValue]
+"""Keyword arguments for a user's own code. A setting typed as a dict takes any keys."""
 
 
 class Section(BaseModel):
@@ -90,6 +78,7 @@ class NetworkConfig(Section):
     hidden: Annotated[Sizes, Field(min_length=1, max_length=16)] | None = None
     reader: Annotated[Sizes, Field(max_length=16)] | None = None
     body: ImportPath | None = None
+    options: Options = Field(default_factory=dict)
     averaging: Annotated[Number, Field(lt=1)] = 0.0
 
 
@@ -153,6 +142,7 @@ class CheckpointConfig(Section):
 class Config(Section):
     version: Annotated[Whole, Field(ge=1, le=CONFIG_VERSION)] = CONFIG_VERSION
     method: Literal["ppo", "search"] = "ppo"
+    options: Options = Field(default_factory=dict)
     seed: Annotated[Whole, Field(ge=0, lt=2**63)] = 0
     rules: RulesConfig = RulesConfig()
     steps: Count = 5_000_000
@@ -185,9 +175,13 @@ class Config(Section):
         return self
 
     def flattened(self) -> dict[str, Any]:
-        """Every value by its dotted key."""
-        flat: dict[str, Any] = {}
-        for key, value in self.model_dump(mode="json").items():
-            inner = value.items() if isinstance(value, dict) else None
-            flat |= {f"{key}.{name}": item for name, item in inner} if inner else {key: value}
-        return flat
+        """Every value by its dotted key, down to each entry of a free-form mapping."""
+        return dict(_leaves(self.model_dump(mode="json")))
+
+
+def _leaves(mapping: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in mapping.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

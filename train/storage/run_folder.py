@@ -122,11 +122,12 @@ def fixed_settings(config: Config) -> dict[str, object]:
 
 
 def _check_unchanged(before: Config, now: Config, folder: Path) -> None:
-    wanted = fixed_settings(now)
-    for key, value in fixed_settings(before).items():
-        if wanted[key] != value:
+    had, wanted = fixed_settings(before), fixed_settings(now)
+    for key in had | wanted:
+        old, new = (json.dumps(each[key]) if key in each else "none" for each in (had, wanted))
+        if had.get(key, ...) != wanted.get(key, ...):
             raise ShkobbaError(
-                f'cannot resume {folder} with another "{key}": the run has {json.dumps(value)}, '
-                f"not {json.dumps(wanted[key])}. To go on as it was, give the folder itself as "
-                f"the config. To change it, start a new run with init={folder}."
+                f'cannot resume {folder} with another "{key}": the run has {old}, not {new}. '
+                "To go on as it was, give the folder itself as the config. "
+                f"To change it, start a new run with init={folder}."
             )

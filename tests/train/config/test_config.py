@@ -63,7 +63,25 @@ def test_a_config_as_people_save_it_reads_like_a_clean_one(saved, read):
         ("", "is empty"),
         ("- steps", "key: value"),
         ("steps: [1", "not valid YAML"),
-        ("seed: &a [*a]", "plain value"),
+        ("seed: [[1]]", "plain value"),
+        ("seed: &a [*a]", "nested too deeply"),
+        ("steps: 100.000", 'line 1: "steps": 100.000 is ambiguous.* 100000 or 100'),
+        ("network:\n  hidden: 256,128", r"brackets: \[256,128\]"),
+        ("play:\n  targets: 11, 21", r"brackets: \[11,21\]"),
+        ("ppo:\n  <<: 3", 'line 2: "<<" takes the alias of a mapping'),
+        ("pppo: &both {value_weight: 1}\nsearch: {<<: *both}", 'unknown key "pppo"'),
+        ("unused: &both {value_weight: 1}", 'unknown key "unused"'),
+        ("options: 3", '"options" is a section'),
+        ("options:\n  a: 1\n  a: 2", 'line 3: "options.a" is given twice'),
+        ("options:\n  sizes: 256,128", 'line 2: "options.sizes": 256,128 is ambiguous'),
+        ("options: {most: .inf}", "not a finite number"),
+        ("options: {a: 1}\noptions.a.b: 2", '"a" has no keys inside it'),
+        pytest.param(
+            "options:\n  a0: &a0 [1]\n"
+            + "".join(f"  a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12)),
+            "aliases repeat too much",
+            id="billions",
+        ),
         ("seed: !!python/object/apply:os.abort []", '"seed" should be a valid integer'),
         pytest.param("seed: " + "[" * 5000, "nested too deeply", id="deep"),
         pytest.param("#" * 70_000, "the limit is 64 KiB", id="large"),
@@ -97,3 +115,42 @@ def test_a_shipped_config_survives_being_written_to_a_run_folder(name, read):
 def test_a_missing_config_suggests_a_shipped_one():
     with pytest.raises(ShkobbaError, match='Did you mean "quickstart"'):
         load_config("quikstart")
+
+
+def test_a_merge_key_fills_in_what_a_section_does_not_say(read):
+    config = read(
+        "gentle: &gentle {learning_rate: 1e-4, value_weight: 0.1}\n"
+        "ppo: &ppo\n  value_weight: 0.2\n  <<: *gentle\n"
+        "search:\n  <<: [*ppo, *gentle]\n  learning_rate: 1e-5\n"
+    )
+    assert (config.ppo.learning_rate, config.ppo.value_weight) == (1e-4, 0.2)
+    assert (config.search.learning_rate, config.search.value_weight) == (1e-5, 0.2)
+
+
+OWN_CODE = "method: ppo\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        *[("256", 256), ("-1", -1), ("010", 10), ("1_000", 1000), ("1e6", 10**6), ("1.0", 1.0)],
+        *[("3e-4", 3e-4), ("1e-5", 1e-5), (".5", 0.5), ("1e30", 1e30), ("true", True)],
+        *[("no", False), ("null", None), ("None", None), ("none", "none"), ("gelu", "gelu")],
+        *[("'256'", "256"), ('"3e-4"', "3e-4"), ("'None'", "None"), ("'1,2'", "1,2"), ("''", "")],
+        *[("[64, 1e-3, a]", [64, 1e-3, "a"]), ("[{n: 1}, {n: 2}]", [{"n": 1}, {"n": 2}])],
+    ],
+)
+def test_an_option_of_ones_own_is_read_as_it_is_meant_and_stays_so(text, value, read):
+    for config in (read(f"{OWN_CODE}options:\n  x: {text}"), read(OWN_CODE, f"options.x={text}")):
+        assert repr(config.options) == repr({"x": value})
+        assert repr(read(config_to_yaml(config)).options) == repr({"x": value})
+
+
+def test_an_override_changes_one_option_or_replaces_them_all(read):
+    text = f"{OWN_CODE}options:\n  width: 8\n  attention: {{heads: 2, layers: 1}}\n"
+    config = read(text, "options.attention.heads=4", "options.norm.kind=rms")
+    wanted = {"width": 8, "attention": {"heads": 4, "layers": 1}, "norm": {"kind": "rms"}}
+    assert config.options == wanted
+    assert config.flattened()["options.attention.heads"] == 4
+    assert read(text, "options.b=2", "options={a: 1}").options == {"a": 1, "b": 2}
+    assert read(text, "options=").options == {}
