@@ -6,13 +6,9 @@ Importing this package registers `shkobba/shkobba-v0` with PettingZoo, `Shkobba-
 import gymnasium
 import pettingzoo
 
+from shkobba_env.encode import action_of, observe
 from shkobba_env.encoding.actions import NUM_ACTIONS, action_name
-from shkobba_env.encoding.observations import (
-    ENCODING_VERSION,
-    OBSERVATION_SIZE,
-    OBSERVATION_SLICES,
-    observe,
-)
+from shkobba_env.encoding.observations import ENCODING_VERSION, OBSERVATION_SIZE, OBSERVATION_SLICES
 from shkobba_env.encoding.sampling import random_actions
 from shkobba_env.envs.batch import BatchEnv, Step
 from shkobba_env.envs.pettingzoo import env
@@ -35,6 +31,7 @@ __all__ = [
     "ShkobbaError",
     "Step",
     "action_name",
+    "action_of",
     "env",
     "observe",
     "random_actions",

@@ -55,7 +55,8 @@ class PlainMatch:
     def view(self, seat):
         view = self.position()
         hands, deck = view.pop("hands"), view.pop("deck")
-        if not (self.rules["cut_shown"] or seat == self.starter or self.cut["choice"] == "throw"):
+        sees_cut = self.rules["cut_shown"] or seat == self.starter
+        if self.cut and not (sees_cut or self.cut["choice"] == "throw"):
             view["cut"]["card"] = None
         return view | {
             "seat": seat,
@@ -68,7 +69,7 @@ class PlainMatch:
     def legal(self):
         if self.winner is not None:
             return []
-        if self.cut["choice"] is None:
+        if self.cut and self.cut["choice"] is None:
             return ["keep", "throw"]
         return sorted(m for card in self.hands[self.turn] for m in moves_with(card, self.table))
 
@@ -105,6 +106,9 @@ class PlainMatch:
         self.hands = [[] for _ in range(self.rules["players"])]
         self.table, self.piles, self.moves, self.shkobbas = [], [[], []], [], [0, 0]
         self.turn, self.last_capturer = self.starter, None
+        if not self.rules.get("cut", True):
+            self._cut("keep")
+            self.cut = None
 
     def _cut(self, choice):
         self.cut["choice"] = choice
@@ -138,7 +142,8 @@ class PlainMatch:
         result |= {point: side for side in (0, 1) for point in POINTS if won[side][point]}
         result["points"] = tuple(sum(won[side].values()) + self.shkobbas[side] for side in (0, 1))
         scores = [self.scores[side] + result["points"][side] for side in (0, 1)]
-        if max(scores) >= self.rules["target"] and scores[0] != scores[1]:
+        lead = max(scores) - min(scores)
+        if max(scores) >= self.rules["target"] and lead >= self.rules.get("win_by", 1):
             self.winner = scores.index(max(scores))
             return
         self.scores, self.round = scores, self.round + 1

@@ -7,13 +7,28 @@ from hypothesis import strategies as st
 
 from shkobba_env import Game, Rules
 
+
+def _options(four, no_last_card, hidden_cut, no_ten_diamonds, target):
+    """The last three options are parities of the first four, as in a fractional factorial."""
+    return Rules(
+        players=4 if four else 2,
+        target=target,
+        last_card_shkobba=not no_last_card,
+        cut_shown=not hidden_cut,
+        ten_diamonds_wins=not no_ten_diamonds,
+        win_by=2 if four ^ no_last_card ^ hidden_cut else 1,
+        cut=not four ^ no_last_card ^ no_ten_diamonds,
+        queen_is_eight=four ^ hidden_cut ^ no_ten_diamonds,
+    )
+
+
 EVERY_OPTION = [
-    Rules(players, target, *switches)
-    for (players, *switches), target in zip(
-        product((2, 4), *[(True, False)] * 3), (11, 21, 1, 5, 7, 51, 11, 3) * 2, strict=True
+    _options(*switches, target)
+    for switches, target in zip(
+        product((False, True), repeat=4), (11, 21, 1, 5, 7, 51, 11, 3) * 2, strict=True
     )
 ]
-"""Each combination of seats and switches, at a spread of targets."""
+"""Sixteen rules at a spread of targets. Any three options occur in all their combinations."""
 
 
 def rules_id(rules):
@@ -39,7 +54,7 @@ def games(most_moves=120):
 
 def reshuffled(position, seat, chance):
     """The position with the cards that this seat can't see in other places."""
-    cut, hands = position["cut"], position["hands"]
+    cut, hands = position["cut"] or {"card": None, "choice": None}, position["hands"]
     cut_is_hidden = (
         not position["rules"]["cut_shown"]
         and seat != position["starter"]
@@ -51,5 +66,5 @@ def reshuffled(position, seat, chance):
     return position | {
         "hands": [[swap.get(card, card) for card in hand] for hand in hands],
         "deck": [swap.get(card, card) for card in position["deck"]],
-        "cut": cut | {"card": swap.get(cut["card"], cut["card"])},
+        "cut": position["cut"] and cut | {"card": swap.get(cut["card"], cut["card"])},
     }

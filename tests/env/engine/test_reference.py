@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import asdict
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,8 +10,8 @@ from plain_rules import CARDS, PlainMatch, diamonds, moves_with
 from positions_by_hand import game_with
 from random_play import EVERY_OPTION, rules_id
 
-from shkobba_env import Game, action_name
-from shkobba_env.encoding.observations import observe
+from shkobba_env import Game, action_name, observe
+from shkobba_env.engine.matches import open_rounds
 from shkobba_env.formats.positions import view_of
 
 
@@ -37,9 +38,17 @@ def at_random(moves, seat, chance):
     return chance.choice(moves)
 
 
+def shuffled(seed, number):
+    """The deck of a seed's round, as a game with the default rules shows it before the cut."""
+    game = Game(seed=seed)
+    game.records["round"] = number
+    open_rounds(game.records)
+    return game.position()["deck"]
+
+
 def play_both(rules, seed, choose):
     game, chance = Game(rules, seed=seed), random.Random(seed)
-    plain = PlainMatch(rules.to_dict(), lambda _: game.position()["deck"])
+    plain = PlainMatch(rules.to_dict(), partial(shuffled, seed))
     while True:
         legal = plain.legal()
         assert game.position() == plain.position()
