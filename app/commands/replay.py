@@ -34,9 +34,9 @@ def replay(
     from shkobba_app.terminal.console import console, printable
     from shkobba_app.terminal.replay_display import game_as_data, game_tables, report_cards
     from shkobba_env.errors import ShkobbaError
-    from shkobba_env.formats.json_input import file_name, json_lines, located, parse_json
+    from shkobba_env.formats.json_input import file_name, json_lines
     from shkobba_eval.records.grading import ReportCard, grade
-    from shkobba_eval.records.replay import replay_record
+    from shkobba_eval.records.replay import replay_line
 
     terminal, name = console(), file_name(file)
     cards: dict[str, ReportCard] = defaultdict(ReportCard)
@@ -47,8 +47,7 @@ def replay(
             if game and number < game:
                 continue
             try:
-                with located(f"{name}, line {line}"):
-                    replayed = replay_record(parse_json(text))
+                replayed = replay_line(file, line, text)
             except ShkobbaError as error:
                 if game or not keep_going:
                     raise
@@ -60,14 +59,14 @@ def replay(
             if judge:
                 judge.reseed(seed)  # A game's grades are the same wherever it is in the file.
                 grades = grade(replayed, judge)
-                for step, given in zip(replayed.steps, grades, strict=True):
+                for turn, given in zip(replayed.turns(), grades, strict=True):
                     if given:
-                        cards[replayed.players[step.seat]].add(given)
+                        cards[turn.player].add(given)
             if as_json:
                 print(json.dumps({"game": number} | game_as_data(replayed, grades)))
             elif show_all or not checked:
                 terminal.print(*game_tables(number, replayed, grades), sep="\n")
-            checked, moves = checked + 1, moves + len(replayed.steps)
+            checked, moves = checked + 1, moves + len(replayed.arrays.moves)
             if game:
                 break
 

@@ -1,8 +1,7 @@
-"""A replayed game, for people and for programs."""
+"""A recorded game, for people and for programs."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
-from itertools import repeat
 from math import isfinite, nan
 from typing import Any
 
@@ -11,11 +10,13 @@ from rich.table import Table
 from rich.text import Text
 
 from shkobba_app.terminal.console import printable, table
-from shkobba_env.engine.cards import cards_in
+from shkobba_app.terminal.move_display import coloured
 from shkobba_env.engine.records import HAND_SIZE
-from shkobba_env.formats.notation import CARD_TEXTS, face_of
+from shkobba_env.engine.rounds import hand_size
+from shkobba_env.formats.notation import CARD_TEXTS, Move, card_texts, face_of
+from shkobba_env.rules import Rules
+from shkobba_eval.records.games import RecordedGame, RecordedRound
 from shkobba_eval.records.grading import Grade, ReportCard
-from shkobba_eval.records.replay import RecordedTurn, Replay, ReplayedRound
 from shkobba_eval.reports.wording import CATEGORY_NAMES, number
 
 Grades = Sequence[Grade | None] | None
@@ -23,22 +24,22 @@ Grades = Sequence[Grade | None] | None
 _STYLES = {"blunder": "bold red", "mistake": "red", "inaccuracy": "yellow", None: "dim"}
 
 
-def game_tables(game: int, replay: Replay, grades: Grades) -> Iterator[RenderableType]:
-    names = [printable(name) for name in replay.players]
+def game_tables(place: int, game: RecordedGame, grades: Grades) -> Iterator[RenderableType]:
+    """A table for each round of the game at this place in its file."""
+    rules, names = game.rules, [printable(name) for name in game.players]
     sides = [" and ".join(dict.fromkeys(names[side::2])) for side in range(2)]
-    yield Text(f"Game {game}: {sides[0]} against {sides[1]}", "bold")
-    each_grade = iter(grades) if grades else repeat(None)
-    for index, played in enumerate(replay.rounds, 1):
-        moves = table(f"round {index}", "player", "hand", "table", "move", left=5)
-        for count, (step, grade) in enumerate(zip(played.steps, each_grade, strict=False)):
-            hand, on_table, move = _cards_and_move(step)
-            ends_deal = count % (HAND_SIZE * replay.rules.players) == 0
-            cells = str(count or "cut"), names[step.seat], hand, on_table, move + _remark(grade)
-            moves.add_row(*cells, end_section=ends_deal)
+    yield Text(f"Game {place}: {sides[0]} against {sides[1]}", "bold")
+    for index, played in enumerate(game.rounds):
+        moves = table(f"round {index + 1}", "player", "hand", "table", "move", left=5)
+        for count, row in enumerate(_rows_of(game, index), 1 - rules.cut):
+            hand, on_table, move = _cards_and_move(game, row)
+            move += _remark(grades[row] if grades else None, rules)
+            cells = str(count or "cut"), names[game.arrays.seats[row]], hand, on_table, move
+            moves.add_row(*cells, end_section=count % (HAND_SIZE * rules.players) == 0)
         yield moves
         yield Text(_outcome(played, sides))
-    if replay.winner is not None:
-        yield Text(f"The match goes to {sides[replay.winner]}.", "bold")
+    if game.winner is not None:
+        yield Text(f"The match goes to {sides[game.winner]}.", "bold")
     yield Text()
 
 
@@ -56,51 +57,51 @@ def report_cards(cards: Mapping[str, ReportCard]) -> Table:
     return grades
 
 
-def game_as_data(replay: Replay, grades: Grades) -> dict[str, Any]:
-    each_grade = iter(grades) if grades else repeat(None)
-    rounds = [
-        {
-            "moves": list(map(_move_as_data, played.steps, each_grade)),
-            "result": asdict(played.result) if played.result else None,
-            "scores": played.scores,
-        }
-        for played in replay.rounds
+def game_as_data(game: RecordedGame, grades: Grades) -> dict[str, Any]:
+    rounds: list[dict[str, Any]] = [
+        {"moves": [], "result": asdict(each.result) if each.result else None, "scores": each.scores}
+        for each in game.rounds
     ]
-    return {"players": replay.players, "rounds": rounds, "winner": replay.winner}
+    for row, turn in enumerate(game.turns()):
+        data: dict[str, Any] = {"seat": turn.seat, "move": str(turn.move)}
+        if grades and (grade := grades[row]):
+            loss = round(grade.loss, 4) if isfinite(grade.loss) else None
+            data |= vars(grade) | {"best": str(grade.best), "loss": loss, "label": grade.label}
+        rounds[turn.round]["moves"].append(data)
+    return {"players": game.players, "rounds": rounds, "winner": game.winner}
 
 
-def _move_as_data(step: RecordedTurn, grade: Grade | None) -> dict[str, Any]:
-    data: dict[str, Any] = {"seat": step.seat, "move": str(step.move)}
-    if grade:
-        loss = round(grade.loss, 4) if isfinite(grade.loss) else None
-        data |= vars(grade) | {"best": str(grade.best), "loss": loss, "label": grade.label}
-    return data
+def _rows_of(game: RecordedGame, round_index: int) -> range:
+    return range(*game.arrays.rounds.searchsorted([round_index, round_index + 1]))
 
 
-def _cards_and_move(step: RecordedTurn) -> list[Text]:
-    state = step.view[0]["state"]
-    move = step.move.pretty()
-    if step.move.card is None:
-        move += f" {face_of(CARD_TEXTS[state['cut_card']])}"
-    elif step.shkobba:
-        move += ", shkobba!"
-    shown = state["hands"][step.seat], state["table"]
-    faces = [" ".join(face_of(CARD_TEXTS[card]) for card in cards_in(cards)) for cards in shown]
-    texts = [Text(text) for text in (*faces, move)]
-    for text in texts:
-        text.highlight_regex(r"\w[♦♥]", "red")
-    return texts
+def _cards_and_move(game: RecordedGame, row: int) -> list[Text]:
+    """The hand, with a question mark for each card that is not known, the table and the move."""
+    rules, arrays = game.rules, game.arrays
+    state, seat = arrays.views[row]["state"], int(arrays.seats[row])
+    move = Move.from_code(arrays.moves[row])
+    played = move.pretty(rules)
+    if move.card is None:
+        played += f" {face_of(CARD_TEXTS[state['cut_card']], rules)}"
+    elif arrays.shkobbas[row]:
+        played += ", shkobba!"
+    hand, on_table = (
+        [face_of(card, rules) for card in card_texts(cards)]
+        for cards in (state["hands"][seat], state["table"])
+    )
+    hand += ["?"] * (hand_size(state, seat) - len(hand))
+    return [coloured(text) for text in (" ".join(hand), " ".join(on_table), played)]
 
 
-def _remark(grade: Grade | None) -> Text:
+def _remark(grade: Grade | None, rules: Rules) -> Text:
     if grade is None or grade.agrees:
         return Text()
     loss = f" (+{grade.loss:.2f})" if grade.loss > 0 else ""
     remark = f"{grade.label}: better" if grade.label else "prefers"
-    return Text(f"\n{remark} {grade.best.pretty()}{loss}", _STYLES[grade.label])
+    return Text(f"\n{remark} {grade.best.pretty(rules)}{loss}", _STYLES[grade.label])
 
 
-def _outcome(played: ReplayedRound, sides: list[str]) -> str:
+def _outcome(played: RecordedRound, sides: list[str]) -> str:
     if (result := played.result) is None:
         return "The record ends here, in the middle of the round."
     if result.ten_diamonds is not None:

@@ -7,17 +7,18 @@ import numpy as np
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.candidates import list_candidates, states_of, take
-from shkobba_agents.external.bots import actions_of
 from shkobba_agents.search.solver import Solver, is_solvable
 from shkobba_env.formats.notation import Move
-from shkobba_eval.records.replay import Replay
+from shkobba_eval.records.games import RecordedGame
 
 LABELS = {"blunder": 1.0, "mistake": 0.5, "inaccuracy": 0.2}
-"""The least loss, in points, that earns each."""
+"""The labels of a move, each with the least loss in points that earns it."""
 
 
 @dataclass(frozen=True)
 class Grade:
+    """How one move compares with the move that the judge would have played."""
+
     best: Move
     agrees: bool
     """Whether the move played is the best one, up to the plain suits, or is worth as much."""
@@ -31,17 +32,16 @@ class Grade:
         return next((label for label, least in LABELS.items() if self.loss >= least), None)
 
 
-def grade(replay: Replay, agent: Agent) -> list[Grade | None]:
-    """A grade for each of the game's steps, or None where there was no choice.
+def grade(game: RecordedGame, agent: Agent) -> list[Grade | None]:
+    """A grade for each turn, or None where there was no choice or the mover's hand is unknown.
 
     The agent judges from the mover's view. Where nothing is hidden, the solver takes over.
     """
-    steps = replay.steps
-    views = np.concatenate([step.view for step in steps])
-    actions = actions_of(np.array([step.move.code for step in steps]))
-    has_choice, solvable = list_candidates(states_of(views)).sizes > 1, is_solvable(views)
+    views, actions, known = game.arrays.views, game.arrays.actions, game.arrays.known
+    has_choice = known & (list_candidates(states_of(views)).sizes > 1)
+    solvable = is_solvable(views)
 
-    grades: list[Grade | None] = [None] * len(steps)
+    grades: list[Grade | None] = [None] * len(views)
     for judge, exact in ((agent, False), (Solver(seed=0), True)):
         if not len(turns := np.flatnonzero(has_choice & (solvable == exact))):
             continue

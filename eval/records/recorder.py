@@ -1,4 +1,4 @@
-"""Writing a batch's games as records. docs/evaluation.md defines the format."""
+"""Writing games as game records. docs/records.md defines the format."""
 
 import json
 import os
@@ -8,14 +8,16 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from shkobba_env.engine.moves import KEEP
-from shkobba_env.engine.records import HAND_SIZE
+import numpy as np
+
+from shkobba_env.engine.moves import KEEP, THROW
+from shkobba_env.engine.records import HAND_SIZE, KEPT, ROUND_MOVES, Ints
 from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_env.formats.notation import CARD_TEXTS, card_texts, move_text
 from shkobba_env.formats.positions import side_or_none
 from shkobba_eval.batches import DuelBatch, Turn
-
-RECORD_VERSION = 1
+from shkobba_eval.files import replace_files
+from shkobba_eval.records.schema import RECORD_VERSION
 
 # There are only so many moves and hands, and spelling them out is most of the work.
 _move_text = lru_cache(maxsize=None)(move_text)
@@ -23,28 +25,38 @@ _card_texts = lru_cache(maxsize=2**15)(card_texts)
 
 
 class Recorder:
-    """Watches a batch's turns. `names` has one name for each of its agents, A's first."""
+    """Writes down a batch's games as they are played.
+
+    Make it before the first move. `names` has one name for each of the batch's agents, A's first.
+    """
 
     def __init__(self, batch: DuelBatch, names: Sequence[str]) -> None:
         self._batch, self._names = batch, names
         self._rounds: list[list[dict[str, Any]]] = [[] for _ in batch.games]
+        self._note_deals(np.arange(len(batch.games)))
 
     def watch(self, turn: Turn) -> None:
-        games, players = self._batch.games, self._batch.schedule.rules.players
-        states = games["state"]
         for row, move in zip(turn.rows.tolist(), turn.moves.tolist(), strict=True):
             if move < KEEP:
                 self._rounds[row][-1]["moves"].append(_move_text(move))
-                continue
-            cut = {"card": CARD_TEXTS[states["cut_card"][row]], "choice": move_text(move)}
-            table = card_texts(states["table"][row])
-            self._rounds[row].append({"cut": cut, "table": table, "deals": [], "moves": []})
-
-        dealt = turn.rows[states["in_hands"][turn.rows] == HAND_SIZE * players]
-        for row, hands in zip(dealt, states["hands"][dealt, :players].tolist(), strict=True):
-            self._rounds[row][-1]["deals"].append(list(map(_card_texts, hands)))
         for row in turn.rows[turn.ended]:
-            self._rounds[row][-1]["points"] = games["result"]["points"][row].tolist()
+            self._rounds[row][-1]["points"] = self._batch.games["result"]["points"][row].tolist()
+        self._note_deals(turn.rows)
+
+    def _note_deals(self, rows: Ints) -> None:
+        """Add the hands of those games that have just been dealt. A first deal opens a round."""
+        rules, states = self._batch.schedule.rules, self._batch.games["state"]
+        deal_size = HAND_SIZE * rules.players
+        dealt = rows[states["in_hands"][rows] == deal_size]
+        for row in dealt[states["deck_size"][dealt] == ROUND_MOVES - deal_size]:
+            state, opening = states[row], {}
+            if rules.cut:
+                choice = move_text(KEEP if state["cut_choice"] == KEPT else THROW)
+                opening["cut"] = {"card": CARD_TEXTS[state["cut_card"]], "choice": choice}
+            table = card_texts(state["table"])
+            self._rounds[row].append({**opening, "table": table, "deals": [], "moves": []})
+        for row, hands in zip(dealt, states["hands"][dealt, : rules.players].tolist(), strict=True):
+            self._rounds[row][-1]["deals"].append(list(map(_card_texts, hands)))
 
     def lines(self) -> str:
         """One line a game, once the batch is over."""
@@ -66,7 +78,11 @@ class Recorder:
 
 
 class RecordFile:
-    """Checked before any game is played. An earlier record stays until there are new games."""
+    """A file of game records that only ever holds whole lines.
+
+    Opening it shows, before any game is played, that it can be written. With `overwrite`, an
+    earlier file stays until the first new games are safely on disk.
+    """
 
     def __init__(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         self._path = Path(path).expanduser()
@@ -75,16 +91,27 @@ class RecordFile:
             if self._holds_old_games and not overwrite:
                 raise ShkobbaError(f"{self._path} exists. Name another file, or add --overwrite.")
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = self._path.open("a", encoding="utf-8", newline="\n")
+            self._file = self._path.open("ab", buffering=0)
 
     def write(self, lines: str) -> None:
+        """Add these lines, or none of them."""
         with attempt(f"write {self._path}"):
             if self._holds_old_games:
-                self._file.truncate(0)
-                self._holds_old_games = False
-            self._file.write(lines)
-            self._file.flush()
+                self._file.close()
+                replace_files({self._path: lines.encode()})
+                self._file, self._holds_old_games = self._path.open("ab", buffering=0), False
+            else:
+                self._append(memoryview(lines.encode()))
+
+    def _append(self, rest: memoryview) -> None:
+        size = os.fstat(self._file.fileno()).st_size
+        try:
+            while rest:
+                rest = rest[self._file.write(rest) :]
+        finally:
+            if rest:
+                with suppress(OSError):  # A pipe cannot take anything back.
+                    self._file.truncate(size)
 
     def close(self) -> None:
-        with suppress(OSError):  # `write` has reported whatever could not be written.
-            self._file.close()
+        self._file.close()

@@ -1,202 +1,243 @@
-"""Reading a game's record (see docs/evaluation.md), and playing it again through the engine."""
+"""Reading game records, by playing each again through the engine.
 
-from dataclasses import dataclass
-from reprlib import repr as brief
-from typing import Annotated, Any, Literal
-from unicodedata import normalize
+The engine needs a whole deck, so cards that a record doesn't place fill the gaps in it. They can't
+be played, and are taken out of the views.
+"""
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+import os
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any
 
-from shkobba_env.engine.cards import DECK_SIZE
-from shkobba_env.engine.records import FIRST_TABLE, HAND_SIZE, ROUND_MOVES, Records
-from shkobba_env.errors import ShkobbaError
-from shkobba_env.formats.json_input import located
-from shkobba_env.formats.notation import CARD_TEXTS, Move, parse_card
-from shkobba_env.formats.positions import MAX_SCORE, view_of
+import numpy as np
+from numpy.typing import NDArray
+
+from shkobba_env.encoding.actions import action_of
+from shkobba_env.engine.cards import ALL_CARDS, DECK_SIZE, NO_CARD, cards_in
+from shkobba_env.engine.compiler import kernel
+from shkobba_env.engine.matches import new_games, open_round, play_in_match
+from shkobba_env.engine.moves import KEEP, MAX_LEGAL_MOVES, THROW, card_of, list_exact_moves
+from shkobba_env.engine.records import GAME, HAND_SIZE, UNKNOWN, VIEW, GameRecord, Ints, Records
+from shkobba_env.engine.rounds import is_shkobba, play_cut
+from shkobba_env.engine.views import write_view
+from shkobba_env.errors import IllegalMoveError, ShkobbaError
+from shkobba_env.formats.json_input import file_name, json_lines, located, parse_json
+from shkobba_env.formats.legality import why_not_move
+from shkobba_env.formats.notation import CARD_TEXTS, Move, split_move
 from shkobba_env.game import Game, RoundResult
 from shkobba_env.rules import Rules
-from shkobba_eval.records.recorder import RECORD_VERSION
-
-_Card = Annotated[int, BeforeValidator(parse_card)]
-_Score = Annotated[int, Field(ge=0, le=MAX_SCORE)]
-_Hand = Annotated[list[_Card], Field(min_length=HAND_SIZE, max_length=HAND_SIZE)]
-_Choice = Annotated[Literal["keep", "throw"], BeforeValidator(lambda text: str(Move.parse(text)))]
+from shkobba_eval.records.games import RecordedGame, RecordedRound, TurnArrays
+from shkobba_eval.records.schema import RoundData, read_game_data
 
 
-class _Part(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+def read_records(
+    path: str | os.PathLike[str], *, on_fault: Callable[[ShkobbaError], object] | None = None
+) -> Iterator[RecordedGame]:
+    """The games of a JSON Lines file of any length, or of standard input for `-`, one at a time.
 
-    @model_validator(mode="before")
-    @classmethod
-    def _null_is_missing(cls, data: Any) -> Any:
-        if not isinstance(data, dict):
-            raise ShkobbaError(f"expected a JSON object, not {brief(data)}.")
-        return {key: value for key, value in data.items() if value is not None}
-
-
-class _Cut(_Part):
-    card: _Card
-    choice: _Choice
-
-
-class _Round(_Part):
-    cut: _Cut
-    table: Annotated[list[_Card], Field(min_length=FIRST_TABLE, max_length=FIRST_TABLE)]
-    deals: Annotated[list[list[_Hand]], Field(min_length=1)]
-    moves: Annotated[list[str], Field(max_length=ROUND_MOVES)]
-    points: tuple[_Score, _Score] | None = None
+    A faulty record raises a ShkobbaError that names its file, line, round and move. If `on_fault`
+    is given, it gets that error instead, and reading goes on with the next line.
+    """
+    for line, text in json_lines(path):
+        try:
+            game = replay_line(path, line, text)
+        except ShkobbaError as error:
+            if on_fault is None:
+                raise
+            on_fault(error)
+        else:
+            yield game
 
 
-class _Record(_Part):
-    rules: dict[str, Any] = {}
-    players: list[str] | None = None
-    starter: Annotated[int, Field(ge=0)] = 0
-    starting_scores: tuple[_Score, _Score] = (0, 0)
-    rounds: Annotated[list[_Round], Field(min_length=1)]
-    winner: Literal[0, 1] | None = None
+def replay_line(path: str | os.PathLike[str], line: int, text: str) -> RecordedGame:
+    """The game on one line of a file."""
+    with located(f"{file_name(path)}, line {line}"):
+        return replay_record(parse_json(text))
 
 
-@dataclass(frozen=True)
-class RecordedTurn:
-    """A move, and the array of one VIEW record from which it was made."""
+def replay_record(data: Any) -> RecordedGame:
+    """Check one game record, given as plain data. An error names the round and the move."""
+    rules, record = read_game_data(data)
+    games = np.frombuffer(bytearray(_new_game(rules)), dtype=GAME)
+    match, state = Game.from_records(games), games[0]["state"]
+    state["starter"], state["scores"] = record.starter, record.starting_scores
 
-    view: Records
-    move: Move
-    shkobba: bool
-
-    @property
-    def seat(self) -> int:
-        return int(self.view[0]["seat"])
-
-
-@dataclass(frozen=True)
-class ReplayedRound:
-    steps: list[RecordedTurn]
-    """The cut, and then the card moves."""
-    result: RoundResult | None
-    """None if the record ends before the round does."""
-    scores: tuple[int, int]
-
-
-@dataclass(frozen=True)
-class Replay:
-    """A game whose every move the engine has accepted."""
-
-    rules: Rules
-    players: list[str]
-    rounds: list[ReplayedRound]
-    winner: int | None
-
-    @property
-    def steps(self) -> list[RecordedTurn]:
-        return [step for each in self.rounds for step in each.steps]
-
-
-def replay_record(data: Any) -> Replay:
-    """Check one record, given as plain data. An error names the round and the move."""
-    record = _validated(data)
-    rules = Rules.from_dict(record.rules)
-    names = record.players or [f"seat {seat}" for seat in range(rules.players)]
-    players = [normalize("NFC", name).strip() for name in names]  # One person, however typed.
-    if len(players) != rules.players:
-        raise ShkobbaError(f'"players" has {len(players)} names, but {rules.players} play.')
-    if record.starter >= rules.players:
-        raise ShkobbaError(f'"starter" must be a seat from 0 to {rules.players - 1}.')
-
-    rounds: list[ReplayedRound] = []
-    starter, scores, winner = record.starter, record.starting_scores, None
-    for index, recorded in enumerate(record.rounds):
-        with located(f"round {index + 1}"):
-            if winner is not None:
-                raise ShkobbaError(f"side {winner} has already won the match.")
+    size = sum(rules.cut + len(each.moves) for each in record.rounds)
+    kinds = np.bool_, np.int64, np.int64, np.bool_
+    arrays = TurnArrays(np.zeros(size, VIEW), *(np.zeros(size, kind) for kind in kinds))
+    rounds: list[RecordedRound] = []
+    start = 0
+    for number, recorded in enumerate(record.rounds, 1):
+        with located(f"round {number}"):
+            if match.winner is not None:
+                raise ShkobbaError(f"side {match.winner} has already won the match.")
             if rounds and rounds[-1].result is None:
                 raise ShkobbaError("the round before it is not finished.")
-            game = _open_round(rules, index, starter, scores, _deck(recorded, rules, starter))
-            rounds.append(_play_round(game, recorded))
-        starter, scores, winner = game.position()["starter"], game.scores, game.winner
+            stop = start + rules.cut + len(recorded.moves)
+            turns = TurnArrays(*(column[start:stop] for column in arrays))
+            rounds.append(RecordedRound(_replay_round(games, rules, recorded, turns), match.scores))
+            start = stop
 
-    if record.winner not in (None, winner):
+    if record.winner not in (None, winner := match.winner):
         truth = "nobody has won yet" if winner is None else f"side {winner} has won"
         raise ShkobbaError(f'"winner" is {record.winner}, but by the rules {truth}.')
-    return Replay(rules, players, rounds, winner)
+    return RecordedGame(rules, record.names(rules), rounds, winner, arrays)
 
 
-def _validated(data: Any) -> _Record:
-    if isinstance(data, dict) and data.get("version") != RECORD_VERSION:
-        found = f"is {brief(data['version'])}" if "version" in data else "is missing"
-        raise ShkobbaError(f'"version" {found}. Only version {RECORD_VERSION} can be read.')
-    if isinstance(data, list):
-        raise ShkobbaError("this is a list. Write each game as an object on a line of its own.")
-    try:
-        return _Record.model_validate(data)
-    except ValidationError as errors:
-        error = errors.errors()[0]
-        path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in error["loc"])
-        place = f'"{path.lstrip(".")}"'
-        if error["type"] == "missing":
-            raise ShkobbaError(f"{place} is missing.") from None
-        reason = error["msg"].removeprefix("Value error, ").replace(" after validation", "")
-        reason = reason.replace("Input", "it", 1).replace("List", "it", 1).rstrip(".")
-        raise ShkobbaError(f"{place}: {reason}." if path else f"{reason}.") from None
+@lru_cache(maxsize=64)
+def _new_game(rules: Rules) -> bytes:
+    return new_games(rules, np.zeros(1, dtype=np.uint64)).tobytes()
 
 
-def _deck(recorded: _Round, rules: Rules, starter: int) -> list[int]:
-    """A deck that gives the recorded deals. Cards that were never dealt go to the bottom."""
-    deck: list[int] = []
-    for number, hands in enumerate(recorded.deals, 1):
-        if len(hands) != rules.players:
-            raise ShkobbaError(f"deal {number} has {len(hands)} hands, but {rules.players} play.")
-        deck += [card for hand in hands[starter:] + hands[:starter] for card in hand]
-        if number == 1:
-            deck += recorded.table
-    for card in deck:
-        if deck.count(card) > 1:
-            raise ShkobbaError(f"{CARD_TEXTS[card]} is dealt twice.")
-
-    cut, kept = recorded.cut.card, recorded.cut.choice == "keep"
-    if kept and cut not in recorded.deals[0][starter]:
-        raise ShkobbaError(
-            f"{CARD_TEXTS[cut]} is kept at the cut, but not dealt to seat {starter}."
-        )
-    if not kept and cut not in recorded.table:
-        raise ShkobbaError(f"{CARD_TEXTS[cut]} is thrown at the cut, but is not on the table.")
-    # Put the cut card where it is after the cut, and then undo the cut.
-    place = 0 if kept else HAND_SIZE * rules.players
-    deck[deck.index(cut)], deck[place] = deck[place], cut
-    deck[0], deck[place] = deck[place], deck[0]
-    return deck + [card for card in range(DECK_SIZE) if card not in deck]
-
-
-def _open_round(
-    rules: Rules, index: int, starter: int, scores: tuple[int, int], deck: list[int]
-) -> Game:
-    cards = [CARD_TEXTS[card] for card in deck]
-    changes = {"round": index, "starter": starter, "turn": starter, "scores": scores}
-    opening = Game(rules, seed=0).position() | changes
-    return Game.from_position(opening | {"deck": cards, "cut": {"card": cards[0]}}, seed=0)
-
-
-def _play_round(game: Game, recorded: _Round) -> ReplayedRound:
-    dealt = HAND_SIZE * game.rules.players * len(recorded.deals)
-    steps = []
-    for number, text in enumerate([recorded.cut.choice, *recorded.moves]):
+def _replay_round(
+    games: Records, rules: Rules, recorded: RoundData, turns: TurnArrays
+) -> RoundResult | None:
+    """Play a round's moves and fill in its turns. The result is None if they stop short."""
+    game = games[0]
+    deck, listed = _deck(recorded, rules, int(game["state"]["starter"]))
+    turns.moves[:] = _move_codes(recorded, rules)
+    scratch = np.empty(MAX_LEGAL_MOVES, dtype=np.int64)
+    played, over = divmod(_play_turns(games, deck, listed, scratch, *turns), 2)
+    if played < len(turns.moves):
+        number = played + 1 - rules.cut
         with located(f"move {number}"):
-            if game.rounds:
+            if over:
                 raise ShkobbaError("the round is already over.")
-            if number > dealt:
+            if number > HAND_SIZE * rules.players * len(recorded.deals):
                 raise ShkobbaError('its deal is not among the "deals".')
-            view, move = view_of(game.records[0], game.turn), Move.parse(text)
-            game.play(move)
-        shkobbas = game.rounds[0].shkobbas if game.rounds else game.records[0]["state"]["shkobbas"]
-        steps.append(
-            RecordedTurn(view, move, bool(sum(shkobbas) > view[0]["state"]["shkobbas"].sum()))
-        )
+            raise IllegalMoveError(_why_not(game, listed, int(turns.moves[played])))
 
-    result = game.rounds[0] if game.rounds else None
+    result = RoundResult.from_record(game["result"]) if over else None
     if recorded.points is not None:
         if result is None:
             raise ShkobbaError('it has "points", but its moves stop before its end.')
         if recorded.points != result.points:
             given, scored = list(recorded.points), list(result.points)
             raise ShkobbaError(f'"points" is {given}, but the rules give {scored}.')
-    return ReplayedRound(steps, result, game.scores)
+    return result
+
+
+def _why_not(game: GameRecord, listed: int, move: int) -> str:
+    state = game["state"]
+    seat, (card, _) = int(state["turn"]), split_move(move)
+    if move < KEEP and state["hands"][seat] & ~listed and not listed >> card & 1:
+        return (
+            f"{CARD_TEXTS[card]} is not in the hand of seat {seat}. "
+            '"deals" may leave out only cards that were never played.'
+        )
+    return why_not_move(state, move)
+
+
+def _deck(recorded: RoundData, rules: Rules, starter: int) -> tuple[NDArray[np.int8], int]:
+    """A deck that gives the recorded deals, and the set of the cards that the record places."""
+    places: list[int] = []
+    for number, hands in enumerate(recorded.deals, 1):
+        if len(hands) != rules.players:
+            raise ShkobbaError(f"deal {number} has {len(hands)} hands, but {rules.players} play.")
+        for hand in hands[starter:] + hands[:starter]:
+            places += hand
+            if len(hand) < HAND_SIZE:
+                if number < len(recorded.deals):
+                    raise ShkobbaError(
+                        f"deal {number} has a hand of {len(hand)} cards, not {HAND_SIZE}. "
+                        "Only the last deal may leave cards out."
+                    )
+                places += [NO_CARD] * (HAND_SIZE - len(hand))
+        if number == 1:
+            places += recorded.table
+    if len(places) > DECK_SIZE:
+        raise ShkobbaError(f"there are {len(recorded.deals)} deals, more than the deck holds.")
+    _undo_cut(places, recorded, rules, starter)
+
+    cards = [card for card in places if card != NO_CARD]
+    if len(set(cards)) < len(cards):
+        raise ShkobbaError(f"{CARD_TEXTS[max(cards, key=cards.count)]} is dealt twice.")
+    if len(cards) == DECK_SIZE:
+        return np.array(cards, dtype=np.int8), ALL_CARDS
+    listed = sum(1 << card for card in cards)
+    spare = cards_in(ALL_CARDS ^ listed)
+    filled = [spare.pop() if card == NO_CARD else card for card in places]
+    return np.array(filled + spare, dtype=np.int8), listed
+
+
+def _undo_cut(places: list[int], recorded: RoundData, rules: Rules, starter: int) -> None:
+    """Bring the cut card to the top of the cards as they were dealt."""
+    if recorded.cut is None:
+        if rules.cut:
+            raise ShkobbaError('"cut" is missing. A game without one has "cut": false in "rules".')
+        return
+    if not rules.cut:
+        raise ShkobbaError('the rule "cut" is false, so "cut" must be null or left out.')
+    cut, text = recorded.cut.card, CARD_TEXTS[recorded.cut.card]
+    if recorded.cut.choice == "keep":
+        place, hand = 0, places[:HAND_SIZE]
+        if cut not in hand:
+            if NO_CARD not in hand or cut in places:
+                raise ShkobbaError(f"{text} is kept at the cut, but not dealt to seat {starter}.")
+            places[hand.index(NO_CARD)] = cut  # A hand that leaves cards out need not repeat it.
+    else:
+        place = HAND_SIZE * rules.players
+        if cut not in recorded.table:
+            raise ShkobbaError(f"{text} is thrown at the cut, but is not on the table.")
+    places[places.index(cut)], places[place] = places[place], cut
+    places[0], places[place] = places[place], places[0]
+
+
+def _move_codes(recorded: RoundData, rules: Rules) -> list[int]:
+    codes = [KEEP if recorded.cut.choice == "keep" else THROW] if recorded.cut else []
+    read = _move_reader(rules.queen_is_eight)
+    try:
+        codes.extend(map(read, recorded.moves))
+    except ShkobbaError as error:  # The moves before the faulty one have been added.
+        raise ShkobbaError(f"move {len(codes) + 1 - rules.cut}: {error}") from None
+    return codes
+
+
+@lru_cache(maxsize=2)
+def _move_reader(queen_is_eight: bool) -> Callable[[str], int]:
+    """The same few thousand texts come again and again, and parsing one takes microseconds."""
+    rules = Rules(queen_is_eight=queen_is_eight)
+    return lru_cache(maxsize=2**14)(lambda text: Move.parse(text, rules).code)
+
+
+@kernel
+def _play_turns(
+    games: Records,
+    deck: NDArray[np.int8],
+    listed: int,
+    legal: Ints,
+    views: Records,
+    known: NDArray[np.bool_],
+    moves: Ints,
+    actions: Ints,
+    shkobbas: NDArray[np.bool_],
+) -> int:
+    """Open the round with this deck, and play until a move is illegal or the round is over.
+
+    It returns twice the number of moves played, plus one if the round is over.
+    """
+    game = games[0]
+    state = game.state
+    open_round(game)
+    for place in range(DECK_SIZE):
+        state.deck[place] = deck[place]
+    if state.rules.cut:
+        state.cut_card = deck[0]
+    else:  # The round has opened with a deal from another deck, so deal again.
+        state.deck_size = DECK_SIZE
+        play_cut(state, np.int64(KEEP))  # type: ignore[arg-type]
+        state.cut_choice = UNKNOWN
+
+    for turn in range(len(moves)):
+        move, seat, allowed = moves[turn], np.int64(state.turn), False
+        for index in range(list_exact_moves(state, legal)):
+            allowed |= legal[index] == move
+        if not allowed or (move < KEEP and not listed >> card_of(move) & 1):
+            return 2 * turn
+        write_view(game, seat, views[turn])  # type: ignore[arg-type]
+        views[turn].state.hands[seat] &= listed
+        known[turn] = state.hands[seat] & ~listed == 0
+        actions[turn], shkobbas[turn] = action_of(move), is_shkobba(state, move)
+        if play_in_match(game, move):
+            return 2 * (turn + 1) + 1
+    return 2 * len(moves)

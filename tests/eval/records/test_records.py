@@ -1,5 +1,6 @@
 import json
 import re
+import tracemalloc
 from copy import deepcopy
 from pathlib import Path
 
@@ -8,9 +9,15 @@ import pytest
 from shkobba_agents import load_agent
 from shkobba_env import Rules
 from shkobba_env.errors import ShkobbaError
-from shkobba_eval import Tournament
+from shkobba_env.formats.notation import card_texts
+from shkobba_env.formats.positions import view_to_dict
+from shkobba_env.rules import changed_options
+from shkobba_eval import Tournament, read_records
+from shkobba_eval.batches import DuelBatch
 from shkobba_eval.records.grading import grade
+from shkobba_eval.records.recorder import Recorder
 from shkobba_eval.records.replay import replay_record
+from shkobba_eval.schedule import Schedule
 
 # The start of a game, with no more than an app must write.
 GAME = {
@@ -40,37 +47,134 @@ def recorded(*agents, **settings):
 
 @pytest.mark.parametrize(
     "rules",
-    [Rules(), Rules(players=4), Rules(target=5, cut_shown=False, last_card_shkobba=False)],
-    ids=str,
+    [
+        Rules(),
+        Rules(players=4),
+        Rules(target=5, cut_shown=False, last_card_shkobba=False),
+        Rules(target=3, win_by=2, queen_is_eight=True),
+        Rules(cut=False),
+        Rules(players=4, cut=False),
+    ],
+    ids=lambda rules: str(changed_options(rules)),
 )
 def test_a_recorded_match_plays_again_to_the_same_end(rules):
     for record in recorded("greedy", "random", matches=6, rules=rules):
         replay = replay_record(record)
         assert replay.rules == rules
         assert replay.winner == record["winner"] is not None
-        for played, written in zip(replay.rounds, record["rounds"], strict=True):
-            assert [str(step.move) for step in played.steps[1:]] == written["moves"]
-            assert list(played.result.points) == written["points"]
+        for index, written in enumerate(record["rounds"]):
+            moves = [str(turn.move) for turn in replay.turns() if turn.round == index]
+            assert moves[rules.cut :] == written["moves"]
+            assert list(replay.rounds[index].result.points) == written["points"]
+            assert ("cut" in written) == rules.cut
 
 
-def test_rounds_that_ten_diamonds_cut_short_play_again():
+@pytest.mark.parametrize("rules", [{}, {"players": 4, "cut_shown": False}, {"cut": False}], ids=str)
+def test_a_turn_has_the_view_that_the_mover_was_shown(rules, tmp_path):
+    schedule = Schedule.of(Rules(target=5, **rules), None, 2, seed=0)
+    batch = DuelBatch(([load_agent("greedy")], [load_agent("random")]), schedule, range(1))
+    recorder, shown = Recorder(batch, ["A", "B"]), [[], []]
+    for turn in batch.turns(singly=True):
+        recorder.watch(turn)
+        shown[turn.rows[0]].append(("AB"[turn.team], view_to_dict(turn.views[0]), turn.actions[0]))
+    (path := tmp_path / "games.jsonl").write_text(recorder.lines())
+
+    for game, expected in zip(read_records(path), shown, strict=True):
+        assert [(turn.player, turn.view, turn.action) for turn in game.turns()] == expected
+        assert all(turn.seat == turn.view["seat"] for turn in game.turns())
+
+
+def test_the_games_that_have_been_read_are_not_kept(tmp_path):
+    def peak(games):
+        (path := tmp_path / "games.jsonl").write_text(f"{json.dumps(GAME)}\n" * games)
+        tracemalloc.start()
+        assert sum(1 for game in read_records(path) for _ in game.turns()) == 5 * games
+        _, most = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return most
+
+    peak(1)
+    assert peak(1000) < 500_000  # The games' view records alone would take over 2 MB.
+
+
+def test_a_fault_is_named_with_its_file_line_round_and_move(tmp_path):
+    lines = [GAME, changed(round_={"moves": ["2c", "7d"]}), GAME]
+    (path := tmp_path / "games.jsonl").write_text("\n\n".join(map(json.dumps, lines)))
+    with pytest.raises(ShkobbaError, match=r"games.jsonl, line 3: round 1: move 2: 7d is not in"):
+        list(read_records(path))
+    faults = []
+    assert len(list(read_records(path, on_fault=faults.append))) == 2
+    assert len(faults) == 1
+
+
+@pytest.mark.parametrize(("queen_is_eight", "nine"), [(False, "Q"), (True, "J")])
+def test_letters_are_read_by_the_records_own_rules(queen_is_eight, nine):
+    record = changed(rules={"queen_is_eight": queen_is_eight})
+    lettered = json.loads(json.dumps(record).replace("9", nine))
+    third = list(replay_record(lettered).turns())[2]
+    assert (str(third.move), third.view["hand"]) == ("9h:9c", ["1s", "9h", "10h"])
+
+
+def test_a_player_who_drops_out_leaves_no_view_of_a_hand_that_is_not_known():
+    (game,) = read_records(Path(__file__).parents[2] / "data" / "dropout.jsonl")
+    turns = list(game.turns())
+    assert [turn.view is None for turn in turns] == [False] * 44 + [True] * 3
+    assert [(turn.player, str(turn.move)) for turn in turns[-2:]] == [
+        ("north", "9s:9h"),
+        ("south", "9c"),
+    ]
+    hands = game.arrays.views["state"]["hands"][-3:].sum(axis=1)
+    assert list(map(card_texts, hands)) == [["7d", "9c"], ["9s"], ["9c"]]
+    grades = grade(game, load_agent("counter", seed=0))
+    assert any(grades[37:44])
+    assert not any(grades[44:])
+
+
+def test_a_hand_that_is_given_whole_has_its_view_beside_one_that_is_not():
+    round_ = {"deals": [[["7d", "2c"], ["9h", "10h"]]]}  # The kept 5d completes the first hand.
+    views = [turn.view for turn in replay_record(changed(round_=round_)).turns()]
+    whole = [turn.view for turn in replay_record(GAME).turns()]
+    assert views == [whole[0], whole[1], None, whole[3], None]
+
+
+@pytest.mark.parametrize("card", ["1d", "1h", "8c", "10s", "10h"])
+def test_a_card_that_the_record_does_not_deal_cannot_be_played(card):
+    round_ = {"deals": [[["5d", "7d", "2c"], []]], "moves": ["2c", card]}
+    with pytest.raises(ShkobbaError, match=f'move 2: {card} is not in .*"deals" may leave out'):
+        replay_record(changed(round_=round_))
+
+
+def test_a_win_by_ten_diamonds_needs_no_card_that_was_not_played():
     records = recorded("greedy", "random", rounds=600)
     short = [each for each in records if len(each["rounds"][0]["moves"]) < 36]
     assert short
     for record in short:
-        assert replay_record(record).rounds[0].result.ten_diamonds == record["winner"] is not None
+        whole = replay_record(record)
+        assert whole.rounds[0].result.ten_diamonds == record["winner"] is not None
+
+        # An app that logs only the cards that were played.
+        (round_,) = record["rounds"]
+        played = {move.partition(":")[0] for move in round_["moves"]}
+        round_["deals"][-1] = [sorted(played.intersection(hand)) for hand in round_["deals"][-1]]
+        sparse = replay_record(record)
+        assert (sparse.rounds, sparse.winner) == (whole.rounds, whole.winner)
+        for turn, same in zip(sparse.turns(), whole.turns(), strict=True):
+            assert turn.view == (same.view if played.issuperset(same.view["hand"]) else None)
+        judge = load_agent("greedy")
+        for given, same in zip(grade(sparse, judge), grade(whole, judge), strict=True):
+            assert given is None or given.best == same.best
 
 
 def test_an_unfinished_game_needs_only_the_cards_dealt_so_far():
     replay = replay_record(GAME)
-    assert [step.seat for step in replay.steps] == [0, 0, 1, 0, 1]
+    assert [turn.seat for turn in replay.turns()] == [0, 0, 1, 0, 1]
     assert (replay.rounds[0].result, replay.winner) == (None, None)
 
 
 def test_an_app_may_begin_with_any_starter_and_score():
     swapped = {"deals": [GAME["rounds"][0]["deals"][0][::-1]]}
     replay = replay_record(changed(round_=swapped, starter=1, starting_scores=[9, 4], app="mine"))
-    assert [step.seat for step in replay.steps] == [1, 1, 0, 1, 0]
+    assert [turn.seat for turn in replay.turns()] == [1, 1, 0, 1, 0]
     assert replay.rounds[0].scores == (9, 4)
 
 
@@ -79,9 +183,9 @@ def test_a_name_is_the_same_however_it_is_typed():
 
 
 def test_the_manuals_record_is_legal():
-    manual = (Path(__file__).parents[3] / "docs" / "evaluation.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "records.md").read_text("utf-8")
     (example,) = re.findall(r'```json\n(\{\s*"version".*?)```', manual, re.DOTALL)
-    assert len(replay_record(json.loads(example)).steps) == 5
+    assert len(list(replay_record(json.loads(example)).turns())) == 5
 
 
 @pytest.mark.parametrize(
@@ -95,14 +199,20 @@ def test_the_manuals_record_is_legal():
         (changed(players=["Ali"]), '"players" has 1 names'),
         (changed(starter=2), '"starter" must be a seat from 0 to 1'),
         (changed(winner=0), "nobody has won yet"),
-        (changed(starting_scores=[11, 0]), "round 1: "),
+        (changed(starting_scores=[11, 0]), "side 0 has already won a match to 11"),
+        (changed(rules=[]), '"rules": expected a JSON object'),
+        (changed(rules={"cut": False}), 'round 1: the rule "cut" is false'),
+        (changed(round_={"moves": ["2c", "2x"]}), "round 1: move 2: '2x' is not a move"),
+        (changed(round_={"moves": ["2c", "keep"]}), "move 2: keep cannot be played"),
+        (changed(round_={"deals": [[["5d"], []], [[], []]]}), "Only the last deal may leave"),
+        (changed(round_={"deals": GAME["rounds"][0]["deals"] * 7}), "more than the deck holds"),
         (changed(rounds=GAME["rounds"] * 2), "round 2: the round before it is not finished"),
         (changed(round_={"moves": ["7d"]}), "round 1: move 1: 7d"),
         (changed(round_={"moves": ["2c", "2c"]}), "round 1: move 2: "),
         (changed(round_={"table": ["3s", "4h", "9c", "11c"]}), "\"rounds[0].table[3]\": '11c'"),
         (changed(round_={"table": ["3s", "4h", "9c", "7d"]}), "7d is dealt twice"),
         (changed(round_={"cut": {"card": "5d", "choice": "throw"}}), "is not on the table"),
-        (changed(round_={"cut": None}), '"rounds[0].cut" is missing'),
+        (changed(round_={"cut": None}), 'round 1: "cut" is missing'),
         (changed(round_={"points": [1, 0]}), "its moves stop before its end"),
     ],
 )

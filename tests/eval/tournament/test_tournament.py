@@ -55,7 +55,7 @@ def test_the_breakdown_agrees_with_the_games_played_again():
         side, (round_,) = record["players"].index("greedy"), replay_record(record).rounds
         result, seat = round_.result, ("starting", "following")[side]
         totals[seat] += result.points[side] - result.points[1 - side]
-        totals["kept"] += side == 0 and str(round_.steps[0].move) == "keep"
+        totals["kept"] += side == 0 and record["rounds"][0]["cut"]["choice"] == "keep"
         totals["hayya"] += result.hayya == side
         if result.ten_diamonds is None:
             totals.update(made=result.shkobbas[side], given=result.shkobbas[1 - side])
