@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from shkobba_agents.candidates import Assessment, list_candidates, states_of, take
-from shkobba_env.encoding.actions import move_for
+from shkobba_agents.candidates import Assessment, Candidates, list_candidates, states_of, take
 from shkobba_env.engine.random import draw_seeds
-from shkobba_env.engine.records import NOBODY, Ints, Records, Seeds
-from shkobba_env.errors import ShkobbaError
+from shkobba_env.engine.records import Ints, Records, Seeds
+from shkobba_env.errors import IllegalMoveError
+from shkobba_env.formats.legality import why_not_action
 from shkobba_env.formats.notation import Move
 from shkobba_env.formats.positions import read_view
+from shkobba_env.formats.view_records import as_views
+from shkobba_env.inputs import action_array
 
 
 class Agent(ABC):
@@ -26,19 +28,24 @@ class Agent(ABC):
 
     @abstractmethod
     def act(self, views: Records) -> Ints:
-        """One legal action for each VIEW record. In every view, the seat is the one to move."""
+        """One legal action for each view record, `(views,)`. In each, the seat is to move.
+
+        Our own agents also take one record, or plain views, and check what they are given.
+        """
 
     def assess(self, views: Records) -> Assessment:
         """The probability and the value of every legal move. By default, just what `act` plays."""
+        views = as_views(views, to_move=True)
         candidates = list_candidates(states_of(views))
         probabilities = np.zeros(len(candidates.moves), dtype=np.float32)
-        probabilities[candidates.rows_of_actions(self.act(views))] = 1
+        probabilities[rows_played(self, views, candidates)] = 1
         return Assessment(candidates, probabilities, np.full_like(probabilities, np.nan))
 
     def choose(self, view: Mapping[str, Any]) -> Move:
         """The move for one view, given as plain data."""
         views = read_turn(view)
-        return Move.from_code(move_for(views[0]["state"], int(self.act(views)[0])))
+        candidates = list_candidates(states_of(views))
+        return Move.from_code(candidates.moves[rows_played(self, views, candidates)[0]])
 
     def reseed(self, seed: int | None) -> None:
         """Start the agent's random choices afresh."""
@@ -60,9 +67,11 @@ class SearchAgent(Agent):
         """Weigh the moves of each view, with no other randomness than the view's seed."""
 
     def assess(self, views: Records) -> Assessment:
+        views = as_views(views, to_move=True)
         return self.search(views, self._seeds(views))
 
     def act(self, views: Records) -> Ints:
+        views = as_views(views, to_move=True)
         seeds = self._seeds(views)
         candidates = list_candidates(states_of(views))
         rows = candidates.starts[:-1].copy()
@@ -73,11 +82,22 @@ class SearchAgent(Agent):
 
 
 def read_turn(view: Mapping[str, Any]) -> Records:
-    """A batch of one VIEW record, from the plain data of a seat that is to move."""
-    views = read_view(view)
-    winner, seat, turn = views[0]["winner"], views[0]["seat"], views[0]["state"]["turn"]
-    if winner != NOBODY:
-        raise ShkobbaError(f"there is no move to choose: side {winner} has won the match.")
-    if seat != turn:
-        raise ShkobbaError(f"this is the view of seat {seat}, but it is seat {turn}'s turn.")
-    return views
+    """A batch of one view record, from the view of a seat that is to move."""
+    is_record = isinstance(view, np.void | np.ndarray) and view.size == 1
+    return as_views(view if is_record else read_view(view), to_move=True)
+
+
+def rows_played(agent: Agent, views: Records, candidates: Candidates) -> Ints:
+    """For each view, the row of the candidate that the agent plays. An illegal action raises."""
+    actions, name = action_array(agent.act(views)), type(agent).__name__
+    if actions.shape != views.shape or actions.dtype.kind not in "iu":
+        raise IllegalMoveError(
+            f"{name}.act must return one whole number for each view: for {len(views)}, the shape "
+            f"{views.shape}, not {actions.dtype} of shape {actions.shape}."
+        )
+    rows = candidates.rows_of_actions(actions)
+    if len(rows) < len(views):
+        turn = np.setdiff1d(np.arange(len(views)), candidates.turns[rows])[0]
+        reason = why_not_action(views[turn]["state"], int(actions[turn]))
+        raise IllegalMoveError(f"{name}.act broke the rules: {reason}")
+    return rows

@@ -4,16 +4,27 @@ A payoff table is indexed by side 0's points and side 1's, and says what side 0 
 count as TEN_DIAMONDS points there, one more than a side can score otherwise.
 """
 
+from math import sqrt
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_env.engine.compiler import compiled, kernel, local
-from shkobba_env.engine.records import MAX_POINTS, NOBODY, RESULT, Floats, Records, Result, State
+from shkobba_env.engine.records import (
+    MAX_POINTS,
+    NOBODY,
+    RESULT,
+    Floats,
+    Ints,
+    Records,
+    Result,
+    State,
+)
 from shkobba_env.engine.scoring import TEN_DIAMONDS_POINTS, score_round, winner_at
 from shkobba_env.rules import MAX_TARGET
 
+Doubles: TypeAlias = NDArray[np.float64]
 Goal: TypeAlias = Literal["round", "match"]
 
 ROUND_ONLY = 0
@@ -33,11 +44,16 @@ MARGIN_SHARE = 0.01
 """A trace of the margin in match payoffs, so that points still count where the match is decided."""
 
 
+_OVERTIME_ROUNDS = 60
+
+
 class MatchOdds:
     """The chance of winning a match from each score, if its rounds end as `outcomes` says.
 
     `outcomes` counts rounds by the starting side's points and the other's. Both tables here are
-    indexed by the points that the starting side needs and that the other needs.
+    indexed by the rule `win_by` less one, by the points that the starting side needs, and by those
+    that the other needs. Past the target only the lead matters, so there both scores are lowered
+    until the higher is one short of it.
     """
 
     def __init__(self, outcomes: NDArray[Any]) -> None:
@@ -46,14 +62,17 @@ class MatchOdds:
         shares[1:5, 0] += 1e-3  # Before any round is counted, a rough guess.
         shares[0, 1:5] += 1e-3
         shares /= shares.sum()
-        self.chances, self.point_values = np.zeros((2, MAX_TARGET + 1, MAX_TARGET + 1))
-        _fill_odds(shares, self.chances, self.point_values)
+        self.chances, self.point_values = np.zeros((2, 2, MAX_TARGET + 1, MAX_TARGET + 1))
+        seen = np.argwhere(shares).copy(), shares[shares > 0]
+        margin_square = float((shares * MARGINS**2).sum())
+        _fill_odds(*seen, margin_square, self.chances, self.point_values)
 
     def winning_chances(self, states: Records, payoffs: Floats) -> Floats:
         """The moving side's chance of winning the match, from the payoff that it expects."""
-        first, rows = states["starter"] & 1, np.arange(len(states))
-        needs = np.maximum(1, states["rules"]["target"][:, None] - states["scores"])
-        score = needs[rows, first], needs[rows, 1 - first]
+        first, rows, rules = states["starter"] & 1, np.arange(len(states)), states["rules"]
+        needs = rules["target"][:, None] - states["scores"]
+        needs += np.maximum(0, 1 - needs.min(axis=1, keepdims=True))
+        score = rules["win_by"] - 1, needs[rows, first], needs[rows, 1 - first]
         before = np.where(states["turn"] & 1 == first, self.chances[score], 1 - self.chances[score])
         return (before + payoffs * self.point_values[score]).clip(0, 1).astype(np.float32)
 
@@ -87,57 +106,64 @@ def payoff(state: State, table: Floats) -> float:
 
 
 @compiled
+def _lowered(own: int, other: int) -> tuple[int, int]:
+    """The points that two sides need, as the tables of `MatchOdds` are indexed by them."""
+    shift = max(0, 1 - min(own, other))
+    return own + shift, other + shift
+
+
+@compiled
 def _chance_after(
-    chances: NDArray[np.float64], needs: tuple[int, int], points: tuple[int, int]
+    chances: Doubles, win_by: int, needs: tuple[int, int], points: tuple[int, int]
 ) -> float:
     """The starting side's chance after a round. The other side starts the next."""
     if max(points[0], points[1]) == TEN_DIAMONDS:
         return 1.0 if points[0] == TEN_DIAMONDS else 0.0
     own, other = needs[0] - points[0], needs[1] - points[1]
-    winner = winner_at(-own, -other, np.int64(0), np.int64(1))  # type: ignore[arg-type]
+    winner = winner_at(-own, -other, np.int64(0), win_by)  # type: ignore[arg-type]
     if winner != NOBODY:
         return 1.0 - winner
-    # In overtime any lead wins, as it does when each side needs one point.
-    return 1 - chances[max(1, other), max(1, own)]
+    own, other = _lowered(own, other)
+    return 1 - chances[win_by - 1, other, own]
 
 
 @kernel
 def _fill_odds(
-    shares: NDArray[np.float64], chances: NDArray[np.float64], point_values: NDArray[np.float64]
+    outcomes: Ints, shares: Doubles, margin_square: float, chances: Doubles, point_values: Doubles
 ) -> None:
-    margin_square = 0.0
-    for points in np.ndindex(OUTCOMES):
-        margin_square += float(shares[points] * MARGINS[points] ** 2)
-    for total in range(2, 2 * MAX_TARGET + 1):
-        for own in range(max(1, total - MAX_TARGET), min(MAX_TARGET, total - 1) + 1):
-            needs = (own, total - own)
-            mean = square = 0.0
-            for _ in range(30 if total == 2 else 1):  # Overtime depends on itself.
-                mean = square = 0.0
-                for points in np.ndindex(OUTCOMES):
-                    if shares[points] > 0:
-                        chance = _chance_after(chances, needs, points)
-                        mean += float(shares[points] * chance)
-                        square += float(shares[points] * chance**2)
-                chances[needs] = mean
-            swing = max(0.0, square - mean**2) / margin_square
-            point_values[needs] = max(MIN_POINT_VALUE, swing**0.5)
+    """Work backwards from the match's end. Its last scores can recur, so they are iterated."""
+    for win_by in range(1, 3):
+        for step in range(-2 * _OVERTIME_ROUNDS, 2 * MAX_TARGET + 1):
+            total = step if step > 3 else 2 + (step & 1)
+            for own in range(max(1, total - MAX_TARGET), min(MAX_TARGET, total - 1) + 1):
+                needs, mean, square = (own, total - own), 0.0, 0.0
+                for index in range(len(shares)):
+                    points = outcomes[index, 0], outcomes[index, 1]
+                    chance = _chance_after(chances, win_by, needs, points)
+                    mean += shares[index] * chance
+                    square += shares[index] * chance * chance
+                swing = sqrt(max(0.0, square - mean * mean) / margin_square)
+                chances[win_by - 1, own, total - own] = mean
+                point_values[win_by - 1, own, total - own] = max(MIN_POINT_VALUE, swing)
 
 
 @kernel
 def _write_match_payoffs(
-    states: Records, chances: NDArray[np.float64], point_values: NDArray[np.float64], tables: Floats
+    states: Records, chances: Doubles, point_values: Doubles, tables: Floats
 ) -> None:
     for row in range(len(states)):
         state = states[row]
-        target, first = state.rules.target, state.starter & 1
+        target, first, win_by = state.rules.target, state.starter & 1, np.int64(state.rules.win_by)
         if target == ROUND_ONLY:
             continue
-        needs = (max(1, target - state.scores[first]), max(1, target - state.scores[1 - first]))
-        for points in np.ndindex(OUTCOMES):
-            change = _chance_after(chances, needs, points) - chances[needs]
-            value = change / point_values[needs] + MARGIN_SHARE * MARGINS[points]
-            if first == 0:
-                tables[row, points[0], points[1]] = value
-            else:
-                tables[row, points[1], points[0]] = -value
+        needs = _lowered(target - state.scores[first], target - state.scores[1 - first])
+        before = chances[win_by - 1, needs[0], needs[1]]
+        point_value = point_values[win_by - 1, needs[0], needs[1]]
+        for own in range(OUTCOMES[0]):
+            for other in range(OUTCOMES[1]):
+                change = _chance_after(chances, win_by, needs, (own, other)) - before  # type: ignore[arg-type]
+                value = change / point_value + MARGIN_SHARE * MARGINS[own, other]
+                if first == 0:
+                    tables[row, own, other] = value
+                else:
+                    tables[row, other, own] = -value

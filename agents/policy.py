@@ -1,29 +1,30 @@
-"""A network on its own as an agent."""
+"""A model on its own as an agent."""
 
 from shkobba_agents.agent import SearchAgent
 from shkobba_agents.candidates import Assessment, list_candidates, states_of
-from shkobba_agents.models.network import Network
+from shkobba_agents.models.model import Model, histories_for
 from shkobba_agents.payoffs import ROUND_ONLY, Goal
 from shkobba_env.engine.records import Records, Seeds
 
 
 class PolicyAgent(SearchAgent):
-    """Plays the network's likeliest move. The goal is the network's own unless one is given."""
+    """Plays the model's likeliest move. The goal is the model's own unless one is given."""
 
-    def __init__(self, network: Network, seed: int | None = None, goal: Goal | None = None) -> None:
+    def __init__(self, model: Model, seed: int | None = None, goal: Goal | None = None) -> None:
         super().__init__(seed)
-        self.network = network
-        self.odds = network.odds() if (goal or network.spec.goal) == "match" else None
+        self.model = model
+        self.odds = model.odds() if (goal or model.goal) == "match" else None
         """What it plays the match by, unless it plays for the round."""
 
     def search(self, views: Records, seeds: Seeds) -> Assessment:
         states = states_of(views)
         self._set_goal(states)
         candidates = list_candidates(states)
-        logits, values = self.network.judge(states, candidates)
+        logits, values = self.model.judge(states, candidates, histories_for(self.model, views))
         return Assessment(candidates, candidates.softmax(logits), values)
 
     def _set_goal(self, states: Records) -> None:
-        """Hide the match from a network that is not to play for it."""
-        if self.odds is None or self.network.spec.goal == "round":
+        """Hide the match from a model that is not to play for it."""
+        for_the_round = self.odds is None or self.model.goal == "round"
+        if for_the_round and not self.model.always_sees_match:
             states["rules"]["target"] = ROUND_ONLY

@@ -1,44 +1,143 @@
 """Agent specs: the one way to name an agent in Python, in YAML and on the command line."""
 
-import inspect
+import hashlib
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from difflib import get_close_matches
+from enum import StrEnum
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
-
-from pydantic import TypeAdapter, ValidationError
+from typing import Self
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.search.solver import Solving, with_solver
-from shkobba_agents.wrappers.handicaps import Forgetful
+from shkobba_agents.external.command_line import split_command
+from shkobba_agents.external.user_code import source_files
+from shkobba_agents.paths import MODEL_FILE, SHIPPED_FILES, WEIGHTS_FILE
+from shkobba_agents.settings import make_agent
 from shkobba_env.errors import ShkobbaError
 
-# A maker takes `seed` and its settings as annotated keywords. It is imported only when it is asked
-# for, so that the baselines load without torch.
+# A maker takes `seed`, and its settings as annotated keywords. It is imported only when it is asked
+# for, so that a command pays for no agent that it does not play.
+LEVELS = {name: f"shkobba_agents.levels:{name}" for name in ("easy", "medium", "hard", "expert")}
 NAMED_AGENTS = {
     "random": "shkobba_agents.baselines.heuristics:RandomAgent",
     "greedy": "shkobba_agents.baselines.heuristics:GreedyAgent",
     "counter": "shkobba_agents.baselines.heuristics:CounterAgent",
     "pimc": "shkobba_agents.baselines.pimc:PimcAgent",
     "ismcts": "shkobba_agents.baselines.ismcts:IsmctsAgent",
-    "easy": "shkobba_agents.levels:easy",
-    "medium": "shkobba_agents.levels:medium",
-    "hard": "shkobba_agents.levels:hard",
-    "expert": "shkobba_agents.levels:expert",
+    **LEVELS,
 }
 
-# These run code. A maker takes the text after the prefix, and `seed`.
-_PREFIXED_AGENTS = {
-    "py": "shkobba_agents.external.python_bot:python_agent",
-    "cmd": "shkobba_agents.external.command_bot:CommandBot",
-}
-
-_STORED_AGENT = "shkobba_agents.stored:stored_agent"
-_EXPORTED_AGENT = "shkobba_agents.export.agent:exported_agent"
 _SETTINGS = re.compile(r"(?P<name>.+):(?P<settings>[^:/\\]*=[^:/\\]*)", re.DOTALL)
+# A class's settings may hold paths, so here they begin after the first name that a key follows.
+_CLASS_SETTINGS = re.compile(r"(?P<name>.+?:\s*[\w.]+)\s*:(?P<settings>\s*\w+\s*=.*)", re.DOTALL)
+
+
+class Kind(StrEnum):
+    BASELINE = "baseline"
+    LEVEL = "level"
+    WEIGHTS = "weights"  # a run folder, a weights file or a checkpoint
+    ONNX = "onnx"  # an export's folder, or any ONNX file
+    PYTHON = "py"
+    COMMAND = "cmd"
+
+
+@dataclass(frozen=True)
+class AgentSpec:
+    """A spec, taken apart. `str(spec)` is text that parses back to it."""
+
+    kind: Kind
+    name: str
+    """The agent's name, its path, its `module:Class` or its command line."""
+    settings: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def parse(cls, spec: "str | os.PathLike[str] | AgentSpec") -> "AgentSpec":
+        """A name comes before a path of the same spelling, unless it is given as a `Path`."""
+        if isinstance(spec, AgentSpec):
+            return spec
+        if not isinstance(spec, str | os.PathLike):
+            raise ShkobbaError(f'an agent spec is text or a path, such as "hard", not {spec!r}.')
+        if not isinstance(spec, str) and os.path.exists(spec):  # noqa: PTH110
+            return cls.of_path(spec)
+        text = os.fspath(spec).strip()
+        prefix, colon, rest = text.partition(":")
+        if colon and prefix == Kind.COMMAND:
+            return cls(Kind.COMMAND, rest.strip())
+        if colon and prefix == Kind.PYTHON:
+            return cls(Kind.PYTHON, *_split(rest.strip(), _CLASS_SETTINGS))
+        name, settings = _split(text, _SETTINGS)
+        if (word := name.lower()) in NAMED_AGENTS:
+            return cls(Kind.LEVEL if word in LEVELS else Kind.BASELINE, word, settings)
+        if name and os.path.exists(os.path.expanduser(name)):  # noqa: PTH110, PTH111
+            return cls(_kind_of(Path(name).expanduser()), name, settings)
+        raise ShkobbaError(_unknown_agent(name))
+
+    @classmethod
+    def of_path(cls, path: str | os.PathLike[str], **settings: str) -> Self:
+        """The spec of a folder or a file, spelt so that it cannot be taken for anything else."""
+        name = os.fspath(path)
+        is_word = name.lower() in NAMED_AGENTS or name.startswith(("py:", "cmd:", "-", "~", " "))
+        if is_word or re.match(r"[^/\\]*=", name):  # A tournament reads NAME=SPEC as a label.
+            name = os.curdir + os.sep + name
+        return cls(_kind_of(Path(path)), name, settings)
+
+    def __str__(self) -> str:
+        prefix = f"{self.kind}:" if self.kind in (Kind.PYTHON, Kind.COMMAND) else ""
+        settings = ",".join(f"{key}={value}" for key, value in self.settings.items())
+        return f"{prefix}{self.name}:{settings}" if settings else prefix + self.name
+
+    @property
+    def path(self) -> Path:
+        """The folder or the file of a spec that names one."""
+        return Path(self.name).expanduser()
+
+    def load(self, seed: int | None = None) -> Agent:
+        if self.kind is Kind.COMMAND:
+            return resolve_name("shkobba_agents.external.command_bot:CommandBot")(self.name, seed)
+        if self.kind is Kind.PYTHON:
+            maker = resolve_name("shkobba_agents.external.python_bot:python_agent")
+            return maker(self.name, seed, self.settings)
+        if self.kind in (Kind.BASELINE, Kind.LEVEL):
+            return make_agent(resolve_name(NAMED_AGENTS[self.name]), self.name, self.settings, seed)
+        makers = {
+            Kind.WEIGHTS: "shkobba_agents.stored:stored_agent",
+            Kind.ONNX: "shkobba_agents.export.agent:exported_agent",
+        }
+        return make_agent(
+            resolve_name(makers[self.kind]), self.name, self.settings, seed, self.path
+        )
+
+    def files(self) -> list[Path]:
+        """The files that decide how the agent plays, as far as the spec shows them."""
+        return [path for path in dict.fromkeys(self._paths()) if os.path.isfile(path)]  # noqa: PTH113
+
+    def digests(self) -> dict[str, str]:
+        """The SHA-256 of each of those files. A level's are listed by their names alone."""
+        digests = {}
+        for path in self.files():
+            with suppress(OSError), path.open("rb") as file:  # Loading will say what is wrong.
+                name = path.name if self.kind is Kind.LEVEL else str(path)
+                digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
+        return digests
+
+    def _paths(self) -> Iterator[Path]:
+        if self.kind is Kind.LEVEL:
+            yield from SHIPPED_FILES.values()
+        elif self.kind in (Kind.WEIGHTS, Kind.ONNX):
+            yield from (
+                self.path,
+                self.path / (MODEL_FILE if self.kind is Kind.ONNX else WEIGHTS_FILE),
+            )
+        elif self.kind is Kind.PYTHON:
+            yield from source_files(self.name)
+            yield from (Path(os.path.expanduser(value)) for value in self.settings.values())  # noqa: PTH111
+        elif self.kind is Kind.COMMAND:
+            with suppress(ValueError):
+                yield from map(Path, split_command(self.name))
 
 
 def load_agent(spec: str | os.PathLike[str], seed: int | None = None) -> Agent:
@@ -46,42 +145,24 @@ def load_agent(spec: str | os.PathLike[str], seed: int | None = None) -> Agent:
 
     >>> agent = load_agent("ismcts:simulations=1000", seed=0)
     """
-    text = os.fspath(spec).strip()
-    prefix, colon, rest = text.partition(":")
-    if colon and prefix in _PREFIXED_AGENTS:
-        return resolve_name(_PREFIXED_AGENTS[prefix])(rest.strip(), seed=seed)
-
-    name, settings = _split(text)
-    arguments: tuple[Path, ...] = ()
-    if name.lower() in NAMED_AGENTS:
-        maker = resolve_name(NAMED_AGENTS[name.lower()])
-    elif name and os.path.exists(path := Path(name).expanduser()):  # noqa: PTH110
-        exported = path.suffix == ".onnx" or (path / "policy.onnx").exists()
-        maker, arguments = resolve_name(_EXPORTED_AGENT if exported else _STORED_AGENT), (path,)
-    else:
-        raise ShkobbaError(_unknown_agent(name))
-
-    own = _settings_of(maker)
-    typed = _typed(_settings_of(_adapted) | own, name, settings)
-    agent = maker(*arguments, seed=seed, **{key: typed.pop(key) for key in own if key in typed})
-    return _adapted(agent, seed, **typed) if typed else agent
+    return AgentSpec.parse(spec).load(seed)
 
 
-def _adapted(
-    agent: Agent, seed: int | None, *, solver: Solving = False, history: bool = True
-) -> Agent:
-    """Apply the settings that every agent takes, where its maker doesn't see to them."""
-    agent = with_solver(agent if history else Forgetful(agent), solver)
-    agent.reseed(seed)
-    return agent
+def _kind_of(path: Path) -> Kind:
+    return (
+        Kind.ONNX
+        if path.suffix.lower() == ".onnx" or (path / MODEL_FILE).exists()
+        else Kind.WEIGHTS
+    )
 
 
-def _split(text: str) -> tuple[str, dict[str, str]]:
-    match = _SETTINGS.fullmatch(text)
+def _split(text: str, pattern: re.Pattern[str]) -> tuple[str, dict[str, str]]:
+    match = pattern.fullmatch(text)
     if match is None or os.path.exists(text):  # noqa: PTH110
         return text, {}
     settings: dict[str, str] = {}
-    for item in filter(str.strip, match["settings"].split(",")):
+    # A comma before three digits is within a number, as in worlds=1,000.
+    for item in filter(str.strip, re.split(r",(?!\d{3}(?:,|\s*$))", match["settings"])):
         key, equals, value = (part.strip() for part in item.partition("="))
         if not equals:
             raise ShkobbaError(f'agent "{text}": write the setting "{key}" as key=value.')
@@ -89,29 +170,6 @@ def _split(text: str) -> tuple[str, dict[str, str]]:
             raise ShkobbaError(f'agent "{text}": the setting "{key}" is given twice.')
         settings[key] = value
     return match["name"].strip(), settings
-
-
-def _settings_of(maker: Callable[..., Agent]) -> dict[str, Any]:
-    """The annotations of a maker's keyword-only parameters."""
-    return {
-        key: parameter.annotation
-        for key, parameter in inspect.signature(maker).parameters.items()
-        if parameter.kind is parameter.KEYWORD_ONLY and key != "seed"
-    }
-
-
-def _typed(annotations: dict[str, Any], name: str, settings: dict[str, str]) -> dict[str, Any]:
-    typed = {}
-    for key, value in settings.items():
-        if key not in annotations:
-            known = ", ".join(annotations)
-            raise ShkobbaError(f'agent "{name}" has no setting "{key}". It takes: {known}.')
-        try:
-            typed[key] = TypeAdapter(annotations[key]).validate_python(value)
-        except ValidationError as error:
-            reason = error.errors()[0]["msg"].replace("Input", "it", 1)
-            raise ShkobbaError(f'agent "{name}": {key}={value} is wrong: {reason}.') from None
-    return typed
 
 
 def _unknown_agent(name: str) -> str:

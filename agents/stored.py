@@ -1,38 +1,47 @@
 """Agents made from stored weights, and the settings that they take."""
 
 from pathlib import Path
-from typing import Annotated, Literal, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
 
 from pydantic import Field
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.models.network import Network
-from shkobba_agents.models.weights import load_network
+from shkobba_agents.models.model import Model
+from shkobba_agents.models.weights import load_model, load_network
+from shkobba_agents.paths import SHIPPED as SHIPPED
+from shkobba_agents.paths import SHIPPED_FILES
 from shkobba_agents.payoffs import Goal
 from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.search.budget import Budget, Count, Milliseconds
 from shkobba_agents.search.mcts import TreeSearch
 from shkobba_agents.search.rollouts import RolloutSearch
-from shkobba_agents.search.solver import Solving, with_solver
+from shkobba_agents.search.solver import Solving
 from shkobba_agents.wrappers.handicaps import Casual
-from shkobba_agents.wrappers.split import SplitAgent
+from shkobba_agents.wrappers.split import SplitAgent, with_solver
 from shkobba_env.errors import ShkobbaError
 
-SHIPPED = Path(__file__).with_name("trained")
-"""The folder of the levels' weights: one file for two players, and one for four."""
+if TYPE_CHECKING:
+    from shkobba_agents.models.network import Network
 
 Search: TypeAlias = Literal["none", "mcts", "rollouts"]
 
 
-def load_networks(path: Path, trust: bool | str = False) -> dict[int, Network]:
-    """The networks for two and for four players. Outside SHIPPED they are the same one."""
+def load_networks(path: Path, trust: bool | str = False) -> dict[int, "Network"]:
+    """The torch modules for two and for four players. Outside SHIPPED they are the same one."""
     if path == SHIPPED:
-        return {players: load_network(path / f"hard-{players}.safetensors") for players in (2, 4)}
+        return {players: load_network(file) for players, file in SHIPPED_FILES.items()}
     return dict.fromkeys((2, 4), load_network(path, trust=trust))
 
 
+def load_models(path: Path, trust: bool | str = False) -> dict[int, Model]:
+    """The same for play, without torch where that can be done."""
+    if path == SHIPPED:
+        return {players: load_model(file) for players, file in SHIPPED_FILES.items()}
+    return dict.fromkeys((2, 4), load_model(path, trust=trust))
+
+
 def stored_agent(
-    path: Path,
+    source: Path | Model,
     seed: int | None = None,
     *,
     solver: Solving = False,
@@ -46,22 +55,26 @@ def stored_agent(
     slack: Annotated[float, Field(ge=0, le=1000)] = 0.0,
     trust: bool = False,
 ) -> Agent:
-    """The agent for a run folder or a weights file. docs/levels.md explains the settings."""
+    """The agent for a run folder, a weights file or a model. docs/levels.md has the settings."""
     budget = _budget(search, simulations, worlds, milliseconds)
 
-    def build(network: Network) -> Agent:
-        policy = PolicyAgent(network, goal=goal)
+    def build(model: Model) -> Agent:
+        if search != "none" and model.critic == "none":
+            raise ShkobbaError('the setting "search" needs a model that gives values.')
+        if (forgets or slack) and model.critic != "moves":
+            raise ShkobbaError('"forgets" and "slack" need a model that gives each move a value.')
+        policy = PolicyAgent(model, goal=goal)
         if search != "none":
             kind = TreeSearch if search == "mcts" else RolloutSearch
-            policy = kind(network, budget, anchor, goal)
+            policy = kind(model, budget, anchor, goal)
         agent = Casual(policy, forgets, slack) if forgets or slack else policy
         return with_solver(agent, solver, policy.odds)
 
-    networks = load_networks(path, trust)
-    agent = build(networks[2])
-    if networks[4] is not networks[2]:
+    models = load_models(source, trust) if isinstance(source, Path) else {2: source, 4: source}
+    agent = build(models[2])
+    if models[4] is not models[2]:
         agent = SplitAgent(
-            agent, build(networks[4]), lambda views: views["state"]["rules"]["players"] == 4
+            agent, build(models[4]), lambda views: views["state"]["rules"]["players"] == 4
         )
     agent.reseed(seed)
     return agent

@@ -48,7 +48,7 @@ def measure(config: Config) -> dict[str, float]:
         peak = _peak_flops(torch.bfloat16 if low else torch.float32)
 
     functions = pstats.Stats(python).get_stats_profile().func_profiles
-    seconds["features"] = functions["features_of"].cumtime
+    seconds["features"] = functions["compute"].cumtime
     seconds["engine, numpy and Python"] = total - sum(seconds.values())
     return {f"{part}, %": 100 * spent / total for part, spent in seconds.items()} | {
         "an update, ms": 1000 * total / updates,

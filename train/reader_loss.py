@@ -5,8 +5,8 @@ import torch
 from torch import Tensor
 
 from shkobba_agents.candidates import take
+from shkobba_agents.features.reading import is_readable, observations_to_move
 from shkobba_agents.features.tensor_cards import BY_VALUE, parts_of
-from shkobba_agents.features.v0.hands import is_readable, observations_to_move
 from shkobba_agents.features.v0.tensor_hands import passed_factors
 from shkobba_env.engine.cards import DECK_SIZE
 from shkobba_env.engine.records import MAX_SEATS, Ints, Records

@@ -23,6 +23,7 @@ from shkobba_env.engine.records import (
 )
 from shkobba_env.engine.rounds import deal, play_card, seat_after
 from shkobba_env.engine.worlds import prepare_world, redeal
+from shkobba_env.formats.view_records import as_views
 
 COUNTER_WORLDS = 64
 
@@ -36,6 +37,7 @@ class RandomAgent(Agent):
     """Plays any legal action, uniformly."""
 
     def act(self, views: Records) -> Ints:
+        views = as_views(views, to_move=True)
         actions = np.empty(len(views), dtype=np.int64)
         _act_randomly(views, self._seeds(views), actions)
         return actions
@@ -45,6 +47,7 @@ class GreedyAgent(Agent):
     """Plays the move with the highest gain."""
 
     def act(self, views: Records) -> Ints:
+        views = as_views(views, to_move=True)
         actions = np.empty(len(views), dtype=np.int64)
         _act_greedily(views, actions)
         return actions
@@ -54,6 +57,7 @@ class CounterAgent(Agent):
     """Plays the move with the highest gain, less the next seat's best gain in reply."""
 
     def act(self, views: Records) -> Ints:
+        views = as_views(views, to_move=True)
         actions = np.empty(len(views), dtype=np.int64)
         _act_counting(views, self._seeds(views), actions)
         return actions

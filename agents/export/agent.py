@@ -10,9 +10,9 @@ from shkobba_agents.agent import Agent, SearchAgent
 from shkobba_agents.candidates import Assessment, list_candidates, states_of
 from shkobba_agents.export.facts import moves_of
 from shkobba_agents.export.runtime import MODEL_FILE, Runtime
-from shkobba_agents.search.solver import Solving, with_solver
+from shkobba_agents.search.solver import Solving
 from shkobba_agents.wrappers.handicaps import Casual
-from shkobba_agents.wrappers.split import SplitAgent
+from shkobba_agents.wrappers.split import SplitAgent, with_solver
 from shkobba_env.engine.records import Records, Seeds
 from shkobba_env.errors import ShkobbaError, attempt
 

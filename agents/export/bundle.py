@@ -86,7 +86,7 @@ def _describe(networks: Mapping[int, Network]) -> Metadata:
         versions={
             "export": FORMAT_VERSION,
             "encoding": VERSIONS["encoding"],
-            "features": VERSIONS["features"],
+            "features": networks[2].spec.features,
             "shkobba": version("shkobba"),
         },
         rules={option.name: list(option.values) for option in OPTIONS if option.original},

@@ -46,7 +46,7 @@ def _compare(outputs: GraphOutputs[NDArray[Any]], agent: PolicyAgent, views: Rec
     _require(_close(probabilities[chosen], probabilities[candidates.best(probabilities)]), "moves")
 
     states = states_of(views)
-    chances = agent.network.odds().winning_chances(states, values[chosen])
+    chances = agent.model.odds().winning_chances(states, values[chosen])
     from_odds = (outputs.odds[:, 0] + values[chosen] * outputs.odds[:, 1]).clip(0, 1)
     _require(_close(outputs.chance, chances) and _close(from_odds, chances), "chances of winning")
 

@@ -48,8 +48,10 @@ class Policy(nn.Module):
         pair = networks[2], networks[4]
         self.networks = nn.ModuleList(dict.fromkeys(pair))
         odds = [network.odds() for network in pair]
-        self.register_buffer("chances", floats([each.chances for each in odds]).flatten())
-        self.register_buffer("point_values", floats([each.point_values for each in odds]).flatten())
+        self.register_buffer("chances", floats([each.chances[0] for each in odds]).flatten())
+        self.register_buffer(
+            "point_values", floats([each.point_values[0] for each in odds]).flatten()
+        )
         self.register_buffer("for_match", torch.tensor([n.spec.goal == "match" for n in pair]))
 
     def forward(self, *inputs: Tensor) -> GraphOutputs[Tensor]:

@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, field_validator
 
 from shkobba_agents.export.facts import Facts, GraphOutputs, facts_of
+from shkobba_agents.paths import MODEL_FILE as MODEL_FILE
 from shkobba_agents.payoffs import OUTCOMES, Goal, MatchOdds
 from shkobba_env.engine.records import Records
 from shkobba_env.errors import ShkobbaError
-
-MODEL_FILE = "policy.onnx"
 
 FORMAT_VERSION = 1
 """Of the graph's inputs and outputs. The encoding and the features are inside it."""

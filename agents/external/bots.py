@@ -15,6 +15,7 @@ from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.legality import exact_moves, why_not_move
 from shkobba_env.formats.notation import Move
 from shkobba_env.formats.positions import view_to_dict
+from shkobba_env.formats.view_records import as_views
 from shkobba_env.rules import rules_from_record
 
 
@@ -43,6 +44,7 @@ class Bot(Agent):
 
     def moves(self, views: Records) -> Ints:
         """The exact cards, which `act` can give only up to the plain suits."""
+        views = as_views(views, to_move=True)
         return np.array([self._checked_move(view) for view in views], dtype=np.int64)
 
     def act(self, views: Records) -> Ints:

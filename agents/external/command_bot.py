@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import shlex
 import signal
 import subprocess
 import threading
@@ -14,6 +13,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, cast
 
 from shkobba_agents.external.bots import Bot, BotError, NoAnswerError
+from shkobba_agents.external.command_line import split_command
 from shkobba_env.errors import ShkobbaError, reason_for
 from shkobba_env.formats.json_input import decoded, is_blank, parse_json
 
@@ -30,24 +30,35 @@ LONGEST_STOP = 2 * _GRACE
 
 
 class CommandBot(Bot):
-    """The command is split as a shell would split it, but no shell runs it."""
+    """The command is split as a shell would split it, but no shell runs it.
+
+    Threads take turns at one program, and a copy or a forked process starts its own.
+    """
 
     def __init__(self, command: str, seed: int | None = None) -> None:
         super().__init__(f"cmd:{command}", seed)
         self.timeout = DEFAULT_TIMEOUT
         self._command = command
-        self._answered = False
+        self._start()
+
+    def _start(self) -> None:
+        self._answered, self._asking = False, threading.Lock()
         try:
-            self._program = _Program(_arguments(command))
+            if not (arguments := split_command(self._command)):
+                raise ValueError('name a program, as in "cmd:node bot.js"')
+            self._program = _Program(arguments)
         except (OSError, ValueError) as error:
             reason = reason_for(error)
             raise BotError(f'the bot "{self.name}" could not be started: {reason}.') from None
         weakref.finalize(self, self._program.stop)
 
     def ask(self, view: dict[str, Any]) -> Any:
-        timeout = self.timeout * (1 if self._answered else _FIRST_MOVE_FACTOR)
-        line = self._program.exchange(json.dumps(view), timeout)
-        self._answered = True
+        if self._program.owner != os.getpid():  # A fork has the pipes, but not their threads.
+            self._start()
+        with self._asking:
+            timeout = self.timeout * (1 if self._answered else _FIRST_MOVE_FACTOR)
+            line = self._program.exchange(json.dumps(view), timeout)
+            self._answered = True
         with suppress(ShkobbaError):
             answer = parse_json(line)
             if isinstance(answer, dict) and "move" in answer:
@@ -81,7 +92,7 @@ class _Program:
         self._questions: SimpleQueue[str | None] = SimpleQueue()
         self._answers: SimpleQueue[str | NoAnswerError] = SimpleQueue()
         self._owes_answer = self._stopped = False
-        self._stopping, self._owner = threading.RLock(), os.getpid()
+        self._stopping, self.owner = threading.RLock(), os.getpid()
         _start(self._write)
         _start(self._read)
         self._listener = _start(self._listen)
@@ -105,8 +116,10 @@ class _Program:
         return answer
 
     def stop(self) -> None:
+        if os.getpid() != self.owner:
+            return
         with self._stopping:
-            if self._stopped or os.getpid() != self._owner:
+            if self._stopped:
                 return
             self._stopped = True
             self._questions.put(None)
@@ -160,13 +173,6 @@ class _Program:
         with cast(io.BufferedReader, self._process.stderr) as stream:
             while data := stream.read1():
                 self.stderr_tail = (self.stderr_tail + data)[-_STDERR_KEPT:]
-
-
-def _arguments(command: str) -> list[str]:
-    arguments = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
-    if not arguments:
-        raise ValueError('name a program, as in "cmd:node bot.js"')
-    return [os.path.expanduser(argument) for argument in arguments]  # noqa: PTH111
 
 
 def _start(task: Callable[[], None]) -> threading.Thread:

@@ -11,7 +11,7 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from shkobba_agents.card_values import POINT
+from shkobba_agents.features.v0.estimates import POINT
 from shkobba_env.encoding.actions import ACTION_CARD, ACTION_TAKEN, KEEP_ACTION
 from shkobba_env.encoding.observations import OBSERVATION_SLICES
 from shkobba_env.engine.cards import DECK_SIZE, VALUES

@@ -1,28 +1,37 @@
 """Weights files: safetensors whose metadata says how to rebuild the network. They hold no code."""
 
 import json
-from collections.abc import Mapping
-from itertools import pairwise
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
+import numpy as np
 from pydantic import ValidationError
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
-from torch import Tensor
 
-from shkobba_agents.features.v0.moves import FEATURES_VERSION
-from shkobba_agents.models.network import Network, NetworkSpec
+from shkobba_agents.features import FEATURE_SETS, FEATURES_VERSION
+from shkobba_agents.models.description import NetworkSpec
+from shkobba_agents.models.frozen import FrozenNetwork, tensor_shapes
+from shkobba_agents.models.model import Model
+from shkobba_agents.paths import WEIGHTS_FILE as WEIGHTS_FILE
 from shkobba_env.encoding.observations import ENCODING_VERSION
 from shkobba_env.errors import ShkobbaError, attempt
 
-WEIGHTS_FILE = "weights.safetensors"
-"""Its name in a run folder."""
+if TYPE_CHECKING:  # Only the functions that need torch import it, so that play can do without.
+    from torch import Tensor
+
+    from shkobba_agents.models.network import Network
+
+Item = TypeVar("Item")
 
 VERSIONS = {"format": 1, "encoding": ENCODING_VERSION, "features": FEATURES_VERSION}
 
 NETWORK = "network."
 """The prefix of the network's tensors."""
+
+OWN_MODELS: tuple[str, ...] = ()
+"""The import paths of the models on observations that ship with Shkobba. They need no trust."""
 
 _METADATA_KEY = "shkobba"
 
@@ -32,83 +41,144 @@ class NewerFormatError(ShkobbaError):
 
 
 def weights_to_bytes(
-    network: Network,
+    network: "Network",
     notes: Mapping[str, Any] | None = None,
-    extra: Mapping[str, Tensor] | None = None,
+    extra: Mapping[str, "Tensor"] | None = None,
 ) -> bytes:
     """A weights file. A checkpoint is one too, with more notes and extra tensors."""
+    from safetensors.torch import save
+
+    spec = network.spec
     tensors = {NETWORK + name: tensor for name, tensor in network.state_dict().items()}
-    header = {"versions": VERSIONS, "network": network.spec.model_dump(), **(notes or {})}
-    return save(
-        {name: tensor.cpu().contiguous() for name, tensor in (tensors | dict(extra or {})).items()},
-        {_METADATA_KEY: json.dumps(header)},
-    )
+    tensors |= extra or {}
+    unused = set() if spec.model else {"model", "options"}
+    header = {
+        "versions": VERSIONS | {"features": spec.features},
+        "network": spec.model_dump(exclude={"features", *unused}),
+        **(notes or {}),
+    }
+    # Copies, because safetensors refuses tensors that share memory, as a shared layer's do.
+    copies = {name: tensor.cpu().contiguous().clone() for name, tensor in tensors.items()}
+    return save(copies, {_METADATA_KEY: json.dumps(header)})
 
 
-def read_weights(path: Path) -> tuple[dict[str, Any], dict[str, Tensor]]:
+def read_weights(path: Path) -> tuple[dict[str, Any], dict[str, "Tensor"]]:
     """The header and all the tensors of a weights file or a checkpoint."""
-    try:
-        with attempt(f"read {path}"), safe_open(path, framework="pt") as file:
-            header = _checked_header(path, (file.metadata() or {}).get(_METADATA_KEY))
-            return header, {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
-    except SafetensorError as error:
-        raise ShkobbaError(f"{path} is cut short or is not a safetensors file ({error}).") from None
+    with _opened(path, "pt") as (header, file):
+        return header, {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
 
 
-def _checked_header(path: Path, text: str | None) -> dict[str, Any]:
-    try:
-        header = json.loads(text or "")
-        newer = [name for name, known in VERSIONS.items() if header["versions"][name] > known]
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise ShkobbaError(f"{path} is a safetensors file, but not one of Shkobba's.") from None
-    if newer:
-        raise NewerFormatError(
-            f"{path} has {newer[0]} version {header['versions'][newer[0]]}, and this Shkobba "
-            f"reads up to {VERSIONS[newer[0]]}. Upgrade Shkobba."
-        )
-    return header
+def weights_file(path: Path) -> Path:
+    """The weights file of a run folder, or else the path itself."""
+    if path.is_dir() and not (path / WEIGHTS_FILE).exists():
+        raise ShkobbaError(f"{path} has no {WEIGHTS_FILE}: it is not a trained run's folder.")
+    return path / WEIGHTS_FILE if path.is_dir() else path
 
 
-def load_network(path: Path, *, trust: bool | str = False) -> Network:
-    """The network of a weights file, a checkpoint or a run folder.
+def load_model(path: Path, *, trust: bool | str = False) -> Model:
+    """The model of a weights file, a checkpoint or a run folder, for play.
 
-    Weights that name a researcher's own module load only if `trust` is true or is that name.
+    The built-in network loads without torch. `trust` is as for `load_network`.
     """
-    if path.is_dir():
-        if not (path / WEIGHTS_FILE).exists():
-            raise ShkobbaError(f"{path} has no {WEIGHTS_FILE}: it is not a trained run's folder.")
-        path /= WEIGHTS_FILE
-    header, tensors = read_weights(path)
-    state = with_prefix(tensors, NETWORK)
-    try:
-        spec = NetworkSpec.model_validate(header.get("network"))
-    except ValidationError:
-        raise ShkobbaError(f"{path} does not describe its network properly.") from None
-    if spec.body and trust not in (True, spec.body):
-        raise ShkobbaError(
-            f'{path} needs the code at "{spec.body}", and loading it would run that code. '
-            "If you trust it, add :trust=true to the agent, or name it as network.body in a config."
-        )
+    path = weights_file(path)
+    with _opened(path, "numpy") as (header, file):
+        spec = _checked_spec(path, header, file, trust)
+        if not spec.code:
+            tensors = {name: file.get_tensor(NETWORK + name) for name in tensor_shapes(spec)}
+            _check_finite(path, all(np.isfinite(each).all() for each in tensors.values()))
+            return FrozenNetwork(spec, tensors)
+    return load_network(path, trust=trust)
 
-    misfit = ShkobbaError(f"the tensors in {path} don't fit the network that it describes.")
-    stored = sum(tensor.numel() for tensor in state.values())
-    widths = [spec.reader] if spec.body else [spec.reader, spec.hidden]
-    if sum(a * b for layers in widths for a, b in pairwise(layers)) > stored:
-        raise misfit  # Before a huge network is built for a small file.
-    network = Network(spec)
-    try:
-        network.load_state_dict(state)
-    except RuntimeError:
-        raise misfit from None
-    if not all(tensor.isfinite().all() for tensor in state.values()):
-        raise ShkobbaError(f"{path} holds weights that are not finite numbers.")
+
+def load_network(path: Path, *, trust: bool | str = False) -> "Network":
+    """The torch module of a weights file, a checkpoint or a run folder, to train or to export.
+
+    Weights that name a researcher's own code load only if `trust` is true or is that name.
+    """
+    from shkobba_agents.models.network import Network
+
+    path = weights_file(path)
+    with _opened(path, "pt") as (header, file):
+        spec = _checked_spec(path, header, file, trust)
+        state = {name: file.get_tensor(NETWORK + name) for name in _network_tensors(file)}
+        network = Network(spec)
+        try:
+            network.load_state_dict(state)
+        except RuntimeError:
+            raise _misfit(path) from None
+        _check_finite(path, all(each.isfinite().all() for each in network.parameters()))
+        _check_finite(path, bool(network.outcomes.isfinite().all()))
     return network.eval()
 
 
-def with_prefix(tensors: Mapping[str, Tensor], prefix: str) -> dict[str, Tensor]:
+def with_prefix(tensors: Mapping[str, Item], prefix: str) -> dict[str, Item]:
     """The tensors whose names begin so, by the rest of their names."""
     return {
         name.removeprefix(prefix): tensor
         for name, tensor in tensors.items()
         if name.startswith(prefix)
     }
+
+
+@contextmanager
+def _opened(path: Path, framework: str) -> Iterator[tuple[dict[str, Any], Any]]:
+    try:
+        with attempt(f"read {path}"):
+            opened = safe_open(path, framework=framework)
+        with opened as file:
+            yield _checked_header(path, (file.metadata() or {}).get(_METADATA_KEY)), file
+    except SafetensorError as error:
+        raise ShkobbaError(f"{path} is cut short or is not a safetensors file ({error}).") from None
+
+
+def _checked_header(path: Path, text: str | None) -> dict[str, Any]:
+    latest = VERSIONS | {"features": max(FEATURE_SETS)}
+    try:
+        header = json.loads(text or "")
+        newer = [name for name, known in latest.items() if header["versions"][name] > known]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise ShkobbaError(f"{path} is a safetensors file, but not one of Shkobba's.") from None
+    if newer:
+        raise NewerFormatError(
+            f"{path} has {newer[0]} version {header['versions'][newer[0]]}, and this Shkobba "
+            f"reads up to {latest[newer[0]]}. Upgrade Shkobba."
+        )
+    return header
+
+
+def _network_tensors(file: Any) -> dict[str, Any]:
+    """By name, what the file says of each, which is known before any is read."""
+    return with_prefix({name: file.get_slice(name) for name in file.keys()}, NETWORK)  # noqa: SIM118
+
+
+def _checked_spec(path: Path, header: dict[str, Any], file: Any, trust: bool | str) -> NetworkSpec:
+    """The stored description, if it names no untrusted code and fits the tensors."""
+    try:
+        spec = NetworkSpec(**header["network"], features=header["versions"]["features"])
+        wanted = tensor_shapes(spec)
+    except (ValidationError, KeyError, TypeError):
+        raise ShkobbaError(f"{path} does not describe its network properly.") from None
+    if spec.code and trust not in (True, spec.code) and spec.code not in OWN_MODELS:
+        key = "network.model" if spec.model else "network.body"
+        raise ShkobbaError(
+            f'{path} needs the code at "{spec.code}", and loading it would run that code. '
+            f"If you trust it, add :trust=true to the agent, or name it as {key} in a config."
+        )
+    stored = {
+        name: tuple(tensor.get_shape()) if tensor.get_dtype() == "F32" else None
+        for name, tensor in _network_tensors(file).items()
+    }
+    if spec.code:  # Only that code knows its own tensors.
+        stored, wanted = with_prefix(stored, "reader."), with_prefix(wanted, "reader.")
+    if stored != wanted:
+        raise _misfit(path)
+    return spec
+
+
+def _misfit(path: Path) -> ShkobbaError:
+    return ShkobbaError(f"the tensors in {path} don't fit the network that it describes.")
+
+
+def _check_finite(path: Path, finite: bool) -> None:
+    if not finite:
+        raise ShkobbaError(f"{path} holds weights that are not finite numbers.")

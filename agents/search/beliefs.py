@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shkobba_agents.candidates import list_candidates, starts_of, take
-from shkobba_agents.models.network import Network
+from shkobba_agents.candidates import starts_of, take
+from shkobba_agents.models.model import Model, histories_for
+from shkobba_agents.search.distinct import judge_distinct
 from shkobba_env.encoding.actions import action_of
 from shkobba_env.engine.cards import DECK_SIZE, is_diamond, value_of
 from shkobba_env.engine.clues import note_move, rewind_deal
@@ -54,17 +55,15 @@ class Worlds(NamedTuple):
         return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
 
 
-def sample_worlds(
-    views: Records, seeds: Seeds, size: int, network: Network | None = None
-) -> Worlds:
-    """Up to `size` worlds for each view: uniform, or as likely as the network makes the moves seen.
+def sample_worlds(views: Records, seeds: Seeds, size: int, model: Model | None = None) -> Worlds:
+    """Up to `size` worlds for each view: uniform, or as likely as the model makes the moves seen.
 
     Worlds whose hands differ only in plain suits are merged, and their weights added.
     """
     worlds = _draw(views, seeds, size)
-    if network is None:
+    if model is None:
         return worlds
-    weights = worlds.weights * _likelihoods(views, worlds, network)
+    weights = worlds.weights * _likelihoods(views, worlds, model)
     totals = np.add.reduceat(weights, worlds.starts[:-1])
     return worlds._replace(weights=weights / totals[worlds.views])
 
@@ -95,15 +94,18 @@ def _draw(views: Records, seeds: Seeds, size: int) -> Worlds:
     return Worlds(starts, states[: starts[-1]], weights[: starts[-1]])
 
 
-def _likelihoods(views: Records, worlds: Worlds, network: Network) -> Floats:
+def _likelihoods(views: Records, worlds: Worlds, model: Model) -> Floats:
     """For each world, the chance that the other seats would have played as they did."""
     turns = np.empty(len(worlds.states) * _CLUE_MOVES, dtype=STATE)
-    actions, owners = np.empty((2, len(turns)), dtype=np.int64)
-    size = _replay(views, worlds.starts, worlds.states, turns, actions, owners)
+    actions, owners, ages = np.empty((3, len(turns)), dtype=np.int64)
+    size = _replay(views, worlds.starts, worlds.states, turns, actions, owners, ages)
     likelihoods = np.ones(len(worlds.states), dtype=np.float32)
     if size:
-        candidates = list_candidates(turns[:size])
-        policy = candidates.softmax(network.judge(turns[:size], candidates)[0])
+        if (histories := histories_for(model, views)) is not None:
+            histories = take(histories, worlds.views[owners[:size]])
+            histories["size"] = ages[:size]
+        candidates, logits, _ = judge_distinct(model, turns[:size], histories)
+        policy = candidates.softmax(logits)
         chances = (1 - SURPRISE) * policy[candidates.rows_of_actions(actions[:size])]
         np.multiply.at(likelihoods, owners[:size], chances + SURPRISE / candidates.sizes)
     return likelihoods
@@ -162,9 +164,18 @@ def _draw_distinct(
 
 @kernel
 def _replay(
-    views: Records, starts: Ints, states: Records, turns: Records, actions: Ints, owners: Ints
+    views: Records,
+    starts: Ints,
+    states: Records,
+    turns: Records,
+    actions: Ints,
+    owners: Ints,
+    ages: Ints,
 ) -> int:
-    """List the other seats' turns of this deal as they were in each world, and return how many."""
+    """List the other seats' turns of this deal as they were in each world, and return how many.
+
+    Each has the action that was played, its world, and the length of the history before it.
+    """
     size = 0
     for index in range(len(views)):
         view = views[index]
@@ -176,7 +187,7 @@ def _replay(
                 move = view.history.moves[past]
                 if world.turn != view.seat and count(states[number].hands[world.turn]):
                     assign(turns[size], world)
-                    actions[size], owners[size] = action_of(move), number
+                    actions[size], owners[size], ages[size] = action_of(move), number, past
                     size += 1
                 note_move(world, move)
                 play_card(world, move)

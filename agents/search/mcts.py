@@ -1,8 +1,8 @@
-"""Tree search with a network (PUCT), over the searching seat's information sets.
+"""Tree search with a model (PUCT), over the searching seat's information sets.
 
 A simulation takes one believed world to the end of the deal, where the critic values it. The seat's
 own turns are the tree's nodes. The other seats play as the policy would with their cards, so they
-never act on a card that they cannot see. Simulations run in waves, to fill the network's batches.
+never act on a card that they cannot see. Simulations run in waves, to fill the model's batches.
 """
 
 from functools import partial
@@ -63,7 +63,7 @@ class TreeSearch(GuidedSearch):
 
     def _simulate(self, roots: Roots, edges: Records, done: int, size: int) -> None:
         seeds = roots.seeds + np.uint64(done)
-        believed = sample_worlds(roots.views, seeds, size, self.network)
+        believed = sample_worlds(roots.views, seeds, size, self.model)
         worlds = take(believed.states, pick_evenly(believed, seeds, size).ravel())
         trees = np.repeat(np.arange(len(seeds)), size)
         paths = np.zeros(len(worlds), dtype=_PATH)
@@ -73,7 +73,10 @@ class TreeSearch(GuidedSearch):
         candidates, rows = roots.candidates.of_turns(trees)
         chosen = steer(np.arange(len(worlds)), candidates, roots.logits[rows], roots.values[rows])
         first = (candidates.moves[chosen], roots.values[rows[chosen]])
-        _back_up(paths, play_out(self.network, worlds, first, roots.payoffs, trees, steer), edges)
+        results = play_out(
+            self.model, worlds, first, roots.payoffs, trees, steer, roots.histories_of(trees)
+        )
+        _back_up(paths, results, edges)
 
 
 def _steer(

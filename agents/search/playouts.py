@@ -1,4 +1,4 @@
-"""Playing many worlds to the end of their deal with a network, all in step, and valuing them there.
+"""Playing many worlds to the end of their deal with a model, all in step, and valuing them there.
 
 The critic values a deal's last move, after which all that is known is public. So the cards of the
 next deal add no luck to the result.
@@ -9,13 +9,14 @@ from typing import TypeAlias
 
 import numpy as np
 
-from shkobba_agents.candidates import Candidates, list_candidates, take
-from shkobba_agents.models.network import Network
+from shkobba_agents.candidates import Candidates, take
+from shkobba_agents.models.model import Model
 from shkobba_agents.payoffs import payoff
+from shkobba_agents.search.distinct import judge_distinct
 from shkobba_env.engine.clues import note_move
 from shkobba_env.engine.compiler import compiled, kernel, local
 from shkobba_env.engine.moves import LEGAL, list_legal
-from shkobba_env.engine.records import UNDECIDED, Floats, Ints, Records, State
+from shkobba_env.engine.records import HISTORY, UNDECIDED, Floats, Ints, Records, State
 from shkobba_env.engine.rounds import play_card, play_cut
 
 Steer: TypeAlias = Callable[[Ints, Candidates, Floats, Floats], Ints]
@@ -25,29 +26,30 @@ _WORLDS_AT_ONCE = 4096
 
 
 def play_out(
-    network: Network,
+    model: Model,
     worlds: Records,
     first: tuple[Ints, Floats],
     payoffs: Floats,
     tables: Ints,
     steer: Steer | None = None,
+    histories: Records | None = None,
 ) -> Floats:
     """Side 0's value of each world after its first move. The worlds are used up.
 
     `first` has those moves and the critic's values of them. World `w` is paid by
-    `payoffs[tables[w]]`. Each seat plays the network's best move for what it knows
-    in that world, unless `steer` chooses.
+    `payoffs[tables[w]]`. Each seat plays the model's best move for what it knows
+    in that world, unless `steer` chooses. A model that reads the history needs one for each
+    world, and those are used up too.
     """
     values = np.empty(len(worlds), dtype=np.float32)
+    played = (worlds, np.empty(0, dtype=HISTORY) if histories is None else histories)
     for start in range(0, len(worlds), _WORLDS_AT_ONCE):
         live = np.arange(start, min(start + _WORLDS_AT_ONCE, len(worlds)))
         moves, estimates = first[0][live], first[1][live]
-        while len(
-            live := live[: _advance(worlds, live, moves, estimates, payoffs, tables, values)]
-        ):
-            states = take(worlds, live)
-            candidates = list_candidates(states)
-            logits, critic = network.judge(states, candidates)
+        while going_on := _advance(*played, live, moves, estimates, payoffs, tables, values):
+            live = live[:going_on]
+            so_far = None if histories is None else take(histories, live)
+            candidates, logits, critic = judge_distinct(model, take(worlds, live), so_far)
             rows = steer(live, candidates, logits, critic) if steer else candidates.best(logits)
             moves, estimates = candidates.moves[rows], critic[rows]
     return values
@@ -70,6 +72,7 @@ def forced_move(state: State) -> int:
 @kernel
 def _advance(
     worlds: Records,
+    histories: Records,
     live: Ints,
     moves: Ints,
     estimates: Floats,
@@ -90,6 +93,10 @@ def _advance(
                 if world.cut_choice == UNDECIDED:
                     play_cut(world, move)
                 else:
+                    if len(histories):
+                        history = histories[number]
+                        history.moves[history.size] = move
+                        history.size += 1
                     note_move(world, move)
                     play_card(world, move)
                 move = forced_move(world)

@@ -1,4 +1,4 @@
-"""Rollouts: every move is played out by the network in the same believed worlds."""
+"""Rollouts: every move is played out by the model in the same believed worlds."""
 
 import numpy as np
 
@@ -25,12 +25,14 @@ class RolloutSearch(GuidedSearch):
         return totals / np.float32(done)
 
     def _means(self, roots: Roots, seeds: Seeds, size: int) -> Floats:
-        weighed = sample_worlds(roots.views, seeds, _WEIGHED_A_WORLD * size, self.network)
+        weighed = sample_worlds(roots.views, seeds, _WEIGHED_A_WORLD * size, self.model)
         worlds = thin_worlds(weighed, seeds, size)
         tries, rows = roots.candidates.of_turns(worlds.views)  # One for each world and move.
         owners = tries.turns
         states = take(worlds.states, owners)
         weights = worlds.weights[owners] * (1 - 2 * (states["turn"] & 1))
         first = (tries.moves, roots.values[rows])
-        results = play_out(self.network, states, first, roots.payoffs, worlds.views[owners])
+        turns = worlds.views[owners]
+        histories = roots.histories_of(turns)
+        results = play_out(self.model, states, first, roots.payoffs, turns, histories=histories)
         return np.bincount(rows, weights * results).astype(np.float32)

@@ -9,13 +9,12 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from shkobba_agents.agent import Agent, SearchAgent
-from shkobba_agents.baselines.pimc import average_over_worlds
+from shkobba_agents.agent import SearchAgent
 from shkobba_agents.candidates import Assessment, take
 from shkobba_agents.payoffs import MatchOdds
 from shkobba_agents.search.alphabeta import WHOLE_DEAL
+from shkobba_agents.search.averaging import average_over_worlds
 from shkobba_agents.search.budget import Budget
-from shkobba_agents.wrappers.split import SplitAgent
 from shkobba_env.engine.records import Floats, Ints, Records, Seeds
 
 WORLDS = 32
@@ -34,13 +33,6 @@ class Solver(SearchAgent):
 
     def search(self, views: Records, seeds: Seeds) -> Assessment:
         return average_over_worlds(views, seeds, Budget(WORLDS), depth=WHOLE_DEAL, odds=self._odds)
-
-
-def with_solver(agent: Agent, solving: Solving, odds: MatchOdds | None = None) -> Agent:
-    """The agent with its last deal played by the solver. Reseed it before use."""
-    if not solving:
-        return agent
-    return SplitAgent(agent, Solver(odds=odds), is_solvable if solving == "exact" else in_last_deal)
 
 
 def in_last_deal(views: Records) -> NDArray[np.bool_]:

@@ -11,6 +11,7 @@ from shkobba_env.engine.compiler import count, kernel, local
 from shkobba_env.engine.random import RANDOM, below, start_stream, uniform
 from shkobba_env.engine.records import UNDECIDED, UNKNOWN, Ints, Records, Seeds
 from shkobba_env.engine.views import unseen_by
+from shkobba_env.formats.view_records import as_views
 
 FORGETTABLE = PLAIN & ~int(OF_VALUE[7])
 """Everyone keeps count of the diamonds and the sevens."""
@@ -23,10 +24,10 @@ class Forgetful(Agent):
         self._agent = agent
 
     def act(self, views: Records) -> Ints:
-        return self._agent.act(_without_history(views))
+        return self._agent.act(_without_history(as_views(views)))
 
     def assess(self, views: Records) -> Assessment:
-        return self._agent.assess(_without_history(views))
+        return self._agent.assess(_without_history(as_views(views)))
 
     def reseed(self, seed: int | None) -> None:
         self._agent.reseed(seed)

@@ -7,7 +7,10 @@ from numpy.typing import NDArray
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.candidates import Assessment, list_candidates, states_of, take
+from shkobba_agents.payoffs import MatchOdds
+from shkobba_agents.search.solver import Solver, Solving, in_last_deal, is_solvable
 from shkobba_env.engine.records import Ints, Records
+from shkobba_env.formats.view_records import as_views
 
 
 class SplitAgent(Agent):
@@ -24,12 +27,14 @@ class SplitAgent(Agent):
         super().__init__(seed)
 
     def act(self, views: Records) -> Ints:
+        views = as_views(views, to_move=True)
         actions = np.empty(len(views), dtype=np.int64)
         for agent, turns in self._shares(views):
             actions[turns] = agent.act(take(views, turns))
         return actions
 
     def assess(self, views: Records) -> Assessment:
+        views = as_views(views, to_move=True)
         candidates = list_candidates(states_of(views))
         probabilities, values = np.empty((2, len(candidates.moves)), dtype=np.float32)
         for agent, turns in self._shares(views):
@@ -48,5 +53,12 @@ class SplitAgent(Agent):
     def _shares(self, views: Records) -> Iterator[tuple[Agent, Ints]]:
         special = self._applies(views)
         for agent, chosen in ((self._usual, ~special), (self._special, special)):
-            if len(turns := np.flatnonzero(chosen)):
+            if len(turns := chosen.nonzero()[0]):
                 yield agent, turns
+
+
+def with_solver(agent: Agent, solving: Solving, odds: MatchOdds | None = None) -> Agent:
+    """The agent with its last deal played by the solver. Reseed it before use."""
+    if not solving:
+        return agent
+    return SplitAgent(agent, Solver(odds=odds), is_solvable if solving == "exact" else in_last_deal)

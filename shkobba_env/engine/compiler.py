@@ -5,6 +5,7 @@ Python, and scratch records from `local` and `copy_of`.
 """
 
 import hashlib
+import pickle
 import re
 import sys
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
+from zlib import crc32
 
 from llvmlite import ir
 from numba import njit, types
@@ -63,20 +65,36 @@ class _ImportAwareCache(caching.FunctionCache):  # type: ignore[misc]
             self.cache_path, self._impl.filename_base, _source_digest(function.__module__)
         )
 
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba's own method first imports its whole compiler, which loading does not need."""
+        with suppress(Exception):  # A damaged file can raise anything, and is compiled again.
+            return self._load_overload(signature, context)
+        return None
+
+    def save_overload(self, signature: Any, code: Any) -> None:
+        with suppress(OSError):  # On a full disk, the next process compiles too.
+            super().save_overload(signature, code)
+
 
 class _LabelledFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
-    """Machine code that is stored with the source and the signature that it was compiled for.
+    """Machine code that is stored with a checksum, and with what it was compiled from and for.
 
     numba writes its index first and reuses file names. So after a kill, or when two processes
     compile at once, the index can point to other code.
     """
 
     def save(self, key: Any, code: Any) -> None:
-        super().save(key, ((self._source_stamp, key), code))
+        data = self._dump(code)
+        super().save(key, ((self._source_stamp, key, crc32(data)), data))
 
     def load(self, key: Any) -> Any:
-        stored = super().load(key)
-        return stored[1] if stored and stored[0] == (self._source_stamp, key) else None
+        label, data = super().load(key) or (None, b"")
+        return pickle.loads(data) if label == (self._source_stamp, key, crc32(data)) else None
+
+    def _load_index(self) -> Any:
+        with suppress(Exception):  # A damaged index is an empty one, and is written anew.
+            return super()._load_index()
+        return {}
 
 
 @cache
@@ -87,7 +105,8 @@ def _source_digest(module: str) -> bytes:
     return hashlib.sha256(source + b"".join(imported)).digest()
 
 
-def _intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """Define a primitive for compiled code, as its signature and the LLVM code that it becomes."""
     return numba_intrinsic(definition)
 
 
@@ -97,7 +116,7 @@ def _on_stack(context: Any, builder: Any, record: Any) -> Any:
     return pointer
 
 
-@_intrinsic
+@intrinsic
 def local(_: Any, dtype: Any) -> Any:
     """An uninitialised record on the stack. It must not outlive the function that made it."""
 
@@ -111,7 +130,7 @@ def _copy_record(builder: Any, target: Any, source: Any, record: Any) -> None:
     cgutils.raw_memcpy(builder, target, source, cgutils.intp_t(record.size), 1)
 
 
-@_intrinsic
+@intrinsic
 def copy_of(_: Any, record: Any) -> Any:
     """A copy of a record on the stack. It must not outlive the function that made it."""
 
@@ -123,7 +142,7 @@ def copy_of(_: Any, record: Any) -> Any:
     return record(record), generate
 
 
-@_intrinsic
+@intrinsic
 def assign(_: Any, target: Any, source: Any) -> Any:
     """Overwrite a record with another of the same type."""
 
@@ -134,7 +153,7 @@ def assign(_: Any, target: Any, source: Any) -> Any:
     return (types.void(target, source), generate) if target == source else None
 
 
-@_intrinsic
+@intrinsic
 def prefetch(_: Any, array: Any, row: Any) -> Any:
     """Ask the processor to bring a row into its cache. It is a hint, so any row number is safe."""
 
@@ -152,7 +171,7 @@ def prefetch(_: Any, array: Any, row: Any) -> Any:
     return types.void(array, types.intp), generate
 
 
-@_intrinsic
+@intrinsic
 def nonzero_bytes(_: Any, array: Any, first: Any) -> Any:
     """Bit i is set if byte `first + i` of a contiguous array is not zero. It reads 64 of them."""
 
@@ -166,13 +185,13 @@ def nonzero_bytes(_: Any, array: Any, first: Any) -> Any:
     return (types.int64(array, types.intp), generate) if array.layout == "C" else None
 
 
-@_intrinsic
+@intrinsic
 def count(_: Any, cards: Any) -> Any:
     """How many bits are set: the size of a set of cards."""
     return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
 
 
-@_intrinsic
+@intrinsic
 def lowest(_: Any, cards: Any) -> Any:
     """The lowest set bit: the first card of a set that is not empty."""
     return types.int64(types.int64), lambda _, builder, __, args: builder.cttz(
@@ -180,7 +199,7 @@ def lowest(_: Any, cards: Any) -> Any:
     )
 
 
-@_intrinsic
+@intrinsic
 def highest(_: Any, cards: Any) -> Any:
     """The highest set bit: the last card of a set that is not empty."""
 

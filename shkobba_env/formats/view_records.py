@@ -167,11 +167,14 @@ def _history_fits(view: View) -> bool:
     for seat in range(MAX_SEATS):
         if (state.clues.played[seat] >> DECK_SIZE != 0) | (count(state.clues.played[seat]) > 3):
             return False
+    in_this_deal = HAND_SIZE * state.rules.players - state.in_hands
     table, piles = state.table, state.piles[0] | state.piles[1]
     for index in range(history.size - 1, -1, -1):
         move = history.moves[index]
         if (move < 0) | (card_of(move) >= DECK_SIZE):
             return False
+        if history.size - index > in_this_deal:
+            continue
         card, taken, total = 1 << card_of(move), taken_by(move), 0
         if taken:
             fits = ((card | taken) & ~piles == 0) & (card & taken == 0)

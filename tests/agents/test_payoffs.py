@@ -14,16 +14,16 @@ def odds_of(counts):
 
 
 def test_winning_chances_match_a_case_worked_out_on_paper():
-    chances = odds_of(
-        {(1, 0): 0.6, (0, 1): 0.4}
-    ).chances  # The starter wins a point 60% of the time.
+    chances = odds_of({(1, 0): 0.6, (0, 1): 0.4}).chances[
+        0
+    ]  # The starter wins a point 60% of the time.
     assert chances[1, 1] == pytest.approx(0.6)
     assert chances[2, 1] == pytest.approx(0.6 * 0.4)  # It must win, and then win as the follower.
     assert chances[1, 2] == pytest.approx(0.6 + 0.4 * 0.4)
 
 
 def test_a_tie_at_the_target_plays_on():
-    chances = odds_of({(1, 0): 0.5, (1, 1): 0.5}).chances
+    chances = odds_of({(1, 0): 0.5, (1, 1): 0.5}).chances[0]
     assert chances[1, 1] == pytest.approx(2 / 3)  # p = 1/2 + (1 - p) / 2
 
 

@@ -5,8 +5,8 @@ import numpy as np
 from shkobba_agents.agent import Agent
 from shkobba_agents.models.network import Network
 from shkobba_agents.policy import PolicyAgent
-from shkobba_agents.search.solver import with_solver
 from shkobba_agents.specs import load_agent
+from shkobba_agents.wrappers.split import with_solver
 from shkobba_env.engine.records import ROUND_MOVES
 from shkobba_eval.duels import duel
 from shkobba_train.config.schema import Config

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_agents.candidates import Candidates, starts_of
-from shkobba_agents.features.v0.moves import NUM_FEATURES
+from shkobba_agents.features.v0.moves import FEATURE_SET
 from shkobba_env.engine.records import Floats, Ints
 
 
@@ -22,7 +22,7 @@ class ReplayBuffer(NamedTuple):
 
     @classmethod
     def none(cls) -> "ReplayBuffer":
-        features = np.empty((0, NUM_FEATURES), dtype=np.float16)
+        features = np.empty((0, FEATURE_SET.size), dtype=np.float16)
         return cls(np.empty(0, dtype=np.int64), features, *np.empty((3, 0), dtype=np.float32))
 
     def extended(self, newer: Sequence["ReplayBuffer"], capacity: int) -> "ReplayBuffer":

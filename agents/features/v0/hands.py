@@ -3,18 +3,15 @@
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from shkobba_agents.card_values import worth
-from shkobba_env.encoding.observations import OBSERVATION, OBSERVATION_SIZE, write_observation
+from shkobba_agents.features.v0.estimates import worth
 from shkobba_env.engine.cards import OF_VALUE, VALUES, value_of
-from shkobba_env.engine.compiler import compiled, count, kernel, lowest
+from shkobba_env.engine.compiler import compiled, count, lowest
 from shkobba_env.engine.records import (
     HAND_SIZE,
     MAX_SEATS,
     WAYS_TO_PASS,
     Floats,
-    Records,
     State,
     record,
 )
@@ -23,9 +20,6 @@ from shkobba_env.engine.views import held_cut, unseen_by
 
 PASSED_FACTORS = np.array([0.15, 0.6, 0.1], dtype=np.float32)
 """How much less likely a seat is to hold a value that it passed up, by the way in which it did."""
-
-READING = (MAX_SEATS - 1, VALUES)
-"""The shape of a reading: by other seat, from the next one, and by value."""
 
 KNOWN = 1000.0
 """The weight of a card that a seat is known to hold: more than all the unseen cards together."""
@@ -42,26 +36,6 @@ OUTLOOK = record(
     ("card_worth", np.float32, VALUES),  # of an unseen card of each value, on average
 )
 Outlook: TypeAlias = Any
-
-
-def is_readable(states: Records) -> NDArray[np.bool_]:
-    """Where another seat may have played in this deal, and still hold cards that are in doubt."""
-    players, in_hands = states["rules"]["players"], states["in_hands"]
-    hidden = (states["deck_size"] > 0) | (players > 2)
-    return hidden & (in_hands > 1) & (in_hands < HAND_SIZE * players)
-
-
-def observations_to_move(states: Records) -> Floats:
-    """`(turns, OBSERVATION_SIZE)`, each of the seat to move."""
-    observations = np.zeros((len(states), OBSERVATION_SIZE), dtype=np.float32)
-    _write_observations(states, observations.reshape(-1).view(OBSERVATION))
-    return observations
-
-
-@kernel
-def _write_observations(states: Records, observations: Records) -> None:
-    for turn in range(len(states)):
-        write_observation(states[turn], states[turn].turn, observations[turn])
 
 
 @compiled

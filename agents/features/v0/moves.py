@@ -1,20 +1,27 @@
 """What a network is told about a move: the position after it, as the moving seat can know it.
 
-This file names the features and computes them in compiled code, for training and search.
-`tensor_features.py` computes the same with tensors, for other runtimes; a test binds the two.
-Stored weights depend on every number here, so a change needs a new FEATURES_VERSION.
+This file names the features and computes them in compiled code. `tensor_moves.py` computes the same
+with tensors, for the export, and a test binds the two.
 """
 
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from shkobba_agents.card_values import DINARI, KARTA, POINT, expected_barmila, expected_point, worth
-from shkobba_agents.features.v0.hands import OUTLOOK, Outlook, guess_hands, holds
+from shkobba_agents.features.interface import FeatureSet
+from shkobba_agents.features.v0.estimates import (
+    DINARI,
+    KARTA,
+    POINT,
+    expected,
+    expected_barmila,
+    worth,
+)
+from shkobba_agents.features.v0.hands import OUTLOOK, PASSED_FACTORS, Outlook, guess_hands, holds
 from shkobba_agents.features.v0.replies import TAKES, describe_exchange, write_takes
 from shkobba_agents.payoffs import ROUND_ONLY
 from shkobba_env.engine.cards import ALL_CARDS, DIAMONDS, OF_VALUE, SEVEN_OF_DIAMONDS, VALUES
-from shkobba_env.engine.compiler import assign, compiled, count, local, lowest
+from shkobba_env.engine.compiler import assign, compiled, count, kernel, local, lowest
 from shkobba_env.engine.moves import KEEP, card_of, taken_by
 from shkobba_env.engine.records import (
     HAND_SIZE,
@@ -29,7 +36,8 @@ from shkobba_env.engine.records import (
 from shkobba_env.engine.rounds import hand_size, is_shkobba, seat_after
 from shkobba_env.engine.views import unseen_by
 
-FEATURES_VERSION = 0
+WIN_BY_TWO_HORIZON = 3
+"""See `_target_told`."""
 
 NEAR = 5
 """The points that a side still needs are told exactly below this."""
@@ -53,7 +61,7 @@ _SIZES = {
     "reply": 4,  # the next seat's expected best gain; its chance to capture, sweep, use a seven
     "follow_up": 3,  # the hand's best gain, its cards that can capture, whether it can sweep
     "bait": 2,  # the chance of a sweep for this hand after the next seat lays; after it captures
-    "exchange": 4,  # see exchange.py
+    "exchange": 4,  # see replies.py
     # The races. Pairs are this side's, then the other's.
     "margin": 1,  # the expected margin, which is also the critic's first guess
     "points": 5,  # its parts: karta, dinari, barmila, hayya, shkobbas
@@ -78,22 +86,30 @@ FEATURES = np.dtype([(name, np.float32, (size,)) for name, size in _SIZES.items(
 Features: TypeAlias = Any
 
 
-def feature_index(name: str) -> int:
-    return FEATURES.fields[name][1] // 4  # type: ignore[index]
+@kernel
+def _write_all(states: Records, reading: Floats, starts: Ints, moves: Ints, rows: Records) -> None:
+    for turn in range(len(states)):
+        _write_turn(states[turn], reading[turn], moves, starts[turn], starts[turn + 1], rows)
 
 
-NUM_FEATURES = FEATURES.itemsize // 4
-NUM_TWO_PLAYER_FEATURES = feature_index("others_hold")
+FEATURE_SET = FeatureSet(
+    layout=FEATURES,
+    write=_write_all,
+    tensor_twin="shkobba_agents.features.v0.tensor_moves:move_features",
+    passed_factors=PASSED_FACTORS,
+)
 
 
 @compiled
-def write_features(state: State, reading: Floats, moves: Ints, rows: Records) -> None:
-    """Fill one FEATURES record for each of these moves of the seat to move."""
+def _write_turn(
+    state: State, reading: Floats, moves: Ints, start: int, stop: int, rows: Records
+) -> None:
+    """Fill one FEATURES record for each of `moves[start:stop]`, which are the moving seat's."""
     outlook, shared = local(OUTLOOK), local(FEATURES)
     guess_hands(state, reading, outlook)
     _describe_turn(state, outlook, shared)
     seat = state.turn
-    for index in range(len(moves)):
+    for index in range(start, stop):
         move, row = moves[index], rows[index]
         assign(row, shared)
         if state.cut_choice == UNDECIDED:
@@ -151,7 +167,7 @@ def _describe_turn(state: State, outlook: Outlook, row: Features) -> None:
 @compiled
 def _expected_reply(outlook: Outlook, ahead: int, gains: Floats) -> float:
     """The mean of a seat's best gain: each value counts where the seat holds it and none better."""
-    expected = better = held_before = 0.0
+    mean = better = held_before = 0.0
     left = 0
     for index in range(VALUES):
         left |= (gains[index] > 0) << index
@@ -166,9 +182,9 @@ def _expected_reply(outlook: Outlook, ahead: int, gains: Floats) -> float:
         left ^= 1 << top
         better += outlook.weights[ahead, top]
         held = holds(outlook, ahead, better)
-        expected += top_gain * (held - held_before)
+        mean += top_gain * (held - held_before)
         held_before = held
-    return expected
+    return mean
 
 
 @compiled
@@ -217,17 +233,29 @@ def _describe_table(state: State, outlook: Outlook, table: int, hand: int, row: 
         row.others_reply[other] = _expected_reply(outlook, 2 + other, row.gains) if four else 0
 
 
+@compiled
+def _target_told(state: State) -> int:
+    """The target of a plain match that asks about as much of this round as the real match does.
+
+    These features know only matches that any lead wins. With about four points in a round, winning
+    by two from a close score is much like being the first to get three more than the lower score.
+    """
+    if state.rules.win_by == 1 or state.rules.target == ROUND_ONLY:
+        return state.rules.target
+    return max(state.rules.target, min(state.scores[0], state.scores[1]) + WIN_BY_TWO_HORIZON)
+
+
 _PAIR = record(("piles", np.int64, 2))
 
 
 @compiled
 def _describe_races(state: State, won: int, shkobba: bool, row: Features) -> None:
-    side, target = state.turn & 1, state.rules.target
+    side, target = state.turn & 1, _target_told(state)
     piles = local(_PAIR).piles  # This side's, then the other's.
     piles[0], piles[1] = state.piles[side] | won, state.piles[1 - side]
-    row.points[0] = expected_point(KARTA, piles, 0, ALL_CARDS)
-    row.points[1] = expected_point(DINARI, piles, 0, DIAMONDS)
-    row.points[2] = expected_barmila(piles, 0)
+    row.points[0] = expected(KARTA, piles[0], piles[1], ALL_CARDS)
+    row.points[1] = expected(DINARI, piles[0], piles[1], DIAMONDS)
+    row.points[2] = expected_barmila(piles[0], piles[1])
     row.points[3] = count(piles[0] & SEVEN_OF_DIAMONDS) - count(piles[1] & SEVEN_OF_DIAMONDS)
     shkobbas = state.shkobbas[side] + shkobba - state.shkobbas[1 - side]
     row.points[4] = shkobbas / 4

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from shkobba_agents.card_values import POINT, worth
+from shkobba_agents.features.v0.estimates import POINT, worth
 from shkobba_agents.features.v0.hands import Outlook, next_holds_any
 from shkobba_env.engine.cards import ALL_CARDS, DECK_SIZE, OF_VALUE, VALUES, value_of
 from shkobba_env.engine.compiler import compiled, count, highest, local, lowest

@@ -6,7 +6,6 @@ This is the twin of `features.py`, for runtimes that cannot run compiled code. A
 import torch
 from torch import Tensor
 
-from shkobba_agents.card_values import DINARI, KARTA, MAJORITY, POINT, TIE
 from shkobba_agents.features.tensor_cards import (
     BY_VALUE,
     DIAMOND,
@@ -23,6 +22,7 @@ from shkobba_agents.features.tensor_cards import (
     parts_of,
     total,
 )
+from shkobba_agents.features.v0.estimates import DINARI, KARTA, MAJORITY, POINT, TIE
 from shkobba_agents.features.v0.moves import FEATURES, NEAR
 from shkobba_agents.features.v0.tensor_hands import Outlook, guess_hands
 from shkobba_agents.features.v0.tensor_replies import describe_exchange

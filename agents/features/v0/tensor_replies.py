@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor
 
-from shkobba_agents.card_values import POINT
 from shkobba_agents.features.tensor_cards import (
     BY_VALUE,
     DIAMOND,
@@ -18,6 +17,7 @@ from shkobba_agents.features.tensor_cards import (
     lowest_alike,
     total,
 )
+from shkobba_agents.features.v0.estimates import POINT
 from shkobba_agents.features.v0.replies import (
     EXPOSED_SHARE,
     LAID_SHARE,

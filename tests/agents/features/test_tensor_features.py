@@ -8,11 +8,10 @@ from positions_by_hand import view_with
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import join, list_candidates, states_of
 from shkobba_agents.export.samples import sample_views
+from shkobba_agents.features.reading import READING
 from shkobba_agents.features.tensor_cards import legal_actions
-from shkobba_agents.features.v0.hands import READING
-from shkobba_agents.features.v0.moves import FEATURES
+from shkobba_agents.features.v0.moves import FEATURE_SET, FEATURES
 from shkobba_agents.features.v0.tensor_moves import move_features
-from shkobba_agents.models.network import features_of
 from shkobba_agents.payoffs import ROUND_ONLY
 from shkobba_env.encoding.observations import observe
 from shkobba_env.formats.positions import read_view
@@ -46,7 +45,7 @@ def test_the_features_are_the_compiled_ones(views, goal):
     twin = move_features(observations, torch.from_numpy(reading[candidates.turns]), actions)
     twin, compiled = (
         twin.numpy().view(FEATURES),
-        features_of(states, reading, candidates).view(FEATURES),
+        FEATURE_SET.compute(states, reading, candidates).view(FEATURES),
     )
     for name in FEATURES.names:
         np.testing.assert_allclose(twin[name], compiled[name], atol=1e-5, err_msg=name)

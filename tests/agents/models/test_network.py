@@ -4,8 +4,9 @@ import torch
 from sample_turns import games_in_play, views_of
 
 from shkobba_agents.candidates import list_candidates, states_of
+from shkobba_agents.features.v0.moves import FEATURE_SET
 from shkobba_agents.models.layers import in_bfloat16, perceptron
-from shkobba_agents.models.network import Network, NetworkSpec, features_of
+from shkobba_agents.models.network import Network, NetworkSpec
 from shkobba_env import Rules
 from shkobba_env.encoding.observations import observe
 
@@ -23,8 +24,11 @@ def test_the_reader_is_skipped_only_where_it_would_change_nothing(players):
     candidates = list_candidates(states)
     reading = network.read(torch.from_numpy(observe(views)[0])).detach().numpy()
     features = network.features(states, candidates)
-    assert features == pytest.approx(features_of(states, reading, candidates), abs=1e-4)
-    assert np.abs(features - features_of(states, np.ones_like(reading), candidates)).max() > 0.1
+    assert features == pytest.approx(FEATURE_SET.compute(states, reading, candidates), abs=1e-4)
+    assert (
+        np.abs(features - FEATURE_SET.compute(states, np.ones_like(reading), candidates)).max()
+        > 0.1
+    )
 
 
 @pytest.mark.parametrize("players", [2, 4])

@@ -10,7 +10,7 @@ from scipy.stats import chisquare
 
 from shkobba_agents.models.network import Network, NetworkSpec
 from shkobba_agents.search.beliefs import pick_evenly, sample_worlds, thin_worlds
-from shkobba_agents.stored import SHIPPED, load_networks
+from shkobba_agents.stored import SHIPPED, load_models
 from shkobba_env import Rules
 from shkobba_env.engine.cards import ALL_CARDS, OF_VALUE, cards_in
 from shkobba_env.formats.notation import parse_cards
@@ -18,7 +18,7 @@ from shkobba_env.formats.notation import parse_cards
 
 @pytest.fixture(scope="module")
 def network():
-    return load_networks(SHIPPED)[2]
+    return load_models(SHIPPED)[2]
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -38,7 +38,7 @@ def test_a_world_agrees_with_all_that_the_seat_has_seen(rules, weighted, network
         assert [len(cards_in(hand)) for hand in world["hands"][: rules.players]] == view[
             "hand_sizes"
         ]
-        cut, starter = parse_cards(filter(None, [view["cut"]["card"]])), view["starter"]
+        cut, starter = parse_cards(filter(None, [(view["cut"] or {}).get("card")])), view["starter"]
         assert world["hands"][starter] & cut == truth["hands"][starter] & cut
 
 

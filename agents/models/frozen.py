@@ -1,0 +1,66 @@
+"""The per-move network for play: the twin of `network.py` that needs no torch and cannot learn."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from math import prod
+
+import numpy as np
+
+from shkobba_agents.candidates import Candidates
+from shkobba_agents.features import feature_set
+from shkobba_agents.features.reading import READING, read_hands
+from shkobba_agents.models.description import NetworkSpec
+from shkobba_agents.models.model import Model
+from shkobba_agents.models.perceptron import Perceptron
+from shkobba_agents.payoffs import OUTCOMES, MatchOdds
+from shkobba_env.encoding.observations import OBSERVATION_SIZE
+from shkobba_env.engine.records import Floats, Records
+
+_TURNS_AT_ONCE = 256
+"""Larger batches go in pieces whose features stay in the processor's cache."""
+
+
+def tensor_shapes(spec: NetworkSpec) -> dict[str, tuple[int, ...]]:
+    """The tensors that the built-in network has, by the names that torch gives them."""
+    widths = {"body": (feature_set(spec.features).inputs(spec.players), *spec.hidden, 2)}
+    if spec.reader:
+        widths["reader"] = (OBSERVATION_SIZE, *spec.reader, prod(READING))
+    shapes: dict[str, tuple[int, ...]] = {"outcomes": OUTCOMES}
+    for part, sizes in widths.items():
+        for layer, (inputs, outputs) in enumerate(pairwise(sizes)):
+            name = f"{part}.{2 * layer}"  # The ReLUs have the odd numbers.
+            shapes |= {f"{name}.weight": (outputs, inputs), f"{name}.bias": (outputs,)}
+    return shapes
+
+
+class FrozenNetwork(Model):
+    """Made from a copy of the tensors that `tensor_shapes` lists."""
+
+    def __init__(self, spec: NetworkSpec, tensors: Mapping[str, Floats]) -> None:
+        def perceptron(part: str, hidden: tuple[int, ...]) -> Perceptron:
+            names = (f"{part}.{2 * layer}" for layer in range(len(hidden) + 1))
+            return Perceptron([(tensors[f"{n}.weight"], tensors[f"{n}.bias"]) for n in names])
+
+        self.spec, self.goal = spec, spec.goal
+        self.outcomes = np.array(tensors["outcomes"])
+        self._body = perceptron("body", spec.hidden)
+        self._reader = perceptron("reader", spec.reader) if spec.reader else None
+
+    def judge(
+        self, states: Records, candidates: Candidates, histories: Records | None = None
+    ) -> tuple[Floats, Floats]:
+        described = feature_set(self.spec.features)
+        logits, values = np.empty((2, len(candidates.moves)), dtype=np.float32)
+        for start in range(0, len(states), _TURNS_AT_ONCE):
+            some = states[start : start + _TURNS_AT_ONCE]
+            starts = candidates.starts[start : start + len(some) + 1]
+            rows = slice(starts[0], starts[-1])
+            moves = Candidates(starts - starts[0], candidates.moves[rows])
+            features = described.compute(some, read_hands(some, self._reader), moves)
+            scores = self._body(features)
+            logits[rows] = scores[:, 0]
+            values[rows] = scores[:, 1] + features[:, described.index("margin")]
+        return logits, values
+
+    def odds(self) -> MatchOdds:
+        return MatchOdds(self.outcomes)

@@ -1,0 +1,79 @@
+"""Sixty-four floats as one value in compiled code, which LLVM keeps in the vector registers.
+
+numba would store a running sum to memory at each step. None of these functions checks its bounds.
+"""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import models, register_model
+
+from shkobba_env.engine.compiler import intrinsic
+
+LANES = 64
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_MULTIPLY_ADD = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    pass
+
+
+_lanes = _LanesType("lanes")
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    start = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    return builder.bitcast(builder.gep(start, [arguments[1]]), _VECTOR.as_pointer())
+
+
+@intrinsic
+def load(_: Any, array: Any, first: Any) -> Any:
+    """The floats of a contiguous array from `first` on."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments), align=4)
+
+    return _lanes(array, types.intp), generate
+
+
+@intrinsic
+def store(_: Any, array: Any, first: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
+        return context.get_dummy_value()
+
+    return types.void(array, types.intp, lanes), generate
+
+
+@intrinsic
+def add_multiple(_: Any, total: Any, factor: Any, lanes: Any) -> Any:
+    """`total + factor * lanes`, for one float32 factor."""
+
+    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        one = builder.insert_element(_VECTOR(ir.Undefined), arguments[1], cgutils.int32_t(0))
+        factors = builder.shuffle_vector(one, one, ir.VectorType(cgutils.int32_t, LANES)(None))
+        name = f"llvm.fmuladd.v{LANES}f32"
+        function = cgutils.get_or_insert_function(builder.module, _MULTIPLY_ADD, name)
+        return builder.call(function, [factors, arguments[2], arguments[0]])
+
+    return total(total, types.float32, lanes), generate
+
+
+@intrinsic
+def lanes_where(_: Any, lanes: Any, only_positive: Any) -> Any:
+    """Bit i is set if lane i is above zero, or, unless `only_positive`, below it."""
+
+    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        positive, nonzero = (
+            builder.bitcast(
+                builder.fcmp_unordered(test, arguments[0], _VECTOR(None)), ir.IntType(LANES)
+            )
+            for test in (">", "!=")
+        )
+        return builder.select(arguments[1], positive, nonzero)
+
+    return types.int64(lanes, types.boolean), generate

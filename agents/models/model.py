@@ -1,0 +1,48 @@
+"""The one interface of every model. Agents, searches and training go through it."""
+
+from abc import ABC, abstractmethod
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from shkobba_agents.candidates import Candidates
+from shkobba_agents.payoffs import OUTCOMES, Goal, MatchOdds
+from shkobba_env.engine.records import Floats, Records
+
+Critic: TypeAlias = Literal["moves", "turns", "none"]
+
+
+class Model(ABC):
+    """Gives each legal move of a batch of turns a logit and a value."""
+
+    goal: Goal = "round"
+    """What it was trained to play for, and so what its values are in."""
+
+    critic: Critic = "moves"
+    """Whether each move has a value of its own, all share that of their turn, or all are NaN."""
+
+    reads_history = False
+    """Whether `judge` needs `histories`. They cost time, so other models are given None."""
+
+    always_sees_match = False
+    """Whether it is shown the true target and scores even while it plays for the round."""
+
+    @abstractmethod
+    def judge(
+        self, states: Records, candidates: Candidates, histories: Records | None = None
+    ) -> tuple[Floats, Floats]:
+        """The logits and the values, each `(rows,)` with one row for each candidate.
+
+        `states` and `histories` have one record for each turn. A state may be a whole world, so a
+        model must read from it only what the seat to move may know. A value is the payoff that
+        this seat's side expects after the move.
+        """
+
+    def odds(self) -> MatchOdds:
+        """The chances of winning a match from each score, if all its rounds are this model's."""
+        return MatchOdds(np.zeros(OUTCOMES))
+
+
+def histories_for(model: Model, records: Records) -> Records | None:
+    """A copy of the histories of some views or games, if the model reads them."""
+    return records["history"].copy() if model.reads_history else None
