@@ -4,10 +4,15 @@ Each command is a function in a module of its own. It imports the engine and the
 runs, so that `--help` and a mistyped option answer at once.
 """
 
+import signal
 import sys
-from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Annotated
 
-import typer
+from shkobba_app.failures import explained
+from shkobba_app.terminal.streams import drop_unwritable_output, write_any_text
+
+if TYPE_CHECKING:
+    import typer
 
 COMMANDS = {
     "train": "shkobba_app.commands.train:train",
@@ -22,10 +27,12 @@ COMMANDS = {
     "bench": "shkobba_app.commands.bench:bench",
 }
 
-USER_MISTAKE = 2
 
+def build_app() -> "typer.Typer":
+    from pkgutil import resolve_name
 
-def build_app() -> typer.Typer:
+    import typer  # Here, where Ctrl-C is already taken care of.
+
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
@@ -33,25 +40,35 @@ def build_app() -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    app.callback()(_shkobba)
+    flag = typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+
+    @app.callback()
+    def shkobba(version: Annotated[bool, flag] = False) -> None:
+        """A self-play laboratory for Shkobba, Tunisia's card game."""
+
     for name, function in COMMANDS.items():
         app.command(name)(resolve_name(function))
     return app
 
 
-def _shkobba() -> None:
-    """A self-play laboratory for Shkobba, Tunisia's card game."""
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"shkobba {version('shkobba')}")
+        sys.exit(0)
 
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command and exit. A user's mistake exits with status 2 and its message."""
     try:
-        build_app()(arguments, prog_name="shkobba")
-    except ValueError as error:
-        from shkobba_app.terminal.console import printable
-        from shkobba_env.errors import ShkobbaError
-
-        if not isinstance(error, ShkobbaError):
-            raise
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
-        sys.exit(USER_MISTAKE)
+        with explained():
+            write_any_text()
+            try:
+                build_app()(arguments, prog_name="shkobba")
+            finally:
+                print(end="", flush=True)  # A full disk may show only now.
+    finally:
+        if arguments is None and callable(signal.getsignal(signal.SIGINT)):
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # The libraries take a while to unload.
+        drop_unwritable_output()

@@ -6,13 +6,12 @@ from typing import Annotated
 
 import typer
 
+from shkobba_app.options import seed_option
+
 
 def bot(
     agent: Annotated[str, typer.Argument(metavar="AGENT", help="An agent spec.")],
-    seed: Annotated[
-        int | None,
-        typer.Option(min=0, metavar="S", help="Decides the agent's random choices."),
-    ] = None,
+    seed: Annotated[int | None, seed_option("Decides the agent's random choices.")] = None,
 ) -> None:
     """Answer each line of JSON on standard input, a view, with a move."""
     from shkobba_agents.specs import load_agent

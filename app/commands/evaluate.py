@@ -3,22 +3,30 @@
 import json
 import signal
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
-from shkobba_app.options import AsJson, Players, RuleSettings, Seed, Target, rules_from
+from shkobba_app.failures import INTERRUPTED
+from shkobba_app.options import (
+    AsJson,
+    Players,
+    RuleSettings,
+    Seed,
+    Target,
+    count_option,
+    rules_from,
+)
 
 if TYPE_CHECKING:
     from shkobba_eval.tournament.round_robin import Tournament
 
 DEFAULT_ROUNDS = 2000
 DEFAULT_SPRT_ROUNDS = 1_000_000
-INTERRUPTED = 130
 
 
 def evaluate(
@@ -31,9 +39,9 @@ def evaluate(
     ],
     rounds: Annotated[
         int | None,
-        Option(metavar="N", help=f"Single rounds for each pairing. [default: {DEFAULT_ROUNDS}]"),
+        count_option(help=f"Single rounds for each pairing. [default: {DEFAULT_ROUNDS}]"),
     ] = None,
-    matches: Annotated[int | None, Option(metavar="N", help="Whole matches instead.")] = None,
+    matches: Annotated[int | None, count_option(help="Whole matches instead.")] = None,
     players: Players = None,
     target: Target = None,
     rule: RuleSettings = None,
@@ -62,14 +70,15 @@ def evaluate(
         bool, Option("--overwrite", help="Replace an earlier report or record.")
     ] = False,
     workers: Annotated[
-        int | None, Option(metavar="N", help="Processes to play in. [default: one a core]")
+        int | None, count_option(help="Processes to play in. [default: one a core]")
     ] = None,
     move_timeout: Annotated[
         float, Option(metavar="SECONDS", help="How long a cmd: bot may take for a move.")
     ] = 10,
     as_json: AsJson = False,
 ) -> None:
-    """Play agents against each other on duplicate deals."""
+    """Play agents against each other on duplicate shuffles."""
+    from shkobba_app.terminal.progress import Progress
     from shkobba_eval.records.recorder import RecordFile
     from shkobba_eval.reports.report import prepare_report
     from shkobba_eval.stats.sequential import DEFAULT_ERROR, SequentialTest
@@ -97,10 +106,16 @@ def evaluate(
             if record:
                 write = stack.enter_context(closing(RecordFile(record, overwrite=overwrite))).write
             stack.enter_context(_termination_as_interrupt())
-            on_progress = stack.enter_context(_progress_bar(tournament))
-            tournament.play(workers=workers, on_records=write, on_progress=on_progress)
+            progress = stack.enter_context(Progress(_played(tournament)))
+
+            def show() -> None:
+                done = tournament.games
+                progress.update(_played(tournament), done, done + tournament.games_left)
+
+            tournament.play(workers=workers, on_records=write, on_progress=show)
     except KeyboardInterrupt:
-        print(f"Interrupted after {tournament.games:,} games.", file=sys.stderr)
+        with suppress(OSError):  # The signal may be that of a lost terminal.
+            print(f"Interrupted after {tournament.games:,} games.", file=sys.stderr)
         raise typer.Exit(INTERRUPTED) from None
     finally:
         if tournament.games:
@@ -108,7 +123,7 @@ def evaluate(
 
 
 def _publish(tournament: "Tournament", report: Path | None, as_json: bool) -> None:
-    from shkobba_app.terminal.console import console, printable
+    from shkobba_app.terminal.console import console, pasteable
     from shkobba_app.terminal.eval_tables import results
     from shkobba_eval.reports.report import write_report
     from shkobba_eval.tournament.summary import summarise
@@ -122,7 +137,7 @@ def _publish(tournament: "Tournament", report: Path | None, as_json: bool) -> No
         else:
             console().print(*results(summary), sep="\n")
     if page:
-        print(f"Report: {printable(str(page))}", file=sys.stderr)
+        print(f"Report: {pasteable(page)}", file=sys.stderr)
 
 
 @contextmanager
@@ -138,24 +153,6 @@ def _termination_as_interrupt() -> Iterator[None]:
         yield
 
 
-@contextmanager
-def _progress_bar(tournament: "Tournament") -> Iterator[Callable[[], None]]:
-    from rich.progress import BarColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
-
-    from shkobba_app.terminal.console import console
-
-    terminal = console(stderr=True)
-    count = f"{{task.completed:,}} of {'at most ' * bool(tournament.sprt)}{{task.total:,}}"
-    with Progress(
-        *(BarColumn(), f"{count} {tournament.schedule.unit}", TimeElapsedColumn()),
-        *([] if tournament.sprt else [TimeRemainingColumn()]),
-        console=terminal,
-        disable=not terminal.is_terminal,
-        transient=True,
-        refresh_per_second=4,
-        speed_estimate_period=600,
-    ) as progress:
-        task = progress.add_task("", total=tournament.games_left)
-        yield lambda: progress.update(
-            task, completed=tournament.games, total=tournament.games + tournament.games_left
-        )
+def _played(tournament: "Tournament") -> str:
+    most = f"{'at most ' * bool(tournament.sprt)}{tournament.games + tournament.games_left:,}"
+    return f"{tournament.games:,} of {most} {tournament.schedule.unit}"

@@ -23,16 +23,18 @@ def hint(
     from shkobba_agents.agent import read_turn
     from shkobba_agents.hints import rate_moves
     from shkobba_agents.specs import load_agent
-    from shkobba_app.terminal.console import console
-    from shkobba_app.terminal.move_display import hint_table
     from shkobba_env.formats.json_input import file_name, located, read_json
+    from shkobba_env.rules import rules_from_record
 
     view = read_json(view_file)
     with located(file_name(view_file)):
-        read_turn(view)
+        rules = rules_from_record(read_turn(view)[0]["state"]["rules"])
     with closing(load_agent(agent, seed=seed)) as adviser:
         rated = rate_moves(adviser, view)
     if as_json:
         print(json.dumps([each._asdict() | {"move": str(each.move)} for each in rated], indent=2))
     else:
-        console().print(hint_table(rated))
+        from shkobba_app.terminal.console import console
+        from shkobba_app.terminal.move_display import hint_table
+
+        console().print(hint_table(rated, rules))

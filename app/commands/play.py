@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from shkobba_app.options import Players, RuleSettings, Target, rules_from
+from shkobba_app.options import Players, RuleSettings, Target, rules_from, seed_option
 
 
 def play(
@@ -15,9 +15,7 @@ def play(
     players: Players = None,
     target: Target = None,
     rule: RuleSettings = None,
-    seed: Annotated[
-        int | None, typer.Option(min=0, metavar="S", help="Repeat the same deals.")
-    ] = None,
+    seed: Annotated[int | None, seed_option("Play the same shuffles again.")] = None,
     coach: Annotated[
         str, typer.Option("--coach", metavar="AGENT", help="Who gives hints and reviews.")
     ] = "expert",

@@ -15,10 +15,9 @@ from shkobba_eval.reports.wording import (
     interval,
     number,
     plus_minus,
+    units,
 )
 from shkobba_eval.tournament.summary import Standing, Summary
-
-_AGENTS_ABREAST = 6  # As many as fit in 80 columns.
 
 _BREAKDOWN: dict[str, Callable[[Standing], str]] = {
     "shkobbas given away": lambda each: number(each.points_against["shkobbas"], ".3f"),
@@ -37,14 +36,13 @@ def results(summary: Summary) -> Iterator[RenderableType]:
         yield Text("PARTIAL RESULTS: stopped before all the games were played.", "bold yellow")
     yield Text(conditions(summary), "dim")
     yield _ranking(summary)
+    yield Text(units(summary), "dim")
     if len(summary.setup.agents) == 2:
-        yield _breakdown(summary, summary.standings, named=True)
+        yield _breakdown(summary, named=True)
         yield _duel(summary)
     else:
-        starts = range(0, len(summary.standings), _AGENTS_ABREAST)
-        blocks = [summary.standings[start : start + _AGENTS_ABREAST] for start in starts]
-        yield from (_cross_table(summary, columns) for columns in blocks)
-        yield from (_breakdown(summary, columns, named=False) for columns in blocks)
+        yield _cross_table(summary)
+        yield _breakdown(summary, named=False)
     if len(summary.setup.agents) == 2 or summary.setup.sprt:
         for pairing in summary.pairings:
             yield Text(printable(conclusion(pairing, summary)), "bold")
@@ -76,7 +74,8 @@ def _duel(summary: Summary) -> Table:
     return rows
 
 
-def _cross_table(summary: Summary, columns: list[Standing]) -> Table:
+def _cross_table(summary: Summary) -> Table:
+    columns = summary.standings
     rows = table("margin against", *(f"#{each.rank}" for each in columns))
     for row in summary.standings:
         cells = [Text() for _ in columns]
@@ -90,11 +89,13 @@ def _cross_table(summary: Summary, columns: list[Standing]) -> Table:
     return rows
 
 
-def _breakdown(summary: Summary, standings: list[Standing], *, named: bool) -> Table:
+def _breakdown(summary: Summary, *, named: bool) -> Table:
+    standings, rules = summary.standings, summary.setup.rules
     rows = table("a round", *(each.name if named else f"#{each.rank}" for each in standings))
     for category, name in CATEGORY_NAMES.items():
         rows.add_row(name, *(number(each.points_for[category], ".3f") for each in standings))
+    left_out = ("last deal",) * (rules.players != 2) + ("cuts",) * (not rules.cut)
     for name, cell in _BREAKDOWN.items():
-        if summary.setup.rules.players == 2 or not name.startswith("last deal"):
+        if not name.startswith(left_out):
             rows.add_row(name, *map(cell, standings))
     return rows

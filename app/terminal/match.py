@@ -21,6 +21,8 @@ _MENTIONS = 3
 
 
 class _Slip(NamedTuple):
+    """A move of the person's, and how many points the coach's move would have gained on it."""
+
     cost: float
     table: list[str]
     played: Move
@@ -28,6 +30,8 @@ class _Slip(NamedTuple):
 
 
 class TerminalMatch:
+    """`bot` plays the other seats. `coach` gives hints, and reviews each round."""
+
     def __init__(self, game: Game, bot: Agent, coach: Agent) -> None:
         self._game, self._bot, self._coach = game, bot, coach
         self._names = _NAMES[game.rules.players]
@@ -50,12 +54,12 @@ class TerminalMatch:
         out.print(f"{verdict} the match, {how or '{}–{}'.format(*game.scores)}.", style="bold")
 
     def _ask(self) -> Move:
-        view = self._game.view(_PERSON)
+        view, rules = self._game.view(_PERSON), self._game.rules
         self._out.rule(style="dim")
         drawn = table_text(view | {"moves": []}, self._names, colour=wants_colour())
         self._out.print(Text.from_ansi(drawn), soft_wrap=True)
         rated = rate_moves(self._coach, view)
-        move = ask_move(self._game, self._out, lambda: self._out.print(hint_table(rated)))
+        move = ask_move(self._game, self._out, lambda: self._out.print(hint_table(rated, rules)))
         self._note_slip(rated, move, view["table"])
         return move
 
@@ -71,10 +75,10 @@ class TerminalMatch:
         after = game.view(_PERSON)
         result = game.rounds[-1] if len(game.rounds) > finished else None
 
-        line = coloured(f"{self._names[seat]}: {move.pretty()}")
+        line = coloured(f"{self._names[seat]}: {move.pretty(game.rules)}")
         if move.card is None:
             card = after["cut"]["card"]
-            line += coloured(f" {face_of(card) if card else 'the cut card'}")
+            line += coloured(f" {face_of(card, game.rules) if card else 'the cut card'}")
         if sum(result.shkobbas if result else after["shkobbas"]) > sum(before["shkobbas"]):
             line.append("   Shkobba!", "bold yellow")
         self._out.print(line)
@@ -100,9 +104,11 @@ class TerminalMatch:
         slips, self._slips = sorted(self._slips, reverse=True), []
         costly = [slip for slip in slips[:_MENTIONS] if slip.cost >= _WORTH_A_MENTION]
         if costly:
+            rules = self._game.rules
             rows = table("On the table", "you played", "better was", "cost", left=3)
             for cost, on_table, played, better in costly:
-                cells = " ".join(map(face_of, on_table)), played.pretty(), better.pretty()
+                cards = " ".join(face_of(card, rules) for card in on_table)
+                cells = cards, played.pretty(rules), better.pretty(rules)
                 rows.add_row(*map(coloured, cells), f"{cost:.2f}")
             self._out.print("Your costliest moves, in points:", rows)
         elif slips:

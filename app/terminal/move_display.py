@@ -7,6 +7,7 @@ from rich.text import Text
 
 from shkobba_agents.hints import RatedMove
 from shkobba_app.terminal.console import table
+from shkobba_env.rules import Rules
 
 
 def coloured(text: str, style: str = "") -> Text:
@@ -16,9 +17,9 @@ def coloured(text: str, style: str = "") -> Text:
     return shown
 
 
-def hint_table(rated: Sequence[RatedMove]) -> Table:
+def hint_table(rated: Sequence[RatedMove], rules: Rules) -> Table:
     rows = table("move", "to type", "probability", "value", left=2)
     for move, probability, value in rated:
         points = "" if value is None else f"{value:+.2f}"
-        rows.add_row(coloured(move.pretty()), str(move), f"{probability:.1%}", points)
+        rows.add_row(coloured(move.pretty(rules)), str(move), f"{probability:.1%}", points)
     return rows

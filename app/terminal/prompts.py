@@ -10,6 +10,7 @@ from shkobba_app.terminal.move_display import coloured
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.notation import Move, face_of
 from shkobba_env.game import Game
+from shkobba_env.rules import Rules
 
 HELP = "Type a number, a card (7d, Kh) or a move (7d:3s+4h); h for a hint, q to quit."
 
@@ -21,11 +22,11 @@ class QuitError(Exception):
 
 
 def ask_move(game: Game, out: Console, show_hint: Callable[[], None]) -> Move:
-    """First a card, and then, if it can take in several ways, which."""
-    legal = game.legal_moves()
+    """Ask for a card and then, if it can capture in several ways, for the capture."""
+    legal, rules = game.legal_moves(), game.rules
     choices = _by_card(legal)
     while True:
-        labels = (f"[{number}] {_label(moves)}" for number, moves in enumerate(choices, 1))
+        labels = (f"[{number}] {_label(moves, rules)}" for number, moves in enumerate(choices, 1))
         out.print(coloured("   ".join(labels)))
         answer = _read(out)
         if answer in ("h", "hint", "?"):
@@ -50,10 +51,10 @@ def _by_card(legal: Sequence[Move]) -> list[list[Move]]:
     return list(groups.values())
 
 
-def _label(moves: Sequence[Move]) -> str:
+def _label(moves: Sequence[Move], rules: Rules) -> str:
     if len(moves) == 1:
-        return moves[0].pretty()
-    return f"{face_of(moves[0].card or '')} takes … ({len(moves)} ways)"
+        return moves[0].pretty(rules)
+    return f"{face_of(moves[0].card or '', rules)} takes … ({len(moves)} ways)"
 
 
 def _read(out: Console) -> str:
@@ -76,7 +77,7 @@ def _meant(answer: str, choices: Sequence[list[Move]], game: Game) -> list[Move]
         if len(answer) > 4 or not 1 <= int(answer) <= len(choices):
             raise ShkobbaError(f"The numbers run from 1 to {len(choices)}. {HELP}")
         return choices[int(answer) - 1]
-    move = Move.parse(answer)
+    move = Move.parse(answer, game.rules)
     same_card = [each for each in game.legal_moves() if move.card and each.card == move.card]
     if same_card and not move.taken:
         return same_card

@@ -2,6 +2,7 @@
 
 from math import isfinite
 
+from shkobba_env.rules import Rules, changed_options
 from shkobba_eval.stats.intervals import Estimate
 from shkobba_eval.stats.sequential import Verdict
 from shkobba_eval.tournament.summary import PairingResult, Summary
@@ -19,12 +20,13 @@ CATEGORY_NAMES = {
 
 
 def number(value: float, spec: str) -> str:
+    """A number in this format, never as -0.00, and as a dash if it was not measured."""
     return format(value, spec.replace(".", "z.")) if isfinite(value) else MISSING
 
 
 def interval(estimate: Estimate, spec: str) -> str:
     if not isfinite(estimate.low):
-        return "too few deals"
+        return "too few games"
     return f"{number(estimate.low, spec)} to {number(estimate.high, spec)}"
 
 
@@ -45,12 +47,48 @@ def duration(seconds: float) -> str:
 def conditions(summary: Summary) -> str:
     """What was played, in one line."""
     rules = summary.setup.rules
-    switches = [f"{name}=false" for name, value in vars(rules).items() if value is False]
     target = [f"to {rules.target} points"] if summary.unit == "matches" else []
-    played = f"{summary.games:,} {summary.unit} on duplicate deals"
+    played = f"{summary.games:,} {summary.unit} on duplicate shuffles"
+    options = other_options(rules)
     return ", ".join(
-        [played, f"{rules.players} players", *target, *switches, f"seed {summary.setup.seed}"]
+        [played, f"{rules.players} players", *target, *options, f"seed {summary.setup.seed}"]
     )
+
+
+def other_options(rules: Rules) -> list[str]:
+    """The changed rules besides the players and the target, as `--rule` takes them."""
+    changed = changed_options(rules).items()
+    return [f"{key}={value}".lower() for key, value in changed if key not in ("players", "target")]
+
+
+def units(summary: Summary) -> str:
+    draws = " A drawn round counts as half a win." if summary.unit == "rounds" else ""
+    return f"A margin is in points a round.{draws}"
+
+
+def headline(summary: Summary) -> str:
+    """The first entrant's lead over the second, judged by their own games against each other.
+
+    Their ratings' intervals may overlap although that paired difference is clear.
+    """
+    if len(summary.standings) == 2:
+        return conclusion(summary.pairings[0], summary)
+    first, second = summary.standings[:2]
+    lead = round(first.rating.mean) - round(second.rating.mean)  # As the table shows them.
+    opening = f"{first.name} ranks first, {lead} Elo above {second.name}"
+    if (met := summary.between(first.name, second.name)) is None:
+        return f"{opening}, but the two have not met."
+    return {
+        1: f"{opening}, and is the stronger head to head.",
+        0: f"{opening}, but head to head there is no clear difference.",
+        -1: f"{opening}, but is the weaker head to head.",
+    }[_clear_lead(*met, summary)]
+
+
+def _clear_lead(margin: Estimate, win_rate: Estimate, summary: Summary) -> int:
+    """1 or -1 if the 95% interval shows a lead: in wins for matches, and in points for rounds."""
+    estimate, level = (win_rate, 0.5) if summary.unit == "matches" else (margin, 0.0)
+    return (estimate.low > level) - (estimate.high < level)
 
 
 def conclusion(pairing: PairingResult, summary: Summary) -> str:
@@ -64,7 +102,8 @@ def conclusion(pairing: PairingResult, summary: Summary) -> str:
             Verdict.CLOSE: f"{a} and {b} are within {gap}",
             None: f"{a} against {b} is undecided",
         }[pairing.verdict] + f" (sequential test, {pairing.games:,} {summary.unit})."
-    estimate, level = (pairing.win_rate, 0.5) if by_wins else (pairing.margin, 0.0)
-    if estimate.low <= level <= estimate.high:
-        return f"These {summary.unit} show no clear difference between {a} and {b}."
-    return f"{a} is stronger than {b}." if estimate.mean > level else f"{b} is stronger than {a}."
+    return {
+        1: f"{a} is stronger than {b}.",
+        0: f"These {summary.unit} show no clear difference between {a} and {b}.",
+        -1: f"{b} is stronger than {a}.",
+    }[_clear_lead(pairing.margin, pairing.win_rate, summary)]

@@ -89,7 +89,7 @@ def test_the_reports_command_repeats_the_tournament(folder):
 @pytest.mark.parametrize("players", [2, 4])
 def test_what_one_deal_cannot_measure_is_left_empty(tmp_path, players):
     page = report(tmp_path, ["greedy", "greedy"], rounds=2, rules=Rules(players=players))
-    assert "too few deals" in page.texts
+    assert "too few games" in page.texts
     assert not any(word in ("nan", "inf") for text in page.texts for word in text.split())
     assert results(tmp_path)["margin_ci95"] == [None, None]
 

@@ -1,0 +1,77 @@
+"""How a command ends when it can't go on: with one line and an exit status, not a traceback."""
+
+import re
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import NoReturn
+
+FAILED, USER_MISTAKE, INTERRUPTED = 1, 2, 130
+
+# Native libraries raise a RuntimeError or an ImportError, so only their words tell.
+_OUT_OF_MEMORY = re.compile(
+    r"MemoryError|bad_alloc|out of memory|not enough memory|failed to map segment"
+    r"|(can't|cannot|failed to|unable to) allocate|can't start new thread",
+    re.IGNORECASE,
+)
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Exit on Ctrl-C, a user's mistake or a failure of the machine. A bug keeps its traceback."""
+    with _watching_ctrl_c() as interrupted:
+        try:
+            yield
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)
+        except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+            sys.exit(FAILED)
+        except Exception as error:
+            errors = sys.modules.get("shkobba_env.errors")
+            if errors and isinstance(error, errors.ShkobbaError):
+                _exit_with(str(error), USER_MISTAKE)
+            if interrupted.is_set():  # A library that was loading has made its own error of it.
+                sys.exit(INTERRUPTED)
+            if isinstance(error, MemoryError) or _OUT_OF_MEMORY.search(str(error)):
+                advice = "Try fewer workers, or a smaller network, batch or search."
+                _exit_with(f"this ran out of memory. {advice}", USER_MISTAKE)
+            if isinstance(error, OSError):
+                _exit_with(str(error), FAILED)
+            raise
+
+
+def _exit_with(message: str, status: int) -> NoReturn:
+    from shkobba_app.terminal.console import printable
+
+    with suppress(OSError):
+        print(f"Error: {printable(message)}", file=sys.stderr)
+    sys.exit(status)
+
+
+@contextmanager
+def _watching_ctrl_c() -> Iterator[threading.Event]:
+    """Note each Ctrl-C, and repeat one that came where Python can only print it and go on.
+
+    That is in a finaliser, or in a callback from native code such as the compiler's.
+    """
+    interrupted, report = threading.Event(), sys.unraisablehook
+
+    def interrupt(*_: object) -> NoReturn:
+        interrupted.set()
+        raise KeyboardInterrupt
+
+    def repeat(lost: "sys.UnraisableHookArgs") -> None:
+        if lost.exc_type is KeyboardInterrupt:
+            threading.Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+        elif not interrupted.is_set():
+            report(lost)
+
+    with ExitStack() as stack:
+        is_ours = threading.current_thread() is threading.main_thread()
+        if is_ours and callable(signal.getsignal(signal.SIGINT)):  # A background job ignores it.
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, interrupt))
+            stack.callback(setattr, sys, "unraisablehook", report)
+            sys.unraisablehook = repeat
+        yield interrupted
