@@ -8,6 +8,7 @@ import numpy as np
 from shkobba_env.engine.records import NOBODY, RESULT
 from shkobba_env.engine.scoring import score_round
 from shkobba_env.formats.positions import read_view
+from shkobba_env.rules import Rules
 
 ViewData: TypeAlias = Mapping[str, Any]
 
@@ -16,8 +17,14 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
+def rules_of(view: ViewData) -> Rules:
+    return Rules.from_dict(view["rules"])
+
+
 def round_caption(view: ViewData) -> str:
-    return f"Round {view['round'] + 1}, match to {view['rules']['target']}"
+    rules = rules_of(view)
+    lead = f", win by {rules.win_by}" if rules.win_by > 1 else ""
+    return f"Round {view['round'] + 1}, match to {rules.target}{lead}"
 
 
 def scores_now(view: ViewData) -> list[int]:
@@ -31,7 +38,7 @@ def scores_now(view: ViewData) -> list[int]:
 
 
 def pile_captions(view: ViewData, side: int) -> list[str]:
-    """A side's standing in the race for each point."""
+    """What a side has captured towards each of the round's points."""
     pile = view["piles"][side]
     return [
         counted(len(pile), "card"),

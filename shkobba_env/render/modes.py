@@ -1,5 +1,6 @@
 """The environments' render modes."""
 
+import sys
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -8,7 +9,7 @@ from gymnasium import logger
 from numpy.typing import NDArray
 
 from shkobba_env.inputs import one_of
-from shkobba_env.render.text import table_text, wants_colour
+from shkobba_env.render.text import in_encoding, table_text, wants_colour
 
 RENDER_METADATA: dict[str, Any] = {"render_modes": ["human", "ansi", "rgb_array"], "render_fps": 1}
 
@@ -28,7 +29,8 @@ def render(view: Mapping[str, Any], mode: str | None, bottom: int) -> Frame:
 
         return np.array(table_picture(view, bottom))
     if mode == "human":
-        print(table_text(view, colour=wants_colour()), end="\n\n")
+        text = table_text(view, colour=wants_colour())
+        print(in_encoding(text, sys.stdout.encoding or "utf-8"), end="\n\n")
     else:
         logger.warn("render() needs a render_mode, and the environment was made without one.")
     return None

@@ -16,6 +16,7 @@ from shkobba_env.render.captions import (
     middle_cards,
     pile_captions,
     round_caption,
+    rules_of,
     scores_now,
 )
 
@@ -45,7 +46,7 @@ def table_picture(view: ViewData, bottom: int) -> Image.Image:
     players = view["rules"]["players"]
     for seat in range(players):
         x, y, room = _HANDS[(seat - bottom) % players * 4 // players]
-        _lay_cards(picture, hand_of(view, seat), x, y, room)
+        _lay_cards(picture, view, hand_of(view, seat), x, y, room)
         to_move = seat == view["turn"] and view["winner"] is None
         label = f"Seat {seat} to move" if to_move else f"Seat {seat}"
         _write(draw, (x, y - 66), label, 17, _GOLD if to_move else _CHALK, "mm")
@@ -55,7 +56,7 @@ def table_picture(view: ViewData, bottom: int) -> Image.Image:
     rows = [middle] if len(middle) < _CARDS_A_ROW else [middle[:half], middle[half:]]
     for index, row in enumerate(rows):
         y = HEIGHT // 2 + 54 * (2 * index + 1 - len(rows))
-        _lay_cards(picture, row, WIDTH // 2, y, _MIDDLE_ROOM)
+        _lay_cards(picture, view, row, WIDTH // 2, y, _MIDDLE_ROOM)
 
     _write_standing(draw, view, bottom % 2, (36, 478))
     _write_standing(draw, view, 1 - bottom % 2, (36, 34))
@@ -92,7 +93,7 @@ def _write_news(picture: Image.Image, view: ViewData) -> None:
         move = Move.parse(latest[1])
         caption = f"Seat {latest[0]} {'captured' if move.taken else 'laid'}"
         _write(draw, (730, 474), caption, 15, _CHALK, "mm")
-        _lay_cards(picture, [*move.taken, move.card], 730, 540, 200)
+        _lay_cards(picture, view, [*move.taken, move.card], 730, 540, 200)
 
 
 def _write(
@@ -112,30 +113,31 @@ def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 
 
 def _lay_cards(
-    picture: Image.Image, cards: Sequence[str | None], x: int, y: int, room: int
+    picture: Image.Image, view: ViewData, cards: Sequence[str | None], x: int, y: int, room: int
 ) -> None:
     """A row centred on a point. The cards overlap if they need more than `room`."""
     step = min(CARD_WIDTH + 8, (room - CARD_WIDTH) // max(1, len(cards) - 1))
     left = x - (CARD_WIDTH + step * (len(cards) - 1)) // 2
     for index, card in enumerate(cards):
-        image = _card_image(card)
+        image = _card_image(card, card and face_of(card, rules_of(view))[0])
         picture.paste(image, (left + step * index, y - CARD_HEIGHT // 2), image)
 
 
 @cache
-def _card_image(card: str | None) -> Image.Image:
+def _card_image(card: str | None, index: str | None) -> Image.Image:
+    """A card with its letter or digit in the corner, or the back of one."""
     width, height = CARD_WIDTH * _FINE, CARD_HEIGHT * _FINE
     image = Image.new("RGBA", (width, height))
     draw = ImageDraw.Draw(image)
     draw.rounded_rectangle((0, 0, width - 1, height - 1), 28, _PAPER, "#8a8a80", _FINE)
-    if card is None:
+    if card is None or index is None:
         draw.rounded_rectangle((18, 18, width - 19, height - 19), 16, _BLUE)
         for x in range(52, width - 30, 56):
             for y in range(56, height - 30, 56):
                 _draw_suit(draw, "d", x, y, 22, "#8fa7dc")
     else:
         colour = _RED if card[-1] in "dh" else _INK
-        draw.text((52, 58), face_of(card)[0], colour, _font(92), "mm", stroke_width=2)
+        draw.text((52, 58), index, colour, _font(92), "mm", stroke_width=2)
         _draw_suit(draw, card[-1], 52, 138, 28, colour)
         _draw_suit(draw, card[-1], 160, 260, 84, colour)
     return image.reduce(_FINE)

@@ -14,16 +14,27 @@ from shkobba_env.render.captions import (
     middle_cards,
     pile_captions,
     round_caption,
+    rules_of,
     scores_now,
 )
+from shkobba_env.rules import Rules
 
 _CARDS_A_ROW = 10
 _RED, _PLAIN = "\x1b[31m", "\x1b[39m"
+_IN_ASCII = dict(zip("♦♥♠♣┌┐└┘─│░▶", "dhsc++++-|#>", strict=True))
 
 
 def wants_colour() -> bool:
     """Whether standard output is a terminal whose user has not turned colours off."""
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+
+
+def in_encoding(text: str, encoding: str) -> str:
+    """The text with ASCII for each suit symbol and line that the encoding lacks: `7♦` is `7d`."""
+    lacking = {
+        sign: plain for sign, plain in _IN_ASCII.items() if not sign.encode(encoding, "ignore")
+    }
+    return text.translate(str.maketrans(lacking))
 
 
 def table_text(view: ViewData, names: Sequence[str] | None = None, *, colour: bool = False) -> str:
@@ -41,7 +52,7 @@ def table_text(view: ViewData, names: Sequence[str] | None = None, *, colour: bo
         lines += _standing(view, side, names)
     lines += ["", *_hands(view, others, names, colour), "Cut" if at_cut(view) else "Table"]
     for first in range(0, len(middle), _CARDS_A_ROW):
-        lines += _card_row(middle[first : first + _CARDS_A_ROW], colour)
+        lines += _card_row(middle[first : first + _CARDS_A_ROW], rules_of(view), colour)
     if not middle:
         lines += ["", "  (empty)", ""]
     lines += [*_hands(view, [viewer], names, colour), *_news(view, names)]
@@ -70,20 +81,20 @@ def _hands(view: ViewData, seats: list[int], names: Sequence[str], colour: bool)
         hand = hand_of(view, seat)
         to_move = seat == view["turn"] and view["winner"] is None
         lines[0] += f"{'▶ ' * to_move + names[seat]:{width - 1}.{width - 1}} "
-        for row, text in enumerate(_card_row(hand, colour), start=1):
+        for row, text in enumerate(_card_row(hand, rules_of(view), colour), start=1):
             lines[row] += text + " " * (width - 6 * len(hand))
     return [line for line in lines if line.strip()]
 
 
-def _card_row(cards: Sequence[str | None], colour: bool) -> list[str]:
-    faces = "".join(f"│{_face(card, colour)}│" for card in cards)
+def _card_row(cards: Sequence[str | None], rules: Rules, colour: bool) -> list[str]:
+    faces = "".join(f"│{_face(card, rules, colour)}│" for card in cards)
     return ["┌────┐" * len(cards), faces, "└────┘" * len(cards)]
 
 
-def _face(card: str | None, colour: bool) -> str:
+def _face(card: str | None, rules: Rules, colour: bool) -> str:
     if card is None:
         return "░░░░"
-    face = f" {face_of(card)} "
+    face = f" {face_of(card, rules)} "
     return f"{_RED}{face}{_PLAIN}" if colour and card[-1] in "dh" else face
 
 
@@ -91,7 +102,7 @@ def _news(view: ViewData, names: Sequence[str]) -> list[str]:
     lines = []
     if latest := last_move(view):
         seat, move = latest
-        lines.append(f"Last move, by {names[seat]}: {Move.parse(move).pretty()}")
+        lines.append(f"Last move, by {names[seat]}: {Move.parse(move).pretty(rules_of(view))}")
     if view["winner"] is not None:
         lines.append(f"Match won by {_side_name(view['winner'], names)}")
     elif at_cut(view):

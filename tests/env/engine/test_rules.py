@@ -7,10 +7,12 @@ from positions_by_hand import game_with
 from random_play import played
 from scipy.stats import chisquare
 
-from shkobba_env import Game, IllegalMoveError, Rules, ShkobbaError
+from shkobba_env import Game, IllegalMoveError, Move, Rules, ShkobbaError
 from shkobba_env.engine.matches import new_games
 
 NINE_DIAMONDS = "1d 2d 3d 4d 5d 6d 7d 8d 9d"
+TWO_TO_ONE = "1d 2d 3d 4d 5d 8d 7h 7s 7c 1h 1s 1c 2h 2s 2c 3h 3s 3c 4h 4s"
+"""A pile with dinari and barmila, against the seven of diamonds."""
 
 
 def legal(game):
@@ -122,9 +124,8 @@ def test_the_first_deal_follows_the_deck_from_the_starter(players):
     ],
 )
 def test_the_higher_score_at_the_target_wins_and_a_tie_plays_on(scores, shkobbas, after, winner):
-    two_to_one = "1d 2d 3d 4d 5d 8d 7h 7s 7c 1h 1s 1c 2h 2s 2c 3h 3s 3c 4h 4s"
     game = last_card(
-        "10c", "9c", piles=(two_to_one, None), last_capturer=1, scores=scores, shkobbas=shkobbas
+        "10c", "9c", piles=(TWO_TO_ONE, None), last_capturer=1, scores=scores, shkobbas=shkobbas
     )
     game.play("10c")
     position = game.position()
@@ -136,6 +137,56 @@ def test_the_higher_score_at_the_target_wins_and_a_tie_plays_on(scores, shkobbas
         assert (position["round"], position["scores"], legal(game)) == (0, list(scores), [])
         with pytest.raises(IllegalMoveError, match="the game is over"):
             game.play("keep")
+
+
+@pytest.mark.parametrize(
+    ("scores", "after", "winner"),
+    [
+        ((9, 8), (11, 9), 0),
+        ((9, 9), (11, 10), None),
+        ((8, 0), (10, 1), None),
+        ((13, 12), (15, 13), 0),
+        ((12, 13), (14, 14), None),
+        ((7, 10), (9, 11), 1),
+    ],
+)
+def test_a_win_by_two_needs_the_target_and_a_lead_of_two(scores, after, winner):
+    game = last_card(
+        "10c", "9c", piles=(TWO_TO_ONE, None), last_capturer=1, scores=scores, rules=Rules(win_by=2)
+    )
+    game.play("10c")
+    assert (game.scores, game.winner) == (after, winner)
+
+
+def test_ten_diamonds_need_no_lead_of_two():
+    game = game_with(
+        "10h", "10d", piles=(NINE_DIAMONDS, None), scores=(10, 11), rules=Rules(win_by=2)
+    )
+    game.play("10h:10d")
+    assert (game.winner, game.scores) == (0, (10, 11))
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_without_a_cut_every_round_opens_as_after_keep_with_nothing_shown(players):
+    usual, uncut = Game(Rules(players), seed=0), Game(Rules(players, cut=False), seed=0)
+    for _ in range(2):
+        usual.play("keep")
+        assert uncut.position() == usual.position() | {"rules": uncut.rules.to_dict(), "cut": None}
+        assert uncut.view(1)["cut"] is None
+        with pytest.raises(IllegalMoveError, match="play a card"):
+            uncut.play("keep")
+        for _ in range(36):
+            usual.play(move := min(usual.legal_moves()))
+            uncut.play(move)
+
+
+@pytest.mark.parametrize(("queen_is_eight", "move"), [(False, "9h:4c+5s"), (True, "8h:3d+5s")])
+def test_the_queen_is_nine_unless_the_rules_say_eight(queen_is_eight, move):
+    rules = Rules(queen_is_eight=queen_is_eight)
+    game = game_with("8h 9h", "3d 4c 5s", rules=rules)
+    game.play(f"Q{move[1:]}")
+    assert game.position()["moves"] == [move]
+    assert Move.parse(move).pretty(rules).startswith("Q♥ takes")
 
 
 def test_the_tenth_diamond_wins_at_once_and_leaves_the_scores():
@@ -233,6 +284,7 @@ def test_no_card_is_played_before_the_cut():
         (lambda: Rules(target=0), "from 1 to 51"),
         (lambda: Rules(target=52), "from 1 to 51"),
         (lambda: Rules(target=True), "from 1 to 51"),
+        (lambda: Rules(win_by=3), "1 or 2"),
         (lambda: Rules(cut_shown="no"), "true or false"),
         (lambda: Rules.from_dict({"player": 4}), 'Did you mean "players"'),
         (lambda: Game(4), "expected rules"),

@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -6,6 +8,7 @@ from positions_by_hand import game_with, view_with
 from random_play import games, played
 
 import shkobba_env
+from shkobba_env import Rules
 from shkobba_env.render.picture import HEIGHT, WIDTH, table_picture
 from shkobba_env.render.text import table_text
 
@@ -34,6 +37,25 @@ def test_the_text_shows_the_table_and_a_kept_cut_card():
     game = game_with("2h 7d 10h", "3s 4h 8c 9c", others="1c 5d 6s", cut=cut, scores=(3, 8))
     game.play("7d:3s+4h")
     assert table_text(game.view(1), ["Amira", "Sami"]) == TABLE
+
+
+def test_the_text_follows_the_rules_of_other_tables():
+    rules = Rules(win_by=2, cut=False, queen_is_eight=True)
+    game = game_with("2h 8d", "8c 9s", others="1c 9h", rules=rules)
+    game.play("Qd:Qc")
+    text = table_text(game.view(1))
+    assert text.startswith("Round 1, match to 11, win by 2, ")
+    assert "│ J♠ │" in text
+    assert "│ A♣ ││ J♥ │" in text
+    assert text.endswith("Q♦ takes Q♣")
+
+
+def test_a_picture_shows_an_eight_as_a_queen_where_the_rules_say_so():
+    def hand(card, **rules):
+        view = view_with(card, deck_size=30, rules=Rules(**rules))
+        return table_picture(view, 0).crop((400, 490, 480, 590)).tobytes()
+
+    assert hand("8d", queen_is_eight=True) == hand("9d") != hand("8d")
 
 
 def test_only_red_cards_are_coloured():
@@ -81,3 +103,13 @@ def test_the_human_mode_prints_after_every_step(capsys):
     env.reset(seed=0)
     env.step(1094)
     assert capsys.readouterr().out.count("Round 1, match to 11") == 2
+
+
+@pytest.mark.parametrize(("encoding", "card"), [("cp1252", "| 3h |"), ("cp437", "│ 3h │")])
+def test_the_human_mode_prints_in_an_encoding_without_suits(encoding, card, monkeypatch):
+    monkeypatch.setattr("sys.stdout", stdout := io.TextIOWrapper(io.BytesIO(), encoding))
+    env = shkobba_env.env(render_mode="human")
+    env.reset(seed=0)
+    env.step(1094)
+    stdout.seek(0)
+    assert card in stdout.read()
