@@ -1,15 +1,18 @@
-"""One match, with exact cards and plain data: the front door for people and apps."""
+"""One match with exact cards and plain data, for people and apps."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self
+
+import numpy as np
 
 from shkobba_env.encoding.actions import NO_MOVE, NUM_ACTIONS, move_for
 from shkobba_env.engine.compiler import kernel
 from shkobba_env.engine.matches import new_games, play_in_match
 from shkobba_env.engine.random import draw_seeds
 from shkobba_env.engine.records import NOBODY, Records, Result
-from shkobba_env.errors import IllegalMoveError
+from shkobba_env.errors import IllegalMoveError, ShkobbaError
 from shkobba_env.formats.legality import exact_moves, why_not_action, why_not_move
 from shkobba_env.formats.notation import Move
 from shkobba_env.formats.positions import (
@@ -19,10 +22,15 @@ from shkobba_env.formats.positions import (
     view_of,
     view_to_dict,
 )
+from shkobba_env.formats.view_records import as_views
 from shkobba_env.inputs import action_number, generator_for, whole_number
-from shkobba_env.rules import Rules, as_rules, rules_from_record
+from shkobba_env.rules import Rules, as_rules
+from shkobba_env.sampled_games import sample_games
 
 _ILLEGAL, _PLAYED, _ROUND_ENDED = range(3)
+_ONLY_ROW = np.zeros(1, dtype=np.intp)
+_rules_with = cache(Rules)
+"""Building `Rules` checks each option, which costs more than a move."""
 
 
 @dataclass(frozen=True)
@@ -62,8 +70,19 @@ class Game:
 
     @classmethod
     def from_position(cls, position: Mapping[str, Any], seed: int | None = None) -> Self:
-        """The match from a position on. The seed shuffles later rounds."""
+        """The match that goes on from a position. The seed shuffles its later rounds."""
         return cls.from_records(read_position(position, draw_seeds(generator_for(seed), 1)[0]))
+
+    @classmethod
+    def from_view(cls, view: Any, seed: int | None = None) -> Self:
+        """One world of a view: a match in which the unseen cards are placed uniformly at random.
+
+        It is the first of the worlds that `BatchEnv.from_views` draws with the same seed.
+        """
+        views = as_views(view)
+        if len(views) != 1:
+            raise ShkobbaError(f"expected one view, not {len(views)}. Use BatchEnv.from_views.")
+        return cls.from_records(sample_games(views, draw_seeds(generator_for(seed), 1)))
 
     @classmethod
     def from_records(cls, records: Records) -> Self:
@@ -74,7 +93,7 @@ class Game:
 
     @property
     def rules(self) -> Rules:
-        return rules_from_record(self.records[0]["state"]["rules"])
+        return _rules_with(*self.records[0]["state"]["rules"].item())
 
     @property
     def turn(self) -> int:
@@ -106,10 +125,11 @@ class Game:
 
     def play(self, move: Move | str) -> None:
         """Make a move, then deal and score as needed. An illegal one raises and changes nothing."""
-        code, state = Move.parse(move, self.rules).code, self.records[0]["state"]
-        if code not in exact_moves(state):
-            raise IllegalMoveError(why_not_move(state, code))
-        if play_in_match(self.records[0], code):
+        code = (move if isinstance(move, Move) else Move.parse(move, self.rules)).code
+        game = self.records[0]
+        if code not in exact_moves(game["state"]):
+            raise IllegalMoveError(why_not_move(game["state"], code))
+        if play_in_match(game, code):
             self._keep_result()
 
     def play_action(self, action: int) -> None:
@@ -133,10 +153,14 @@ class Game:
         seat = whole_number(seat, "a seat", 0, self.rules.players - 1)
         return view_to_dict(view_of(self.records[0], seat)[0])
 
-    def __copy__(self) -> Self:
-        game = self.from_records(self.records.copy())
+    def copy(self) -> Self:
+        """A separate match with the same cards, history and later shuffles."""
+        game = self.from_records(self.records.take(_ONLY_ROW))  # `copy` goes field by field.
         game._rounds = self.rounds
         return game
+
+    def __copy__(self) -> Self:
+        return self.copy()
 
     def __repr__(self) -> str:
         state = (
@@ -147,7 +171,7 @@ class Game:
 
 @kernel
 def _play_action(games: Records, action: int) -> int:
-    """One call for the whole step, since a call from Python costs more than the move."""
+    """Check and play an action in one call, since a call from Python costs more than the move."""
     move = move_for(games[0].state, action)
     if move == NO_MOVE:
         return _ILLEGAL

@@ -1,61 +1,54 @@
-"""Many games in step, as plain arrays: the fastest way to play."""
+"""Many games in step, as plain arrays: the fastest way to play, and to search from Python."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from copy import copy, deepcopy
+from dataclasses import replace
+from reprlib import repr as brief
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from shkobba_env.encoding.actions import NO_MOVE, action_of, move_for
-from shkobba_env.encoding.observations import OBSERVATION, clear, write_observation
-from shkobba_env.engine.compiler import kernel, local, prefetch
+from shkobba_env.encoding.observations import OBSERVATION_SIZE
 from shkobba_env.engine.matches import new_games
-from shkobba_env.engine.moves import LEGAL, list_legal
 from shkobba_env.engine.random import draw_seeds
-from shkobba_env.engine.records import Floats, Ints, Records
+from shkobba_env.engine.records import GAME, NOBODY, UNDECIDED, Floats, Ints, Records
 from shkobba_env.engine.views import views_to_move
 from shkobba_env.envs.episodes import (
+    MAX_GAMES,
     EpisodeKind,
-    Flags,
-    Masks,
     Setting,
-    blank_sights,
+    check_room,
     is_match,
-    observe_seats,
     open_episodes,
-    open_next_episode,
-    payoff,
-    play_in_episode,
     read_starts,
 )
+from shkobba_env.envs.opponents import Opponent
+from shkobba_env.envs.steps import NO_OFFER, OFFERS, Play, compact_step, recall_moves, usual_step
+from shkobba_env.envs.threads import MAX_THREADS
 from shkobba_env.errors import ShkobbaError
+from shkobba_env.formats.positions import read_position
+from shkobba_env.formats.view_records import as_views
 from shkobba_env.game import Game
-from shkobba_env.inputs import action_array, generator_for, whole_number
-from shkobba_env.rules import Rules, as_rules
-from shkobba_env.stepping import moves_for
+from shkobba_env.inputs import action_array, generator_for, read_seed, whole_number
+from shkobba_env.rules import Rules, as_rules, rules_from_record
+from shkobba_env.sampled_games import sample_games
+from shkobba_env.stepping import moves_for, play_moves
 
-MAX_GAMES = 1 << 22
-"""The largest batch. One step of it returns 11 GB."""
+# The caller holds one step while the next is made, and a compact step reuses its observations.
+_BYTES_A_GAME = {False: 6000, True: 1200}
+_NO_MOVES = np.zeros(0, dtype=np.int64)
 
-# Listing a turn's moves is much of a step's cost, so a few that a mask offers are kept for
-# the next step, each as its move with its action above.
-_OFFERS, _MOVE_BITS, _NO_OFFER = 8, 48, -1
-
-
-class Step(NamedTuple):
-    """What a batch returns. Where `done`, all but `reward` already describe the next episode."""
-
-    observation: Floats  # (games, OBSERVATION_SIZE), as `seat` sees it
-    action_mask: Masks  # (games, NUM_ACTIONS)
-    seat: Ints  # (games,), the seat to move
-    reward: Floats  # (games, 2), by side, for the step just made
-    done: Flags  # (games,)
+AnyStep: TypeAlias = Any
+"""A `Step`, or a `CompactStep` from a compact batch."""
 
 
 class BatchEnv:
     """A batch of games in which the caller plays every seat.
 
     `scores` and `starters` say how each episode begins: "random", one value for all the games, or
-    one for each. Scores are a pair by side, below the target.
+    one for each. Scores are a pair by side, below the target. A `compact` batch returns a
+    `CompactStep` in place of a `Step`. `threads` share each step's games, and change no result.
     """
 
     def __init__(
@@ -67,15 +60,81 @@ class BatchEnv:
         *,
         scores: Setting = (0, 0),
         starters: Setting = 0,
+        compact: bool = False,
+        threads: int = 1,
     ) -> None:
-        self.num_games = whole_number(num_games, "the number of games", 1, MAX_GAMES)
+        if not isinstance(compact, bool | np.bool_):
+            raise ShkobbaError(f"compact must be True or False, not {brief(compact)}.")
+        self.compact = bool(compact)
+        self.threads = whole_number(threads, "threads", 1, MAX_THREADS)
         self.rules = as_rules(rules)
         self._whole_match = is_match(episode)
+        self._make_room(num_games)
         self._starts = read_starts(self.rules, self.num_games, scores, starters)
-        self._generator = generator_for(seed)
-        self._rows = np.arange(self.num_games)
+        # Without a seed it is made on first use, so that copies of a new batch deal differently.
+        self._generator = None if read_seed(seed) is None else generator_for(seed)
         self._games: Records | None = None
-        self._offers = np.zeros((self.num_games, _OFFERS), dtype=np.int64)
+        self._has_stepped = False
+
+    @classmethod
+    def from_positions(
+        cls, positions: Iterable[Mapping[str, Any]], seed: int | None = None, **settings: Any
+    ) -> Self:
+        """A batch with one game at each position, which needs no `reset`.
+
+        Each game keeps its position's rules. The seed shuffles the later rounds. The settings are
+        the constructor's `episode`, `compact` and `threads`.
+        """
+        if isinstance(positions, Mapping):
+            positions = [positions]
+        if not isinstance(positions, Iterable):
+            raise ShkobbaError(f"expected a list of positions, not {brief(positions)}.")
+        records = bytearray()  # numpy would join records field by field.
+        for index, position in enumerate(positions):
+            try:
+                records += read_position(position).tobytes()
+            except ShkobbaError as error:
+                raise ShkobbaError(f"position {index}: {error}") from None
+        games = np.frombuffer(records, dtype=GAME)
+        batch = cls._for(games, "position", 1, seed, settings)
+        games["seed"] = draw_seeds(batch._random(), len(games))
+        batch._games = games
+        return batch
+
+    @classmethod
+    def from_views(
+        cls, views: Any, worlds: int = 1, seed: int | None = None, **settings: Any
+    ) -> Self:
+        """A batch of uniformly random worlds, which needs no `reset`.
+
+        Row `v * worlds + w` is world `w` of view `v`: a game with the view's rules and history, in
+        which the unseen cards have been placed at random. It depends on that view, `w` and the seed
+        alone. The views may be plain data or view records. The settings are as in `from_positions`.
+        """
+        views, worlds = as_views(views), whole_number(worlds, "worlds", 1, MAX_GAMES)
+        batch = cls._for(views, "view", worlds, seed, settings)
+        batch._games = sample_games(views, draw_seeds(batch._random(), worlds))
+        return batch
+
+    @classmethod
+    def _for(
+        cls, records: Records, kind: str, each: int, seed: int | None, settings: dict[str, Any]
+    ) -> Self:
+        """An empty batch with room for `each` games for each GAME or VIEW record."""
+        if not len(records):
+            raise ShkobbaError(f"a batch needs at least one {kind}.")
+        if len(won := np.flatnonzero(records["winner"] != NOBODY)):
+            side = records["winner"][won[0]]
+            raise ShkobbaError(f"nothing is left to play: side {side} has won in {kind} {won[0]}.")
+        rules = rules_from_record(records[0]["state"]["rules"])
+        return cls(len(records) * each, rules, seed=seed, **settings)
+
+    @property
+    def records(self) -> Records:
+        """The GAME records behind the batch, for this project's own code. They show every card."""
+        if self._games is None:
+            raise ShkobbaError("no game has begun: call reset() first.")
+        return self._games
 
     def reset(
         self,
@@ -83,11 +142,11 @@ class BatchEnv:
         *,
         scores: Setting | None = None,
         starters: Setting | None = None,
-    ) -> Step:
+    ) -> AnyStep:
         """Begin a new episode in every game. New `scores` or `starters` hold from now on."""
-        generator = self._generator if seed is None else generator_for(seed)
+        generator = self._random() if seed is None else generator_for(seed)
         given = read_starts(
-            self.rules,
+            self._narrowest_rules(),
             self.num_games,
             (0, 0) if scores is None else scores,
             0 if starters is None else starters,
@@ -95,92 +154,111 @@ class BatchEnv:
         for name, setting in (("scores", scores), ("starter", starters)):
             if setting is not None:
                 self._starts[name] = given[name]
-        self._generator = generator
-        self._games = games = new_games(self.rules, draw_seeds(generator, self.num_games))
-        open_episodes(games, self._starts, self._rows, False)
-        self._offers[:] = _NO_OFFER
+        self._generator, seeds = generator, draw_seeds(generator, self.num_games)
+        if self._games is None:
+            self._games = new_games(self.rules, seeds)
+        self._games["seed"] = seeds
+        open_episodes(self._games, self._starts, self._rows, False)
+        self._has_stepped = False
+        return self.current()
 
-        seats = games["state"]["turn"].astype(np.int64)
-        done = np.zeros(self.num_games, dtype=np.bool_)
-        rewards = np.zeros((self.num_games, 2), dtype=np.float32)
-        return Step(*observe_seats(games, seats, done), seats, rewards, done)
+    def current(self) -> AnyStep:
+        """The step of the games as they stand. As after `reset`, nothing is paid or done."""
+        return self._step(_NO_MOVES)
 
-    def step(self, actions: ArrayLike) -> Step:
+    def step(self, actions: ArrayLike) -> AnyStep:
         """Play one action in each game. If any is illegal, this raises and no game changes."""
-        games = self._running_games()
-        moves = self._moves_for(games, action_array(actions))
-        step = Step(
-            *blank_sights(self.num_games),
-            seat=np.empty(self.num_games, dtype=np.int64),
-            reward=np.zeros((self.num_games, 2), dtype=np.float32),
-            done=np.empty(self.num_games, dtype=np.bool_),
-        )
-        observations = np.frombuffer(step.observation, OBSERVATION)
-        outputs = (observations, *step[1:], self._offers)
-        _step(games, self._starts, moves, self._whole_match, outputs)
-        return step
+        moves = self._moves_for(action_array(actions))
+        self._has_stepped = True
+        return self._step(moves)
 
     def views(self) -> Records:
-        """The views of the seats to move, as an agent's `act` takes them."""
-        return views_to_move(self._running_games(), self._rows)
+        """The view records of the seats to move, as an agent's `act` takes them."""
+        return views_to_move(self.records, self._rows)
 
     def game(self, index: int) -> Game:
         """A copy of one game, to look at or to play on separately."""
         index = whole_number(index, "a game's index", 0, self.num_games - 1)
-        return Game.from_records(self._running_games()[index : index + 1].copy())
+        return Game.from_records(self.records.take([index]))
 
-    def _moves_for(self, games: Records, actions: NDArray[Any]) -> Ints:
-        moves = np.empty(self.num_games, dtype=np.int64)
+    def copy(self, rows: ArrayLike | slice | None = None) -> Self:
+        """A separate batch of all the games, or of these rows, which may repeat."""
+        games, chosen = self.records, self._chosen(rows)
+        batch = copy(self)
+        batch._make_room(len(chosen))
+        batch._games, batch._starts = games.take(chosen), self._starts.take(chosen)
+        batch._generator = deepcopy(self._generator)
+        batch.rules = rules_from_record(batch._games[0]["state"]["rules"])
+        return batch
+
+    def play_out(self, agent: Any = None) -> Floats:
+        """Let an agent play every seat to each round's end, and return the margins `(games, 2)`.
+
+        A margin is a side's points less the other's, also where the episode is a match. A round
+        that the latest `step` ended is not played again: its game gets that round's margins. The
+        agent is an object or a spec, and None plays at random. Afterwards each game stands where
+        steps would have left it. If the agent fails, no game changes.
+        """
+        games, player = self.records.take(self._rows), Opponent(agent, role="agent")
+        playing = rows = np.flatnonzero(~self._just_ended())
+        try:
+            player.seed_if_ours(int(draw_seeds(self._random(), 1)[0]))
+            while len(rows):
+                moves = player.moves(games, rows)
+                rows = rows[~play_moves(games, rows, moves, whole_match=self._whole_match)]
+        finally:
+            player.close()
+        points = games["result"]["points"].astype(np.float32)
+        if self._whole_match:
+            playing = playing[games["winner"][playing] != NOBODY]
+        open_episodes(games, self._starts, playing, True)
+        self._games, self._has_stepped = games, False
+        self._offers.fill(NO_OFFER)
+        return points - points[:, ::-1]
+
+    def _make_room(self, games: int) -> None:
+        self.num_games = whole_number(games, "the number of games", 1, MAX_GAMES)
+        check_room(self.num_games, _BYTES_A_GAME[self.compact])
+        self._rows = np.arange(self.num_games)
+        self._offers = np.full((self.num_games, OFFERS), NO_OFFER)
+        self._observations = np.empty((self.num_games * self.compact, OBSERVATION_SIZE), np.uint8)
+
+    def _random(self) -> np.random.Generator:
+        if self._generator is None:
+            self._generator = generator_for(None)
+        return self._generator
+
+    def _narrowest_rules(self) -> Rules:
+        """Games from positions or views may differ in rules, and a start must suit them all."""
+        if self._games is None:
+            return self.rules
+        rules = self._games["state"]["rules"]
+        return replace(self.rules, players=rules["players"].min(), target=rules["target"].min())
+
+    def _chosen(self, rows: Any) -> Ints:
+        try:
+            return self._rows if rows is None else self._rows[rows,].reshape(-1)
+        except (IndexError, TypeError, ValueError):
+            raise ShkobbaError(
+                f"rows must be whole numbers from 0 to {self.num_games - 1}, a slice, "
+                f"or one boolean a game, not {brief(rows)}."
+            ) from None
+
+    def _just_ended(self) -> NDArray[np.bool_]:
+        """Where the latest step ended a round, which it did if the game's round has had no move."""
+        state = self.records["state"]
+        uncut = (state["cut_choice"] == UNDECIDED) | ~state["rules"]["cut"]
+        return self._has_stepped & uncut & (self.records["history"]["size"] == 0)
+
+    def _moves_for(self, actions: NDArray[Any]) -> Ints:
+        games, moves = self.records, np.empty(self.num_games, dtype=np.int64)
         well_formed = actions.shape == moves.shape and actions.dtype.kind in "iu"
-        if well_formed and _recall(games, self._offers, actions.astype(np.int64), moves):
+        if well_formed and recall_moves(games, self._offers, actions.astype(np.int64), moves):
             return moves
         return moves_for(games, self._rows, actions)  # It says what is wrong.
 
-    def _running_games(self) -> Records:
-        if self._games is None:
-            raise ShkobbaError("no game has begun: call reset() first.")
-        return self._games
-
-
-@kernel
-def _recall(games: Records, offers: Ints, actions: Ints, moves: Ints) -> bool:
-    """Find each action's move, and say whether all are legal."""
-    for row in range(len(games)):
-        found = _NO_OFFER
-        for slot in range(_OFFERS):
-            offer = offers[row, slot]
-            found = max(found, offer if offer >> _MOVE_BITS == actions[row] else _NO_OFFER)
-        if found == _NO_OFFER:
-            moves[row] = move_for(games[row].state, actions[row])
-        else:
-            moves[row] = found & ((1 << _MOVE_BITS) - 1)
-        if moves[row] == NO_MOVE:
-            return False
-    return True
-
-
-@kernel
-def _step(games: Records, starts: Records, moves: Ints, whole_match: bool, outputs: Any) -> None:
-    observations, masks, seats, rewards, done, offers = outputs
-    legal = local(LEGAL)
-    for row in range(len(games)):
-        game = games[row]
-        prefetch(games, row + 2)
-        prefetch(observations, row + 2)  # A step returns more than the nearest caches hold.
-        done[row] = play_in_episode(game, moves[row], whole_match)
-        if done[row]:
-            paid = payoff(game, whole_match)
-            rewards[row, 0], rewards[row, 1] = paid, -paid
-            open_next_episode(game, starts[row])
-        seats[row] = game.state.turn
-        write_observation(game.state, seats[row], observations[row])
-
-        prefetch(masks, row + 2)
-        clear(masks[row])
-        list_legal(game.state, legal)
-        for slot in range(_OFFERS):
-            offers[row, slot] = _NO_OFFER
-        for index in range(legal.size):
-            action = action_of(legal.moves[index])
-            masks[row, action] = 1
-            offers[row, index % _OFFERS] = action << _MOVE_BITS | legal.moves[index]
+    def _step(self, moves: Ints) -> AnyStep:
+        play = Play(self.records, self._starts, moves, self._whole_match, self._offers)
+        if self.compact:
+            return compact_step(play, self.threads, self._observations)
+        return usual_step(play, self.threads)

@@ -20,6 +20,7 @@ from shkobba_env.engine.random import RANDOM, below, next_bits, start_stream
 from shkobba_env.engine.records import NOBODY, Floats, GameRecord, Ints, Records, State, record
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.inputs import one_of
+from shkobba_env.machine import check_memory
 from shkobba_env.rules import Rules
 
 EpisodeKind: TypeAlias = Literal["match", "round"]
@@ -27,16 +28,27 @@ Masks: TypeAlias = NDArray[np.int8]
 Flags: TypeAlias = NDArray[np.bool_]
 Setting: TypeAlias = Literal["random"] | int | Sequence[Any] | NDArray[Any]
 
+MAX_GAMES = 1 << 22
+"""The largest batch. One step of it returns 11 GB."""
+_ALWAYS_FITS = 50_000_000  # bytes
+
 SAMPLED = -1
 START = record(("scores", np.int16, 2), ("starter", np.int8))
 """How a game's episodes begin. A field that is SAMPLED is drawn anew for each."""
 
-# A round's deck is the stream of its number, so these are never one.
+# A round's deck comes from the random stream of the round's number, which is never negative.
 _NEXT_SEED_STREAM, _START_STREAM = -1, -2
 
 
 def is_match(episode: Any) -> bool:
     return one_of(episode, "episode", ("match", "round")) == "match"
+
+
+def check_room(games: int, bytes_a_game: int) -> None:
+    """Refuse a batch that cannot fit in memory. Asking the system is slow, so small ones pass."""
+    if games * bytes_a_game > _ALWAYS_FITS:
+        advice = "Use fewer games at a time."
+        check_memory(f"a batch of {games:,} games", games * bytes_a_game, advice=advice)
 
 
 def read_starts(rules: Rules, games: int, scores: Setting, starters: Setting) -> Records:
@@ -79,7 +91,7 @@ def open_episode(game: GameRecord, start: Any) -> None:
 
 @compiled
 def open_next_episode(game: GameRecord, start: Any) -> None:
-    """Each seed follows from the one before, so a game's deals never depend on anyone's moves."""
+    """Begin the next episode. Its seed follows from the last, so no shuffle depends on a move."""
     random = local(RANDOM)
     start_stream(random, game.seed, _NEXT_SEED_STREAM)
     game.seed = next_bits(random)
@@ -121,7 +133,7 @@ def advance(
 
 
 @compiled
-def write_sight(state: State, seat: int, playing: bool, observation: Any, mask: Masks) -> None:
+def write_for_seat(state: State, seat: int, playing: bool, observation: Any, mask: Masks) -> None:
     """Fill an uninitialised observation and mask."""
     write_observation(state, seat, observation)
     clear(mask)
@@ -130,22 +142,16 @@ def write_sight(state: State, seat: int, playing: bool, observation: Any, mask: 
 
 
 @kernel
-def _write_sights(
+def _write_for_seats(
     games: Records, seats: Ints, done: Flags, observations: Records, masks: Masks
 ) -> None:
     for row in range(len(games)):
-        write_sight(games[row].state, seats[row], not done[row], observations[row], masks[row])
+        write_for_seat(games[row].state, seats[row], not done[row], observations[row], masks[row])
 
 
 def observe_seats(games: Records, seats: Ints, done: Flags) -> tuple[Floats, Masks]:
     """New observations and masks, for one seat of each game. Where `done`, no action is legal."""
-    observations, masks = blank_sights(len(games))
-    _write_sights(games, seats, done, observations.reshape(-1).view(OBSERVATION), masks)
+    observations = np.empty((len(games), OBSERVATION_SIZE), dtype=np.float32)
+    masks = np.empty((len(games), NUM_ACTIONS), dtype=np.int8)
+    _write_for_seats(games, seats, done, np.frombuffer(observations, OBSERVATION), masks)
     return observations, masks
-
-
-def blank_sights(games: int) -> tuple[Floats, Masks]:
-    return (
-        np.empty((games, OBSERVATION_SIZE), dtype=np.float32),
-        np.empty((games, NUM_ACTIONS), dtype=np.int8),
-    )

@@ -7,10 +7,17 @@ import numpy as np
 from gymnasium import spaces
 
 from shkobba_env.encoding.actions import NUM_ACTIONS
+from shkobba_env.engine.random import draw_seeds
 from shkobba_env.engine.records import Floats
 from shkobba_env.envs.episodes import EpisodeKind, Flags, is_match
 from shkobba_env.envs.opponents import Opponent, forfeit_reward
-from shkobba_env.envs.single_episode import Episode, observation_space, opening, running
+from shkobba_env.envs.single_episode import (
+    Episode,
+    observation_space,
+    open_games,
+    opening_position,
+    running,
+)
 from shkobba_env.errors import IllegalMoveError, ShkobbaError
 from shkobba_env.formats.notation import Move
 from shkobba_env.game import Game
@@ -29,7 +36,7 @@ def read_seat(seat: Any, rules: Rules) -> int | None:
 
 
 class ShkobbaEnv(gymnasium.Env[Floats, Any]):
-    """One seat of Shkobba. `opponent` is an agent object that plays all the others."""
+    """One seat of Shkobba. `opponent`, an agent or its spec, plays all the other seats."""
 
     metadata = dict(RENDER_METADATA)  # noqa: RUF012
 
@@ -46,9 +53,9 @@ class ShkobbaEnv(gymnasium.Env[Floats, Any]):
         self.rules = as_rules(rules)
         self.render_mode = read_render_mode(render_mode)
         self._whole_match = is_match(episode)
-        self._opponent = Opponent(opponent)
         self._fixed_seat = read_seat(seat, self.rules)
         self._forfeit = forfeit_reward(on_illegal, self._whole_match)
+        self._opponent = Opponent(opponent)
         self._episode: Episode | None = None
 
         self.observation_space = observation_space()
@@ -66,10 +73,13 @@ class ShkobbaEnv(gymnasium.Env[Floats, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
         """Begin a match, or go on from `options["position"]`, and play up to the seat's turn."""
+        position = opening_position(self.rules, options)
         super().reset(seed=(seed := read_seed(seed)))
         if seed is not None:
             self._opponent.reseed(seed)
-        episode = Episode(opening(self.rules, self.np_random, options), self._whole_match)
+        self._opponent.seed_if_ours()
+        games = open_games(self.rules, position, draw_seeds(self.np_random, 1))
+        episode = Episode(games, self._whole_match)
         seat = self._fixed_seat
         if seat is None:
             seat = int(self.np_random.integers(self.rules.players))
@@ -104,6 +114,10 @@ class ShkobbaEnv(gymnasium.Env[Floats, Any]):
     def render(self) -> Any:
         """The table as the caller's seat sees it."""
         return render(self.game.view(self.seat), self.render_mode, bottom=self.seat)
+
+    def close(self) -> None:
+        """Close the opponent, if it was loaded from a spec."""
+        self._opponent.close()
 
     def _let_others_play(self, episode: Episode, seat: int) -> None:
         while not episode.done and episode.game.turn != seat:

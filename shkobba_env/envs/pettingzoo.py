@@ -8,8 +8,15 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from shkobba_env.encoding.actions import NUM_ACTIONS
+from shkobba_env.engine.random import draw_seeds
 from shkobba_env.envs.episodes import EpisodeKind, is_match
-from shkobba_env.envs.single_episode import Episode, observation_space, opening, running
+from shkobba_env.envs.single_episode import (
+    Episode,
+    observation_space,
+    open_games,
+    opening_position,
+    running,
+)
 from shkobba_env.errors import IllegalMoveError, ShkobbaError
 from shkobba_env.game import Game
 from shkobba_env.inputs import generator_for
@@ -48,7 +55,8 @@ class ShkobbaAECEnv(AECEnv[str, Observation, Any]):
         self.rules = as_rules(rules)
         self.render_mode = read_render_mode(render_mode)
         self._whole_match = is_match(episode)
-        self._generator = generator_for(None)
+        # The first reset makes it, so that copies of a new environment deal differently.
+        self._generator: np.random.Generator | None = None
         self._episode: Episode | None = None
 
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
@@ -75,9 +83,11 @@ class ShkobbaAECEnv(AECEnv[str, Observation, Any]):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Begin a new match, or go on from `options["position"]`."""
-        generator = self._generator if seed is None else generator_for(seed)
-        self._episode = Episode(opening(self.rules, generator, options), self._whole_match)
-        self._generator = generator
+        position = opening_position(self.rules, options)
+        if seed is not None or self._generator is None:
+            self._generator = generator_for(seed)
+        games = open_games(self.rules, position, draw_seeds(self._generator, 1))
+        self._episode = Episode(games, self._whole_match)
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)

@@ -1,6 +1,7 @@
 """One episode of one Game: what the PettingZoo and Gymnasium environments share."""
 
 from collections.abc import Mapping
+from reprlib import repr as brief
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,8 @@ from shkobba_env.encoding.actions import NUM_ACTIONS
 from shkobba_env.encoding.observations import OBSERVATION, OBSERVATION_SIZE
 from shkobba_env.engine.compiler import kernel
 from shkobba_env.engine.matches import new_games
-from shkobba_env.engine.random import draw_seeds
-from shkobba_env.engine.records import Floats, Records
-from shkobba_env.envs.episodes import Masks, payoff, write_sight
+from shkobba_env.engine.records import Floats, Records, Seeds
+from shkobba_env.envs.episodes import Masks, payoff, write_for_seat
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.notation import Move
 from shkobba_env.formats.positions import read_position
@@ -24,13 +24,17 @@ def observation_space() -> spaces.Space[Any]:
     return spaces.Box(0, 1, (OBSERVATION_SIZE,), dtype=np.float32)
 
 
-def opening(
-    rules: Rules, generator: np.random.Generator, options: Mapping[str, Any] | None
-) -> Records:
-    """The GAME record that `reset` begins with: a new match, or the position in its options."""
-    position = None if options is None else options.get("position")
+def read_options(options: Any) -> Mapping[str, Any]:
+    if options is not None and not isinstance(options, Mapping):
+        raise ShkobbaError(f"the options of reset must be a dict, not {brief(options)}.")
+    return options or {}
+
+
+def opening_position(rules: Rules, options: Any) -> Records | None:
+    """The GAME record of the position in the options of `reset`, if they have one."""
+    position = read_options(options).get("position")
     if position is None:
-        return new_games(rules, draw_seeds(generator, 1))
+        return None
     game = Game.from_records(read_position(position))
     if game.rules.players != rules.players:
         raise ShkobbaError(
@@ -39,8 +43,16 @@ def opening(
         )
     if game.winner is not None:
         raise ShkobbaError(f"nothing is left to play: side {game.winner} has won this position.")
-    game.records["seed"] = draw_seeds(generator, 1)
     return game.records
+
+
+def open_games(rules: Rules, position: Records | None, seeds: Seeds) -> Records:
+    """A GAME record for each seed: a new match, or the position with that seed's later rounds."""
+    if position is None:
+        return new_games(rules, seeds)
+    games = position.repeat(len(seeds))
+    games["seed"] = seeds
+    return games
 
 
 class Episode:
@@ -82,4 +94,4 @@ def running(episode: Episode | None) -> Episode:
 
 @kernel
 def _observe(games: Records, seat: int, playing: bool, observations: Records, mask: Masks) -> None:
-    write_sight(games[0].state, seat, playing, observations[0], mask)
+    write_for_seat(games[0].state, seat, playing, observations[0], mask)

@@ -1,6 +1,7 @@
 """The Gymnasium environment as a native vector, which `gymnasium.make_vec` returns."""
 
 from collections.abc import Sequence
+from reprlib import repr as brief
 from typing import Any, Literal
 
 import numpy as np
@@ -10,12 +11,14 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from shkobba_env.encoding.actions import NO_MOVE, NUM_ACTIONS
-from shkobba_env.engine.records import GAME, Floats, Ints
-from shkobba_env.envs.batch import MAX_GAMES
+from shkobba_env.engine.random import draw_seeds
+from shkobba_env.engine.records import GAME, Floats, Ints, Records
 from shkobba_env.envs.episodes import (
+    MAX_GAMES,
     EpisodeKind,
     Flags,
     advance,
+    check_room,
     is_match,
     observe_seats,
     open_episodes,
@@ -23,7 +26,12 @@ from shkobba_env.envs.episodes import (
 )
 from shkobba_env.envs.gymnasium import read_seat
 from shkobba_env.envs.opponents import Opponent, forfeit_reward
-from shkobba_env.envs.single_episode import observation_space, opening
+from shkobba_env.envs.single_episode import (
+    observation_space,
+    open_games,
+    opening_position,
+    read_options,
+)
 from shkobba_env.errors import IllegalMoveError, ShkobbaError
 from shkobba_env.formats.legality import why_not_action
 from shkobba_env.game import Game
@@ -32,7 +40,9 @@ from shkobba_env.render.modes import RENDER_METADATA, read_render_mode, render
 from shkobba_env.rules import Rules, as_rules, rules_to_record
 from shkobba_env.stepping import find_moves
 
-_AUTORESETS = (AutoresetMode.NEXT_STEP.value, AutoresetMode.SAME_STEP.value)
+_AUTORESETS = tuple(mode.value for mode in AutoresetMode)
+_BYTES_A_GAME = 14_000
+"""The bounds of the observation space, and up to three steps' observations and masks."""
 
 
 class ShkobbaVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
@@ -53,53 +63,67 @@ class ShkobbaVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     ) -> None:
         self.num_envs = whole_number(num_envs, "num_envs", 1, MAX_GAMES)
+        check_room(self.num_envs, _BYTES_A_GAME)
         self.rules = as_rules(rules)
         self.render_mode = read_render_mode(render_mode)
         autoreset = getattr(autoreset_mode, "value", autoreset_mode)
         autoreset = AutoresetMode(one_of(autoreset, "autoreset_mode", _AUTORESETS))
         self.metadata = {**self.metadata, "autoreset_mode": autoreset}
         self._whole_match = is_match(episode)
-        self._opponent = Opponent(opponent)
         self._fixed_seat = read_seat(seat, self.rules)
         self._forfeit = forfeit_reward(on_illegal, self._whole_match)
+        self._opponent = Opponent(opponent)
 
         self.single_observation_space = observation_space()
         self.single_action_space = spaces.Discrete(NUM_ACTIONS)
-        self.observation_space = batch_space(self.single_observation_space, num_envs)
-        self.action_space = batch_space(self.single_action_space, num_envs)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
 
         self._games = np.zeros(0, dtype=GAME)
-        self._starts = read_starts(self.rules, num_envs, (0, 0), 0)
-        self._seats = np.full(num_envs, self._fixed_seat or 0)
-        self._done = np.zeros(num_envs, dtype=np.bool_)
-        self._payoffs = np.zeros(num_envs, dtype=np.int64)
+        self._starts = read_starts(self.rules, self.num_envs, (0, 0), 0)
+        self._seats = np.full(self.num_envs, self._fixed_seat or 0)
+        self._done = np.zeros(self.num_envs, dtype=np.bool_)
+        self._payoffs = np.zeros(self.num_envs, dtype=np.int64)
 
     def reset(
-        self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[Floats, dict[str, Any]]:
-        """Begin anew. With a seed, game `i` is first dealt as `ShkobbaEnv` deals for `seed + i`."""
-        if seed is None:
-            generators = [self.np_random] * self.num_envs
-        else:
-            seeds = self._read_seeds(seed)
-            generators = [generator_for(each) for each in seeds]
-            self._np_random, self._np_random_seed = generators[0], seeds[0]
-            self._opponent.reseed(seeds[0])
-        games = np.empty(self.num_envs, dtype=GAME)
-        for row, generator in enumerate(generators):
-            games[row : row + 1] = opening(self.rules, generator, options)
-        self._games = games
-        self._take_seats(np.arange(self.num_envs))
-        self._let_others_play()
-        if self._done.any():
-            self._games = games[:0]
-            raise ShkobbaError("from this position, an episode ends before the seat moves.")
+        """Begin anew in every game, or only where `options["reset_mask"]` is true.
+
+        With a seed, game `i` is first dealt as `ShkobbaEnv` deals for `seed + i`.
+        """
+        rows, seeds = self._rows_to_reset(options), self._read_seeds(seed)
+        position = opening_position(self.rules, options)
+        shuffles = np.empty(len(rows), dtype=np.uint64)
+        for index, row in enumerate(rows.tolist()):
+            generator = self.np_random if seeds[row] is None else generator_for(seeds[row])
+            shuffles[index] = draw_seeds(generator, 1)[0]
+            # All the games share these two, so a reset of some leaves them running.
+            if row == 0 and (first := seeds[0]) is not None and len(rows) == self.num_envs:
+                self._np_random, self._np_random_seed = generator, first
+                self._opponent.reseed(first)
+        self._opponent.seed_if_ours()
+
+        before = self._games.copy(), self._seats.copy(), self._done.copy(), self._payoffs.copy()
+        try:
+            self._begin(rows, open_games(self.rules, position, shuffles))
+        except BaseException:
+            self._games, self._seats, self._done, self._payoffs = before
+            raise
         return self._report()
 
     def step(self, actions: Any) -> tuple[Floats, NDArray[Any], Flags, Flags, dict[str, Any]]:
         self._check_begun()
         if len(self._waiting_for_others()):
             raise ShkobbaError("the opponent has failed to move: call reset() for new games.")
+        if self.metadata["autoreset_mode"] is AutoresetMode.DISABLED and self._done.any():
+            raise IllegalMoveError(
+                f"game {self._done.argmax()} is over, and autoreset is disabled: "
+                'call reset(options={"reset_mask": terminated}).'
+            )
         actions = action_array(actions)
         moves = find_moves(self._games, np.arange(self.num_envs), actions)
         illegal = (moves == NO_MOVE) & ~self._done
@@ -146,14 +170,42 @@ class ShkobbaVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
             for row, seat in enumerate(self._seats.tolist())
         )
 
-    def _read_seeds(self, seed: Any) -> list[int]:
+    def close_extras(self, **kwargs: Any) -> None:
+        """Close the opponent, if it was loaded from a spec."""
+        self._opponent.close()
+
+    def _read_seeds(self, seed: Any) -> Sequence[int | None]:
+        if seed is None:
+            return [None] * self.num_envs
         if np.ndim(seed) == 0:
             first = read_seed(seed) or 0
-            return list(range(first, first + self.num_envs))
-        seeds = [each for each in map(read_seed, seed) if each is not None]
-        if len(seeds) != self.num_envs:
-            raise ShkobbaError(f"expected one seed, or {self.num_envs} of them, not {len(seeds)}.")
-        return seeds
+            return range(first, first + self.num_envs)
+        if len(seed) != self.num_envs:
+            raise ShkobbaError(f"expected one seed, or {self.num_envs} of them, not {len(seed)}.")
+        return [read_seed(each) for each in seed]
+
+    def _rows_to_reset(self, options: Any) -> Ints:
+        """The mask stays in the options, since wrappers read it after us."""
+        mask = read_options(options).get("reset_mask")
+        if mask is None:
+            return np.arange(self.num_envs)
+        if not isinstance(mask, np.ndarray) or mask.dtype != bool or mask.shape != self._done.shape:
+            raise ShkobbaError(
+                f'"reset_mask" must be an array of {self.num_envs} booleans, not {brief(mask)}.'
+            )
+        if not mask.all():
+            self._check_begun()
+        return np.flatnonzero(mask)
+
+    def _begin(self, rows: Ints, games: Records) -> None:
+        if len(rows) == self.num_envs:
+            self._games = games
+        else:
+            self._games[rows] = games
+        self._take_seats(rows)
+        self._let_others_play()
+        if self._done[rows].any():
+            raise ShkobbaError("from this position, an episode ends before the seat moves.")
 
     def _check_begun(self) -> None:
         if not len(self._games):

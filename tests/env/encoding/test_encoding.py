@@ -188,6 +188,12 @@ def test_an_observation_runs_from_0_to_1_and_places_every_card_once(game):
         assert (known + places == 1).all()
 
 
+@pytest.mark.parametrize(("scores", "seen"), [((10, 11), [10, 11]), ((30, 29), [11, 10])])
+def test_past_the_target_both_scores_are_lowered_until_the_higher_is_at_it(scores, seen):
+    game = game_with("2h", scores=scores, rules=Rules(win_by=2))
+    assert (seen_by(game, 0)["scores"] * 64).tolist() == seen
+
+
 def test_the_encoding_changes_only_with_its_version():
     digest = hashlib.sha256(" ".join(NAMES).encode())
     for players in (2, 4):

@@ -1,22 +1,26 @@
+import multiprocessing
 from copy import deepcopy
 
+import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
 from positions_by_hand import game_with
+from random_play import EVERY_OPTION
 from scipy.stats import chisquare
 
 from shkobba_env import (
     NUM_ACTIONS,
+    OBSERVATION_SCALE,
     BatchEnv,
+    Game,
     IllegalMoveError,
-    Move,
     Rules,
     ShkobbaError,
+    action_of,
+    observe,
     random_actions,
 )
-from shkobba_env.encoding.actions import action_of
-from shkobba_env.encoding.observations import observe
 from shkobba_env.formats.positions import view_of
 
 KEEP = 1094
@@ -26,10 +30,18 @@ def positions(batch):
     return [batch.game(index).position() for index in range(batch.num_games)]
 
 
+def legal_actions(step):
+    if hasattr(step, "action_mask"):
+        return [np.flatnonzero(mask).tolist() for mask in step.action_mask]
+    return [part.tolist() for part in np.split(step.legal_actions, step.legal_starts[1:-1])]
+
+
 @pytest.mark.parametrize("episode", ["match", "round"])
-@pytest.mark.parametrize("players", [2, 4])
-def test_each_row_plays_as_a_game_does(players, episode):
-    batch = BatchEnv(4, Rules(players, target=5), episode, seed=0)
+@pytest.mark.parametrize(
+    "rules", [Rules(target=5), Rules(players=4, target=3, win_by=2, cut=False)]
+)
+def test_each_row_plays_as_a_game_does(rules, episode):
+    batch = BatchEnv(4, rules, episode, seed=0)
     step, generator, ended = batch.reset(), np.random.default_rng(0), 0
     games = [batch.game(row) for row in range(4)]
     for _ in range(150):
@@ -43,7 +55,7 @@ def test_each_row_plays_as_a_game_does(players, episode):
                 first, second = game.rounds[0].points
                 paid = first - second if episode == "round" else 1 - 2 * game.winner
                 game = games[row] = batch.game(row)
-                assert (game.scores, len(game.position()["deck"])) == ((0, 0), 40)
+                assert (game.scores, game.position()["moves"]) == ((0, 0), [])
                 ended += 1
             assert (step.done[row], step.reward[row].tolist()) == (done, [paid, -paid])
             observation, mask = observe(view_of(game.records[0], game.turn))
@@ -52,6 +64,50 @@ def test_each_row_plays_as_a_game_does(players, episode):
             assert (step.action_mask[row] == mask).all()
     assert ended >= 4
     assert (observe(batch.views())[0] == step.observation).all()
+
+
+@pytest.mark.parametrize("rules", EVERY_OPTION[::5])
+@pytest.mark.parametrize(("compact", "threads"), [(True, 1), (True, 2), (True, 9), (False, 3)])
+def test_both_forms_give_the_same_games_on_any_number_of_threads(rules, compact, threads):
+    settings = {"rules": rules, "episode": "match", "seed": 0, "scores": "random"}
+    usual, other = (
+        BatchEnv(7, **settings),
+        BatchEnv(7, **settings, compact=compact, threads=threads),
+    )
+    generators = [np.random.default_rng(0) for _ in range(2)]
+    wanted, step, ended = usual.reset(), other.reset(), 0
+    for _ in range(120):
+        assert step.observation.dtype == (np.uint8 if compact else np.float32)
+        observation = step.observation * (OBSERVATION_SCALE if compact else 1)
+        assert data_equivalence((observation, *step[-3:]), (wanted[0], *wanted[-3:]), exact=True)
+        assert legal_actions(step) == legal_actions(wanted)
+        wanted = usual.step(wanted.random_actions(generators[0]))
+        step = other.step(step.random_actions(generators[1]))
+        ended += step.done.sum()
+    assert ended
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*use of fork")
+def test_a_forked_process_has_threads_of_its_own():
+    batch = BatchEnv(4, seed=0, threads=2)
+    batch.reset()
+    child = multiprocessing.get_context("fork").Process(target=batch.reset, daemon=True)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
+
+
+def test_a_batch_that_cannot_fit_in_memory_is_refused_with_the_estimate(monkeypatch):
+    monkeypatch.setattr("shkobba_env.machine._machine_memory", lambda: 3e9)
+    with pytest.raises(ShkobbaError, match=r"4,194,304 games needs about 25\.2 GB"):
+        BatchEnv(2**22)
+    with pytest.raises(ShkobbaError, match="GB of memory"):
+        BatchEnv.from_views(Game().view(0), worlds=2**22, compact=True)
+    with pytest.raises(ShkobbaError, match="GB of memory"):
+        BatchEnv.from_views(Game().view(0)).copy(np.zeros(10**6, dtype=int))
+    with pytest.raises(ShkobbaError, match="GB of memory"):
+        gymnasium.make_vec("Shkobba-v0", 10**6)
 
 
 def test_deals_depend_on_neither_the_moves_nor_the_size_of_the_batch():
@@ -93,8 +149,9 @@ def test_arrays_belong_to_the_caller():
         (None, "expected 3 whole numbers"),
     ],
 )
-def test_one_illegal_action_leaves_all_the_games(actions, reason):
-    batch = BatchEnv(3, seed=0)
+@pytest.mark.parametrize("settings", [{}, {"compact": True, "threads": 2}])
+def test_one_illegal_action_leaves_all_the_games(actions, reason, settings):
+    batch = BatchEnv(3, seed=0, **settings)
     batch.reset()
     before = positions(batch)
     with pytest.raises(IllegalMoveError, match=reason):
@@ -133,6 +190,8 @@ def test_starting_scores_and_starters_can_be_sampled():
     [
         (lambda: BatchEnv(0), "the number of games"),
         (lambda: BatchEnv(10**12), "the number of games"),
+        (lambda: BatchEnv(2, threads=0), "threads must be"),
+        (lambda: BatchEnv(2, compact="no"), "compact must be"),
         (lambda: BatchEnv(2, episode="deal"), "episode"),
         (lambda: BatchEnv(2, scores=(11, 0)), "scores must be"),
         (lambda: BatchEnv(2, scores=(-1, 0)), "scores must be"),
@@ -163,20 +222,16 @@ def test_random_actions_find_a_lone_action_anywhere():
     assert random_actions(masks, np.random.default_rng(0)).tolist() == [*range(NUM_ACTIONS), 0]
 
 
-def test_every_action_of_a_crowded_turn_can_be_played():
-    """Such a turn has more legal actions than a batch remembers from its mask."""
+@pytest.mark.parametrize("compact", [False, True])
+def test_every_action_of_a_crowded_turn_can_be_played(compact):
+    """Such a turn has more legal actions than a batch remembers from one step to the next."""
     crowded = game_with("9h 10d 10h", "1d 1h 2d 2h 3d 3h 4s 5s", others="1c 2c 3c")
-    actions = np.flatnonzero(observe(view_of(crowded.records[0], 0))[1][0])
-    before = game_with("10s", "1d 1h 2d 2h 3d 3h 4s 5s 10c", others=[""], deck="9h 10d 10h", turn=1)
-    batch = BatchEnv(len(actions))
-    batch.reset()
-    batch._games[:] = before.records
-    step = batch.step(np.full(len(actions), action_of(before.legal_moves()[0].code)))
-    assert np.flatnonzero(step.action_mask[0]).tolist() == actions.tolist()
+    actions = np.flatnonzero(observe(crowded.view(0))[1][0]).tolist()
+    batch = BatchEnv.from_positions([crowded.position()] * len(actions), compact=compact)
+    assert legal_actions(batch.current()) == [actions] * len(actions)
     batch.step(actions)
-    moves = [Move.parse(position["moves"][-1]) for position in positions(batch)]
-    assert [action_of(move.code) for move in moves] == actions.tolist()
-    assert len(moves) > 20
+    assert [action_of(position["moves"][-1]) for position in positions(batch)] == actions
+    assert len(actions) > 20
 
 
 def test_an_action_of_an_earlier_turn_is_illegal():

@@ -1,10 +1,17 @@
 """The Gymnasium environment and its native vector."""
 
+import shlex
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from copy import deepcopy
+from functools import partial
+from pathlib import Path
 
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
 from positions_by_hand import position_with
@@ -15,6 +22,9 @@ from shkobba_env.envs.vector import ShkobbaVectorEnv
 
 ID = "shkobba_env:Shkobba-v0"
 KEEP = 1094
+COLLECTOR = "cmd:" + shlex.join(
+    [sys.executable, str(Path(__file__).parents[3] / "examples/bot.py")]
+)
 
 
 class FirstMove:
@@ -44,14 +54,64 @@ def play_out(env, seed):
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"episode": "round", "seat": "random"}, {"rules": Rules(players=4), "seat": 3}],
+    [
+        {},
+        {"episode": "round", "seat": "random"},
+        {"rules": Rules(players=4, win_by=2, cut=False, queen_is_eight=True), "seat": 3},
+    ],
 )
 def test_gymnasiums_own_check_passes(settings):
     check_env(gymnasium.make(ID, **settings).unwrapped)
 
 
 def test_gymnasiums_own_check_passes_against_an_agent():
-    check_env(gymnasium.make(ID, opponent=load_agent("counter")).unwrapped, skip_render_check=True)
+    check_env(gymnasium.make(ID, opponent="counter").unwrapped, skip_render_check=True)
+
+
+def test_an_opponents_spec_plays_as_its_agent_and_survives_json():
+    env = gymnasium.make(ID, opponent="counter", rules=Rules(target=5))
+    again = gymnasium.make(EnvSpec.from_json(env.spec.to_json()))
+    loaded = gymnasium.make(ID, opponent=load_agent("counter"), rules=Rules(target=5))
+    for each in (env, again, loaded):
+        play_out(each, seed=0)
+    assert env.game.position() == again.game.position() == loaded.game.position()
+    assert "greedy" in gymnasium.make_vec(ID, 2, opponent="greedy").spec.to_json()
+    with pytest.raises(ShkobbaError, match='Did you mean "greedy"'):
+        gymnasium.make(ID, opponent="gredy")
+
+
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+def test_closing_closes_an_opponent_from_a_spec_but_not_the_callers(make, monkeypatch):
+    closed, agent = [], load_agent("greedy")
+    monkeypatch.setattr(type(agent), "close", lambda self: closed.append(self))
+    make(ID, opponent=agent).close()
+    assert not closed
+    make(ID, opponent="greedy").close()
+    assert len(closed) == 1
+
+
+def final_observations(vector):
+    _, info = vector.reset(seed=0)
+    for _ in range(19):
+        observations, _, done, _, info = vector.step(info["action_mask"].argmax(axis=1))
+    vector.close()
+    assert done.all()
+    return observations
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*use of fork")
+@pytest.mark.parametrize("spec", [COLLECTOR, "hard"], ids=["cmd", "hard"])
+def test_an_opponent_plays_in_other_processes_and_threads_as_it_does_here(spec):
+    with closing(load_agent(spec)) as agent:
+        make = partial(gymnasium.make_vec, ID, 2, episode="round", opponent=agent)
+        wanted = final_observations(make())
+        for opponent in (agent, spec):
+            forked = make(vectorization_mode="async", opponent=opponent)
+            assert np.array_equal(final_observations(forked), wanted)
+        with ThreadPoolExecutor(3) as threads:
+            for observations in threads.map(final_observations, [make() for _ in range(3)]):
+                assert np.array_equal(observations, wanted)
 
 
 @pytest.mark.parametrize("episode", ["match", "round"])
@@ -103,7 +163,7 @@ def test_an_opponents_illegal_move_is_an_error_and_the_caller_never_moves_for_it
 
 
 @pytest.mark.parametrize(
-    "setting", [{"opponent": "counter"}, {"opponent": Cheat}, {"seat": 2}, {"on_illegal": "skip"}]
+    "setting", [{"opponent": 3}, {"opponent": Cheat}, {"seat": 2}, {"on_illegal": "skip"}]
 )
 def test_a_bad_setting_is_refused(setting):
     with pytest.raises(ShkobbaError, match=next(iter(setting))):
@@ -119,7 +179,7 @@ def test_a_position_in_which_the_seat_never_moves_is_refused():
             env.reset(options={"position": position})
 
 
-@pytest.mark.parametrize("rules", [Rules(), Rules(players=4)])
+@pytest.mark.parametrize("rules", [Rules(), Rules(players=4), Rules(cut=False)])
 def test_the_native_vector_plays_as_single_environments_do(rules):
     settings = {"rules": rules, "episode": "round", "seat": 1, "opponent": load_agent("greedy")}
     native = gymnasium.make_vec(ID, 3, **settings)
@@ -154,6 +214,55 @@ def test_the_vector_begins_new_episodes_as_its_autoreset_mode_says(mode):
     assert info["action_mask"][:, KEEP].all()
     assert (vector.action_masks() == info["action_mask"]).all()
     assert (observations != first).any()
+
+
+def test_a_reset_mask_restarts_its_games_and_leaves_the_others():
+    settings = {"episode": "round", "seat": 1, "opponent": "greedy"}
+    native = gymnasium.make_vec(ID, 3, **settings)
+    plain = gymnasium.make_vec(ID, 3, vectorization_mode="sync", **settings)
+    mask, traces = np.array([False, True, False]), []
+    for vector in (native, plain):
+        before, info = vector.reset(seed=0)
+        for _ in range(3):
+            before, *_, info = vector.step(info["action_mask"].argmax(axis=1))
+        after, reset = vector.reset(seed=[None, 9, None], options={"reset_mask": mask})
+        assert (after == before).all(axis=1).tolist() == [True, False, True]
+        masks = np.where(mask[:, None], reset["action_mask"], info["action_mask"])
+        traces.append((after, vector.step(masks.argmax(axis=1))))
+    assert data_equivalence(*traces, exact=True)
+
+
+def test_without_autoreset_a_finished_game_waits_for_its_reset():
+    vector = gymnasium.make_vec(ID, 2, autoreset_mode=AutoresetMode.DISABLED)
+    vector = gymnasium.wrappers.vector.RecordEpisodeStatistics(vector)
+    vector.reset(seed=0)
+    done = vector.step([KEEP, 0])[2]
+    with pytest.raises(IllegalMoveError, match=r"game 1 is over.*reset_mask"):
+        vector.step([KEEP, KEEP])
+    _, info = vector.reset(options={"reset_mask": done})
+    assert info["action_mask"][:, KEEP].tolist() == [0, 1]
+    assert vector.episode_lengths.tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ({"reset_mask": [True, False]}, "an array of 2 booleans"),
+        ({"reset_mask": np.array([1, 0])}, "an array of 2 booleans"),
+        ({"reset_mask": np.ones(3, dtype=bool)}, "an array of 2 booleans"),
+        ({"position": position_with("7h", others=[""], deck_size=0, turn=1)}, "ends before"),
+        ("position", "must be a dict"),
+    ],
+)
+def test_a_reset_that_is_refused_leaves_the_vectors_games(options, reason):
+    vector = gymnasium.make_vec(ID, 2, episode="round", opponent="greedy")
+    with pytest.raises(ShkobbaError, match="call reset"):
+        vector.reset(options={"reset_mask": np.array([True, False])})
+    vector.reset(seed=0)
+    untouched = deepcopy(vector)
+    with pytest.raises(ShkobbaError, match=reason):
+        vector.reset(options=options)
+    assert data_equivalence(vector.step([KEEP] * 2), untouched.step([KEEP] * 2), exact=True)
 
 
 def test_the_vector_works_under_gymnasiums_wrappers():

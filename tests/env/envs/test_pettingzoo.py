@@ -38,6 +38,10 @@ def test_pettingzoos_own_checks_pass(players, episode):
     seed_test(lambda: shkobba_env.env(Rules(players=players), episode), num_cycles=100)
 
 
+def test_pettingzoos_own_check_passes_under_the_other_rules():
+    api_test(shkobba_env.env({"win_by": 2, "cut": False, "queen_is_eight": True}), num_cycles=100)
+
+
 def test_pettingzoos_render_check_passes():
     render_test(shkobba_env.env)
 

@@ -68,6 +68,10 @@ DOORS = {
         lambda seed: reset(gymnasium.make_vec("Shkobba-v0", 3, **gym_settings()), seed),
         step_vector,
     ),
+    "compact batch": (
+        lambda seed: reset(BatchEnv(3, RULES, compact=True, threads=2), seed),
+        lambda batch: deepcopy(step_batch(batch)),  # Its arrays are reused.
+    ),
     "batch": (lambda seed: reset(BatchEnv(3, RULES, scores="random"), seed), step_batch),
 }
 every_door = pytest.mark.parametrize(("make", "step"), DOORS.values(), ids=DOORS)
@@ -112,8 +116,30 @@ def test_games_without_a_seed_differ():
     assert Game().position()["deck"] != Game().position()["deck"]
 
 
-def test_a_shallow_copy_of_a_game_is_a_game_of_its_own():
+@pytest.mark.parametrize(
+    ("make", "step"),
+    [
+        (shkobba_env.env, step_aec),
+        (lambda: gymnasium.make("Shkobba-v0"), step_single),
+        (lambda: gymnasium.make_vec("Shkobba-v0", 2), step_vector),
+        (lambda: BatchEnv(2), step_batch),
+    ],
+)
+def test_copies_made_before_any_seed_or_reset_deal_differently(make, step):
+    original = make()
+    assert not same(*(trace(reset(deepcopy(original), None), step, steps=3) for _ in range(2)))
+
+
+@pytest.mark.parametrize("opponent", [None, "random"])
+def test_their_opponents_play_differently_too(opponent):
+    original = gymnasium.make_vec("Shkobba-v0", 50, seat=1, opponent=opponent)
+    options = {"position": Game(seed=0).position()}
+    assert not same(*(deepcopy(original).reset(options=options) for _ in range(2)))
+
+
+@pytest.mark.parametrize("duplicate", [copy, Game.copy])
+def test_a_shallow_copy_of_a_game_is_a_game_of_its_own(duplicate):
     game = played(36)
-    before, twin = game.position(), copy(game)
+    before, twin = game.position(), duplicate(game)
     twin.play(twin.legal_moves()[0])
     assert (game.position(), game.rounds, len(twin.rounds)) == (before, [], 1)
