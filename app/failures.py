@@ -38,7 +38,8 @@ def explained() -> Iterator[None]:
                 advice = "Try fewer workers, or a smaller network, batch or search."
                 _exit_with(f"this ran out of memory. {advice}", USER_MISTAKE)
             if isinstance(error, OSError):
-                _exit_with(str(error), FAILED)
+                place = f"{error.filename}: " if error.filename else ""
+                _exit_with(f"{place}{error.strerror or error}.", FAILED)
             raise
 
 

@@ -1,15 +1,29 @@
-"""Two agents on duplicate deals, in this process."""
+"""Two agents on duplicate shuffles, in this process."""
 
+import os
 from collections.abc import Mapping
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from typing import Self
+from reprlib import repr as brief
+from typing import Any, Protocol, Self, TypeAlias
 
 from shkobba_agents.agent import Agent
-from shkobba_env.rules import Rules
+from shkobba_agents.external.python_bot import PythonBot
+from shkobba_agents.specs import load_agent
+from shkobba_env.errors import ShkobbaError
+from shkobba_env.formats.notation import Move
+from shkobba_env.rules import Rules, as_rules
 from shkobba_eval.batches import DuelBatch
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.scores import CATEGORIES, Score, Scorer
 from shkobba_eval.stats.intervals import Estimate
+
+
+class Chooser(Protocol):
+    def choose(self, view: dict[str, Any], /) -> Move | str: ...
+
+
+Duellist: TypeAlias = Agent | Chooser | str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -17,7 +31,7 @@ class DuelResult:
     """How A did against B."""
 
     games: int
-    """The rounds or the matches played, two to a deal."""
+    """The rounds or the matches played, two to a shuffle."""
     margin: Estimate
     """A's points a round less B's."""
     win_rate: Estimate
@@ -30,28 +44,51 @@ class DuelResult:
         sample = score.sample
         a_points, b_points = (score.points / max(1, sample.rounds)).tolist()
         points = dict(zip(CATEGORIES, zip(a_points, b_points, strict=True), strict=True))
-        return cls(2 * sample.deals, sample.margin(), sample.win_rate(), points)
+        return cls(2 * sample.shuffles, sample.margin(), sample.win_rate(), points)
 
 
 def duel(
-    a: Agent,
-    b: Agent,
+    a: Duellist,
+    b: Duellist,
     *,
-    rules: Rules = Rules(),  # noqa: B008
+    rules: Rules | Mapping[str, Any] = Rules(),  # noqa: B008
     rounds: int | None = None,
     matches: int | None = None,
     seed: int = 0,
 ) -> DuelResult:
-    """Play an even number of single rounds, or of whole matches, two to a deal.
+    """Play an even number of single rounds, or of whole matches, two to a shuffle.
 
-    The seed decides the deals and the agents' random choices: both agents are reseeded.
+    Each side is an agent, an agent spec, or any object with `choose(view)`. The seed decides the
+    shuffles and the agents' random choices: both agents are reseeded.
     """
-    schedule = Schedule.of(rules, rounds, matches, seed)
-    score = Score()
-    for chunk in schedule.chunks():
-        batch = DuelBatch(([a], [b]), schedule, chunk)
-        scorer = Scorer(batch)
-        for turn in batch.turns():
-            scorer.watch(turn)
-        score += scorer.score()
+    schedule = Schedule.of(as_rules(rules), rounds, matches, seed)
+    names, score = [_name_of(a), _name_of(b)], Score()
+    with ExitStack() as loaded:
+        teams = [_agent_for(a, loaded)], [_agent_for(b, loaded)]
+        for chunk in schedule.chunks():
+            batch = DuelBatch(teams, schedule, chunk, names)
+            scorer = Scorer(batch)
+            for turn in batch.turns():
+                scorer.watch(turn)
+            score += scorer.score()
     return DuelResult.from_score(score)
+
+
+def _name_of(side: Duellist) -> str:
+    return os.fspath(side) if isinstance(side, str | os.PathLike) else type(side).__name__
+
+
+def _agent_for(side: Any, loaded: ExitStack) -> Agent:
+    """Only an agent that is loaded here is closed when the duel ends."""
+    if isinstance(side, str | os.PathLike):
+        return loaded.enter_context(closing(load_agent(side)))
+    if isinstance(side, type):
+        raise ShkobbaError(f"duel takes an object, not its class: write {side.__name__}().")
+    if hasattr(side, "act") and hasattr(side, "reseed"):
+        return side
+    if hasattr(side, "choose"):
+        return PythonBot(_name_of(side), lambda: side)
+    raise ShkobbaError(
+        f"duel takes an Agent, an agent spec or an object with choose(view), not {brief(side)}. "
+        "For a function or a module of observations, see policy_agent."
+    )

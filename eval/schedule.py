@@ -13,32 +13,33 @@ from shkobba_env.rules import Rules
 
 MAX_GAMES = 10**12
 
-_FIRST_CHUNK, _LARGEST_CHUNK = 8, 1024  # deals
+_FIRST_CHUNK, _LARGEST_CHUNK = 8, 1024  # shuffles
 _FEWEST_CHUNKS = 16
 
-# The spawn keys of the seed's streams. They keep these deals apart from any that a training run
+# The spawn keys of the seed's streams. They keep these shuffles apart from any that a training run
 # draws from the same seed.
-_DEALS, _AGENTS = 0xDEA1, 0xA6E7
+_SHUFFLES, _AGENTS = 0xDEA1, 0xA6E7
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """The games between two sides: each deal is played twice, with the sides swapped."""
+    """The games between two sides: each shuffle is played twice, with the sides swapped."""
 
     rules: Rules
-    deals: int
+    shuffles: int
     whole_match: bool
     seed: int
 
     @classmethod
-    def of(cls, rules: Rules, rounds: int | None, matches: int | None, seed: int) -> Self:
-        """Check a number of single rounds or of whole matches."""
+    def of(cls, rules: Rules, rounds: float | None, matches: float | None, seed: int) -> Self:
+        """The schedule for a number of single rounds or of whole matches, which is checked."""
         if (rounds is None) == (matches is None):
             raise ShkobbaError("give a number of rounds or a number of matches, one of the two.")
         unit, games = ("rounds", rounds) if matches is None else ("matches", matches)
+        games = int(games) if isinstance(games, float) and games.is_integer() else games
         if not isinstance(games, Integral) or not 2 <= int(games) <= MAX_GAMES or int(games) % 2:
             raise ShkobbaError(
-                f"the number of {unit} must be even, since each deal is played twice, "
+                f"the number of {unit} must be even, since each shuffle is played twice, "
                 f"and from 2 to {MAX_GAMES:,}, not {games!r}."
             )
         if not isinstance(seed, Integral) or seed < 0:
@@ -50,21 +51,21 @@ class Schedule:
         return "matches" if self.whole_match else "rounds"
 
     def chunks(self) -> Iterator[range]:
-        """The deals' numbers, in batches.
+        """The shuffles' numbers in chunks, each of which is played as one batch.
 
         They start small, so that a slow agent has results early, and grow to where a fast agent
         spends no time in Python. None holds so much of the whole that other cores would idle.
         """
-        largest = min(_LARGEST_CHUNK, max(_FIRST_CHUNK, -(-self.deals // _FEWEST_CHUNKS)))
+        largest = min(_LARGEST_CHUNK, max(_FIRST_CHUNK, -(-self.shuffles // _FEWEST_CHUNKS)))
         start = 0
-        while start < self.deals:
-            stop = min(self.deals, start + min(largest, max(_FIRST_CHUNK, start // 4)))
+        while start < self.shuffles:
+            stop = min(self.shuffles, start + min(largest, max(_FIRST_CHUNK, start // 4)))
             yield range(start, stop)
             start = stop
 
-    def deal_seeds(self, chunk: range) -> Seeds:
-        """A deal's seed depends only on the schedule's seed and the deal's number."""
-        stream = np.random.PCG64(np.random.SeedSequence(self.seed, spawn_key=(_DEALS,)))
+    def shuffle_seeds(self, chunk: range) -> Seeds:
+        """A shuffle's seed depends only on the schedule's seed and the shuffle's number."""
+        stream = np.random.PCG64(np.random.SeedSequence(self.seed, spawn_key=(_SHUFFLES,)))
         return np.asarray(stream.advance(chunk.start).random_raw(len(chunk)), dtype=np.uint64)
 
     def agent_seed(self, chunk: range, place: int) -> int:

@@ -10,12 +10,12 @@ import numpy as np
 from shkobba_env.engine.records import NOBODY, Ints
 from shkobba_env.engine.scoring import TEN_DIAMONDS_POINTS
 from shkobba_eval.batches import DuelBatch, Turn
-from shkobba_eval.stats.intervals import HALF_WINS_A_DEAL, Sample
+from shkobba_eval.stats.intervals import HALF_WINS_A_SHUFFLE, Sample
 
 CATEGORIES = ("karta", "dinari", "hayya", "barmila", "shkobbas", "ten_diamonds")
 
 GROUPS = 512
-"""Deal n is in group `n % GROUPS`. The ratings' bootstrap draws groups."""
+"""Shuffle n is in group `n % GROUPS`. The ratings' bootstrap resamples these groups."""
 
 
 def counts(*shape: int, dtype: type = np.int64) -> Any:
@@ -43,7 +43,7 @@ class Score(Sums):
 
 
 class Scorer:
-    """Watches a batch's turns."""
+    """Keeps the score of a batch. Show it every turn."""
 
     def __init__(self, batch: DuelBatch) -> None:
         self._batch = batch
@@ -85,6 +85,6 @@ class Scorer:
         )
         self._score.sample = Sample.of(leads, rounds, half_wins)
         groups = np.array(batch.chunk) % GROUPS
-        for team, won in enumerate((half_wins, HALF_WINS_A_DEAL - half_wins)):
+        for team, won in enumerate((half_wins, HALF_WINS_A_SHUFFLE - half_wins)):
             self._score.half_wins[team] = np.bincount(groups, won, GROUPS)
         return self._score

@@ -1,8 +1,9 @@
 """Running `shkobba` in tests."""
 
 import io
+import resource
 import sys
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import NamedTuple
 
 import pytest
@@ -25,3 +26,14 @@ def shkobba(*arguments):
     with redirect_stdout(out), redirect_stderr(err), pytest.raises(SystemExit) as ending:
         main([str(argument) for argument in arguments])
     return Run(ending.value.code or 0, out.getvalue(), err.getvalue())
+
+
+@contextmanager
+def disk_with_room_for(size):
+    """No file can grow past this many bytes, as if the disk were then full."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)

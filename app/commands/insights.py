@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from shkobba_app.options import Players, RuleSettings, Seed, Target, rules_from
+from shkobba_app.options import Players, RuleSettings, Seed, Target, count_option, rules_from
 
 
 def insights(
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="A new or empty folder.")],
     agent: Annotated[str, typer.Argument(metavar="[AGENT]", help="An agent spec.")] = "hard",
     matches: Annotated[
-        int, typer.Option(min=2, max=10**6, metavar="N", help="How many it plays against itself.")
+        int, count_option(least=2, most=10**6, help="How many it plays against itself.")
     ] = 40_000,
     players: Players = None,
     target: Target = None,
@@ -22,18 +22,22 @@ def insights(
 ) -> None:
     """Draw what an agent has learnt, from its own matches."""
     from shkobba_agents.specs import load_agent
-    from shkobba_app.terminal.console import console, printable
+    from shkobba_app.terminal.console import pasteable
+    from shkobba_app.terminal.progress import Progress
     from shkobba_env.errors import ShkobbaError, attempt
+    from shkobba_eval.files import prepare_folder, replace_files
     from shkobba_eval.reports.insight_page import page_files
     from shkobba_eval.reports.insights import study
 
     rules, out = rules_from(players, target, rule), out.expanduser()
-    with closing(load_agent(agent)) as player, attempt(f"write to {out}"):
-        out.mkdir(parents=True, exist_ok=True)
-        if any(out.iterdir()):
-            raise ShkobbaError(f"{out} holds other files. Give --out a new or empty folder.")
-        with console(stderr=True).status(f"Playing {matches:,} matches"):
-            studied = study(player, rules, matches, seed)
-        for name, content in page_files(studied, agent, seed).items():
-            (out / name).write_bytes(content)
-    print(printable(f"The page is {out / 'README.md'}."))
+    with closing(load_agent(agent)) as player:
+        with attempt(f"write to {out}"):
+            prepare_folder(out)
+            if any(out.iterdir()):
+                raise ShkobbaError(f"{out} holds other files. Give --out a new or empty folder.")
+        with Progress(text := f"Playing {matches:,} matches") as shown:
+            studied = study(player, rules, matches, seed, lambda n: shown.update(text, n, matches))
+    files = page_files(studied, agent, seed)
+    with attempt(f"write to {out}"):
+        replace_files({out / name: content for name, content in files.items()})
+    print(f"The page: {pasteable(out / 'README.md')}")

@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -25,13 +24,10 @@ _card_texts = lru_cache(maxsize=2**15)(card_texts)
 
 
 class Recorder:
-    """Writes down a batch's games as they are played.
+    """Writes down a batch's games as they are played. Make it before the first move."""
 
-    Make it before the first move. `names` has one name for each of the batch's agents, A's first.
-    """
-
-    def __init__(self, batch: DuelBatch, names: Sequence[str]) -> None:
-        self._batch, self._names = batch, names
+    def __init__(self, batch: DuelBatch) -> None:
+        self._batch = batch
         self._rounds: list[list[dict[str, Any]]] = [[] for _ in batch.games]
         self._note_deals(np.arange(len(batch.games)))
 
@@ -66,7 +62,7 @@ class Recorder:
             {
                 "version": RECORD_VERSION,
                 "rules": rules,
-                "players": [self._names[place] for place in batch.seating[row]],
+                "players": [batch.names[place] for place in batch.seating[row]],
                 "seed": batch.schedule.seed,
                 "deal": batch.chunk[row // 2],
                 "rounds": rounds,

@@ -1,6 +1,5 @@
-"""The page of an agent's insights: Markdown and three pictures."""
+"""The page of an agent's insights: Markdown and its pictures."""
 
-import re
 from io import BytesIO
 
 import numpy as np
@@ -8,9 +7,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from shkobba_env.engine.cards import VALUES
 from shkobba_env.formats.notation import SUIT_SYMBOLS, faces
 from shkobba_eval.reports.insights import Insights
-from shkobba_eval.reports.wording import CATEGORY_NAMES
+from shkobba_eval.reports.rendering import render
+from shkobba_eval.reports.wording import CATEGORY_NAMES, other_options
 
 FEWEST_ROUNDS = 100
 """A score that began fewer rounds than this is left blank."""
@@ -18,63 +19,36 @@ FEWEST_ROUNDS = 100
 _Z95 = 1.96
 _BLUE, _RED = "#2166ac", "#b2182b"
 
-_PAGE = """\
-# What {agent} has learnt
-
-From {matches:,} matches against itself ({rounds:,} rounds), {players} players, to {target}.
-This page is made by `shkobba insights`, with seed {seed}.
-
-## The cut
-
-It keeps {kept:.0%} of the cut cards. A share between 0 and 100 means that it depends on the score,
-or on chance.
-
-![The share of cuts at which each card is kept](cut.png)
-
-## The starter's seat
-
-In a match's first round, starting is worth {seat:+.2f} ± {spread:.2f} points. The starter chooses
-at the cut, and the other side plays the round's last card. The whiskers are 95% intervals.
-
-![The starter's lead in each category](seat.png)
-
-## The chance of winning
-
-The share of matches that the side about to start a round went on to win. A score that began fewer
-than {fewest} rounds is blank.
-
-![The chance of winning from each score](odds.png)
-"""
-
 
 def page_files(insights: Insights, agent: str, seed: int) -> dict[str, bytes]:
     """The page and its pictures, by file name."""
     seat, spread = _estimate(insights.starter_leads()["points"])
-    text = _PAGE.format(
-        agent=re.sub(r"([^\w ])", r"\\\1", " ".join(agent.split())),
-        matches=insights.matches,
-        rounds=len(insights.rounds),
-        players=insights.rules.players,
-        target=insights.rules.target,
+    rules = insights.rules
+    text = render(
+        "insights.md",
+        agent=agent,
+        insights=insights,
+        rules=rules,
+        options=other_options(rules),
         seed=seed,
-        kept=insights.rounds["kept"].mean(),
         seat=seat,
         spread=spread,
         fewest=FEWEST_ROUNDS,
     )
-    figures = {"cut.png": _cut, "seat.png": _seat, "odds.png": _odds}
+    figures = ({"cut.png": _cut} if rules.cut else {}) | {"seat.png": _seat, "odds.png": _odds}
     pictures = {name: _png(draw(insights)) for name, draw in figures.items()}
     return {"README.md": text.encode(errors="replace"), **pictures}
 
 
 def _estimate(sample: NDArray[np.int64]) -> tuple[float, float]:
+    """The mean, and how far its 95% interval reaches on each side."""
     return float(sample.mean()), float(_Z95 * sample.std(ddof=1) / np.sqrt(len(sample)))
 
 
 def _cut(insights: Insights) -> Figure:
     figure, axes = _canvas(7, 3.1, "Cut cards kept (%)")
     _heat_map(axes, insights.keep_shares().T, "Blues")
-    axes.set_xticks(range(len(list(faces(insights.rules)))), list(faces(insights.rules)))
+    axes.set_xticks(range(VALUES), list(faces(insights.rules)))
     axes.set_yticks(range(len(SUIT_SYMBOLS)), list(SUIT_SYMBOLS), fontsize=15)
     for label in axes.get_yticklabels()[:2]:
         label.set_color(_RED)

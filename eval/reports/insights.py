@@ -1,11 +1,13 @@
 """What an agent's matches against itself say about the game."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shkobba_agents.agent import Agent
+from shkobba_agents.agent import Agent, rows_played
+from shkobba_agents.candidates import list_candidates, states_of
 from shkobba_env.engine.cards import DECK_SIZE
 from shkobba_env.engine.matches import new_games
 from shkobba_env.engine.moves import KEEP
@@ -13,7 +15,7 @@ from shkobba_env.engine.random import draw_seeds
 from shkobba_env.engine.records import NOBODY, RESULT, UNDECIDED, Records, record
 from shkobba_env.engine.views import views_to_move
 from shkobba_env.rules import Rules
-from shkobba_env.stepping import moves_for, play_moves
+from shkobba_env.stepping import play_moves
 
 _MATCHES_AT_ONCE = 4096
 _POINTS = ("karta", "dinari", "hayya", "barmila")
@@ -22,7 +24,7 @@ _ROUND = record(
     ("match", np.int64),
     ("first", np.int8),  # the starting side
     ("scores", np.int16, 2),
-    ("cut_card", np.int8),
+    ("cut_card", np.int8),  # NO_CARD if the rules have no cut
     ("kept", np.bool_),
     ("result", RESULT),
     ("winner", np.int8),  # of the match, in the end
@@ -31,7 +33,7 @@ _ROUND = record(
 
 @dataclass(frozen=True)
 class Insights:
-    """Every round of some matches."""
+    """Some matches of an agent against itself. `rounds` has one `_ROUND` record for each round."""
 
     rules: Rules
     matches: int
@@ -64,29 +66,40 @@ class Insights:
         return _ratio(wins, np.bincount(cells, minlength=target**2), least).reshape(target, target)
 
 
-def study(agent: Agent, rules: Rules, matches: int, seed: int) -> Insights:
-    """Let the agent play every seat of some matches."""
+def study(
+    agent: Agent,
+    rules: Rules,
+    matches: int,
+    seed: int,
+    on_progress: Callable[[int], object] = lambda _: None,
+) -> Insights:
+    """Let the agent play every seat of some matches. `on_progress` gets how many are done."""
     generator = np.random.default_rng(seed)
     agent.reseed(seed)
-    sizes = np.diff([*range(0, matches, _MATCHES_AT_ONCE), matches])
-    parts = [_rounds_of(agent, new_games(rules, draw_seeds(generator, size))) for size in sizes]
+    parts = []
+    for done in range(0, matches, _MATCHES_AT_ONCE):
+        on_progress(done)
+        seeds = draw_seeds(generator, min(_MATCHES_AT_ONCE, matches - done))
+        parts.append(_rounds_of(agent, new_games(rules, seeds)))
     return Insights(rules, matches, np.concatenate(parts))
 
 
 def _rounds_of(agent: Agent, games: Records) -> Records:
     current, finished = np.zeros(len(games), dtype=_ROUND), []
     current["match"] = np.arange(len(games))
-    states = games["state"]
+    states, opening = games["state"], np.arange(len(games))
     while len(live := np.flatnonzero(games["winner"] == NOBODY)):
-        moves = moves_for(games, live, agent.act(views_to_move(games, live)))
-        at_cut = states["cut_choice"][live] == UNDECIDED
-        opening = live[at_cut]
         current["first"][opening] = states["starter"][opening] & 1
         current["scores"][opening] = states["scores"][opening]
         current["cut_card"][opening] = states["cut_card"][opening]
-        current["kept"][opening] = moves[at_cut] == KEEP
 
-        ended = live[play_moves(games, live, moves, whole_match=True)]
+        views = views_to_move(games, live)
+        candidates = list_candidates(states_of(views))
+        moves = candidates.moves[rows_played(agent, views, candidates)]
+        at_cut = states["cut_choice"][live] == UNDECIDED
+        current["kept"][live[at_cut]] = moves[at_cut] == KEEP
+
+        opening = ended = live[play_moves(games, live, moves, whole_match=True)]
         current["result"][ended] = games["result"][ended]
         finished.append(current[ended])
     rounds = np.concatenate(finished)

@@ -6,10 +6,10 @@ import json
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 from shkobba_env.errors import ShkobbaError, attempt
+from shkobba_eval.files import prepare_folder, replace_files
 from shkobba_eval.reports.page import page
 from shkobba_eval.tournament.summary import Summary
 
@@ -28,19 +28,21 @@ def prepare_report(folder: str | os.PathLike[str], *, overwrite: bool = False) -
     """Make sure, before any game is played, that a report can be written and loses nothing."""
     folder = Path(folder).expanduser()
     with attempt(f"write a report to {folder}"):
-        folder.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=folder).close()
+        prepare_folder(folder)
     if not overwrite and (taken := [name for name in _FILES if (folder / name).exists()]):
         raise ShkobbaError(f"{folder / taken[-1]} exists. Name another folder, or add --overwrite.")
 
 
 def write_report(summary: Summary, folder: str | os.PathLike[str]) -> Path:
-    """Write the report's files, in place of any earlier ones, and return the page's path."""
+    """Write the report's four files, and return the page's path.
+
+    They replace an earlier report's. If one can't be written, all of those stay as they were.
+    """
     folder = Path(folder).expanduser()
+    texts = {folder / name: write(summary) for name, write in _FILES.items()}
     with attempt(f"write a report to {folder}"):
         folder.mkdir(parents=True, exist_ok=True)
-        for name, write in _FILES.items():
-            (folder / name).write_text(write(summary), "utf-8", errors="replace", newline="")
+        replace_files({path: text.encode(errors="replace") for path, text in texts.items()})
     return folder / PAGE
 
 

@@ -1,1 +1,1 @@
-"""The statistics of duplicate deals: intervals, ratings and the sequential test."""
+"""The statistics of duplicate shuffles: intervals, ratings and the sequential test."""

@@ -1,4 +1,4 @@
-"""Means and 95% intervals from duplicate deals. One observation is a deal: a pair of games."""
+"""Means and 95% intervals. One observation is a shuffle, with the pair of games played on it."""
 
 from dataclasses import dataclass, field
 from math import inf, nan, sqrt
@@ -9,17 +9,20 @@ import numpy as np
 from shkobba_env.engine.records import Ints
 
 _ONE, _LEAD, _ROUNDS, _HALF_WINS = range(4)
-HALF_WINS_A_DEAL = 4
-"""Wins are counted in halves, since a drawn round is half a win, and a deal has two games."""
+HALF_WINS_A_SHUFFLE = 4
+"""Wins are counted in halves, since a drawn round is half a win, and a shuffle has two games."""
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A measured value with its 95% interval."""
+    """A measured value with its 95% interval. It prints as `+0.449 [+0.439, +0.459]`."""
 
     mean: float
+    """The value itself, such as a margin in points a round or a win rate from 0 to 1."""
     low: float
+    """The interval's lower end. With too few games, it is the least value that there can be."""
     high: float
+    """The interval's upper end, likewise."""
 
     def __format__(self, spec: str) -> str:
         spec = spec or "+.3f"
@@ -47,13 +50,19 @@ class Moments:
 
 @dataclass(eq=False)
 class Sample:
-    """All that the intervals need of any number of deals. Whole numbers add up in any order."""
+    """The sufficient statistics of any number of shuffles: the sums of products of their figures.
+
+    They are whole numbers, so samples add up to the same in any order.
+    """
 
     products: Ints = field(default_factory=lambda: np.zeros((4, 4), dtype=np.int64))
 
     @classmethod
     def of(cls, leads: Ints, rounds: Ints, half_wins: Ints) -> Self:
-        """By deal, over both its games: A's points less B's, the rounds, and A's half wins."""
+        """From three arrays `(shuffles,)`, each a total over a shuffle's two games.
+
+        They hold A's points less B's, the rounds played, and A's wins counted in halves.
+        """
         columns = np.array([np.ones_like(leads), leads, rounds, half_wins], dtype=np.int64)
         return cls(columns @ columns.T)
 
@@ -61,7 +70,7 @@ class Sample:
         return Sample(self.products + other.products)
 
     @property
-    def deals(self) -> int:
+    def shuffles(self) -> int:
         return int(self.products[_ONE, _ONE])
 
     @property
@@ -70,22 +79,22 @@ class Sample:
 
     def margin_moments(self) -> Moments:
         """Matches differ in length, so the margin is a ratio of sums (the delta method)."""
-        if not self.deals:
+        if not self.shuffles:
             return Moments(0, nan, nan)
         mean = int(self.products[_ONE, _LEAD]) / self.rounds
         residual = np.zeros(4)
         residual[[_LEAD, _ROUNDS]] = 1, -mean
         squares = max(0.0, float(residual @ self.products @ residual))
-        return Moments(self.deals, mean, squares * (self.deals / self.rounds) ** 2)
+        return Moments(self.shuffles, mean, squares * (self.shuffles / self.rounds) ** 2)
 
     def win_moments(self) -> Moments:
-        if not self.deals:
+        if not self.shuffles:
             return Moments(0, nan, nan)
         total, squares = map(int, self.products[_HALF_WINS, [_ONE, _HALF_WINS]])
         return Moments(
-            self.deals,
-            total / (HALF_WINS_A_DEAL * self.deals),
-            (squares * self.deals - total**2) / (HALF_WINS_A_DEAL**2 * self.deals),
+            self.shuffles,
+            total / (HALF_WINS_A_SHUFFLE * self.shuffles),
+            (squares * self.shuffles - total**2) / (HALF_WINS_A_SHUFFLE**2 * self.shuffles),
         )
 
     def margin(self) -> Estimate:

@@ -17,9 +17,9 @@ _PRIOR_WINS = 0.5  # One imagined draw in each pairing keeps every rating finite
 
 
 def rate(wins: NDArray[np.float64], seed: int) -> list[Estimate]:
-    """Ratings that average zero, from `wins[i, j, group]`: i's wins over j in a group of deals.
+    """Ratings that average zero, from `wins[i, j, group]`: i's wins over j in a group of shuffles.
 
-    Every pairing plays the same deals, so a resample draws the same groups for all of them.
+    Every pairing plays the same shuffles, so a resample draws the same groups for all of them.
     """
     pairings = 1 - np.eye(len(wins))
     (ratings,) = _fit((wins.sum(axis=2) + _PRIOR_WINS * pairings)[None])
@@ -32,7 +32,7 @@ def rate(wins: NDArray[np.float64], seed: int) -> list[Estimate]:
     draws = generator.multinomial(groups, np.full(groups, 1 / groups), RESAMPLES)
     # The imagined draws vary too, or an agent that won every game would seem exactly known.
     priors = generator.gamma(_PRIOR_WINS, size=(RESAMPLES, *pairings.shape)).clip(min=1e-4)
-    resampled = _fit(np.einsum("sg,ijg->sij", draws.astype(float), wins) + priors * pairings)
+    resampled = _fit(np.tensordot(draws, wins, (1, 2)) + priors * pairings)
     # The plain 2.5% tails are too narrow on few groups, so they are widened to match Student's t.
     tail = NormalDist().cdf(-sqrt(groups / (groups - 1)) * student(groups))
     lows, highs = np.quantile(resampled, [tail, 1 - tail], axis=0)

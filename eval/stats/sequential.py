@@ -11,9 +11,9 @@ DEFAULT_MARGIN_GAP = 0.05
 DEFAULT_WIN_RATE_GAP = 0.02
 DEFAULT_ERROR = 0.05
 
-_FEWEST_DEALS = 32
+_FEWEST_SHUFFLES = 32
 
-# Two agents that nearly always play alike show no variance at first. One imagined deal that is
+# Two agents that nearly always play alike show no variance at first. One imagined shuffle that is
 # this far from the mean keeps the test from trusting that.
 _IMAGINED_MARGIN, _IMAGINED_WIN_RATE = 4.0, 0.5
 
@@ -56,7 +56,7 @@ class SequentialTest:
 
     def verdict(self, sample: Sample, whole_match: bool) -> Verdict | None:
         """The answer, or None while more games are needed."""
-        if sample.deals < _FEWEST_DEALS:
+        if sample.shuffles < _FEWEST_SHUFFLES:
             return None
         moments = sample.win_moments() if whole_match else sample.margin_moments()
         lead = moments.mean - 0.5 * whole_match

@@ -1,11 +1,13 @@
-"""Who takes part in a tournament."""
+"""Who takes part in a tournament: reading `[NAME=]SPEC[+SPEC]`."""
 
 import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
+from shkobba_agents.specs import AgentSpec, Kind
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.rules import Rules
 
@@ -31,15 +33,15 @@ class Entrant:
 
 
 def read_entrants(texts: Sequence[str | os.PathLike[str]], rules: Rules) -> list[Entrant]:
-    """Each text is `[NAME=]SPEC[+SPEC]`."""
+    """An entrant for each text. A spec that names no agent is refused here, before any game."""
     if isinstance(texts, str):
         raise ShkobbaError(f'give the agents as a list, not as the one text "{texts}".')
     if not 2 <= len(texts) <= MAX_ENTRANTS:
         raise ShkobbaError(f"name from 2 to {MAX_ENTRANTS} agents, not {len(texts)}.")
     entrants: list[Entrant] = []
     seen: Counter[str] = Counter()
-    for text in (os.fspath(each).strip() for each in texts):
-        label = None if _exists(text) else _LABEL.fullmatch(text)
+    for text in map(_as_text, texts):
+        label = None if _is_path(_parsed(text)) else _LABEL.fullmatch(text)
         name = given = label["name"].strip() if label else text
         while any(name == entrant.name for entrant in entrants):
             seen[given] += 1
@@ -49,18 +51,46 @@ def read_entrants(texts: Sequence[str | os.PathLike[str]], rules: Rules) -> list
     return entrants
 
 
+def _as_text(given: str | os.PathLike[str]) -> str:
+    """A `Path` that exists is spelt so that it stays one, even if it is called `hard`."""
+    if isinstance(given, os.PathLike) and not os.path.exists(given):  # noqa: PTH110
+        given = os.fspath(given)
+    return given.strip() if isinstance(given, str) else str(AgentSpec.parse(given))
+
+
 def _partners(text: str, rules: Rules) -> tuple[str, ...]:
-    is_command = text.startswith("cmd:")
-    if _exists(text) or (is_command and rules.players == 2):
-        return (text,)
-    plus = _SPACED_PLUS if "cmd:" in text or _SPACED_PLUS.search(text) else _PLUS
-    specs = tuple(spec.strip() for spec in plus.split(text, maxsplit=1 if "cmd:" in text else 0))
+    if whole := _parsed(text):
+        takes_any_text = whole.kind is Kind.COMMAND or (
+            whole.kind is Kind.PYTHON and whole.settings
+        )
+        if (_is_path(whole) and not whole.settings) or (takes_any_text and rules.players == 2):
+            return (text,)
+    specs = _SPACED_PLUS.split(text, maxsplit=1) if "cmd:" in text else _split_between(text)
+    specs = [spec.strip() for spec in specs]
     if len(specs) > rules.players // 2:
         hint = "Partners need four players." if len(specs) == 2 else "A side has two seats at most."
         raise ShkobbaError(f'"{text}" names {len(specs)} agents for one side. {hint}')
-    return specs
+    for spec in specs:
+        AgentSpec.parse(spec)
+    return tuple(specs)
 
 
-def _exists(text: str) -> bool:
-    """Whether the text is a path, perhaps with settings after it."""
-    return any(map(os.path.exists, (text, text.rpartition(":")[0])))
+def _split_between(text: str) -> list[str]:
+    """Split at a plus that has a spec on each side. Any other is within a path or a setting."""
+    for plus in _PLUS.finditer(text):
+        halves = [text[: plus.start()], text[plus.end() :]]
+        if all(map(_parsed, halves)):
+            return halves
+    if _parsed(text) and not _SPACED_PLUS.search(text):
+        return [text]
+    return _PLUS.split(text)  # One of the parts is mistyped, and will be named.
+
+
+def _parsed(text: str) -> AgentSpec | None:
+    with suppress(ShkobbaError):
+        return AgentSpec.parse(text)
+    return None
+
+
+def _is_path(spec: AgentSpec | None) -> bool:
+    return spec is not None and spec.kind in (Kind.WEIGHTS, Kind.ONNX)

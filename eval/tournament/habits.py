@@ -18,7 +18,7 @@ from shkobba_eval.scores import Sums, counts
 
 @dataclass(eq=False)
 class Habits(Sums):
-    """One team's. A choice is a turn with more than one legal action."""
+    """Counts over one team's turns. A choice is a turn with more than one legal action."""
 
     cuts: Ints = counts(DECK_SIZE)  # by the card that was turned up
     cuts_kept: Ints = counts(DECK_SIZE)

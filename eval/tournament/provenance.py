@@ -3,12 +3,13 @@
 import platform
 import shlex
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib import metadata
 from typing import Self
 
-from shkobba_env.rules import Rules
+from shkobba_agents.external.command_bot import DEFAULT_TIMEOUT
+from shkobba_env.rules import Rules, changed_options
 from shkobba_eval.stats.sequential import SequentialTest
 from shkobba_eval.tournament.agent_setup import AgentSetup
 from shkobba_eval.tournament.round_robin import Tournament
@@ -18,6 +19,8 @@ _LIBRARIES = ("shkobba", "numpy", "numba", "torch", "onnxruntime")
 
 @dataclass(frozen=True)
 class Provenance:
+    """The `setup` of a summary. `agents` has, by entrant, what each of its specs stood for."""
+
     command: str
     rules: Rules
     seed: int
@@ -51,14 +54,15 @@ class Provenance:
 
 def _command(tournament: Tournament) -> str:
     schedule, sprt = tournament.schedule, tournament.sprt
-    words = ["shkobba", "eval", *(entrant.text for entrant in tournament.entrants)]
-    words += [f"--{schedule.unit}", str(2 * schedule.deals), "--seed", str(schedule.seed)]
-    for rule, value in asdict(schedule.rules).items():
-        if value != getattr(Rules(), rule):
-            is_switch = isinstance(value, bool)
-            words += (
-                ["--rule", f"{rule}={value}".lower()] if is_switch else [f"--{rule}", str(value)]
-            )
+    options = [f"--{schedule.unit}", str(2 * schedule.shuffles), "--seed", str(schedule.seed)]
+    for rule, value in changed_options(schedule.rules).items():
+        has_flag = rule in ("players", "target")
+        options += [f"--{rule}", str(value)] if has_flag else ["--rule", f"{rule}={value}".lower()]
     if sprt:
-        words += ["--sprt", "--sprt-gap", str(sprt.gap), "--sprt-error", str(sprt.error)]
-    return shlex.join(words)
+        options += ["--sprt", "--sprt-gap", str(sprt.gap), "--sprt-error", str(sprt.error)]
+    if tournament.move_timeout != DEFAULT_TIMEOUT:
+        options += ["--move-timeout", f"{tournament.move_timeout:g}"]
+    agents = [entrant.text for entrant in tournament.entrants]
+    like_options = any(agent.startswith("-") for agent in agents)
+    words = [*options, "--", *agents] if like_options else [*agents, *options]
+    return shlex.join(["shkobba", "eval", *words])

@@ -1,62 +1,69 @@
 """One process's share of a tournament: it holds the agents, and plays the chunks it is handed."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.external.command_bot import LONGEST_STOP, CommandBot
-from shkobba_agents.specs import load_agent
-from shkobba_env.errors import IllegalMoveError
+from shkobba_agents.specs import AgentSpec, Kind
+from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.positions import view_of
 from shkobba_env.game import Game
 from shkobba_eval.batches import DuelBatch
 from shkobba_eval.records.recorder import Recorder
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.scores import Score, Scorer
+from shkobba_eval.tournament.agent_setup import AgentSetup
 from shkobba_eval.tournament.entrants import Entrant
 from shkobba_eval.tournament.habits import Habits
 
-TIMED_ROUND_DEALS, TIMED_MATCH_DEALS = 32, 8
-"""In a pairing's first deals the agents are asked for one move at a time, as an app would ask."""
+TIMED_ROUND_SHUFFLES, TIMED_MATCH_SHUFFLES = 32, 8
+"""On a pairing's first shuffles, agents are asked for one move at a time, as an app would ask."""
 
 
 class Job(NamedTuple):
+    """One chunk of the shuffles of one pairing."""
+
     pair: tuple[int, int]  # indices of entrants
     chunk: range
 
 
 class Outcome(NamedTuple):
+    """What a job gave. `records` holds its games as JSON Lines, if they were asked for."""
+
     score: Score
     habits: tuple[Habits, Habits]
     records: str
 
 
 class Referee:
-    """Made in the parent process, where it holds no agent yet."""
+    """Plays jobs. It loads the agents at its first, so it can be sent to a worker before that."""
 
     def __init__(
-        self, entrants: Sequence[Entrant], schedule: Schedule, move_timeout: float, recording: bool
+        self,
+        entrants: Sequence[Entrant],
+        setups: Mapping[str, Sequence[AgentSetup]],
+        schedule: Schedule,
+        move_timeout: float,
+        recording: bool,
     ) -> None:
-        self._entrants, self._schedule = entrants, schedule
+        self._entrants, self._setups, self._schedule = entrants, setups, schedule
         self._move_timeout, self._recording = move_timeout, recording
         self._teams: list[list[Agent]] = []
         self._loaded: list[Agent] = []
-        specs = [spec for entrant in entrants for spec in entrant.specs]
-        self.seconds_to_close = LONGEST_STOP * sum(spec.startswith("cmd:") for spec in specs)
+        kinds = [AgentSpec.parse(spec).kind for entrant in entrants for spec in entrant.specs]
+        self.seconds_to_close = LONGEST_STOP * kinds.count(Kind.COMMAND)
 
     def run(self, job: Job) -> Outcome:
         if not self._teams:
-            self._teams = [list(map(self._load, entrant.specs)) for entrant in self._entrants]
+            self._teams = [list(map(self._load, self._setups[e.name])) for e in self._entrants]
         a, b = job.pair
-        batch = DuelBatch((self._teams[a], self._teams[b]), self._schedule, job.chunk)
-        try:
-            with _one_torch_thread():
-                return self._watch(batch, self._entrants[a], self._entrants[b])
-        except IllegalMoveError as error:
-            pairing = f'"{self._entrants[a].name}" against "{self._entrants[b].name}"'
-            raise IllegalMoveError(f"in {pairing}: {error}") from None
+        names = self._entrants[a].players + self._entrants[b].players
+        with _one_torch_thread():
+            teams = self._teams[a], self._teams[b]
+            return self._watch(DuelBatch(teams, self._schedule, job.chunk, names))
 
     def close(self) -> None:
         """Close every agent, also if one fails to, or is loaded meanwhile by another thread."""
@@ -65,20 +72,26 @@ class Referee:
                 while self._loaded:
                     stack.callback(self._loaded.pop().close)
 
-    def _load(self, spec: str) -> Agent:
-        agent = load_agent(spec, seed=self._schedule.seed)
+    def _load(self, setup: AgentSetup) -> Agent:
+        spec = AgentSpec.parse(setup.spec)
+        agent = spec.load(self._schedule.seed)
         self._loaded.append(agent)
+        if spec.kind in (Kind.WEIGHTS, Kind.ONNX) and spec.digests() != setup.sha256:
+            raise ShkobbaError(
+                f'the weights of "{setup.spec}" changed as the tournament began, so its workers '
+                "might play different ones. Run it again, or on a copy if they are being trained."
+            )
         if isinstance(agent, CommandBot):
             agent.timeout = self._move_timeout
         # One move before any game: it fails early, and takes start-up out of the timings.
         agent.act(view_of(Game(self._schedule.rules, seed=0).records[0], 0))
         return agent
 
-    def _watch(self, batch: DuelBatch, a: Entrant, b: Entrant) -> Outcome:
-        timed = TIMED_MATCH_DEALS if self._schedule.whole_match else TIMED_ROUND_DEALS
+    def _watch(self, batch: DuelBatch) -> Outcome:
+        timed = TIMED_MATCH_SHUFFLES if self._schedule.whole_match else TIMED_ROUND_SHUFFLES
         singly = batch.chunk.start < timed
         scorer, habits = Scorer(batch), (Habits(), Habits())
-        recorder = Recorder(batch, a.players + b.players) if self._recording else None
+        recorder = Recorder(batch) if self._recording else None
         for turn in batch.turns(singly=singly):
             scorer.watch(turn)
             habits[turn.team].watch(turn, singly=singly)

@@ -1,19 +1,19 @@
-"""A round robin on the same duplicate deals, on all cores."""
+"""A round robin on the same duplicate shuffles, on all cores."""
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import combinations, islice
 from math import inf
 from time import perf_counter
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from shkobba_agents.external.command_bot import DEFAULT_TIMEOUT
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.inputs import whole_number
-from shkobba_env.machine import usable_cores
+from shkobba_env.machine import check_memory, usable_cores
 from shkobba_env.rules import Rules, as_rules
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.scores import Score
@@ -26,6 +26,7 @@ from shkobba_eval.tournament.workers import InProcess, Processes
 
 MAX_WORKERS = 1024
 
+_WORKER_BYTES = 100e6  # The least that one needs, besides the libraries that all of them share.
 _LOOKAHEAD = 64  # How many finished chunks may wait for a slow one before them.
 
 OnRecords: TypeAlias = Callable[[str], object]
@@ -42,6 +43,9 @@ class Pairing:
 class Tournament:
     """Every entrant against every other. The results so far outlast an error or Ctrl-C.
 
+    Each of `agents` is an agent spec, perhaps as `NAME=SPEC` or, with four players, `SPEC+SPEC`.
+    Give `rounds` or `matches`, which is the number for each pairing.
+
     >>> tournament = Tournament(["greedy", "counter", "pimc"], rounds=2000)
     >>> tournament.play()
     >>> summarise(tournament).standings[0].name
@@ -52,7 +56,7 @@ class Tournament:
         self,
         agents: Sequence[str | os.PathLike[str]],
         *,
-        rules: Rules = Rules(),  # noqa: B008
+        rules: Rules | Mapping[str, Any] = Rules(),  # noqa: B008
         rounds: int | None = None,
         matches: int | None = None,
         seed: int = 0,
@@ -64,24 +68,25 @@ class Tournament:
         rules = as_rules(rules)
         self.schedule = Schedule.of(rules, rounds, matches, seed)
         self.entrants = read_entrants(agents, rules)
-        # Now, since a run that is still training may have other weights by the end.
-        self.setups = {each.name: list(map(AgentSetup.of, each.specs)) for each in self.entrants}
+        self.setups = self._setups_now()
         self.sprt = sprt and sprt.settled(self.schedule.whole_match)
         self.move_timeout = move_timeout
-        self.pairings = {pair: Pairing() for pair in combinations(range(len(agents)), 2)}
+        self.pairings = {pair: Pairing() for pair in combinations(range(len(self.entrants)), 2)}
         self.habits = [Habits() for _ in agents]
         self.workers, self.seconds = 0, 0.0
 
     @property
     def games(self) -> int:
-        """How many have been played."""
-        return sum(2 * pairing.score.sample.deals for pairing in self.pairings.values())
+        """How many rounds or matches have been played."""
+        return sum(2 * pairing.score.sample.shuffles for pairing in self.pairings.values())
 
     @property
     def games_left(self) -> int:
         """How many are still to play, at most."""
         open_pairings = (pairing for pairing in self.pairings.values() if not pairing.verdict)
-        return sum(2 * (self.schedule.deals - each.score.sample.deals) for each in open_pairings)
+        return sum(
+            2 * (self.schedule.shuffles - each.score.sample.shuffles) for each in open_pairings
+        )
 
     def play(
         self,
@@ -96,11 +101,10 @@ class Tournament:
         """
         if self.games:
             raise ShkobbaError("this tournament has been played. Make a new one.")
-        wanted = len(usable_cores()) if workers is None else workers
-        jobs = zip(range(whole_number(wanted, "workers", 1, MAX_WORKERS)), self._jobs())  # noqa: B905
-        self.workers = len(list(jobs))
-
-        referee = Referee(self.entrants, self.schedule, self.move_timeout, on_records is not None)
+        self.workers = self._workers_for(workers)
+        self.setups = self._setups_now()  # A run that is training has other weights by now.
+        recording = on_records is not None
+        referee = Referee(self.entrants, self.setups, self.schedule, self.move_timeout, recording)
         started = perf_counter()
         pool = Processes(referee, self.workers) if self.workers > 1 else InProcess(referee)
         # Outcomes count in the order of their jobs, whichever process finishes first.
@@ -125,8 +129,22 @@ class Tournament:
                 for job in filter(finished.__contains__, waiting):
                     self._count(job, finished[job], on_records)
 
+    def _setups_now(self) -> dict[str, list[AgentSetup]]:
+        return {each.name: list(map(AgentSetup.of, each.specs)) for each in self.entrants}
+
+    def _workers_for(self, wanted: int | None) -> int:
+        """How many processes to start. There are never more than there are jobs."""
+        cores = len(usable_cores())
+        wanted = whole_number(cores if wanted is None else wanted, "workers", 1, MAX_WORKERS)
+        workers = len(list(islice(self._jobs(), wanted)))
+        if workers > 1:
+            asked = wanted if workers > cores else workers
+            advice = f"Give fewer workers: this machine has {cores} cores."
+            check_memory(f"playing in {asked} workers", _WORKER_BYTES, asked, advice)
+        return workers
+
     def _jobs(self) -> Iterator[Job]:
-        """All pairings advance together, so that partial results are on the same deals too."""
+        """All pairings advance together, so that partial results are on the same shuffles too."""
         for chunk in self.schedule.chunks():
             for pair, pairing in self.pairings.items():
                 if not pairing.verdict:

@@ -9,6 +9,8 @@ import numpy as np
 
 from shkobba_env.engine.cards import VALUES
 from shkobba_env.engine.records import Ints
+from shkobba_env.errors import ShkobbaError
+from shkobba_env.rules import Rules
 from shkobba_eval.duels import DuelResult
 from shkobba_eval.scores import CATEGORIES, GROUPS
 from shkobba_eval.stats.intervals import Estimate
@@ -28,13 +30,18 @@ class _Names:
 
 @dataclass(frozen=True)
 class PairingResult(DuelResult, _Names):
+    """How the entrant named `a` did against the one named `b`."""
+
     verdict: Verdict | None
-    """The sequential test's, if it reached one."""
+    """The answer of the sequential test, if it reached one."""
 
 
 @dataclass(frozen=True)
 class Standing:
-    """One entrant, over all its games. Points are a round's. What was not measured is NaN."""
+    """One entrant's figures over all its games, as docs/evaluation.md defines them.
+
+    Points and margins are averages a round. What was not measured is NaN.
+    """
 
     rank: int
     name: str
@@ -60,8 +67,12 @@ class Standing:
 
 @dataclass(frozen=True)
 class Summary:
+    """A tournament's results."""
+
     partial: bool
+    """Whether it was stopped before all its games were played."""
     unit: str
+    """What `games` counts: "rounds" or "matches"."""
     games: int
     standings: list[Standing]
     """Best first. An entrant that has not finished a game is left out."""
@@ -86,9 +97,11 @@ class Summary:
 def summarise(tournament: Tournament) -> Summary:
     """The results of a tournament that has finished at least one game."""
     names = [entrant.name for entrant in tournament.entrants]
-    played = {pair: each for pair, each in tournament.pairings.items() if each.score.sample.deals}
+    played = {
+        pair: each for pair, each in tournament.pairings.items() if each.score.sample.shuffles
+    }
     if not played:
-        raise ValueError("the tournament has not finished any game.")
+        raise ShkobbaError("the tournament has not finished any game.")
 
     wins = np.zeros((len(names), len(names), GROUPS))
     for (a, b), pairing in played.items():
@@ -117,7 +130,7 @@ def summarise(tournament: Tournament) -> Summary:
 
 
 def _standing(tournament: Tournament, entrant: int, rating: Estimate) -> Standing:
-    """It has no rank yet."""
+    """An entrant's figures over all its pairings. The caller fills in its rank."""
     scores = [
         (pairing.score, pair.index(entrant))
         for pair, pairing in tournament.pairings.items()
@@ -127,7 +140,7 @@ def _standing(tournament: Tournament, entrant: int, rating: Estimate) -> Standin
     def total(name: str, *, own: bool = True) -> Any:
         return sum(getattr(score, name)[team if own else 1 - team] for score, team in scores)
 
-    games = sum(2 * score.sample.deals for score, _ in scores)
+    games = sum(2 * score.sample.shuffles for score, _ in scores)
     rounds = sum(score.sample.rounds for score, _ in scores)
     scored, conceded = total("points") / rounds, total("points", own=False) / rounds
     habits = tournament.habits[entrant]
@@ -173,6 +186,8 @@ def _ratio(part: float, whole: float) -> float:
 
 def _plain(value: Any) -> Any:
     """An estimate becomes `key` and `key_ci95`. JSON has no NaN or infinity, so those are null."""
+    if isinstance(value, Rules):
+        return value.to_dict()
     if is_dataclass(value):
         value = {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, Mapping):

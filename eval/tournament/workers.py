@@ -154,6 +154,8 @@ def _outcome(worker: Worker[Any, Any], job: Any) -> Any:
         return worker.run(job)
     except ShkobbaError as error:
         return error
+    except MemoryError:
+        return MemoryError()
     except BaseException:
         return RuntimeError(f"a worker failed:\n{traceback.format_exc()}")
 

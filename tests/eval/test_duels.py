@@ -43,13 +43,36 @@ def test_a_cheap_agent_is_asked_for_whole_batches():
     assert np.mean(batches) > 100
 
 
-def test_an_illegal_action_is_never_replaced():
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        (lambda views: [0] * len(views), r"action 0 \(1d\) is not legal: the round opens"),
+        (lambda views: [-1] * len(views), "there is no action -1"),
+        (lambda views: None, "expected 1 whole numbers"),
+        (lambda views: [[1], [1, 2]], "expected one action a game"),
+    ],
+)
+def test_an_illegal_action_is_named_with_its_agent(answer, reason):
     class Stubborn(Agent):
         def act(self, views):
-            return np.zeros(len(views), dtype=np.int64)
+            return answer(views)
 
-    with pytest.raises(IllegalMoveError):
-        duel(Stubborn(), load_agent("random"), rounds=2)
+    with pytest.raises(IllegalMoveError, match=f'"Stubborn" gave no legal action: {reason}'):
+        duel("random", Stubborn(), rounds=2)
+
+
+def test_specs_plain_rules_and_objects_that_only_choose_play_as_agents_do():
+    class Borrower:
+        choose = load_agent("greedy").choose
+
+    expected = play("greedy", "counter", rules=Rules(players=4, cut=False), rounds=10)
+    assert duel(Borrower(), "counter", rules={"players": 4, "cut": False}, rounds=1e1) == expected
+
+
+@pytest.mark.parametrize(("side", "reason"), [(len, "takes an Agent"), (Agent, "not its class")])
+def test_what_cannot_play_is_refused(side, reason):
+    with pytest.raises(ShkobbaError, match=reason):
+        duel(side, "random", rounds=2)
 
 
 @pytest.mark.parametrize(
@@ -67,10 +90,12 @@ def test_a_wrong_length_or_seed_is_refused(settings, reason):
         play("random", "random", **settings)
 
 
-def test_a_longer_run_begins_with_the_same_deals_and_repeats_none():
+def test_a_longer_run_begins_with_the_same_shuffles_and_repeats_none():
     def seeds(rounds):
         schedule = Schedule.of(Rules(), rounds, None, 7)
-        return np.concatenate([schedule.deal_seeds(chunk) for chunk in schedule.chunks()]).tolist()
+        return np.concatenate(
+            [schedule.shuffle_seeds(chunk) for chunk in schedule.chunks()]
+        ).tolist()
 
     assert seeds(5000)[:150] == seeds(300)
     assert len(set(seeds(5000))) == 2500

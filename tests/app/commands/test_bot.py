@@ -55,6 +55,12 @@ def test_a_bad_line_gets_an_error_and_the_bot_goes_on(serve, line, reason):
     assert answer == ANSWER
 
 
+def test_a_view_is_read_by_its_own_rules_and_answered_in_numbers(serve):
+    rules = {"queen_is_eight": True, "cut": False, "win_by": 2}
+    view = view_with("8d 2c", "3s 5h") | {"rules": rules, "cut": None, "scores": [11, 10]}
+    assert serve(json.dumps(view).replace('"8d"', '"Qd"')) == [{"move": "8d:3s+5h"}]
+
+
 def test_the_manuals_view_gets_the_manuals_answer(serve):
     manual = (Path(__file__).parents[3] / "docs" / "evaluation.md").read_text("utf-8")
     view, answer = re.search(r"echo '(.*?)' \| shkobba bot greedy\n(.*?)\n", manual).groups()

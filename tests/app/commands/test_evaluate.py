@@ -1,11 +1,14 @@
 import json
 import os
+import re
+import shlex
 import signal
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
-from command_line import SHKOBBA, shkobba
+from command_line import SHKOBBA, disk_with_room_for, shkobba
 from faulty_bots import assert_none_is_left, faulty_bot, wait_until
 
 from shkobba_eval.tournament.workers import STOP_SIGNALS
@@ -30,13 +33,30 @@ def test_two_agents_get_a_conclusion_and_the_points_by_category():
     assert all(category in out for category in ("karta", "dinari", "hayya", "barmila", "shkobbas"))
 
 
-def test_a_large_field_fits_a_terminal_with_its_numbers_whole(monkeypatch):
-    monkeypatch.setenv("COLUMNS", "80")
-    arguments = ["greedy", *["random"] * 9, "--rounds", 2]
+@pytest.mark.parametrize("width", [40, 80])
+def test_a_large_field_fits_a_terminal_with_its_numbers_whole(monkeypatch, width):
+    monkeypatch.setenv("COLUMNS", str(width))
+    arguments = ["greedy", *["random"] * 7, "--rounds", 2]
     out, data = evaluate(*arguments).out, json.loads(evaluate(*arguments, "--json").out)
-    assert max(map(len, out.splitlines())) <= 80
-    assert all(f"{each['points_for']['karta']:.3f}" in out for each in data["standings"])
-    assert "#10" in out.partition("a round")[2]
+    assert max(map(len, out.splitlines())) <= width
+    for each in data["standings"]:
+        assert {f"{each['points_for']['karta']:.3f}", f"{each['rating']:+z.0f}"} < set(out.split())
+    assert "#8" in out.rpartition("a round")[2]
+
+
+def test_a_log_gets_the_progress_and_a_path_to_paste(tmp_path):
+    progress, where = evaluate(
+        "greedy", "random", "--rounds", 4, "--report", tmp_path / "a b"
+    ).err.splitlines()
+    assert progress.endswith("0 of 4 rounds")
+    assert shlex.split(where) == ["Report:", str(tmp_path / "a b" / "report.html")]
+
+
+def test_more_workers_than_the_memory_holds_are_refused_with_the_estimate(monkeypatch):
+    monkeypatch.setattr("shkobba_env.machine._machine_memory", lambda: 3e9)
+    run = evaluate("greedy", "random", "--rounds", "1e6", "--workers", 500)
+    assert run.status == 2
+    assert re.search(r"500 workers needs about 50\.0 GB of memory, and at most 3\.0 GB", run.err)
 
 
 def test_a_name_cannot_steer_the_terminal():
@@ -72,6 +92,7 @@ def test_the_sequential_test_gives_its_verdict():
         ("random --players 3", "2 or 4"),
         ("random --rule cut_show=false", 'Did you mean "cut_shown"?'),
         ("random --rule cut_shown", "KEY=VALUE"),
+        ("random --rule win_by=3", "must be 1 or 2"),
         ("random --target 21 --rule target=11", "given twice"),
         ("random --matches 2 --sprt-gap 0.5", "below 0.5"),
         ("random --move-timeout 0", "above 0 seconds"),
@@ -108,6 +129,17 @@ def test_a_full_disk_is_reported_and_the_results_are_still_printed():
     assert "PARTIAL RESULTS" in run.out
 
 
+def test_a_record_that_fills_the_disk_has_whole_lines_or_the_old_games(tmp_path):
+    arguments = ("greedy", "random", "--record", record := tmp_path / "games.jsonl", "--overwrite")
+    with disk_with_room_for(20_000):
+        assert "cannot write" in evaluate(*arguments).err
+    earlier = record.read_text()
+    assert len(list(map(json.loads, earlier.splitlines()))) == 16
+    with disk_with_room_for(5000):
+        assert "cannot write" in evaluate(*arguments, "--seed", 1).err
+    assert [path.read_text() for path in tmp_path.iterdir()] == [earlier]
+
+
 def test_a_bots_failure_is_reported_with_the_results_so_far(tmp_path):
     bot = faulty_bot(tmp_path, "crash", 400)
     run = evaluate(bot, "greedy", "--report", tmp_path / "report", "--json")
@@ -119,56 +151,70 @@ def test_a_bots_failure_is_reported_with_the_results_so_far(tmp_path):
     assert (saved["partial"], saved["games"]) == (True, 16)
 
 
+def stuck_tournament(folder):
+    """A command whose bot hangs once there are some results, and a way to wait for that."""
+    record, bot = folder / "games.jsonl", faulty_bot(folder, "hang", 400)
+    options = ["--move-timeout", "300", "--record", record, "--report", folder / "report"]
+    return ["eval", bot, "greedy", *options], lambda: wait_until(
+        lambda: (folder / "hanging").exists() and record.stat().st_size, 600
+    )
+
+
+def assert_stopped_and_saved(folder, status, out):
+    assert status == 130
+    assert out.startswith("PARTIAL RESULTS")
+    assert_none_is_left(folder)
+    saved = json.loads((folder / "report" / "results.json").read_text())
+    assert saved["partial"]
+    assert saved["games"] == len((folder / "games.jsonl").read_text().splitlines()) >= 16
+    assert "Partial results" in (folder / "report" / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("stop", STOP_SIGNALS, ids=lambda stop: stop.name)
+def test_a_signal_prints_and_saves_the_results_so_far(tmp_path, stop):
+    arguments, wait = stuck_tournament(tmp_path)
+    ours = threading.get_ident()
+    before = signal.signal(stop, signal.SIG_DFL)  # A test run in the background ignores some.
+    try:
+        threading.Thread(
+            target=lambda: (wait(), signal.pthread_kill(ours, stop)), daemon=True
+        ).start()
+        run = shkobba(*arguments, "--workers", 1)
+    finally:
+        signal.signal(stop, before)
+    assert_stopped_and_saved(tmp_path, run.status, run.out)
+
+
 @pytest.fixture
-def stuck_tournament(tmp_path):
-    """Starts the command, and returns once it has some results and its bot hangs."""
-    processes = []
-
-    def start(workers):
-        record, bot = tmp_path / "games.jsonl", faulty_bot(tmp_path, "hang", 400)
-        options = ["--workers", str(workers), "--move-timeout", "300", "--record", record]
-        process = subprocess.Popen(
-            [*SHKOBBA, "eval", bot, "greedy", *options, "--report", tmp_path / "report"],
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-            start_new_session=True,
-            # A test run in the background would pass on that it ignores these.
-            preexec_fn=lambda: [signal.signal(n, signal.SIG_DFL) for n in STOP_SIGNALS],
-        )
-        processes.append(process)
-        wait_until(lambda: (tmp_path / "hanging").exists() and record.stat().st_size, 600)
-        return process
-
-    yield start
-    for process in processes:
+def stuck_workers(tmp_path):
+    arguments, wait = stuck_tournament(tmp_path)
+    process = subprocess.Popen(
+        [*SHKOBBA, *arguments, "--workers", "2"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: [signal.signal(n, signal.SIG_DFL) for n in STOP_SIGNALS],
+    )
+    try:
+        wait()
+        yield process
+    finally:
         process.kill()
         process.communicate()
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("workers", "stop"),
-    [(1, signal.SIGINT), (2, signal.SIGINT), (1, signal.SIGTERM), (2, signal.SIGHUP)],
-)
-def test_ctrl_c_prints_and_saves_the_results_so_far(tmp_path, stuck_tournament, workers, stop):
-    process = stuck_tournament(workers)
-    os.killpg(process.pid, stop)  # A terminal signals the workers too.
-    out, err = process.communicate(timeout=60)
-    assert process.returncode == 130
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGHUP], ids=lambda stop: stop.name)
+def test_workers_leave_a_signal_to_the_command(tmp_path, stuck_workers, stop):
+    os.killpg(stuck_workers.pid, stop)  # A terminal signals the workers too.
+    out, err = stuck_workers.communicate(timeout=60)
     assert "Traceback" not in err
-    assert out.startswith("PARTIAL RESULTS")
-    assert_none_is_left(tmp_path)
-
-    saved = json.loads((tmp_path / "report" / "results.json").read_text())
-    assert saved["partial"]
-    assert saved["games"] == len((tmp_path / "games.jsonl").read_text().splitlines()) >= 16
-    assert "Partial results" in (tmp_path / "report" / "report.html").read_text("utf-8")
+    assert_stopped_and_saved(tmp_path, stuck_workers.returncode, out)
 
 
 @pytest.mark.slow
-def test_workers_stop_their_bots_even_if_the_command_is_killed(tmp_path, stuck_tournament):
-    process = stuck_tournament(2)
-    process.kill()
-    process.communicate(timeout=60)  # The workers hold the pipes until they end.
+def test_workers_stop_their_bots_even_if_the_command_is_killed(tmp_path, stuck_workers):
+    stuck_workers.kill()
+    stuck_workers.communicate(timeout=60)  # The workers hold the pipes until they end.
     assert_none_is_left(tmp_path)

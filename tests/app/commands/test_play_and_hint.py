@@ -66,6 +66,27 @@ def test_a_hint_lists_every_legal_move_with_the_best_first(tmp_path):
     assert "Q♣ takes 4♣ 5♦" in shkobba("hint", tmp_path / "view.json", "--agent", "greedy").out
 
 
+def test_where_the_queen_is_eight_it_is_shown_and_typed_so(monkeypatch, tmp_path):
+    position = game_with("8h 9c", "4c 5d").position() | {"rules": {"queen_is_eight": True}}
+    game, out = Game.from_position(position), Console(record=True, width=200)
+    typing(monkeypatch, "Qh")
+    assert str(ask_move(game, out, print)) == "8h"
+    assert "[1] Q♥   [2] J♣ takes 4♣ 5♦" in out.export_text()
+
+    (tmp_path / "view.json").write_text(json.dumps(game.view(game.turn)).replace('"9c"', '"Jc"'))
+    hint = shkobba("hint", tmp_path / "view.json", "--agent", "greedy").out
+    assert re.search(r"J♣ takes 4♣ 5♦ +9c:4c\+5d", hint)
+
+
+def test_a_match_follows_the_rule_options(monkeypatch):
+    typing(monkeypatch, *["1"] * 1000)
+    rules = ["--target", 1, "--rule", "cut=false", "--rule", "win_by=2"]
+    out = shkobba("play", "greedy", "--coach", "greedy", "--seed", 1, *rules).out
+    ours, theirs = re.search(r"the match, (\d+)–(\d+)", out).groups()
+    assert abs(int(ours) - int(theirs)) >= 2
+    assert "keep" not in out
+
+
 def test_a_hint_for_the_wrong_seat_names_the_file(tmp_path):
     (tmp_path / "view.json").write_text(json.dumps(Game(seed=0).view(1)))
     run = shkobba("hint", tmp_path / "view.json")

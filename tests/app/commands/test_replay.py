@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 from command_line import shkobba
@@ -66,6 +67,19 @@ def test_a_faulty_line_is_named_and_may_be_passed_over(games, tmp_path, line, re
         assert re.search(f"faulty.jsonl, line 2: .*{reason}", run.err)
     assert "Checked" not in stopped.out
     assert "Checked 4 games" in went_on.out
+
+
+def test_a_card_that_the_record_leaves_out_is_shown_as_unknown():
+    run = shkobba("replay", Path(__file__).parents[2] / "data/dropout.jsonl", "--agent", "greedy")
+    assert re.search(r"8 +north +Q♠ \? \? +5♠ 6♣ Q♥ +Q♠ takes Q♥ *\n 9", run.out)
+    assert "all 47 moves are legal" in run.out
+
+
+def test_a_game_is_shown_by_its_own_rules(tmp_path):
+    round_ = {"table": ["3s", "4h", "Qc", "Kc"], "deals": [[["8d"], []]], "moves": ["Qd:8c"]}
+    record = {"version": 1, "rules": {"cut": False, "queen_is_eight": True}, "rounds": [round_]}
+    (path := tmp_path / "game.json").write_text(json.dumps(record))
+    assert re.search(r"─ \n 1 +seat 0 .* Q♦ takes Q♣", shkobba("replay", path).out)
 
 
 def test_a_missing_file_is_named(tmp_path):

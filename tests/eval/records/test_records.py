@@ -72,8 +72,8 @@ def test_a_recorded_match_plays_again_to_the_same_end(rules):
 @pytest.mark.parametrize("rules", [{}, {"players": 4, "cut_shown": False}, {"cut": False}], ids=str)
 def test_a_turn_has_the_view_that_the_mover_was_shown(rules, tmp_path):
     schedule = Schedule.of(Rules(target=5, **rules), None, 2, seed=0)
-    batch = DuelBatch(([load_agent("greedy")], [load_agent("random")]), schedule, range(1))
-    recorder, shown = Recorder(batch, ["A", "B"]), [[], []]
+    batch = DuelBatch(([load_agent("greedy")], [load_agent("random")]), schedule, range(1), "AB")
+    recorder, shown = Recorder(batch), [[], []]
     for turn in batch.turns(singly=True):
         recorder.watch(turn)
         shown[turn.rows[0]].append(("AB"[turn.team], view_to_dict(turn.views[0]), turn.actions[0]))

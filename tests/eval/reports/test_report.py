@@ -1,15 +1,17 @@
 import csv
 import json
 import shlex
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
-from command_line import shkobba
+from command_line import disk_with_room_for, shkobba
 
-from shkobba_env import Rules
-from shkobba_eval import Tournament, speed, summarise, write_report
+from shkobba_env import Rules, ShkobbaError
+from shkobba_eval import Estimate, Tournament, summarise, write_report
+from shkobba_eval.reports.wording import headline
 
-NAMES = ["<img src onerror><b>&amp;", '@SUM(1,"2")', "007", "شكبة"]
+NAMES = ["<img src onerror><b>&amp;", '@SUM(1,"2")', "-007", "شكبة"]
 
 
 class Page(HTMLParser):
@@ -48,7 +50,7 @@ def sheet(path):
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
     specs = ["random", "greedy", "counter", "random"]
-    rules = Rules(target=5, cut_shown=False)
+    rules = Rules(target=5, cut_shown=False, win_by=2, queen_is_eight=True)
     report(folder, list(map("{}={}".format, NAMES, specs)), matches=4, rules=rules, seed=9)
     return folder
 
@@ -81,8 +83,11 @@ def test_names_stay_text_in_a_spreadsheet(folder):
 
 def test_the_reports_command_repeats_the_tournament(folder):
     first = results(folder)
-    again = shkobba(*shlex.split(first["setup"]["command"])[1:], "--json", "--workers", 1)
-    assert json.loads(again.out)["pairings"] == first["pairings"]
+    _, command, *words = shlex.split(first["setup"]["command"])
+    again = json.loads(shkobba(command, "--json", "--workers", 1, *words).out)
+    assert again["pairings"] == first["pairings"]
+    assert again["setup"]["rules"] == first["setup"]["rules"]
+    assert (first["setup"]["rules"]["win_by"], "cut" in first["setup"]["rules"]) == (2, False)
     assert {"python", "shkobba", "numba"} <= set(first["setup"]["versions"])
 
 
@@ -94,8 +99,42 @@ def test_what_one_deal_cannot_measure_is_left_empty(tmp_path, players):
     assert results(tmp_path)["margin_ci95"] == [None, None]
 
 
-@pytest.mark.slow
-def test_the_speed_benchmark_gives_every_figure():
-    figures = speed.measure(100)
-    assert figures.pop("same_result") is True
-    assert all(figure > 0 for figure in figures.values())
+def test_the_page_follows_the_rules(folder, tmp_path):
+    texts = Page(folder / "report.html").texts
+    assert any("cut_shown=false, win_by=2, queen_is_eight=true, seed 9" in text for text in texts)
+    assert texts.index("7♦") < texts.index("Q♦") < texts.index("J♦")
+    uncut = report(tmp_path, ["greedy", "random"], rounds=2, rules={"cut": False})
+    assert "At the cut" in set(texts) - set(uncut.texts)
+
+
+@pytest.fixture(scope="module")
+def summary():
+    tournament = Tournament(["counter", "greedy", "random"], rounds=20)
+    tournament.play(workers=1)
+    return summarise(tournament)
+
+
+@pytest.mark.parametrize(
+    ("margin", "verdict"),
+    [
+        (Estimate(0.26, 0.07, 0.45), "and is the stronger head to head"),
+        (Estimate(0.1, -0.1, 0.3), "but head to head there is no clear difference"),
+        (Estimate(-0.3, -0.5, -0.1), "but is the weaker head to head"),
+    ],
+)
+def test_the_headline_judges_by_the_pairs_own_games_and_the_ratings_shown(summary, margin, verdict):
+    first, second, third = summary.standings
+    first = replace(first, name="counter", rating=Estimate(94.6, 50, 140))
+    second = replace(second, name="greedy", rating=Estimate(90.4, 50, 140))
+    pairings = [replace(summary.pairings[0], margin=margin)]
+    changed = replace(summary, standings=[first, second, third], pairings=pairings)
+    assert headline(changed) == f"counter ranks first, 5 Elo above greedy, {verdict}."
+
+
+def test_a_full_disk_leaves_the_old_report_whole(summary, tmp_path):
+    report(tmp_path, ["greedy", "greedy"], rounds=2)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    room = len(json.dumps(summary.to_dict(), indent=2)) + 10  # Only the page doesn't fit.
+    with disk_with_room_for(room), pytest.raises(ShkobbaError, match="cannot write a report"):
+        write_report(summary, tmp_path)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -21,40 +21,45 @@ def covers(estimate, truth):
     return estimate.low <= truth <= estimate.high
 
 
-def single_rounds(generator, deals, margin):
-    """A deal's luck helps A in one game and B in the other. One game in 100 is ten diamonds."""
-    luck = generator.integers(-3, 4, deals) * np.array([[1], [-1]])
-    skill = generator.poisson(2 + margin / 2, (2, deals)) - generator.poisson(
-        2 - margin / 2, (2, deals)
+def single_rounds(generator, shuffles, margin):
+    """Luck helps A in one game of a pair and B in the other. One game in 100 is ten diamonds."""
+    luck = generator.integers(-3, 4, shuffles) * np.array([[1], [-1]])
+    skill = generator.poisson(2 + margin / 2, (2, shuffles)) - generator.poisson(
+        2 - margin / 2, (2, shuffles)
     )
-    leads = luck + skill + generator.choice([-10, 0, 10], (2, deals), p=[0.005, 0.99, 0.005])
-    return Sample.of(leads.sum(axis=0), np.full(deals, 2), (1 + np.sign(leads)).sum(axis=0))
+    leads = luck + skill + generator.choice([-10, 0, 10], (2, shuffles), p=[0.005, 0.99, 0.005])
+    return np.array([leads.sum(axis=0), np.full(shuffles, 2), (1 + np.sign(leads)).sum(axis=0)])
 
 
-def won_games(generator, deals, win_rate):
-    """In half the deals, A's luck in one game is B's in the other: the two are not independent."""
-    draws = generator.random((2, deals))
-    draws[1] = np.where(generator.random(deals) < 0.5, 1 - draws[0], draws[1])
+def won_games(generator, shuffles, win_rate):
+    """In half the pairs, A's luck in one game is B's in the other: the two are not independent."""
+    draws = generator.random((2, shuffles))
+    draws[1] = np.where(generator.random(shuffles) < 0.5, 1 - draws[0], draws[1])
     return (draws < win_rate).sum(axis=0)
 
 
-def matches(generator, deals, win_rate, margin=0.0):
-    rounds = generator.integers(6, 16, deals)
+def matches(generator, shuffles, win_rate, margin=0.0):
+    rounds = generator.integers(6, 16, shuffles)
     leads = generator.poisson((3 + margin) * rounds) - generator.poisson(3 * rounds)
-    return Sample.of(leads, rounds, 2 * won_games(generator, deals, win_rate))
+    return np.array([leads, rounds, 2 * won_games(generator, shuffles, win_rate)])
 
 
-@pytest.mark.parametrize("deals", [10, 500])
-def test_a_margins_interval_covers_the_truth_19_times_in_20(deals):
+def samples_of(columns, count):
+    return [Sample.of(*part) for part in np.hsplit(columns, count)]
+
+
+@pytest.mark.parametrize("shuffles", [10, 500])
+def test_a_margins_interval_covers_the_truth_19_times_in_20(shuffles):
     generator = np.random.default_rng(0)
-    hits = [covers(single_rounds(generator, deals, 0.4).margin(), 0.4) for _ in range(2000)]
+    samples = samples_of(single_rounds(generator, 2000 * shuffles, 0.4), 2000)
+    hits = [covers(each.margin(), 0.4) for each in samples]
     assert 0.935 < np.mean(hits) < 0.965
 
 
-@pytest.mark.parametrize(("deals", "win_rate"), [(40, 0.5), (40, 0.9), (500, 0.6)])
-def test_the_intervals_of_matches_cover_the_truth_19_times_in_20(deals, win_rate):
+@pytest.mark.parametrize(("shuffles", "win_rate"), [(40, 0.5), (40, 0.9), (500, 0.6)])
+def test_the_intervals_of_matches_cover_the_truth_19_times_in_20(shuffles, win_rate):
     generator = np.random.default_rng(1)
-    samples = [matches(generator, deals, win_rate, margin=0.5) for _ in range(2000)]
+    samples = samples_of(matches(generator, 2000 * shuffles, win_rate, margin=0.5), 2000)
     assert 0.93 < np.mean([covers(each.win_rate(), win_rate) for each in samples]) < 0.97
     assert 0.93 < np.mean([covers(each.margin(), 0.5) for each in samples]) < 0.97
 
@@ -72,7 +77,7 @@ def test_winning_every_game_is_not_taken_for_certainty():
     assert 0.75 < win_rate.low < 0.9
 
 
-def test_one_deal_gives_no_interval():
+def test_one_shuffle_gives_no_interval():
     sample = Sample.of(np.array([3]), np.array([2]), np.array([4]))
     assert sample.margin() == Estimate(1.5, -np.inf, np.inf)
 
@@ -80,18 +85,19 @@ def test_one_deal_gives_no_interval():
 def sequential_runs(test, whole_match, lead, runs=400):
     """The verdicts and the games played, looking as often as a tournament does."""
     generator = np.random.default_rng(2)
-    verdicts, games = Counter(), []
+    verdicts, games, unused = Counter(), [], np.empty((3, 0))
     for _ in range(runs):
         sample = Sample()
         for chunk in Schedule.of(Rules(), 10**6, None, 0).chunks():
-            if whole_match:
-                sample += matches(generator, len(chunk), 0.5 + lead)
-            else:
-                sample += single_rounds(generator, len(chunk), lead)
+            if unused.shape[1] < len(chunk):
+                draw = matches if whole_match else single_rounds
+                unused = draw(generator, 50_000, 0.5 * whole_match + lead)
+            sample += Sample.of(*unused[:, : len(chunk)])
+            unused = unused[:, len(chunk) :]
             if verdict := test.verdict(sample, whole_match):
                 break
         verdicts[verdict] += 1 / runs
-        games.append(2 * sample.deals)
+        games.append(2 * sample.shuffles)
     return verdicts, np.mean(games)
 
 
@@ -120,11 +126,11 @@ def test_a_sequential_test_that_could_not_end_is_refused(settings):
         SequentialTest(**settings)
 
 
-def round_robin(generator, ratings, deals):
-    wins = np.zeros((len(ratings), len(ratings), deals))
+def round_robin(generator, ratings, shuffles):
+    wins = np.zeros((len(ratings), len(ratings), shuffles))
     for a, b in combinations(range(len(ratings)), 2):
         chance = 1 / (1 + 10 ** ((ratings[b] - ratings[a]) / 400))
-        wins[a, b] = won_games(generator, deals, chance)
+        wins[a, b] = won_games(generator, shuffles, chance)
         wins[b, a] = 2 - wins[a, b]
     return wins
 
@@ -136,13 +142,13 @@ def test_the_ratings_come_back():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("deals", [20, 200])
-def test_the_ratings_intervals_cover_the_truth_19_times_in_20(deals):
+@pytest.mark.parametrize(("groups", "size"), [(20, 1), (25, 8)])
+def test_the_ratings_intervals_cover_the_truth_19_times_in_20(groups, size):
     generator, truth = np.random.default_rng(4), [120, 0, -120]
-    hits = [
-        list(map(covers, rate(round_robin(generator, truth, deals), seed), truth))
-        for seed in range(300)
-    ]
+    hits = []
+    for seed in range(300):
+        wins = round_robin(generator, truth, groups * size).reshape(3, 3, groups, size).sum(axis=3)
+        hits += map(covers, rate(wins, seed), truth)
     assert 0.925 < np.mean(hits) < 0.985
 
 

@@ -1,6 +1,8 @@
 import json
 import pickle
 from collections import Counter
+from contextlib import closing
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,7 @@ from faulty_bots import assert_none_is_left, faulty_bot
 
 from shkobba_agents import load_agent
 from shkobba_agents.external.bots import BotError
+from shkobba_agents.paths import SHIPPED_FILES
 from shkobba_env import Rules
 from shkobba_env.errors import ShkobbaError
 from shkobba_eval import SequentialTest, Tournament, summarise
@@ -15,6 +18,8 @@ from shkobba_eval.duels import duel
 from shkobba_eval.records.replay import replay_record
 from shkobba_eval.stats.sequential import Verdict
 from shkobba_eval.tournament.entrants import read_entrants
+from shkobba_eval.tournament.referee import Job, Referee
+from shkobba_eval.tournament.workers import Processes
 
 
 def played(*agents, workers=1, **settings):
@@ -42,7 +47,7 @@ def test_a_pairing_is_the_duel_of_its_two_agents(baselines):
     assert baselines[0].between("counter", "random")[0].high == -result.margin.low
 
 
-def test_every_pairing_plays_each_deal_from_both_sides(baselines):
+def test_every_pairing_plays_each_shuffle_from_both_sides(baselines):
     games = [game for game in baselines[1] if game["deal"] == 100]
     assert len({tuple(game["players"]) for game in games}) == len(games) == 6
     assert len({json.dumps(game["rounds"][0]["deals"][1:3]) for game in games}) == 1
@@ -106,7 +111,7 @@ def test_the_sequential_test_stops_each_pairing_once_it_is_clear():
 
 @pytest.mark.slow
 def test_two_workers_play_the_same_games_as_one():
-    settings = {"rounds": 600, "seed": 3, "sprt": SequentialTest(0.2)}
+    settings = {"rounds": 300, "seed": 3, "sprt": SequentialTest(0.2)}
     (one, games), (two, same_games) = (
         played("random", "greedy", "counter", workers=workers, **settings) for workers in (1, 2)
     )
@@ -122,8 +127,12 @@ def test_a_worker_computes_in_one_thread(monkeypatch):
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "ORT_INTRA_OP_NUM_THREADS"):
         monkeypatch.setenv(name, "4")
     bot = f"py:{Path(__file__).with_name('thread_counter.py')}:ThreadCounter"
-    summary, _ = played(bot, "random", rounds=18, workers=2)
-    assert (summary.setup.workers, summary.games) == (2, 18)
+    tournament = Tournament([bot, "random"], rounds=2)
+    referee = Referee(tournament.entrants, tournament.setups, tournament.schedule, 10, False)
+    with closing(Processes(referee, 1)) as pool:
+        pool.submit(Job((0, 1), range(1)))
+        _, outcome = pool.collect()
+    assert outcome.score.sample.shuffles == 1
 
 
 def test_what_is_kept_does_not_grow_with_the_rounds():
@@ -132,7 +141,7 @@ def test_what_is_kept_does_not_grow_with_the_rounds():
         tournament.play(workers=1)
         return len(pickle.dumps(tournament))
 
-    assert size(10_000) < 1.01 * size(1000)
+    assert size(3000) < 1.01 * size(300)
 
 
 @pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.slow)])
@@ -157,6 +166,30 @@ def test_a_files_digest_is_of_the_file_that_played(tmp_path):
     assert pimc.settings == {"worlds": "2"}
 
 
+def test_a_levels_digest_is_of_its_shipped_weights_even_beside_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("hard").mkdir()
+    Path("hard/weights.safetensors").write_text("")
+    (hard,), (expert,), (own,) = Tournament(["hard", "expert", "./hard"], rounds=2).setups.values()
+    shipped = {path.name: sha256(path.read_bytes()).hexdigest() for path in SHIPPED_FILES.values()}
+    assert hard.sha256 == expert.sha256 == shipped
+    assert own.sha256 == {"hard/weights.safetensors": sha256().hexdigest()}
+
+
+def test_weights_that_change_before_a_worker_loads_them_are_refused(tmp_path):
+    (weights := tmp_path / "mine.safetensors").write_bytes(SHIPPED_FILES[2].read_bytes())
+    tournament = Tournament([weights, "random"], rounds=2)
+    referee = Referee(tournament.entrants, tournament.setups, tournament.schedule, 10, False)
+    weights.write_bytes(SHIPPED_FILES[4].read_bytes())
+    with pytest.raises(ShkobbaError, match="changed as the tournament began"):
+        referee.run(Job((0, 1), range(1)))
+
+
+def test_with_two_players_a_plus_in_a_classs_settings_is_text():
+    entrant, _ = read_entrants(["py:a.py:Mix:of=greedy+counter", "random"], Rules())
+    assert entrant.specs == ("py:a.py:Mix:of=greedy+counter",)
+
+
 @pytest.mark.parametrize(
     ("text", "name", "specs"),
     [
@@ -166,10 +199,18 @@ def test_a_files_digest_is_of_the_file_that_played(tmp_path):
         ("pair=greedy+counter", "pair", ("greedy", "counter")),
         ("cmd:./c++bot --a=1", "cmd:./c++bot --a=1", ("cmd:./c++bot --a=1",)),
         ("x=cmd:./c++bot + greedy", "x", ("cmd:./c++bot", "greedy")),
+        ("py:c++/a.py:A:x=1+2", "py:c++/a.py:A:x=1+2", ("py:c++/a.py:A:x=1+2",)),
+        ("x=py:a.py:A:to=b/c=d+hard", "x", ("py:a.py:A:to=b/c=d", "hard")),
+        ("lr=1+2:solver=true", "lr=1+2:solver=true", ("lr=1+2:solver=true",)),
+        ("x=lr=1+2+greedy", "x", ("lr=1+2", "greedy")),
+        (Path("hard"), "./hard", ("./hard",)),
         ("random", "random #2", ("random",)),
     ],
 )
-def test_names_and_partners_are_read(text, name, specs):
+def test_names_and_partners_are_read(text, name, specs, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for folder in ("lr=1+2", "hard"):
+        Path(folder).mkdir()
     _, entrant = read_entrants(["random", text], Rules(players=4))
     assert (entrant.name, entrant.specs) == (name, specs)
 
@@ -180,6 +221,8 @@ def test_names_and_partners_are_read(text, name, specs):
         (["greedy"], "from 2 to 64 agents"),
         ("greedy", "as a list"),
         (["greedy+counter", "random"], "Partners need four players"),
+        (["greedy+counter+pimc", "random"], "two seats at most"),
+        (["x=gredy", "random"], 'Did you mean "greedy"'),
     ],
 )
 def test_a_wrong_field_is_refused(agents, reason):

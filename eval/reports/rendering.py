@@ -1,0 +1,27 @@
+"""Filling in the templates, in which every value is text unless a template says otherwise."""
+
+import re
+from typing import Any
+
+
+def render(template: str, **values: Any) -> str:
+    """A file of `templates/`, escaped as HTML or, if its name ends in `.md`, as Markdown."""
+    from jinja2 import Environment, PackageLoader, StrictUndefined  # Only reports need it.
+
+    is_markdown = template.endswith(".md")
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=not is_markdown,
+        finalize=_as_markdown if is_markdown else None,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["f"] = format
+    return environment.get_template(template).render(values)
+
+
+def _as_markdown(value: Any) -> str:
+    """One line, in which no character starts emphasis, code, a link, a tag or a formula."""
+    return re.sub(r"[\\`*_\[\]<>&#|~$:@]|(?<=www)\.", r"\\\g<0>", " ".join(str(value).split()))

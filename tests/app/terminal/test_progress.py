@@ -1,0 +1,28 @@
+import io
+import sys
+
+from faulty_bots import wait_until
+
+from shkobba_app.terminal import progress
+from shkobba_app.terminal.progress import Progress
+
+
+def test_a_log_gets_lines_while_the_work_is_silent(monkeypatch):
+    monkeypatch.setattr(progress, "LINE_SECONDS", 0.01)
+    monkeypatch.setattr(sys, "stderr", log := io.StringIO())
+    with Progress("Compiling") as shown:
+        assert log.getvalue() == "0:00:00  Compiling\n"
+        shown.update("1 of 4 [red]rounds", 1, 4)
+        wait_until(lambda: log.getvalue().count(" 25%  1 of 4 [red]rounds\n") >= 2, seconds=10)
+
+
+def test_a_closed_log_does_not_stop_the_work(monkeypatch):
+    class Closed(io.StringIO):
+        def write(self, text):
+            attempts.append(text)
+            raise BrokenPipeError
+
+    attempts = []
+    monkeypatch.setattr(sys, "stderr", Closed())
+    with Progress("Playing"):
+        assert attempts == ["0:00:00  Playing"]
