@@ -1,7 +1,8 @@
-"""Improving agents: PPO, search training and best responses."""
+"""Improving agents: PPO, search training, imitation and best responses."""
 
 from shkobba_train.config.reading import load_config
 from shkobba_train.config.schema import Config
+from shkobba_train.method import Method
 from shkobba_train.run import Run, train
 
-__all__ = ["Config", "Run", "load_config", "train"]
+__all__ = ["Config", "Method", "Run", "load_config", "train"]

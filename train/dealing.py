@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from shkobba_agents.payoffs import ROUND_ONLY
+from shkobba_agents.payoffs import OUTCOMES, ROUND_ONLY, outcomes_of
 from shkobba_env.engine.matches import new_games, open_rounds
 from shkobba_env.engine.random import draw_seeds
-from shkobba_env.engine.records import Records
+from shkobba_env.engine.records import Floats, Ints, Records
 from shkobba_env.rules import OPTIONS
 from shkobba_train.config.schema import Config
 
@@ -15,8 +15,12 @@ ROUND_SHARE = 0.15
 OPENING_SHARE = 0.15
 """The share of match rounds that start from 0–0, as every match does."""
 
+OVERTIME = 2
+"""How far past the target the stages of a match go, where it must be won by two."""
+
 
 def deal_rounds(config: Config, size: int, random: np.random.Generator) -> Records:
+    """Game records that stand before the first move of a round."""
     games = new_games(config.rules.build(), draw_seeds(random, size))
     states, play = games["state"], config.play
     rules = states["rules"]
@@ -28,12 +32,33 @@ def deal_rounds(config: Config, size: int, random: np.random.Generator) -> Recor
     targets = np.full(size, ROUND_ONLY)
     if play.goal == "match":
         targets = random.choice(play.targets or [config.rules.target], size)
-        # Scores rise together, so the two sides are seldom very far apart.
-        stage = random.random((size, 1)) * targets[:, None]
-        scores = random.normal(stage, np.sqrt(1 + stage / 2), (size, 2))
-        scores[random.random(size) < OPENING_SHARE] = 0
-        targets[random.random(size) < ROUND_SHARE] = ROUND_ONLY
-        states["scores"] = scores.clip(0, np.maximum(0, targets[:, None] - 1)).round()
+        states["scores"] = _draw_scores(targets, config.rules.win_by, random)
+        for_the_round = random.random(size) < ROUND_SHARE
+        targets[for_the_round], states["scores"][for_the_round] = ROUND_ONLY, 0
     rules["target"] = targets
     open_rounds(games)
     return games
+
+
+def _draw_scores(targets: Ints, win_by: int, random: np.random.Generator) -> Ints:
+    """A score `(games, 2)` for each match, at which neither side has won it yet.
+
+    Scores rise together, so both are drawn around one stage of the match.
+    """
+    size, targets = len(targets), targets[:, None]
+    stage = random.random((size, 1)) * (targets + OVERTIME * (win_by - 1))
+    scores = random.normal(stage, np.sqrt(1 + stage / 2), (size, 2)).round().astype(np.int64)
+    scores[random.random(size) < OPENING_SHARE] = 0
+    highest = targets - 1
+    if win_by > 1:  # A side may be at the target or past it, with too small a lead.
+        highest = np.maximum(highest, scores.clip(0).min(axis=1, keepdims=True) + win_by - 1)
+    return scores.clip(0, highest)
+
+
+def count_outcomes(games: Records) -> Floats:
+    """How many of these finished rounds ended each way, by the starter's points and the other's."""
+    outcomes = outcomes_of(games["result"])
+    first, rows = games["state"]["starter"] & 1, np.arange(len(games))
+    counts = np.zeros(OUTCOMES, dtype=np.float32)
+    np.add.at(counts, (outcomes[rows, first], outcomes[rows, 1 - first]), 1)
+    return counts

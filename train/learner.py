@@ -1,17 +1,20 @@
 """The network in training, with its optimiser and the running average of its weights."""
 
 from copy import deepcopy
+from math import exp, isfinite
 from typing import Any
 
-import numpy as np
 import torch
 from numpy.typing import NDArray
+from safetensors.torch import load, save
 from torch import Tensor
 
 from shkobba_agents.candidates import Candidates
-from shkobba_agents.models.network import Network
+from shkobba_agents.models.trainable import Inputs, Trainable
 from shkobba_agents.models.weights import with_prefix
+from shkobba_env.engine.records import Floats
 from shkobba_env.errors import ShkobbaError
+from shkobba_train.adam import Adam
 from shkobba_train.config.schema import Optimisation
 from shkobba_train.distributed.process_group import ProcessGroup
 
@@ -23,23 +26,25 @@ class Learner:
     """`network` plays and learns. `average` is what a run evaluates and publishes."""
 
     def __init__(
-        self, network: Network, settings: Optimisation, averaging: float, group: ProcessGroup
+        self, network: Trainable, settings: Optimisation, averaging: float, group: ProcessGroup
     ) -> None:
-        self.network = network
+        self.network, self.settings = network, settings
         self.average = deepcopy(network) if averaging else network
-        self._settings, self._averaging, self._group = settings, averaging, group
-        self._parameters = [each for each in network.parameters() if each.requires_grad]
-        # All the gradients are views of one tensor, to be shared and clipped in one go.
-        sizes = [parameter.numel() for parameter in self._parameters]
-        self._gradient = torch.zeros(sum(sizes), device=network.outcomes.device)
-        for parameter, part in zip(
-            self._parameters, torch.split(self._gradient, sizes), strict=True
-        ):
-            parameter.grad = part.view_as(parameter)
-        self._optimiser = torch.optim.Adam(self._parameters, eps=1e-6, fused=True)
+        self._averaging, self._group = averaging, group
+        self._optimiser = Adam([each for each in network.parameters() if each.requires_grad])
+        self._learning_rate = settings.learning_rate
 
     def tensor(self, array: NDArray[Any]) -> Tensor:
-        return torch.from_numpy(array).to(self._gradient.device)
+        """An array as a tensor on the network's device."""
+        return self.network.tensor(array)
+
+    def outputs(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
+        """Each candidate's logit and value, `(rows,)`, in train mode and with gradients."""
+        self.network.train()
+        try:
+            return self.network.outputs(inputs)
+        finally:
+            self.network.eval()
 
     def log_policy(self, logits: Tensor, candidates: Candidates) -> Tensor:
         """The log-softmax within each turn. Only legal moves have rows, so all of it is finite."""
@@ -49,32 +54,33 @@ class Learner:
         return shifted - zeros.index_add(0, turns, shifted.exp()).log().index_select(0, turns)
 
     def set_learning_rate(self, progress: float) -> float:
-        rate = anneal(self._settings.learning_rate, self._settings.final_learning_rate, progress)
-        self._optimiser.param_groups[0]["lr"] = rate
-        return rate
+        """Set the rate for this share of the run, and return it."""
+        settings = self.settings
+        self._learning_rate = anneal(settings.learning_rate, settings.final_learning_rate, progress)
+        return self._learning_rate
 
     def step(self, loss: Tensor) -> None:
-        """One step down the mean of all the workers' losses."""
-        self._gradient.zero_()
+        """Take one step down the mean of all the workers' losses, with its gradient clipped."""
+        own = self._optimiser.gradient.zero_()
         loss.backward()  # type: ignore[no-untyped-call]
-        gradient = self._group.add_up(self._gradient)
-        norm = float(gradient.norm()) / self._group.size
-        if not np.isfinite(norm):
+        total = self._group.add_up(own)
+        norm = float(total.norm()) / self._group.size
+        if not isfinite(norm):
             raise ShkobbaError(
                 "the loss is no longer a finite number, so training stopped. The last checkpoint "
                 "is whole. A lower learning rate may help; so may a look at your own code."
             )
-        scale = min(1.0, self._settings.max_gradient_norm / max(norm, 1e-12)) / self._group.size
-        torch.mul(gradient, scale, out=self._gradient)
-        self._optimiser.step()
+        scale = min(1.0, self.settings.max_gradient_norm / max(norm, 1e-12)) / self._group.size
+        torch.mul(total, scale, out=own)
+        self._optimiser.step(self._learning_rate)
 
     @torch.no_grad()
-    def finish_update(self, update: int, outcomes: NDArray[np.float32]) -> None:
-        """Count how this update's rounds ended, and move the average."""
+    def finish_update(self, update: int, outcomes: Floats) -> None:
+        """Count how this update's rounds ended, and move the average towards the network."""
         counts = self._group.add_up(self.tensor(outcomes))
-        self.network.outcomes.mul_(float(np.exp(-float(counts.sum()) / OUTCOME_MEMORY))).add_(
-            counts
-        )
+        self.network.outcomes.mul_(exp(-float(counts.sum()) / OUTCOME_MEMORY)).add_(counts)
+        if self._group.size > 1 and self.network.spec.code:
+            self._take_leaders_buffers()
         if self.average is not self.network:
             keep = min(self._averaging, update / (update + 10))  # Soon forgets the first weights.
             for mean, now in zip(self.average.parameters(), self.network.parameters(), strict=True):
@@ -82,20 +88,29 @@ class Learner:
             for kept, latest in zip(self.average.buffers(), self.network.buffers(), strict=True):
                 kept.copy_(latest)
 
+    def _take_leaders_buffers(self) -> None:
+        """A layer such as batch norm keeps statistics, and a checkpoint holds only the leader's."""
+        stored = self.network.state_dict().keys() - {"outcomes"}
+        if buffers := {name: each for name, each in self.network.named_buffers() if name in stored}:
+            copies = {name: each.cpu().contiguous().clone() for name, each in buffers.items()}
+            leaders = self._group.exchange(save(copies) if self._group.leads else b"")[0]
+            for name, tensor in load(leaders).items():
+                buffers[name].copy_(tensor)
+
     def state_dict(self) -> dict[str, Tensor]:
         """All but the average, which a checkpoint holds as its network."""
-        state = {f"live.{name}": each.clone() for name, each in self.network.state_dict().items()}
-        for index, moments in self._optimiser.state_dict()["state"].items():
-            state |= {f"adam.{index}.{name}": each for name, each in moments.items()}
-        return state
+        parts = {"live": self.network.state_dict(), "adam": self._optimiser.state_dict()}
+        return {
+            f"{prefix}.{name}": tensor.clone()
+            for prefix, part in parts.items()
+            for name, tensor in part.items()
+        }
 
     def load_state_dict(self, state: dict[str, Tensor]) -> None:
         self.network.load_state_dict(with_prefix(state, "live."))
-        moments = {
-            index: with_prefix(state, f"adam.{index}.") for index in range(len(self._parameters))
-        }
-        self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
+        self._optimiser.load_state_dict(with_prefix(state, "adam."))
 
 
 def anneal(start: float, end: float, progress: float) -> float:
+    """The point on a linear schedule, where `progress` runs from 0 to 1."""
     return start + (end - start) * progress

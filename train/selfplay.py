@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.candidates import Assessment, Candidates, join, starts_of, states_of
+from shkobba_agents.candidates import Assessment, Candidates, join, starts_of, states_of, take
 from shkobba_agents.payoffs import ROUND_ONLY
 from shkobba_agents.search.playouts import forced_move
 from shkobba_agents.search.solver import Solver
@@ -46,14 +47,25 @@ class Experience(NamedTuple):
     A forced move is no turn, unless it ends a deal: the critic must know what that leaves.
     """
 
-    games: Ints
-    states: Records  # the whole truth
+    # By turn.
+    games: Ints  # which of the update's games it was in
+    states: Records  # the whole truth, with every hand
     seen: Records  # the state of the learner's view
-    solved: Flags
+    solved: Flags  # whether the solver played it
     chosen: Ints  # the row that was played
+    # By row, one for each legal move.
     candidates: Candidates
     probabilities: Floats
     values: Floats
+    # By turn again, if the network reads them.
+    histories: Records | None = None
+
+    def seen_in(self, turns: Ints | None = None) -> tuple[Records, Candidates, Records | None]:
+        """What the learner knew in some turns or in all, as `encode` and `judge` take it."""
+        if turns is None:
+            return self.seen, self.candidates, self.histories
+        histories = None if self.histories is None else take(self.histories, turns)
+        return take(self.seen, turns), self.candidates.of_turns(turns)[0], histories
 
     def next_turns(self, owners: Ints) -> Ints:
         """For each turn, the next that has the same owner, or -1."""
@@ -69,9 +81,11 @@ def play_rounds(
     seating: Seating,
     assess: Callable[[Records], Assessment],
     random: np.random.Generator,
+    with_histories: bool = False,
 ) -> Experience:
     """Finish the games' rounds. The learner draws its moves from what `assess` says."""
     steps = []
+    take_turns = partial(_take_turns, games, seating, random, with_histories)
     live = np.arange(len(games))
     seats = games["state"]["turn"]
     while len(live := live[: _play_forced_moves(games, live)]):
@@ -81,18 +95,19 @@ def play_rounds(
             actions = seating.opponent_actions(games, rows)
             play_moves(games, rows, moves_for(games, rows, actions), whole_match=False)
         if seating.solver and len(rows := live[by_solver]):
-            steps.append(_take_turns(games, rows, seating, seating.solver.assess, random, True))
+            steps.append(take_turns(rows, seating.solver.assess, solved=True))
         if len(rows := live[~by_opponent & ~by_solver]):
-            steps.append(_take_turns(games, rows, seating, assess, random, False))
+            steps.append(take_turns(rows, assess, solved=False))
     return _joined(steps)
 
 
 def _take_turns(
     games: Records,
-    rows: Ints,
     seating: Seating,
-    assess: Callable[[Records], Assessment],
     random: np.random.Generator,
+    with_histories: bool,
+    rows: Ints,
+    assess: Callable[[Records], Assessment],
     solved: bool,
 ) -> Experience:
     states, views = states_of(games, rows), views_to_move(games, rows)
@@ -100,14 +115,15 @@ def _take_turns(
     candidates, probabilities, values = assess(views)
     chosen = candidates.sample(probabilities, draw_seeds(random, len(rows)))
     play_moves(games, rows, candidates.moves[chosen], whole_match=False)
-    flags = np.full(len(rows), solved)
+    seen, flags = states_of(views), np.full(len(rows), solved)
+    histories = views["history"].copy() if with_histories else None
     return Experience(
-        rows, states, states_of(views), flags, chosen, candidates, probabilities, values
+        rows, states, seen, flags, chosen, candidates, probabilities, values, histories
     )
 
 
 def _joined(steps: list[Experience]) -> Experience:
-    games, states, seen, solved, chosen, candidates, probabilities, values = zip(
+    games, states, seen, solved, chosen, candidates, probabilities, values, histories = zip(
         *steps, strict=True
     )
     offsets = starts_of(np.array([len(step) for step in values]))[:-1]
@@ -120,6 +136,7 @@ def _joined(steps: list[Experience]) -> Experience:
         Candidates.joined(candidates),
         np.concatenate(probabilities),
         np.concatenate(values),
+        None if histories[0] is None else join(histories),
     )
 
 

@@ -2,50 +2,103 @@
 
 from copy import deepcopy
 
+import numpy as np
 import torch
 
+from shkobba_agents.candidates import list_candidates, states_of
 from shkobba_agents.levels import weights_named
-from shkobba_agents.models.network import Network, NetworkSpec
+from shkobba_agents.models.description import NetworkSpec
+from shkobba_agents.models.model import histories_for
+from shkobba_agents.models.module_network import ModuleNetwork
+from shkobba_agents.models.network import Network
+from shkobba_agents.models.trainable import Trainable, seeded
+from shkobba_agents.models.weights import build_network
 from shkobba_agents.stored import load_networks
+from shkobba_env.engine.views import views_to_move
 from shkobba_env.errors import ShkobbaError
+from shkobba_env.stepping import play_moves
 from shkobba_train.config.schema import Config
+from shkobba_train.dealing import deal_rounds
 
 DEFAULT_HIDDEN = (128, 128)
 
+_TRIAL_TURNS = 5
 
-def first_network(config: Config) -> Network:
-    """A new network, or one with the weights that `init` names."""
-    wanted = config.network
+
+def first_network(config: Config) -> Trainable:
+    """A new network, or one with the weights that `init` names. A researcher's own is tried out."""
     earlier = None
     if config.init:
-        earlier = load_networks(weights_named(config.init), wanted.body or False)[
-            config.rules.players
-        ]
-    hidden = wanted.hidden or (earlier.spec.hidden if earlier else DEFAULT_HIDDEN)
-    reader = earlier.spec.reader if earlier and wanted.reader is None else wanted.reader or ()
-    players, goal = config.rules.players, config.play.goal
-    spec = NetworkSpec(hidden=hidden, reader=reader, players=players, goal=goal, body=wanted.body)
-    network = Network(spec, config.seed)
-    if wanted.body:
-        _check_body(network)
-    if earlier is None:
-        return network
+        trust = config.network.code or False
+        earlier = load_networks(weights_named(config.init), trust)[config.rules.players]
+    network = build_network(_spec_for(config, earlier.spec if earlier else None), config.seed)
+    with seeded(config.seed):
+        if isinstance(network, ModuleNetwork):
+            _check_model(network, config)
+        elif isinstance(network, Network) and network.spec.body:
+            _check_body(network)
+    if earlier:
+        _copy_weights(earlier, network)
+    return network
 
-    had = earlier.spec
-    if (had.hidden, had.reader, had.body) != (hidden, reader, wanted.body):
-        raise ShkobbaError(
-            f'"init" has a network with hidden: {list(had.hidden)}, reader: {list(had.reader)} and '
-            f'body: {had.body or "null"}. Make "network" the same, or leave it out.'
+
+def _spec_for(config: Config, had: NetworkSpec | None) -> NetworkSpec:
+    """The network that the config describes. What it leaves out is as in the earlier one."""
+    wanted = config.network
+    base = had or NetworkSpec(hidden=() if wanted.model else DEFAULT_HIDDEN, model=wanted.model)
+    spec = NetworkSpec(
+        hidden=wanted.hidden or base.hidden,
+        reader=base.reader if wanted.reader is None else wanted.reader,
+        players=config.rules.players,
+        goal=config.play.goal,
+        body=wanted.body,
+        features=base.features,
+        model=wanted.model or base.model,
+        options=base.options | wanted.options,
+    )
+    keys = ("hidden", "reader", "body", "model")
+    if had and any(getattr(had, key) != getattr(spec, key) for key in keys):
+        described = (
+            f"model: {had.model}, and so no hidden, reader or body"
+            if had.model
+            else f"hidden: {list(had.hidden)}, reader: {list(had.reader)} and "
+            f"body: {had.body or 'null'}"
         )
+        raise ShkobbaError(
+            f'"init" has a network with {described}. Make "network" the same, or leave it out.'
+        )
+    return spec
+
+
+def _copy_weights(earlier: Trainable, network: Trainable) -> None:
     state = earlier.state_dict()
-    if earlier.inputs != network.inputs:
-        if wanted.body:
+    if isinstance(network, Network) and earlier.spec.players != network.spec.players:
+        if network.spec.body:
             raise ShkobbaError('"init" with a body of your own must be for the same players.')
         # The features for four players come last. They are cut off, or start at no weight.
-        first = "body.0.weight"
-        state[first] = torch.nn.functional.pad(state[first], (0, network.inputs - earlier.inputs))
-    network.load_state_dict(state)
-    return network
+        first = state["body.0.weight"]
+        state["body.0.weight"] = torch.nn.functional.pad(
+            first, (0, network.inputs - first.shape[1])
+        )
+    try:
+        network.load_state_dict(state)
+    except RuntimeError:
+        raise ShkobbaError(
+            f'the weights of "init" do not fit a model with these "network.options". '
+            f"They were trained with {earlier.spec.options or 'none'}."
+        ) from None
+
+
+def _check_model(network: ModuleNetwork, config: Config) -> None:
+    """Try it on the first few turns of a round. The earliest has an empty history."""
+    games = deal_rounds(config, _TRIAL_TURNS, np.random.default_rng(0))
+    for first in range(1, _TRIAL_TURNS):
+        rows = np.arange(first, _TRIAL_TURNS)
+        legal = list_candidates(states_of(games, rows))
+        play_moves(games, rows, legal.moves[legal.starts[:-1]], whole_match=False)
+    views = views_to_move(games, np.arange(_TRIAL_TURNS))
+    states = states_of(views)
+    network.check(network.encode(states, list_candidates(states), histories_for(network, views)))
 
 
 def _check_body(network: Network) -> None:
@@ -66,14 +119,11 @@ def uses_bfloat16(precision: str, device: torch.device) -> bool:
 
 
 def device_for(name: str, local_rank: int) -> torch.device:
-    available = {
-        "cuda": torch.cuda.is_available(),
-        "mps": torch.backends.mps.is_available(),
-        "cpu": True,
-    }
+    """The device that a config names. The workers of one host share its GPUs in turn."""
+    available = {"cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available}
     if name == "auto":
-        name = next(kind for kind, present in available.items() if present)
-    if not available[name]:
+        name = next((kind for kind, is_present in available.items() if is_present()), "cpu")
+    if name != "cpu" and not available[name]():
         raise ShkobbaError(f'"device" is {name}, but torch finds none here. Use cpu or auto.')
     if name == "cuda":
         return torch.device(name, local_rank % torch.cuda.device_count())

@@ -1,73 +1,91 @@
-"""One worker's training state, and the update that moves it on."""
+"""One worker's training state. `Trainer.update` shows an update whole, from the deal onwards."""
 
 from collections.abc import Callable
+from difflib import get_close_matches
+from inspect import isabstract
 from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
+from pydantic import ValidationError
 from torch import Tensor
 
 from shkobba_agents.candidates import states_of
 from shkobba_agents.external.user_code import imported
-from shkobba_agents.models.network import Network
+from shkobba_agents.models.trainable import Trainable, seeded
 from shkobba_agents.models.weights import with_prefix
-from shkobba_agents.payoffs import OUTCOMES, outcomes_of, payoff_tables
+from shkobba_agents.payoffs import outcomes_of, payoff_tables
 from shkobba_agents.search.solver import Solver
 from shkobba_env.engine.records import Floats, Records
 from shkobba_env.errors import ShkobbaError
-from shkobba_train.config.schema import Config
-from shkobba_train.dealing import deal_rounds
+from shkobba_train.config.schema import Config, Optimisation
+from shkobba_train.dealing import count_outcomes, deal_rounds
 from shkobba_train.distributed.process_group import ProcessGroup
 from shkobba_train.league import League
 from shkobba_train.learner import Learner
-from shkobba_train.method import Method, Rounds
+from shkobba_train.method import BaseMethod, Figures, Method, OfflineMethod, Rounds, Update
 from shkobba_train.selfplay import Seating, play_rounds
 from shkobba_train.starting import uses_bfloat16
 
-# Each has a section of the same name in the config.
 METHODS = {
     "ppo": "shkobba_train.methods.ppo:Ppo",
     "search": "shkobba_train.methods.expert_iteration:ExpertIteration",
+    "imitation": "shkobba_train.methods.imitation:Imitation",
 }
+"""The built-in methods. Each has its settings in the config's section of the same name."""
 
 
 class Trainer:
-    """An update plays fresh rounds to their end, then learns from them.
+    """Holds the learner, the method and the league, and moves them on one update at a time.
 
-    Its random numbers follow from the seed, the update's number and the worker's rank. So between
-    updates there is no game in progress and no generator to save.
+    An update's random numbers, torch's included, follow from the seed, the update's number and the
+    worker's rank. So between updates there is no game in progress and no generator to save.
     """
 
-    def __init__(self, config: Config, network: Network, group: ProcessGroup) -> None:
+    def __init__(self, config: Config, network: Trainable, group: ProcessGroup) -> None:
         self.config, self.group = config, group
         self.updates = self.steps = 0
-        settings = getattr(config, config.method)
+        method, settings = method_of(config)
         self.learner = Learner(network, settings, config.network.averaging, group)
         network.low_precision = uses_bfloat16(config.precision, network.outcomes.device)
-        self.method: Method = resolve_name(METHODS[config.method])(config, self.learner, group)
+        self.method = method(config, self.learner, group)
         self._reward = own_reward(config)
         self.league = League(config.league, self.learner.average)
 
-    def update(self) -> dict[str, float]:
+    def update(self) -> Figures:
         """Play and learn once. Returns figures for TensorBoard, averaged over the workers."""
-        config, group = self.config, self.group
-        random = np.random.default_rng([config.seed, self.updates, group.rank])
-        games = deal_rounds(config, group.share(config.play.rounds), random)
-        rounds = self._play(games, random)
-
+        config, group, learner = self.config, self.group, self.learner
+        seeds = np.random.SeedSequence([config.seed, self.updates, group.rank])
+        random = np.random.default_rng(seeds)
         progress = min(1.0, self.steps / config.steps)
-        figures = {"charts/learning_rate": self.learner.set_learning_rate(progress)}
-        figures |= self.method.learn(rounds, progress, random)
-        self.learner.finish_update(self.updates, _count_outcomes(games))
+        learning_rate = learner.set_learning_rate(progress)
 
-        moves = int((games["history"]["size"] + config.rules.cut).sum())  # The cut is a move too.
-        totals = group.totals(figures | {"moves": moves})
+        with seeded(int(seeds.generate_state(1)[0]), learner.network.outcomes.device):
+            if isinstance(self.method, OfflineMethod):
+                done = self.method.update(self.updates)
+            else:
+                # 1. Deal this worker's share of fresh rounds, each with its own score and rules.
+                games = deal_rounds(config, group.share(config.play.rounds), random)
+                # 2. Play them all to their end, keeping the learner's turns, and pay each side.
+                rounds = self.play(games, random)
+                # 3. Take gradient steps. `Learner.step` averages each over the workers.
+                figures = self.method.learn(rounds, progress, random)
+                moves = int((games["history"]["size"] + config.rules.cut).sum())
+                done = Update(figures, moves, count_outcomes(games))
+
+        # 4. Bring the match odds, the average of the weights and the league up to date.
+        learner.finish_update(self.updates, done.outcomes)
+        totals = group.totals(
+            {"charts/learning_rate": learning_rate, **done.figures, "moves": done.moves}
+        )
         steps_before, self.steps = self.steps, self.steps + int(totals.pop("moves"))
         self.updates += 1
-        self.league.remember(self.learner.average, steps_before, self.steps)
+        self.league.remember(learner.average, steps_before, self.steps)
         return {name: total / group.size for name, total in totals.items()}
 
-    def _play(self, games: Records, random: np.random.Generator) -> Rounds:
+    def play(self, games: Records, random: np.random.Generator) -> Rounds:
+        """Finish some rounds with the method's player and, in the league's share, an opponent."""
+        assert isinstance(self.method, Method)
         play = self.config.play
         odds = self.learner.network.odds() if play.goal == "match" else None
         payoffs = payoff_tables(states_of(games), odds)
@@ -77,7 +95,8 @@ class Trainer:
         seating = Seating(forgetful, opponent_seats, opponent, self.config.rules.target, solver)
         player = self.method.player()
         player.reseed(int(random.integers(2**62)))
-        experience = play_rounds(games, seating, player.assess, random)
+        with_histories = self.learner.network.reads_history
+        experience = play_rounds(games, seating, player.assess, random, with_histories)
 
         if self._reward:
             rewards = _checked_rewards(self._reward(games["result"].copy()), len(games))
@@ -97,17 +116,38 @@ class Trainer:
         for prefix, part in self._parts().items():
             part.load_state_dict(with_prefix(state, f"{prefix}."))
 
-    def _parts(self) -> dict[str, Learner | League | Method]:
+    def _parts(self) -> dict[str, Learner | League | BaseMethod]:
         return {"learner": self.learner, "league": self.league, "method": self.method}
 
 
-def _count_outcomes(games: Records) -> Floats:
-    """How many rounds ended each way, by the starting side's points and the other's."""
-    outcomes = outcomes_of(games["result"])
-    first, rows = games["state"]["starter"] & 1, np.arange(len(games))
-    counts = np.zeros(OUTCOMES, dtype=np.float32)
-    np.add.at(counts, (outcomes[rows, first], outcomes[rows, 1 - first]), 1)
-    return counts
+def check_code_and_data(config: Config) -> None:
+    """Raise if the config's reward, its method or that method's data would fail later."""
+    own_reward(config)
+    method_of(config)[0].check(config)
+
+
+def method_of(config: Config) -> tuple[type[Method | OfflineMethod], Optimisation]:
+    """The class of the config's method, and its settings."""
+    if config.method in METHODS:
+        return resolve_name(METHODS[config.method]), getattr(config, config.method)
+    method, name = imported(config.method, "method"), f'the method "{config.method}"'
+    if not (isinstance(method, type) and issubclass(method, Method | OfflineMethod)):
+        raise ShkobbaError(f"{name} must be a subclass of shkobba_train.Method.")
+    if isabstract(method):
+        raise ShkobbaError(
+            f"{name} must define {' and '.join(sorted(method.__abstractmethods__))}."
+        )
+    if not (isinstance(method.Settings, type) and issubclass(method.Settings, Optimisation)):
+        raise ShkobbaError(f"the Settings of {name} must be a subclass of Method.Settings.")
+    try:
+        return method, method.Settings.model_validate(config.options)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        key, reason = ".".join(["options", *map(str, fault["loc"])]), f"{fault['msg']}."
+        if fault["type"] == "extra_forbidden":
+            nearest = get_close_matches(str(fault["loc"][0]), method.Settings.model_fields, 1, 0)
+            reason = f'It has no such setting. Did you mean "options.{nearest[0]}"?'
+        raise ShkobbaError(f'{name} refuses "{key}". {reason}') from None
 
 
 def own_reward(config: Config) -> Callable[[Records], Any] | None:
@@ -121,4 +161,6 @@ def _checked_rewards(rewards: Any, games: int) -> Floats:
             f"the reward function must return an array of shape ({games}, 2), by game and side, "
             f"not {np.shape(rewards)}."
         )
+    if not np.isfinite(rewards).all():
+        raise ShkobbaError("the reward function returned a reward that is not a finite number.")
     return np.asarray(rewards, dtype=np.float32)

@@ -7,6 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field
 from shkobba_agents import features
 from shkobba_agents.payoffs import Goal
 
+OWN_MODELS = ("shkobba_agents.models.card_scorer:CardScorer",)
+"""The import paths of the models on observations that ship with Shkobba. They need no trust."""
+
 Widths = Annotated[tuple[Annotated[int, Field(ge=1, le=8192)], ...], Field(max_length=32)]
 
 
@@ -15,7 +18,7 @@ class NetworkSpec(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    hidden: Widths
+    hidden: Widths = ()
     reader: Widths = ()  # the layers that read the other hands, if there are any
     players: Literal[2, 4] = 2
     goal: Goal = "round"

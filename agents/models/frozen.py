@@ -49,18 +49,24 @@ class FrozenNetwork(Model):
     def judge(
         self, states: Records, candidates: Candidates, histories: Records | None = None
     ) -> tuple[Floats, Floats]:
-        described = feature_set(self.spec.features)
         logits, values = np.empty((2, len(candidates.moves)), dtype=np.float32)
         for start in range(0, len(states), _TURNS_AT_ONCE):
             some = states[start : start + _TURNS_AT_ONCE]
             starts = candidates.starts[start : start + len(some) + 1]
             rows = slice(starts[0], starts[-1])
             moves = Candidates(starts - starts[0], candidates.moves[rows])
-            features = described.compute(some, read_hands(some, self._reader), moves)
-            scores = self._body(features)
-            logits[rows] = scores[:, 0]
-            values[rows] = scores[:, 1] + features[:, described.index("margin")]
+            logits[rows], values[rows] = self.score(self.features(some, moves))
         return logits, values
+
+    def features(self, states: Records, candidates: Candidates) -> Floats:
+        """`(rows, features)`. Only what the moving seat may know is read from the states."""
+        reading = read_hands(states, self._reader)
+        return feature_set(self.spec.features).compute(states, reading, candidates)
+
+    def score(self, features: Floats) -> tuple[Floats, Floats]:
+        """The logits and the values of the moves that have these features."""
+        scores, margin = self._body(features), feature_set(self.spec.features).index("margin")
+        return scores[:, 0], scores[:, 1] + features[:, margin]
 
     def odds(self) -> MatchOdds:
         return MatchOdds(self.outcomes)

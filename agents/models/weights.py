@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from safetensors import SafetensorError, safe_open
 
 from shkobba_agents.features import FEATURE_SETS, FEATURES_VERSION
-from shkobba_agents.models.description import NetworkSpec
+from shkobba_agents.models.description import OWN_MODELS, NetworkSpec
 from shkobba_agents.models.frozen import FrozenNetwork, tensor_shapes
 from shkobba_agents.models.model import Model
 from shkobba_agents.paths import WEIGHTS_FILE as WEIGHTS_FILE
@@ -21,7 +21,7 @@ from shkobba_env.errors import ShkobbaError, attempt
 if TYPE_CHECKING:  # Only the functions that need torch import it, so that play can do without.
     from torch import Tensor
 
-    from shkobba_agents.models.network import Network
+    from shkobba_agents.models.trainable import Trainable
 
 Item = TypeVar("Item")
 
@@ -29,9 +29,6 @@ VERSIONS = {"format": 1, "encoding": ENCODING_VERSION, "features": FEATURES_VERS
 
 NETWORK = "network."
 """The prefix of the network's tensors."""
-
-OWN_MODELS: tuple[str, ...] = ()
-"""The import paths of the models on observations that ship with Shkobba. They need no trust."""
 
 _METADATA_KEY = "shkobba"
 
@@ -41,7 +38,7 @@ class NewerFormatError(ShkobbaError):
 
 
 def weights_to_bytes(
-    network: "Network",
+    network: "Trainable",
     notes: Mapping[str, Any] | None = None,
     extra: Mapping[str, "Tensor"] | None = None,
 ) -> bytes:
@@ -90,25 +87,31 @@ def load_model(path: Path, *, trust: bool | str = False) -> Model:
     return load_network(path, trust=trust)
 
 
-def load_network(path: Path, *, trust: bool | str = False) -> "Network":
+def load_network(path: Path, *, trust: bool | str = False) -> "Trainable":
     """The torch module of a weights file, a checkpoint or a run folder, to train or to export.
 
     Weights that name a researcher's own code load only if `trust` is true or is that name.
     """
-    from shkobba_agents.models.network import Network
-
     path = weights_file(path)
     with _opened(path, "pt") as (header, file):
         spec = _checked_spec(path, header, file, trust)
         state = {name: file.get_tensor(NETWORK + name) for name in _network_tensors(file)}
-        network = Network(spec)
+        network = build_network(spec)
         try:
             network.load_state_dict(state)
         except RuntimeError:
             raise _misfit(path) from None
         _check_finite(path, all(each.isfinite().all() for each in network.parameters()))
         _check_finite(path, bool(network.outcomes.isfinite().all()))
-    return network.eval()
+    return network
+
+
+def build_network(spec: NetworkSpec, seed: int = 0) -> "Trainable":
+    """A network with new weights. It runs the code that the spec names, if there is any."""
+    from shkobba_agents.models.module_network import ModuleNetwork
+    from shkobba_agents.models.network import Network
+
+    return ModuleNetwork(spec, seed) if spec.model else Network(spec, seed)
 
 
 def with_prefix(tensors: Mapping[str, Item], prefix: str) -> dict[str, Item]:

@@ -16,7 +16,6 @@ from shkobba_train import load_config, train
 from shkobba_train.config.exploit import exploit_config
 from shkobba_train.dealing import deal_rounds
 from shkobba_train.distributed.process_group import ProcessGroup
-from shkobba_train.methods.replay_buffer import ReplayBuffer
 from shkobba_train.profiling import measure
 from shkobba_train.reader_loss import reading_loss
 from shkobba_train.starting import first_network
@@ -65,7 +64,7 @@ def test_a_reader_learns_to_guess_the_other_hands_better(players, tmp_path):
     train(config, tmp_path)
     trainer = Trainer(config, load_network(tmp_path), ProcessGroup())
     random = np.random.default_rng(123)
-    fresh = trainer._play(deal_rounds(config, 300, random), random).experience
+    fresh = trainer.play(deal_rounds(config, 300, random), random).experience
     turns = np.arange(len(fresh.games))
     with_reader = reading_loss(trainer.learner, fresh, turns)
     trainer.learner.network.reader = None
@@ -114,18 +113,6 @@ def test_init_of_another_shape_is_refused_before_a_folder_is_made(tmp_path):
     with pytest.raises(ShkobbaError, match='Make "network" the same'):
         train(tiny({"init": "hard"}), tmp_path / "run")
     assert not (tmp_path / "run").exists()
-
-
-def test_the_replay_buffer_keeps_only_the_latest_turns():
-    def turns(*sizes):
-        rows = np.repeat(sizes, sizes).astype(np.float32)
-        features = np.zeros((len(rows), ReplayBuffer.none().features.shape[1]), dtype=np.float16)
-        return ReplayBuffer(np.array(sizes), features, rows, rows, rows)
-
-    buffer = ReplayBuffer.none().extended([turns(1, 2), turns(3)], 3).extended([turns(4)], 3)
-    assert buffer.sizes.tolist() == [2, 3, 4]
-    groups, drawn = buffer.sample(20, np.random.default_rng(0))
-    assert drawn.returns.tolist() == drawn.sizes[groups.turns].tolist()
 
 
 def test_a_researchers_network_trains_and_loads_only_when_trusted(tmp_path):

@@ -1,5 +1,6 @@
 """What a training config may say. docs/training.md explains each key."""
 
+import re
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
@@ -14,12 +15,15 @@ from pydantic import (
     model_validator,
 )
 
+from shkobba_agents.models.description import OWN_MODELS
 from shkobba_agents.payoffs import Goal
 from shkobba_env.inputs import parse_count
 from shkobba_env.machine import usable_cores
 from shkobba_env.rules import MAX_TARGET, OPTIONS, Option, Rules
 
 CONFIG_VERSION = 1
+
+_IMPORT_PATH = r"^.+:[\w.]+$"
 
 
 def _no_flag(value: Any) -> Any:
@@ -37,12 +41,25 @@ def _workers(value: Any) -> Any:
     return len(usable_cores())
 
 
+def _method(name: str) -> str:
+    if not _is_built_in(name) and not re.match(_IMPORT_PATH, name):
+        built_in = ", ".join(filter(_is_built_in, Config.model_fields))
+        raise ValueError(f"should be {built_in} or an import path such as my_method.py:Mine")
+    return name
+
+
+def _is_built_in(method: str) -> bool:
+    """A built-in method has a section of its own name."""
+    field = Config.model_fields.get(method)
+    return field is not None and isinstance(field.default, Optimisation)
+
+
 Whole = Annotated[int, BeforeValidator(parse_count), BeforeValidator(_no_flag)]
 Count = Annotated[Whole, Field(ge=1, le=10**15)]
 Pairs = Annotated[Count, Field(ge=4, multiple_of=2)]
 Number = Annotated[float, BeforeValidator(_no_flag), Field(ge=0, allow_inf_nan=False)]
 Share = Annotated[Number, Field(le=1)]
-ImportPath = Annotated[str, Field(pattern=r"^.+:[\w.]+$")]
+ImportPath = Annotated[str, Field(pattern=_IMPORT_PATH)]
 Specs = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Sizes = Annotated[tuple[Annotated[Count, Field(le=4096)], ...], BeforeValidator(_listed)]
 Targets = Annotated[tuple[Annotated[Count, Field(le=MAX_TARGET)], ...], BeforeValidator(_listed)]
@@ -78,8 +95,19 @@ class NetworkConfig(Section):
     hidden: Annotated[Sizes, Field(min_length=1, max_length=16)] | None = None
     reader: Annotated[Sizes, Field(max_length=16)] | None = None
     body: ImportPath | None = None
+    model: ImportPath | None = None
     options: Options = Field(default_factory=dict)
     averaging: Annotated[Number, Field(lt=1)] = 0.0
+
+    @property
+    def code(self) -> str | None:
+        """The import path of the model or the body, if there is one."""
+        return self.model or self.body
+
+    @property
+    def needs_trust(self) -> bool:
+        """Whether the weights will name code that does not ship with Shkobba."""
+        return self.code is not None and self.code not in OWN_MODELS
 
 
 class PlayConfig(Section):
@@ -102,6 +130,8 @@ class LeagueConfig(Section):
 
 
 class Optimisation(Section):
+    """The settings that every method has."""
+
     learning_rate: Annotated[Number, Field(gt=0)] = 2e-3
     final_learning_rate: Number = 1e-4
     value_weight: Number = 0.5
@@ -126,6 +156,16 @@ class SearchConfig(Optimisation):
     batches: Annotated[Count, Field(le=100_000)] = 32
 
 
+class ImitationConfig(Optimisation):
+    value_weight: Number = 0.1
+    records: Specs = ()
+    players: Specs = ()
+    held_out: Annotated[Number, Field(le=0.5)] = 0.05
+    buffer: Annotated[Count, Field(le=10**9)] = 1_000_000
+    batch: Annotated[Count, Field(ge=2, le=2**20)] = 512
+    batches: Annotated[Count, Field(le=100_000)] = 32
+
+
 class EvaluationConfig(Section):
     opponents: Specs = ("greedy", "counter")
     rounds: Pairs = 1000
@@ -141,7 +181,7 @@ class CheckpointConfig(Section):
 
 class Config(Section):
     version: Annotated[Whole, Field(ge=1, le=CONFIG_VERSION)] = CONFIG_VERSION
-    method: Literal["ppo", "search"] = "ppo"
+    method: Annotated[str, AfterValidator(_method)] = "ppo"
     options: Options = Field(default_factory=dict)
     seed: Annotated[Whole, Field(ge=0, lt=2**63)] = 0
     rules: RulesConfig = RulesConfig()
@@ -155,13 +195,15 @@ class Config(Section):
     league: LeagueConfig = LeagueConfig()
     ppo: PpoConfig = PpoConfig()
     search: SearchConfig = SearchConfig()
+    imitation: ImitationConfig = ImitationConfig()
     evaluation: EvaluationConfig = EvaluationConfig()
     checkpoints: CheckpointConfig = CheckpointConfig()
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
         play = self.play
-        if play.reward and (play.solver or self.method != "ppo" or self.ppo.advantages != "gae"):
+        plays_out = self.method == "ppo" and self.ppo.advantages == "playouts"
+        if play.reward and (play.solver or plays_out or self.method == "search"):
             raise ValueError(
                 '"play.reward" needs method: ppo, ppo.advantages: gae and play.solver: false, '
                 "since searches and playouts value rounds by their points"
@@ -172,6 +214,43 @@ class Config(Section):
             raise ValueError('"play.targets" needs play.goal: match')
         if self.league.as_partner and self.rules.players != 4:
             raise ValueError('"league.as_partner" needs four players')
+        return self
+
+    @model_validator(mode="after")
+    def _network_honours_its_keys(self) -> Self:
+        network = self.network
+        if network.options and not network.model:
+            raise ValueError('"network.options" needs a network.model to take them')
+        for key in ("hidden", "reader", "body") if network.model else ():
+            if getattr(network, key):
+                raise ValueError(
+                    f'"network.{key}" is for the built-in network, and a network.model is built '
+                    f"from its network.options alone. Leave it out, or add network.{key}=null"
+                )
+        if network.model and self.precision == "bfloat16":
+            raise ValueError('"precision" cannot be bfloat16: a network.model trains in float32')
+        return self
+
+    @model_validator(mode="after")
+    def _method_honours_its_keys(self) -> Self:
+        if self.options and _is_built_in(self.method):
+            raise ValueError(
+                f'"options" is for a method of your own. The settings of {self.method} go under '
+                f'"{self.method}", and those of a model under "network.options"'
+            )
+        if self.imitation.records and self.method != "imitation":
+            raise ValueError('"imitation.records" needs method: imitation')
+        if self.method == "imitation":
+            for key, is_set in {
+                "play.goal": self.play.goal != "round",
+                "play.other_rules": self.play.other_rules,
+                "play.no_history": self.play.no_history,
+                "play.reward": self.play.reward,
+                "league.share": self.league.share,
+                "network.reader": self.network.reader and not self.init,
+            }.items():
+                if is_set:
+                    raise ValueError(f'"{key}" needs self-play, and method: imitation has none')
         return self
 
     def flattened(self) -> dict[str, Any]:

@@ -6,17 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from shkobba_agents.candidates import Candidates, take
-from shkobba_agents.models.network import Network
+from shkobba_agents.models.model import Critic, Model
 from shkobba_agents.search.playouts import play_out
 from shkobba_env.engine.compiler import kernel
 from shkobba_env.engine.records import GAME, MAX_SEATS, NOBODY, UNDECIDED, Floats, Ints, Records
 from shkobba_train.selfplay import Experience, Flags, Seating
 
 LIKELY, UNLIKELY_SHARE = 0.02, 0.2
+"""Every move with at least the first probability is played out, and that share of the others."""
 
 
 class Targets(NamedTuple):
-    """By row of an Experience. A turn's weights add up to one, or to zero if it teaches nothing."""
+    """What the network is to learn, in arrays `(rows,)` with a row for each candidate move.
+
+    A turn's weights add up to one, or to zero if it teaches nothing.
+    """
 
     advantages: Floats
     policy_weights: Floats
@@ -58,7 +62,7 @@ def _discount(following: Ints, expected: Floats, gae_lambda: float, returns: Flo
 
 
 def worth_playing_out(experience: Experience, random: np.random.Generator) -> Flags:
-    """By row: the likely moves, and a sample of the rest, which teach little but the critic."""
+    """Which rows to play out: the likely moves, and a sample of the rest for the critic's sake."""
     likely = experience.probabilities >= LIKELY
     return likely | (random.random(len(likely)) < UNLIKELY_SHARE)
 
@@ -67,11 +71,11 @@ def value_by_playouts(
     experience: Experience,
     turns: Flags,
     wanted: Flags,
-    network: Network,
+    model: Model,
     payoffs: Floats,
     seating: Seating,
 ) -> Floats:
-    """By row, the result of playing the move and the rest of the deal, with the cards as they lay.
+    """The result `(rows,)` of each move and the rest of its deal, with the cards as they lay.
 
     All the moves of a turn meet the same cards, so luck drops out of their differences. And in
     self-play, the true cards are a fair sample of what the seat should believe. Rows of other
@@ -94,7 +98,8 @@ def value_by_playouts(
     first = (candidates.moves[rows], experience.values[rows])
     worlds, games = take(states, owners), experience.games[owners]
     steer = partial(_ask_opponent, worlds, games, seating)
-    values[rows] = play_out(network, worlds, first, payoffs, games, steer)
+    histories = None if experience.histories is None else take(experience.histories, owners)
+    values[rows] = play_out(model, worlds, first, payoffs, games, steer, histories)
     best = candidates.best(experience.probabilities)
     _copy_backwards(values, experience.chosen[shared], best[following[shared]])
     return signs * values
@@ -109,7 +114,7 @@ def _ask_opponent(
     logits: Floats,
     _: Floats,
 ) -> Ints:
-    """The network's best rows, except in the opponent's seats. It gets the clues, but no moves."""
+    """Choose the model's best rows, and the opponent's in its seats. That is shown no history."""
     rows = candidates.best(logits)
     by_opponent = seating.opponent_seats[games[live], worlds["turn"][live]] & (candidates.sizes > 1)
     if len(turns := np.flatnonzero(by_opponent)):
@@ -128,16 +133,26 @@ def _copy_backwards(values: Floats, targets: Ints, sources: Ints) -> None:
 
 
 def use_all_moves(
-    targets: Targets, experience: Experience, turns: Flags, values: Floats, policy: Floats
+    targets: Targets,
+    experience: Experience,
+    turns: Flags,
+    values: Floats,
+    policy: Floats,
+    critic: Critic = "moves",
 ) -> None:
-    """Replace the targets of turns in which every move has a value."""
+    """Replace the targets of turns in which every move has a value, not only the one played.
+
+    Each move's advantage is then its value less the policy's mean. A critic of moves learns all the
+    values alike, and a critic of turns learns their mean under the play that took place.
+    """
     candidates = experience.candidates
     owners = candidates.turns
     rows = turns[owners]
     targets.advantages[rows] = (values - candidates.total(policy * values)[owners])[rows]
     targets.policy_weights[rows] = policy[rows]
     targets.returns[rows] = values[rows]
-    targets.value_weights[rows] = 1 / candidates.sizes[owners][rows]
+    weights = 1 / candidates.sizes[owners] if critic == "moves" else experience.probabilities
+    targets.value_weights[rows] = weights[rows]
 
 
 def link_deals(targets: Targets, experience: Experience, turns: Flags, values: Floats) -> None:

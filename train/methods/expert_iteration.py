@@ -1,50 +1,54 @@
 """Expert iteration (Anthony, Tian and Barber, 2017): the network learns from its own search."""
 
+from functools import cached_property
+
 import numpy as np
 import torch
 from safetensors.numpy import load, save
 from torch import Tensor
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.models.network import Network
+from shkobba_agents.models.trainable import Inputs, Trainable
 from shkobba_agents.search.budget import Budget
 from shkobba_agents.search.mcts import TreeSearch
-from shkobba_train.method import Figures, Method, Rounds, averaged
+from shkobba_train.method import Figures, Method, Rounds, averaged, minibatches
 from shkobba_train.methods.advantages import Targets, link_deals, use_all_moves
-from shkobba_train.methods.replay_buffer import ReplayBuffer
+from shkobba_train.methods.replay_buffer import Arrays, ReplayBuffer, from_arrays, to_arrays
 from shkobba_train.selfplay import Experience
 
 
 class ExpertIteration(Method):
-    """The workers pool their turns, so one buffer is all that a checkpoint needs."""
+    """The workers pool their turns, so one replay buffer is all that a checkpoint needs."""
 
-    _buffer = ReplayBuffer.none()
+    @cached_property
+    def _buffer(self) -> ReplayBuffer:
+        return ReplayBuffer(self.config.search.buffer)
 
     def player(self) -> Agent:
         settings = self.config.search
-        return TreeSearch(self.learner.network, Budget(settings.simulations), settings.anchor)
+        model = self.learner.network.frozen()
+        return TreeSearch(model, Budget(settings.simulations), settings.anchor)
 
     def learn(self, rounds: Rounds, progress: float, random: np.random.Generator) -> Figures:
         settings, experience = self.config.search, rounds.experience
-        pooled = self.group.exchange(save(_targets_of(experience, self.learner.network)._asdict()))
-        newer = [ReplayBuffer(**load(part)) for part in pooled]
-        self._buffer = self._buffer.extended(newer, settings.buffer)
+        own = to_arrays(_with_targets(experience, self.learner.network))
+        self._buffer.extend([from_arrays(load(part)) for part in self.group.exchange(save(own))])
 
         steps = []  # The buffer holds no hands, so a reader learns from the new turns alone.
-        for turns in np.array_split(random.permutation(len(experience.games)), settings.batches):
-            parts = self._losses(random)
+        for turns in minibatches(len(experience.games), settings.batches, random):
+            parts = self._losses(self._buffer.sample(self.group.share(settings.batch), random))
             loss = parts["policy_loss"] + settings.value_weight * parts["value_loss"]
             steps.append(self.step(loss, parts, experience, turns))
-        return averaged(steps) | {"charts/buffer": len(self._buffer.sizes)}
+        return averaged(steps) | {"charts/buffer": len(self._buffer)}
 
-    def _losses(self, random: np.random.Generator) -> dict[str, Tensor]:
-        """Those of one batch. The divergence is the network's from the search."""
-        learner, size = self.learner, self.group.share(self.config.search.batch)
-        groups, sample = self._buffer.sample(size, random)
-        searched, returns, value_weights = map(learner.tensor, sample[2:])
-
-        logits, values = learner.network(learner.tensor(sample.features).float())
-        log_policy = learner.log_policy(logits, groups)
+    def _losses(self, batch: Inputs) -> dict[str, Tensor]:
+        """The mean losses of a batch. The KL divergence is the network's from the search."""
+        learner, size = self.learner, len(batch.candidates.sizes)
+        searched, returns, value_weights = (
+            learner.tensor(batch.by_move[name]) for name in ("policy", "returns", "value_weights")
+        )
+        logits, values = learner.outputs(batch)
+        log_policy = learner.log_policy(logits, batch.candidates)
         policy_loss = -searched.dot(log_policy) / size
         value_loss = value_weights.dot((values - returns).square()) / (2 * size)
         with torch.no_grad():
@@ -58,18 +62,26 @@ class ExpertIteration(Method):
         }
 
     def state_dict(self) -> dict[str, Tensor]:
-        return {name: torch.from_numpy(field) for name, field in self._buffer._asdict().items()}
+        arrays = to_arrays(self._buffer.turns) if self._buffer.turns else {}
+        return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
     def load_state_dict(self, state: dict[str, Tensor]) -> None:
-        self._buffer = ReplayBuffer(**{name: field.numpy() for name, field in state.items()})
+        self._buffer.turns = from_arrays({name: each.numpy() for name, each in state.items()})
 
 
-def _targets_of(experience: Experience, network: Network) -> ReplayBuffer:
-    """The search's policy and values are the targets."""
+def _with_targets(experience: Experience, network: Trainable) -> Inputs:
+    """The network's inputs in half precision, with the search's policy and values as targets."""
     turns, policy = np.ones(len(experience.games), dtype=np.bool_), experience.probabilities
     targets = Targets.empty(len(policy))
-    use_all_moves(targets, experience, turns, experience.values, policy)
+    use_all_moves(targets, experience, turns, experience.values, policy, network.critic)
     link_deals(targets, experience, turns, experience.values)
-    features = network.features(experience.seen, experience.candidates).astype(np.float16)
-    sizes = experience.candidates.sizes
-    return ReplayBuffer(sizes, features, policy, targets.returns, targets.value_weights)
+    candidates, by_turn, by_move = network.encode(*experience.seen_in())
+    columns = {"policy": policy, "returns": targets.returns, "value_weights": targets.value_weights}
+    return Inputs(candidates, _halved(by_turn), _halved(by_move) | columns)
+
+
+def _halved(arrays: Arrays) -> Arrays:
+    return {
+        name: array.astype(np.float16) if array.dtype == np.float32 else array
+        for name, array in arrays.items()
+    }

@@ -1,15 +1,13 @@
 """Proximal policy optimisation (Schulman et al., 2017), over each turn's legal moves."""
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.candidates import take
+from shkobba_agents.models.trainable import Inputs
 from shkobba_agents.policy import PolicyAgent
 from shkobba_env.engine.records import Floats, Ints
 from shkobba_train.learner import anneal
-from shkobba_train.method import Figures, Method, Rounds, averaged
+from shkobba_train.method import Figures, Method, Rounds, averaged, minibatches
 from shkobba_train.methods.advantages import (
     Targets,
     estimate_by_gae,
@@ -18,84 +16,80 @@ from shkobba_train.methods.advantages import (
     value_by_playouts,
     worth_playing_out,
 )
+from shkobba_train.methods.ppo_loss import ppo_loss
 from shkobba_train.selfplay import Experience
 
 
 class Ppo(Method):
+    """Advantages are in points and are not normalised, so the entropy's weight is in points."""
+
     def player(self) -> Agent:
-        return PolicyAgent(self.learner.network)
+        self._kept: list[Inputs] = []
+        return PolicyAgent(self.learner.network.frozen(self._kept))
 
     def learn(self, rounds: Rounds, progress: float, random: np.random.Generator) -> Figures:
         settings, experience = self.config.ppo, rounds.experience
         entropy_weight = anneal(settings.entropy, settings.final_entropy, progress)
-        policy = self._policy(experience)
-        targets = self._targets(rounds, policy, random)
+        inputs, places, old_policy = self._as_played(experience)
+        targets = self._targets(rounds, old_policy, random)
 
         steps = []
         for _ in range(settings.epochs):
-            order = random.permutation(len(experience.games))
-            for turns in np.array_split(order, settings.minibatches):
-                parts = self._losses(experience, policy, targets, np.sort(turns))
-                loss = parts["policy_loss"] + settings.value_weight * parts["value_loss"]
-                loss = loss - entropy_weight * parts["entropy"]
+            for turns in minibatches(len(experience.games), settings.minibatches, random):
+                logits, values = self.learner.outputs(inputs.of_turns(places[turns]))
+                loss, parts = ppo_loss(
+                    logits,
+                    values,
+                    experience.candidates.starts,
+                    turns,
+                    old_policy,
+                    targets,
+                    clip=settings.clip,
+                    value_weight=settings.value_weight,
+                    entropy_weight=entropy_weight,
+                )
                 steps.append(self.step(loss, parts, experience, turns))
         return averaged(steps)
 
-    def _policy(self, experience: Experience) -> Floats:
-        """The network's probabilities before this update, also where the solver played."""
-        policy = experience.probabilities.copy()
-        if len(turns := np.flatnonzero(experience.solved)):
-            candidates, rows = experience.candidates.of_turns(turns)
-            logits, _ = self.learner.network.judge(take(experience.seen, turns), candidates)
-            policy[rows] = candidates.softmax(logits)
-        return policy
+    def _as_played(self, experience: Experience) -> tuple[Inputs, Ints, Floats]:
+        """The network's inputs, each turn's place in them, and its policy before this update.
+
+        The inputs were kept from play, except for the solver's turns, which are judged now.
+        """
+        network, policy = self.learner.network, experience.probabilities.copy()
+        if len(solved := np.flatnonzero(experience.solved)):
+            states, candidates, histories = experience.seen_in(solved)
+            logits, _ = network.frozen(self._kept).judge(states, candidates, histories)
+            policy[experience.candidates.of_turns(solved)[1]] = candidates.softmax(logits)
+        places = np.empty(len(experience.games), dtype=np.int64)
+        places[np.argsort(experience.solved, kind="stable")] = np.arange(len(places))
+        inputs = Inputs.joined(self._kept)
+        self._kept.clear()
+        return inputs, places, policy
 
     def _targets(self, rounds: Rounds, policy: Floats, random: np.random.Generator) -> Targets:
-        settings, experience = self.config.ppo, rounds.experience
+        settings, experience, network = self.config.ppo, rounds.experience, self.learner.network
         targets = estimate_by_gae(experience, rounds.rewards, settings.gae_lambda)
         if settings.advantages == "gae":
-            use_all_moves(targets, experience, experience.solved, experience.values, policy)
+            if (solved := experience.solved).any():
+                use_all_moves(
+                    targets, experience, solved, experience.values, policy, network.critic
+                )
             return targets
-        with_opponent = rounds.seating.opponent_seats.sum(axis=1) > 0
-        turns = (
-            ~with_opponent[experience.games] | self.config.league.in_playouts
-        )  # The rest keep GAE.
-        unsolved = turns & ~experience.solved
-        wanted, network = worth_playing_out(experience, random), self.learner.network
+
+        # Rounds with an opponent keep their GAE, unless it takes part in the playouts.
+        alone = ~rounds.seating.opponent_seats.any(axis=1)
+        turns = alone[experience.games] | self.config.league.in_playouts
         values = value_by_playouts(
-            experience, unsolved, wanted, network, rounds.payoffs, rounds.seating
+            experience,
+            turns & ~experience.solved,
+            worth_playing_out(experience, random),
+            network.frozen(),
+            rounds.payoffs,
+            rounds.seating,
         )
-        use_all_moves(targets, experience, turns | experience.solved, values, policy)
+        use_all_moves(
+            targets, experience, turns | experience.solved, values, policy, network.critic
+        )
         link_deals(targets, experience, turns, values)
         return targets
-
-    def _losses(
-        self, experience: Experience, policy: Floats, targets: Targets, turns: Ints
-    ) -> dict[str, Tensor]:
-        """Those of some turns. Advantages stay in points, so the entropy weight is too."""
-        learner, clip, size = self.learner, self.config.ppo.clip, max(1, len(turns))
-        candidates, rows = experience.candidates.of_turns(turns)
-        features = learner.network.features(take(experience.seen, turns), candidates)
-        advantages, weights, returns, value_weights = (
-            learner.tensor(part[rows]) for part in targets
-        )
-        old = learner.tensor(policy[rows]).clamp(min=1e-12)
-
-        logits, values = learner.network(learner.tensor(features))
-        log_policy = learner.log_policy(logits, candidates)
-        new = log_policy.exp()
-        ratio = new / old
-        surrogate = torch.min(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
-        policy_loss = -weights.dot(surrogate) / size
-        value_loss = value_weights.dot((values - returns).square()) / (2 * size)
-        entropy = -new.dot(log_policy) / size
-        with torch.no_grad():
-            divergence = old.dot(old.log() - log_policy) / size
-            clipped = weights.dot(((ratio - 1).abs() > clip).float()) / size
-        return {
-            "policy_loss": policy_loss,
-            "value_loss": value_loss,
-            "entropy": entropy,
-            "approx_kl": divergence,
-            "clipfrac": clipped,
-        }

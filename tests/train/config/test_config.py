@@ -127,7 +127,7 @@ def test_a_merge_key_fills_in_what_a_section_does_not_say(read):
     assert (config.search.learning_rate, config.search.value_weight) == (1e-5, 0.2)
 
 
-OWN_CODE = "method: ppo\n"
+OWN_CODE = "method: mine.py:Mine\n"
 
 
 @pytest.mark.parametrize(
