@@ -23,6 +23,11 @@ def measure_apart(function: str, seconds: float, cores: int) -> Figures:
     return json.loads(run.stdout.splitlines()[-1])
 
 
+def megabytes(max_rss: int) -> float:
+    """macOS counts `ru_maxrss` in bytes, and Linux in kibibytes."""
+    return max_rss * (1 if sys.platform == "darwin" else 1024) / 1e6
+
+
 def _measure_here(function: str, seconds: str, cores: str) -> None:
     from shkobba_env.machine import usable_cores
 

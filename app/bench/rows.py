@@ -1,19 +1,9 @@
 """The benchmark's rows: what is measured, beside what, and against which target."""
 
-import platform
-import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from importlib.metadata import PackageNotFoundError, version
-from importlib.util import find_spec
-from pathlib import Path
-from typing import Any, NamedTuple
-
-from shkobba_app.bench.process import Figures, measure_apart
+from typing import NamedTuple
 
 _PLAYING, _TRAINING = "shkobba_app.bench.playing", "shkobba_app.bench.training"
-_LIBRARIES = ("shkobba", "numba", "torch", "pettingzoo", "open-spiel", "sb3-contrib")
+_AGENTS, _TOURNAMENTS = "shkobba_app.bench.agents", "shkobba_app.bench.tournaments"
 
 
 class Figure(NamedTuple):
@@ -23,10 +13,11 @@ class Figure(NamedTuple):
     function: str
     key: str = "speed"
     cores: int = 1
+    optional: str | None = None  # a package that no extra installs; without it, there is a note
 
 
 class Row(NamedTuple):
-    """The target is for the ratio to the peer, or for our own figure where there is no peer."""
+    """One line of results. Its target is for the ratio to the peer, or without one for ours."""
 
     name: str
     unit: str
@@ -38,6 +29,11 @@ class Row(NamedTuple):
 
 
 _PPO = Figure("PPO, one worker", f"{_TRAINING}:one_worker")
+
+
+def _tournament(label: str, key: str) -> Figure:
+    return Figure(label, f"{_TOURNAMENTS}:tournament_costs", key, cores=2)
+
 
 ROWS = (
     Row(
@@ -84,6 +80,78 @@ ROWS = (
         needs="pyspiel",
     ),
     Row(
+        "choose",
+        "ms",
+        Figure("hard.choose", f"{_AGENTS}:hard_choice", "milliseconds"),
+        None,
+        target=0.34,
+        at_least=False,
+    ),
+    Row(
+        "rollouts",
+        "ms a choice",
+        Figure("Rollouts in 256 worlds", f"{_AGENTS}:rollouts", "few"),
+        None,
+        target=4.5,
+        at_least=False,
+    ),
+    Row(
+        "rollouts",
+        "ms a choice",
+        Figure("Rollouts in 2,560 worlds", f"{_AGENTS}:rollouts", "many"),
+        Figure("in 256 worlds", f"{_AGENTS}:rollouts", "few"),
+        target=12,
+        at_least=False,
+    ),
+    Row(
+        "hint",
+        "s",
+        Figure("shkobba hint", f"{_AGENTS}:warm_hint", "seconds"),
+        Figure("importing torch", f"{_AGENTS}:torch_import", "seconds"),
+        target=1,
+        at_least=False,
+    ),
+    Row(
+        "hint",
+        "MB",
+        Figure("shkobba hint's peak", f"{_AGENTS}:warm_hint", "megabytes"),
+        None,
+        target=200,
+        at_least=False,
+    ),
+    Row(
+        "cold",
+        "s",
+        Figure("shkobba hint, nothing compiled", f"{_AGENTS}:cold_hint", "seconds"),
+        None,
+        target=12.5,
+        at_least=False,
+    ),
+    Row(
+        "tournament",
+        "CPU s",
+        _tournament("A tournament", "tournament_cpu_seconds"),
+        _tournament("its bare games", "bare_playouts_cpu_seconds"),
+        target=1.5,
+        at_least=False,
+    ),
+    Row(
+        "tournament",
+        "MB",
+        _tournament("A tournament's peak", "peak_megabytes"),
+        _tournament("with a tenth of the rounds", "peak_megabytes_for_a_tenth"),
+        target=1.1,
+        at_least=False,
+    ),
+    Row(
+        "tournament",
+        "s",
+        _tournament("A tournament, two workers", "two_workers_seconds"),
+        _tournament("one worker", "one_worker_seconds"),
+        target=0.7,
+        at_least=False,
+    ),
+    Row(
         "ppo",
         "moves/s",
         _PPO,
@@ -126,97 +194,3 @@ ROWS = (
     ),
 )
 NAMES = tuple(dict.fromkeys(row.name for row in ROWS))
-
-
-@dataclass(frozen=True)
-class Result:
-    """A figure that could not be taken is None, and the note says why."""
-
-    row: Row
-    ours: float | None
-    peer: float | None = None
-    note: str | None = None
-
-    @property
-    def ratio(self) -> float | None:
-        return None if self.ours is None or self.peer is None else self.ours / self.peer
-
-    @property
-    def met(self) -> bool | None:
-        value = self.ratio if self.row.peer else self.ours
-        if value is None:
-            return None
-        return value >= self.row.target if self.row.at_least else value <= self.row.target
-
-    def to_dict(self) -> dict[str, Any]:
-        row = self.row
-        return {
-            "name": row.name,
-            "work": row.ours.label,
-            "unit": row.unit,
-            "figure": self.ours,
-            "peer": row.peer.label if row.peer else None,
-            "peer_figure": self.peer,
-            "ratio": self.ratio,
-            "at_least" if row.at_least else "at_most": row.target,
-            "met": self.met,
-            "note": self.note,
-        }
-
-
-def chosen_rows(names: Sequence[str]) -> list[Row]:
-    """The rows of these names, or all of them. Raises if one cannot run."""
-    from shkobba_env.errors import ShkobbaError
-
-    for name in names:
-        if name not in NAMES:
-            raise ShkobbaError(f'there is no row "{name}". The rows are: {", ".join(NAMES)}.')
-    rows = [row for row in ROWS if not names or row.name in names]
-    if lacking := {row.name: row.needs for row in rows if row.needs and not find_spec(row.needs)}:
-        modules = ", ".join(sorted(set(lacking.values())))
-        plain = " ".join(dict.fromkeys(row.name for row in ROWS if not row.needs))
-        raise ShkobbaError(
-            f'the "bench" extra is not installed: {modules} cannot be imported.\n'
-            'In the project\'s folder, run: pip install -c constraints.txt -e ".[bench]"\n'
-            f"These rows run without it: shkobba bench {plain}"
-        )
-    return rows
-
-
-def results_of(rows: Sequence[Row], seconds: float, tell: Callable[[str], None]) -> list[Result]:
-    from shkobba_env.machine import usable_cores
-
-    taken: dict[str, Figures] = {}
-
-    def figures_with(figure: Figure) -> Figures:
-        if figure.cores > len(usable_cores()):
-            return {figure.key: None, "note": f"this needs {figure.cores} cores."}
-        if figure.function not in taken:
-            tell(f"Measuring: {figure.label}")
-            taken[figure.function] = measure_apart(figure.function, seconds, figure.cores)
-        return taken[figure.function]
-
-    results = []
-    for row in rows:
-        ours = figures_with(row.ours)
-        peer = figures_with(row.peer)[row.peer.key] if row.peer else None
-        results.append(Result(row, ours[row.ours.key], peer, ours.get("note")))
-    return results
-
-
-def machine() -> dict[str, str]:
-    from shkobba_env.machine import usable_cores
-
-    processor = platform.processor() or platform.machine()
-    with suppress(OSError):
-        if model := re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()):
-            processor = model[1]
-    facts = {
-        "CPU": processor,
-        "cores": str(len(usable_cores())),
-        "Python": platform.python_version(),
-    }
-    for library in _LIBRARIES:
-        with suppress(PackageNotFoundError):
-            facts[library] = version(library)
-    return facts

@@ -1,12 +1,15 @@
 """`shkobba bench`."""
 
 import json
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from shkobba_app.bench.rows import NAMES, Result, chosen_rows, machine, results_of
+from shkobba_app.bench.rows import NAMES
 from shkobba_app.options import AsJson
+
+if TYPE_CHECKING:
+    from shkobba_app.bench.results import Result
 
 FORMAT_VERSION = 1
 
@@ -23,6 +26,7 @@ def bench(
     as_json: AsJson = False,
 ) -> None:
     """Measure speed and memory beside other libraries. It takes a few minutes."""
+    from shkobba_app.bench.results import chosen_rows, machine, results_of
     from shkobba_app.terminal.console import console
     from shkobba_env.errors import ShkobbaError
 
@@ -33,10 +37,10 @@ def bench(
         rows = [result.to_dict() for result in results]
         print(json.dumps({"version": FORMAT_VERSION, "machine": machine(), "rows": rows}, indent=2))
     else:
-        _print_table(results)
+        _print_table(results, machine())
 
 
-def _print_table(results: list[Result]) -> None:
+def _print_table(results: list["Result"], machine: dict[str, str]) -> None:
     from shkobba_app.terminal.console import console, table
 
     rows = table("Work", "Figure", "Ratio", "Target", "Met")
@@ -53,7 +57,7 @@ def _print_table(results: list[Result]) -> None:
     for result in results:
         if result.note:
             out.print(f"{result.row.name}: {result.note}")
-    out.print(", ".join(f"{name} {value}" for name, value in machine().items()))
+    out.print(", ".join(f"{name} {value}" for name, value in machine.items()))
 
 
 def _number(figure: float | None) -> str:

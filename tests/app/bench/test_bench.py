@@ -1,14 +1,33 @@
 """That the benchmark runs and reports truly. Nothing here depends on how fast anything is."""
 
 import json
+import runpy
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
 from pkgutil import resolve_name
 
 import pytest
+from command_line import shkobba
 
-from shkobba_app.bench import rows as bench_rows
+from shkobba_app.bench import agents, results, tournaments
 from shkobba_app.bench import training as bench_training
-from shkobba_app.bench.rows import ROWS
+from shkobba_app.bench.rows import ROWS, Figure, Row
 from shkobba_app.cli import main
+
+GROWING_RUN = """
+import os, time
+if os.fork():
+    held = b"x" * 20 * 10**6
+    os.wait()
+else:
+    time.sleep(1.5)
+    kept, freed = (b"x" * size for size in (10**8, 10**8))
+    time.sleep(0.3)
+    del freed
+    time.sleep(0.7)
+"""
 
 
 def bench(capsys, *arguments):
@@ -33,8 +52,8 @@ def measured(monkeypatch):
         asked.append(function.partition(":")[2])
         return figures[asked[-1]]
 
-    monkeypatch.setattr(bench_rows, "measure_apart", measure)
-    monkeypatch.setattr("shkobba_env.machine.usable_cores", lambda: [0, 1])
+    monkeypatch.setattr(results, "measure_apart", measure)
+    monkeypatch.setattr(results, "usable_cores", lambda: [0, 1])
     return asked
 
 
@@ -60,8 +79,16 @@ def test_the_table_has_each_figure_beside_its_peer(capsys, measured):
     assert "Measuring" in err
 
 
+def test_a_row_whose_peer_is_not_installed_has_our_figure_and_a_note(measured):
+    peer = Figure("theirs", "peer:speed", optional="not_installed")
+    row = Row("some", "moves/s", Figure("ours", "training:one_worker"), peer, target=1)
+    (result,) = results.results_of([row], 1, print)
+    assert (result.ours, result.peer, result.met) == (120_000, None, None)
+    assert result.note == "its peer needs: pip install not_installed"
+
+
 def test_two_workers_are_not_measured_on_one_core(capsys, measured, monkeypatch):
-    monkeypatch.setattr("shkobba_env.machine.usable_cores", lambda: [0])
+    monkeypatch.setattr(results, "usable_cores", lambda: [0])
     assert "workers: this needs 2 cores." in bench(capsys, "workers")[1]
     assert measured == ["one_worker"]
 
@@ -76,7 +103,7 @@ def test_two_workers_are_not_measured_on_one_core(capsys, measured, monkeypatch)
     ],
 )
 def test_a_mistake_is_named_before_any_work(capsys, measured, monkeypatch, arguments, reason):
-    monkeypatch.setattr(bench_rows, "find_spec", lambda module: None)
+    monkeypatch.setattr(results, "find_spec", lambda module: None)
     status, _, err = bench(capsys, *arguments)
     assert (status, measured) == (2, [])
     assert reason in err
@@ -98,13 +125,18 @@ def test_a_row_is_measured_in_processes_of_its_own(capsys):
     {
         figure.function: figure
         for row in ROWS
-        if row.name in ("batch", "pettingzoo", "start", "ismcts", "workers")
+        if row.name in ("batch", "pettingzoo", "start", "ismcts", "choose", "rollouts", "workers")
         for figure in (row.ours, row.peer)
         if figure
     }.values(),
     ids=lambda figure: figure.function.partition(":")[2],
 )
-def test_each_figure_can_be_taken(figure):
+def test_each_figure_can_be_taken(figure, monkeypatch):
+    if figure.optional:
+        pytest.importorskip(figure.optional)
+    once = cache(subprocess.check_output)  # A command that is timed several times runs once.
+    monkeypatch.setattr(subprocess, "check_output", lambda words, **how: once(tuple(words), **how))
+    monkeypatch.setattr(agents, "WORLDS", 2)
     assert resolve_name(figure.function)(0.001)[figure.key] > 0
 
 
@@ -120,8 +152,50 @@ def test_training_stops_at_the_first_check_that_shows_the_margin():
     assert figures["note"].startswith("reached after 3")
 
 
+def test_the_sampled_memory_of_a_run_is_that_of_all_its_processes(tmp_path, monkeypatch):
+    """In place of the run, a process holds 20 MB. Its child then takes 200 MB, and keeps 100."""
+    (script := tmp_path / "run.py").write_text(GROWING_RUN)
+    start = subprocess.Popen
+    monkeypatch.setattr(
+        subprocess, "Popen", lambda _, **how: start([sys.executable, "-S", script], **how)
+    )
+    figures = bench_training.quickstart_memory(0)
+    assert 20 < figures["early"] < 60
+    assert figures["late"] - figures["early"] == pytest.approx(100, abs=10)
+    assert figures["peak"] - figures["early"] == pytest.approx(200, abs=10)
+
+
+def test_a_process_is_charged_its_own_memory_and_time():
+    idle, busy = (
+        agents.cost_of_python(["-S", "-c", code])
+        for code in ("pass", "import time; held = b'x' * 10**8; time.sleep(0.2)")
+    )
+    assert idle.megabytes < 30  # This process, its parent, is far larger.
+    assert busy.megabytes - idle.megabytes == pytest.approx(100, abs=5)
+    assert busy.seconds > 0.2
+
+
 @pytest.mark.slow
-def test_the_memory_of_a_run_is_sampled():
-    brief = ["steps=1", "evaluation.rounds=4", "evaluation.final_rounds=4"]
-    figures = bench_training.quickstart_memory(0, brief)
-    assert figures["peak"] >= max(figures["early"], figures["late"]) > 100
+def test_a_hint_is_timed_with_an_empty_cache_only_when_cold(monkeypatch):
+    asked = []
+
+    def cost(arguments, **environment):
+        caches = [list(Path(folder).glob("**/*.nb?")) for folder in environment.values()]
+        asked.append((list(environment), caches, shkobba(*arguments[2:]).status))
+        return agents.ProcessCost(seconds=len(asked), megabytes=100)
+
+    monkeypatch.setattr(agents, "cost_of_python", cost)
+    assert agents.warm_hint(0) == {"seconds": 3, "megabytes": 100}  # The first run is left out.
+    assert agents.cold_hint(0)["seconds"] == 5
+    assert asked == [([], [], 0)] * 4 + [(["NUMBA_CACHE_DIR"], [[]], 0)]
+
+
+def test_the_tournaments_figures_have_a_command_of_their_own(monkeypatch, capsys):
+    monkeypatch.setattr(tournaments, "_cost", tournaments._timed)  # All in this process.
+    monkeypatch.setattr(sys, "argv", ["speed", "1.6e1"])
+    runpy.run_module("shkobba_eval.speed", run_name="__main__")
+    figures = json.loads(capsys.readouterr().out)
+    assert (figures["rounds"], figures["same_result"]) == (16, True)
+    for row in ROWS:
+        if row.name == "tournament":
+            assert min(figures[row.ours.key], figures[row.peer.key]) > 0
