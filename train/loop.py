@@ -1,6 +1,7 @@
 """What every worker does: update, evaluate now and then, and agree on when to stop."""
 
 import json
+import logging
 import os
 import time
 from collections.abc import Callable
@@ -9,22 +10,31 @@ from typing import NamedTuple, Self, TypeAlias
 
 from safetensors.torch import load
 
-from shkobba_agents.models.network import Network, NetworkSpec
+from shkobba_agents.models.description import NetworkSpec
+from shkobba_agents.models.network import Network
 from shkobba_agents.models.weights import NETWORK, with_prefix
+from shkobba_env.errors import ShkobbaError
+from shkobba_train.config.footprint import check_fits
 from shkobba_train.config.schema import Config
-from shkobba_train.distributed.process_group import ProcessGroup
-from shkobba_train.distributed.workers import stop_requests, tuned_for_one_core
+from shkobba_train.distributed.launcher import local_place
+from shkobba_train.distributed.process_group import ProcessGroup, WorkerLostError
+from shkobba_train.distributed.stopping import Abandoned, StopRequests
+from shkobba_train.distributed.workers import tuned_for_one_core
 from shkobba_train.evaluation.monitor import Monitor
 from shkobba_train.starting import device_for
+from shkobba_train.storage.books import Books
 from shkobba_train.storage.checkpoints import Progress
+from shkobba_train.storage.sources import fingerprint, sources_of
 from shkobba_train.trainer import Trainer
 
-AfterUpdate: TypeAlias = Callable[[Trainer, dict[str, float], bool], None]
-"""Told the trainer, the update's figures, and whether that update was the last."""
+Observer: TypeAlias = Callable[[int, dict[str, float]], None]
+"""Told the steps so far and the latest figures, by TensorBoard tag, after every update."""
+
+_log = logging.getLogger(__name__)
 
 
 class Briefing(NamedTuple):
-    """All that a worker needs to start. It may be on another host, so it reads no file."""
+    """All that a worker needs to start. It may be on another host, without the run folder."""
 
     config: Config
     spec: NetworkSpec
@@ -37,37 +47,91 @@ class Briefing(NamedTuple):
 
     @classmethod
     def receive(cls, group: ProcessGroup) -> Self:
-        config, spec, progress = json.loads(group.exchange(b"")[0])
-        weights = group.exchange(b"")[0]
+        try:
+            config, spec, progress = json.loads(group.exchange(b"")[0])
+            weights = group.exchange(b"")[0]
+        except WorkerLostError as error:
+            message = "the run did not start. The output of the worker that stopped first says why."
+            raise WorkerLostError(message) from error
         return cls(Config(**config), NetworkSpec(**spec), Progress(**progress), weights)
 
 
+def follow(group: ProcessGroup) -> int | None:
+    """Work as the leader says. Returns the signal that stopped the run early, if one did."""
+    briefing = Briefing.receive(group)
+    local_rank, local_size = local_place(group)
+    if local_rank == 0:  # So this is another host, of which the leader has checked nothing.
+        check_fits(briefing.config, group.size, local_size)
+        _compare_files(briefing)
+    with StopRequests(if_stuck=lambda: os._exit(1)) as stop:
+        return work(briefing, group, stop)
+
+
 def work(
-    briefing: Briefing, group: ProcessGroup, after_update: AfterUpdate | None = None
+    briefing: Briefing,
+    group: ProcessGroup,
+    stop: StopRequests,
+    books: Books | None = None,
+    observer: Observer | None = None,
 ) -> int | None:
-    """Update until the budget is spent or a signal asks to stop, and return that signal."""
-    config, stop = briefing.config, 0
+    """Update until the budget is spent or a signal asks to stop, and return that signal.
+
+    The leader has `books`. When this returns or raises, they hold a state to go on from.
+    """
+    config, _, progress, _ = briefing
+
+    def is_finished() -> bool:
+        return progress.steps >= config.steps and progress.unevaluated is None
+
+    def hold() -> None:
+        if books:
+            books.hold(trainer)
+
     with ExitStack() as stack:
-        signals = stack.enter_context(stop_requests())
         stack.enter_context(tuned_for_one_core())
-        trainer = _restored(briefing, group)
-        stack.callback(trainer.league.close)
-        monitor = stack.enter_context(closing(Monitor(config)))
-        while trainer.steps < config.steps and not stop:
-            figures = _update(trainer, monitor, briefing.progress)
-            stop = group.highest(max(signals, default=0))
-            if after_update:
-                after_update(trainer, figures, stop > 0 or trainer.steps >= config.steps)
-    return stop if trainer.steps < config.steps else None
+        try:
+            with stop.abandonable():
+                trainer = _restored(briefing, group)
+                stack.callback(trainer.league.close)
+                monitor = stack.enter_context(closing(Monitor(config)))
+            if not progress.updates:
+                hold()
+            signal = 0
+            while not is_finished() and not signal:
+                if (figures := progress.unevaluated) is None:
+                    with stop.abandonable():
+                        figures = _update(trainer, monitor, progress)
+                if progress.unevaluated is not None:
+                    hold()
+                    with stop.abandonable():
+                        figures = figures | _evaluate(trainer, monitor, progress)
+                if books:
+                    books.enter(trainer, figures)
+                try:
+                    if observer and "charts/SPS" in figures:  # An evaluation alone is no update.
+                        observer(progress.steps, figures)
+                except BaseException:
+                    hold()
+                    raise
+                with stop.abandonable():
+                    signal = group.highest(stop.number)
+            hold()
+        except (Abandoned, WorkerLostError):
+            if not stop.number:
+                raise
+            return stop.number  # The other workers may have had the signal too, and have left.
+    return None if is_finished() else signal
 
 
 def _restored(briefing: Briefing, group: ProcessGroup) -> Trainer:
     config, spec, progress, weights = briefing
     tensors = load(weights)
     network = Network(spec)
-    network.load_state_dict(with_prefix(tensors, NETWORK))
-    device = device_for(config.device, int(os.environ.get("LOCAL_RANK", group.rank)))
-    trainer = Trainer(config, network.to(device), group)
+    try:
+        network.load_state_dict(with_prefix(tensors, NETWORK))
+    except RuntimeError:
+        raise ShkobbaError(f"the run's weights don't fit what {spec.code} now builds.") from None
+    trainer = Trainer(config, network.to(device_for(config.device, local_place(group)[0])), group)
     if progress.updates:
         trainer.load_state_dict(tensors)
         trainer.updates, trainer.steps = progress.updates, progress.steps
@@ -75,14 +139,30 @@ def _restored(briefing: Briefing, group: ProcessGroup) -> Trainer:
 
 
 def _update(trainer: Trainer, monitor: Monitor, progress: Progress) -> dict[str, float]:
-    """One update, and an evaluation if one is due."""
     started = time.perf_counter()
     figures = trainer.update()
-    updated = time.perf_counter()
-    figures["charts/SPS"] = (trainer.steps - progress.steps) / (updated - started)
+    seconds = time.perf_counter() - started
+    figures["charts/SPS"] = (trainer.steps - progress.steps) / seconds
     if monitor.is_due(progress.steps, trainer.steps):
-        figures |= monitor.evaluate(trainer)
-        progress.evaluation_seconds += time.perf_counter() - updated
-    progress.seconds += time.perf_counter() - started
+        progress.unevaluated = figures
     progress.updates, progress.steps = trainer.updates, trainer.steps
+    progress.seconds += seconds
     return figures
+
+
+def _evaluate(trainer: Trainer, monitor: Monitor, progress: Progress) -> dict[str, float]:
+    started = time.perf_counter()
+    figures = monitor.evaluate(trainer)
+    seconds = time.perf_counter() - started
+    progress.unevaluated = None
+    progress.seconds += seconds
+    progress.evaluation_seconds += seconds
+    return figures
+
+
+def _compare_files(briefing: Briefing) -> None:
+    """Warn where this host's copy of an opponent, of code or of data is not the leader's."""
+    for key, texts in sources_of(briefing.config).items():
+        for text, leaders in zip(texts, briefing.progress.fingerprints[key], strict=True):
+            if key != "init" and fingerprint(key, text) not in (None, leaders):
+                _log.warning('"%s": %s is not the same here as on the first host.', key, text)

@@ -1,43 +1,54 @@
-"""A training run as its leader sees it: the folder, the workers, the log and the checkpoints."""
+"""A training run as its leader sees it: the checks, the workers, the folder and the checkpoints."""
 
+import hashlib
+import logging
 import os
-import time
-from collections.abc import Callable
-from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
-from typing import TypeAlias
 
-from shkobba_agents.models.network import Network
+from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.weights import load_network, weights_to_bytes
 from shkobba_agents.specs import load_agent
 from shkobba_env.errors import ShkobbaError
-from shkobba_train.config.reading import load_config
+from shkobba_env.machine import usable_cores
+from shkobba_train.config.footprint import check_fits
 from shkobba_train.config.schema import Config
-from shkobba_train.distributed.workers import assembled, launched_rank
-from shkobba_train.evaluation.monitor import margin_tags
+from shkobba_train.distributed.launcher import launched_group, launched_rank, local_place
+from shkobba_train.distributed.process_group import ProcessGroup
+from shkobba_train.distributed.stopping import StopRequests
+from shkobba_train.distributed.workers import local_group
 from shkobba_train.league import PAST
-from shkobba_train.loop import Briefing, work
+from shkobba_train.loop import Briefing, Observer, follow, work
 from shkobba_train.starting import device_for, first_network
-from shkobba_train.storage.checkpoints import Checkpoints, Progress
-from shkobba_train.storage.events import EventLog
-from shkobba_train.storage.run_folder import claimed, default_folder, describe_run
-from shkobba_train.trainer import Trainer, own_reward
+from shkobba_train.storage.books import Books
+from shkobba_train.storage.checkpoints import Header
+from shkobba_train.storage.resuming import Resumption
+from shkobba_train.storage.run_folder import RunFolder, check_available, claimed
+from shkobba_train.trainer import own_reward
 
-Observer: TypeAlias = Callable[[int, dict[str, float]], None]
-"""Told the steps so far and the latest figures, by TensorBoard tag, after every update."""
+_log = logging.getLogger(__name__)
+_calls = count()
 
 
 @dataclass(frozen=True)
 class Run:
-    """Where a run stands when `train` returns."""
+    """Where a run stands when `train` returns. The counts include earlier sessions of the run."""
 
     folder: Path
+    """The run folder, which `load_agent` and `load_config` both take."""
     steps: int
+    """The moves that the saved weights have been trained on, of all seats and workers."""
     seconds: float
+    """The wall-clock time of the updates and of the evaluations between them."""
     evaluation_seconds: float
+    """The part of `seconds` that those evaluations took."""
     stopped_by: int | None
-    """The signal that stopped it early, if one did."""
+    """The number of the signal that stopped it early, or None if its budget is spent."""
+    figures: dict[str, float] = field(default_factory=dict)
+    """The figures of this session's last update, by TensorBoard tag."""
 
 
 def train(
@@ -47,38 +58,134 @@ def train(
     resume: bool = False,
     name: str = "run",
     observer: Observer | None = None,
+    accept_changes: bool = False,
 ) -> Run | None:
     """Train into the folder `out`, or a new one under `runs/` that is called after `name`.
+
+    With `resume`, the run in that folder goes on from its last checkpoint. It is refused if an
+    opponent, code or data that the config names has changed since, unless `accept_changes`.
+    `observer(steps, figures)` is called after each update. A signal to stop saves and returns.
 
     Under `torchrun`, every process calls this, and all but the first get None.
     """
     if launched_rank():
-        with assembled(config.workers) as group:
-            work(Briefing.receive(group), group)
+        follow_launch()
         return None
+    with leading(config, out, resume=resume, name=name, accept_changes=accept_changes) as leader:
+        return leader.train(observer)
 
-    _check_names(config)
-    network = None if resume else first_network(config)  # A mistake in it must leave no folder.
-    folder = Path(out).expanduser() if out else default_folder(name, resume=resume)
+
+def follow_launch() -> int | None:
+    """Be one of a launcher's other workers. Returns the signal that stopped the run, if any."""
+    with launched_group() as group:
+        return follow(group)
+
+
+class Leader:
+    """The first worker of a run that is ready to train."""
+
+    def __init__(self, folder: RunFolder, briefing: Briefing, group: ProcessGroup) -> None:
+        self._folder, self._briefing, self._group = folder, briefing, group
+        self._books = Books(folder, briefing.config, briefing.progress)
+        self._stop = StopRequests(self._save_while_stuck)
+        self._if_stuck: Callable[[Run], object] | None = None
+
+    def train(
+        self, observer: Observer | None = None, if_stuck: Callable[[Run], object] | None = None
+    ) -> Run:
+        """Train, and save the latest whole state however that ends.
+
+        Another thread calls `if_stuck` once it has saved the run, if after a signal this one is
+        still inside a kernel. A command can then exit without waiting for it.
+        """
+        self._if_stuck = if_stuck
+        self._briefing.send(self._group)
+        with self._stop:
+            try:
+                signal = work(self._briefing, self._group, self._stop, self._books, observer)
+            except BaseException:
+                with suppress(ShkobbaError):  # The first fault is the one to report.
+                    self._books.save_held(even_untrained=False)
+                raise
+            self._books.save_held()
+        return self.standing(signal)
+
+    def stop(self, signal: int) -> None:
+        """Stop after this update, as if the signal had come."""
+        self._stop.number = self._stop.number or signal
+
+    def standing(self, stopped_by: int | None = None) -> Run:
+        """The run as it is saved."""
+        saved, figures = self._books.saved, self._books.figures
+        seconds = saved.seconds, saved.evaluation_seconds
+        return Run(self._folder.path, saved.steps, *seconds, stopped_by, figures)
+
+    def close(self) -> None:
+        self._books.close()
+
+    def _save_while_stuck(self) -> None:
+        with suppress(ShkobbaError):  # The main thread will try again, and report it.
+            self._books.save_held()
+            if self._if_stuck:
+                self._if_stuck(self.standing(self._stop.number))
+
+
+@contextmanager
+def leading(
+    config: Config,
+    out: str | os.PathLike[str] | None,
+    *,
+    resume: bool,
+    name: str,
+    accept_changes: bool = False,
+) -> Iterator[Leader]:
+    """Check all that can be checked, start the other workers, and claim the folder."""
+    path = Path(out).expanduser() if out else None
     with ExitStack() as stack:
-        stack.enter_context(claimed(folder, config, resume=resume))
-        checkpoints = Checkpoints(folder, config)
-        briefing = _briefing(config, folder, checkpoints, network)
-        progress = briefing.progress
-        describe_run(folder, config)
-        events = EventLog(folder, progress.event_files, progress.steps)
-        stack.enter_context(closing(events))
-        events.describe(config, margin_tags(config), progress.steps)
-        group = stack.enter_context(assembled(config.workers))
-        briefing.send(group)
-        stopped_by = work(briefing, group, _Books(progress, checkpoints, events, observer).keep)
-    return Run(folder, progress.steps, progress.seconds, progress.evaluation_seconds, stopped_by)
+        group: ProcessGroup
+        launch, call = None, _name_of_call(config, path, name)
+        size = local_size = config.workers
+        if launched_rank() is not None:  # They meet first, so that a refusal ends every worker.
+            group = launch = stack.enter_context(launched_group())
+            size, local_size = launch.size, local_place(launch)[1]
+            if earlier := launch.recall(call):  # The launcher has restarted its workers.
+                path, resume = Path(earlier), True
+        check_fits(config, size, local_size)
+        if path:
+            check_available(path, resume=resume)
+        _check_names(config, resume)
+        if local_size > (cores := len(usable_cores())):
+            _log.warning(
+                "%s workers on %s cores will be slower than one a core.", local_size, cores
+            )
+        if launch is None:
+            group = stack.enter_context(local_group(size, follow, "shkobba_train.follower"))
+
+        folder = stack.enter_context(claimed(path, name, resume=resume))
+        start = Resumption(folder, config, accept_changes=accept_changes)
+        if start.checkpoint:
+            spec, weights = _spec_in(start.checkpoint, config), start.checkpoint.path.read_bytes()
+        else:
+            network = first_network(config)
+            check_fits(config, size, local_size, sum(each.numel() for each in network.parameters()))
+            spec, weights = network.spec, weights_to_bytes(network)
+            del network
+        if launch:
+            launch.remember(call, str(folder.path))
+        start.prepare()
+        folder.begin(config)
+        briefing = Briefing(config, spec, start.progress, weights)
+        yield stack.enter_context(closing(Leader(folder, briefing, group)))
 
 
-def _check_names(config: Config) -> None:
+def _name_of_call(config: Config, path: Path | None, name: str) -> str:
+    """What this call of `train` has in common with itself in a restarted process, and no other."""
+    return hashlib.sha256(repr((next(_calls), config, path, name)).encode()).hexdigest()
+
+
+def _check_names(config: Config, resume: bool) -> None:
     """Fail on a wrong agent, device or import path before any work starts."""
     device_for(config.device, 0)
-    own_reward(config)
     keys = {
         "league.opponents": [name for name in config.league.opponents if name != PAST],
         "evaluation.opponents": config.evaluation.opponents,
@@ -89,56 +196,20 @@ def _check_names(config: Config) -> None:
             try:
                 load_agent(spec).close()
             except ShkobbaError as error:
-                raise ShkobbaError(f'"{key}": {error}') from error
+                raise ShkobbaError(f'"{key}": {error}{_advice(key, spec, resume)}') from error
+    own_reward(config)
 
 
-def _briefing(
-    config: Config, folder: Path, checkpoints: Checkpoints, network: Network | None
-) -> Briefing:
-    """Start from the latest checkpoint, if there is one."""
-    latest = checkpoints.latest()
-    if latest is None:
-        network = network or first_network(config)
-        return Briefing(config, network.spec, Progress(), weights_to_bytes(network))
-    path, progress = latest
-    if config.steps < min(progress.steps, load_config(folder).steps):
-        raise ShkobbaError(
-            f'cannot resume with "steps" at {config.steps:,}: '
-            f"the run has already played {progress.steps:,} moves."
-        )
-    spec = load_network(path, trust=config.network.body or False).spec
-    return Briefing(config, spec, progress, path.read_bytes())
+def _advice(key: str, spec: str, resume: bool) -> str:
+    if "," in spec and "=" not in spec:
+        return f" A list goes in brackets: [{spec}]."
+    return f" If it has moved, say where to with {key}=[...]." if resume else ""
 
 
-class _Books:
-    """What the leader alone keeps."""
-
-    def __init__(
-        self,
-        progress: Progress,
-        checkpoints: Checkpoints,
-        events: EventLog,
-        observer: Observer | None,
-    ) -> None:
-        self._progress, self._checkpoints, self._events = progress, checkpoints, events
-        self._observer = observer
-        self._saved_at = time.monotonic()
-
-    def keep(self, trainer: Trainer, figures: dict[str, float], last: bool) -> None:
-        progress = self._progress
-        self._events.add(figures, progress.steps)
-        best = self._is_best(figures.get(margin_tags(trainer.config)[-1]))
-        due = time.monotonic() - self._saved_at >= trainer.config.checkpoints.seconds
-        if best or due or last:
-            progress.event_files = self._events.sizes()
-            self._checkpoints.save(trainer, progress, best=best)
-            self._saved_at = time.monotonic()
-        if self._observer:
-            self._observer(progress.steps, figures)
-
-    def _is_best(self, margin: float | None) -> bool:
-        before = self._progress.best_margin
-        if margin is None or (before is not None and margin <= before):
-            return False
-        self._progress.best_margin = margin
-        return True
+def _spec_in(checkpoint: Header, config: Config) -> NetworkSpec:
+    """The checkpoint's network. The only code that it may run is what the config now names."""
+    code = config.network.body
+    if code == checkpoint.config.network.body:
+        return load_network(checkpoint.path, trust=code or False).spec
+    described = checkpoint.fields["network"] | {"body": code, "model": None}
+    return NetworkSpec(**described, features=checkpoint.fields["versions"]["features"])

@@ -14,6 +14,12 @@ RunFolder = Annotated[
     typer.Option("--out", metavar="DIR", help="The run's folder. [default: a new one in runs/]"),
 ]
 Resume = Annotated[bool, typer.Option("--resume", help="Go on from the run's last checkpoint.")]
+AcceptChanges = Annotated[
+    bool,
+    typer.Option(
+        "--accept-changes", help="Resume although an opponent, code or data has since changed."
+    ),
+]
 
 
 def train(
@@ -28,16 +34,34 @@ def train(
     overrides: Overrides = None,
     out: RunFolder = None,
     resume: Resume = False,
+    accept_changes: AcceptChanges = False,
 ) -> None:
     """Train an agent by self-play."""
-    from shkobba_app.terminal.training import print_standing, train_in_view
+    from shkobba_app.terminal.training import follow_if_launched, print_standing, train_in_view
     from shkobba_train.config.reading import find_config, load_config
 
-    source = find_config(config)
-    is_run = source.parent == Path(config).expanduser()
-    if is_run and resume:
+    follow_if_launched()
+    source = find_config(_run_meant(config, out) if resume else config)
+    is_folder = source.parent == Path(config).expanduser()
+    if is_folder and resume:
         out = out or source.parent
-    name = source.parent.resolve().name if is_run else source.stem
+    name = source.parent.resolve().name if is_folder else source.stem
     settings = load_config(source, overrides or [])
-    if run := train_in_view(settings, out, name, resume=resume):
-        print_standing(settings, run)
+    run = train_in_view(settings, out, name, resume=resume, accept_changes=accept_changes)
+    print_standing(settings, run)
+
+
+def _run_meant(config: str, out: Path | None) -> str | Path:
+    """On resuming, a run folder here comes before a shipped config of the same name."""
+    from shkobba_app.terminal.console import pasteable
+    from shkobba_env.errors import ShkobbaError
+    from shkobba_train.config.reading import shipped_configs
+    from shkobba_train.storage.run_folder import is_run, latest_folder
+
+    if config not in shipped_configs() or out or not is_run(Path(config)):
+        return config
+    if other := latest_folder(config):
+        raise ShkobbaError(
+            f'"{config}" may mean two runs. Write ./{config} or {pasteable(other)} in its place.'
+        )
+    return Path(config)

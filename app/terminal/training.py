@@ -1,47 +1,98 @@
 """A training run in the terminal: its progress, and how its agent fares at the end."""
 
+import os
+import select
+import signal
+import stat
 import sys
-import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NoReturn
 
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
-
-from shkobba_app.terminal.console import console, printable, table
+from shkobba_app.terminal.console import console, pasteable, printable, table
+from shkobba_app.terminal.progress import Progress
+from shkobba_eval.duels import DuelResult
 from shkobba_train.config.schema import Config
+from shkobba_train.distributed.launcher import launched_rank
 from shkobba_train.distributed.process_group import WorkerLostError
-from shkobba_train.distributed.workers import launched_rank
+from shkobba_train.distributed.stopping import Abandoned, StopRequests
 from shkobba_train.evaluation.final import final_duels, spec_of
 from shkobba_train.evaluation.monitor import margin_tags
-from shkobba_train.run import Run, train
-
-_LINE_SECONDS = 10
-"""How often progress is printed where there is no terminal to draw a bar on."""
+from shkobba_train.run import Run, follow_launch, leading
+from shkobba_train.storage.run_folder import unmistakable
 
 
-def train_in_view(config: Config, out: Path | None, name: str, *, resume: bool) -> Run | None:
-    """Train with a progress bar. Exits if the run is stopped or loses a worker."""
-    try:
-        with _ProgressBar(config) as bar:
-            run = train(config, out, resume=resume, name=name, observer=bar.show)
-    except WorkerLostError as error:
-        sys.exit(f"Error: {error}")
-    if run and run.stopped_by:
-        console(stderr=True).print(
-            printable(
-                f"Stopped and saved at {run.steps:,} moves. "
-                f"To go on: shkobba train {run.folder} --resume"
-            ),
-            soft_wrap=True,
-        )
+def follow_if_launched() -> None:
+    """Work and exit, if this is one of a launcher's other workers.
+
+    The first worker sends it the config, so its own host needs neither that nor the run folder.
+    """
+    if launched_rank():
+        with _reporting_lost_workers([]):
+            stopped_by = follow_launch()
+        sys.exit(128 + stopped_by if stopped_by else 0)
+
+
+def train_in_view(
+    config: Config, out: Path | None, name: str, *, resume: bool, accept_changes: bool
+) -> Run:
+    """Train and show the progress. Exits if the run is stopped or loses a worker."""
+    tag, margin, is_first, saved = margin_tags(config)[-1], "", True, list[Run]()
+
+    def observe(steps: int, figures: dict[str, float]) -> None:
+        nonlocal margin, is_first
+        if tag in figures:
+            margin = f", {figures[tag]:+.2f} against {tag.partition('/')[2]}"
+        text = f"{figures['charts/SPS']:,.0f} moves/s{margin}"
+        shown.update(text, min(steps, config.steps), config.steps)
+        if is_first and not console(stderr=True).is_terminal:
+            _tell(f"Training at {printable(text)}")
+        is_first = False
+        if _has_lost_its_reader():
+            leader.stop(signal.SIGPIPE)
+
+    def exit_at_once(run: Run) -> None:
+        _exit_at_once(shown, _stopped(run), run.stopped_by or 0)
+
+    with (
+        _reporting_lost_workers(saved),
+        leading(config, out, resume=resume, name=name, accept_changes=accept_changes) as leader,
+        # Its thread starts only now, because the workers can be forked only while there is none.
+        Progress(_opening(leader.standing())) as shown,
+    ):
+        try:
+            run = leader.train(observe, exit_at_once)
+        finally:
+            saved.append(leader.standing())
+    if run.stopped_by:
+        _tell(_stopped(run))
         sys.exit(128 + run.stopped_by)
     return run
 
 
+def final_results(config: Config, run: Run) -> list[tuple[str, DuelResult]]:
+    """Play the final duels. Exits on a signal, and says how to get their results later."""
+    message = f"Stopped in the final duels. The run is saved. For its margins: {_resuming(run)}"
+    with (
+        StopRequests(lambda: _exit_at_once(shown, message, stop.number), grace=0) as stop,
+        Progress("Playing the final duels") as shown,
+        suppress(Abandoned),
+        stop.abandonable(),
+    ):
+        return list(final_duels(config, run.folder))
+    _tell(message)
+    sys.exit(128 + stop.number)
+
+
 def print_standing(config: Config, run: Run) -> None:
-    out = console()
+    results, out = final_results(config, run), console()
     out.print(f"Trained on {run.steps:,} moves in {run.seconds:,.0f} s.")
+    if "held_out/agreement" in run.figures:
+        share, choices = run.figures["held_out/agreement"], run.figures["held_out/choices"]
+        out.print(f"Plays the recorded move in {share:.1%} of {choices:,.0f} choices held out.")
     rows = table("Against", "Margin a round", "95% interval", "Rounds won", "95% interval")
-    for opponent, result in final_duels(config, run.folder):
+    for opponent, result in results:
         margin, wins = result.margin, result.win_rate
         rows.add_row(
             printable(opponent),
@@ -50,36 +101,64 @@ def print_standing(config: Config, run: Run) -> None:
             f"{wins.mean:.1%}",
             f"{wins.low:.1%} to {wins.high:.1%}",
         )
-    if rows.rows:
+    if results:
         out.print(rows)
         rounds = config.evaluation.final_rounds
         out.print(f"{rounds:,} duplicate rounds each, on new deals. A draw is half a win.")
-    out.print(printable(f"The agent:  {spec_of(config, run.folder)}"), soft_wrap=True)
-    out.print(printable(f"Its curves: tensorboard --logdir {run.folder}"), soft_wrap=True)
+    print(f"The agent:  {pasteable(spec_of(config, run.folder))}")
+    print(f"Its curves: {pasteable('tensorboard', '--logdir', unmistakable(run.folder))}")
 
 
-class _ProgressBar(Progress):
-    def __init__(self, config: Config) -> None:
-        errors = console(stderr=True)
-        super().__init__(
-            BarColumn(bar_width=20),
-            TaskProgressColumn(),
-            TimeRemainingColumn(elapsed_when_finished=True),
-            TextColumn("{task.description}", markup=False),
-            console=errors,
-            refresh_per_second=2,
-            disable=not errors.is_terminal or bool(launched_rank()),
-        )
-        self._steps, self._tag = config.steps, margin_tags(config)[-1]
-        self._task = self.add_task("starting (the first run compiles)", total=config.steps)
-        self._margin, self._printed_at = "", 0.0
+def _opening(run: Run) -> str:
+    verb = (
+        f"Resuming {run.folder} at {run.steps:,} moves" if run.steps else f"Starting {run.folder}"
+    )
+    return f"{verb} (a first run spends a while compiling)"
 
-    def show(self, steps: int, figures: dict[str, float]) -> None:
-        if self._tag in figures:
-            opponent = printable(self._tag.partition("/")[2])
-            self._margin = f", {figures[self._tag]:+.2f} against {opponent}"
-        text = f"{figures['charts/SPS']:,.0f} moves/s{self._margin}"
-        self.update(self._task, completed=steps, description=text)
-        if self.disable and time.monotonic() - self._printed_at >= _LINE_SECONDS:
-            self.console.print(f"{min(1, steps / self._steps):4.0%}  {text}", soft_wrap=True)
-            self._printed_at = time.monotonic()
+
+def _resuming(run: Run) -> str:
+    return pasteable("shkobba", "train", unmistakable(run.folder), "--resume")
+
+
+def _stopped(run: Run) -> str:
+    launch = "" if launched_rank() is None else "Give the launcher these arguments on every host. "
+    return f"Stopped and saved at {run.steps:,} moves. {launch}To go on: {_resuming(run)}"
+
+
+@contextmanager
+def _reporting_lost_workers(saved: list[Run]) -> Iterator[None]:
+    try:
+        yield
+    except WorkerLostError as error:
+        advice = [
+            f"Saved at {run.steps:,} moves. To go on: {_resuming(run)}"
+            for run in saved
+            if run.steps
+        ]
+        _tell(" ".join([f"Error: {printable(str(error))}", *advice]))
+        sys.exit(1)
+
+
+def _exit_at_once(shown: Progress, message: str, number: int) -> NoReturn:
+    """Exit from another thread, since the main one is inside a kernel."""
+    try:
+        shown.__exit__()
+        _tell(message)
+    finally:
+        os._exit(128 + number)
+
+
+def _tell(message: str) -> None:
+    if sys.stderr:
+        with suppress(OSError):  # The terminal or the pipe may be gone.
+            print(message, file=sys.stderr, flush=True)
+
+
+def _has_lost_its_reader() -> bool:
+    """Whether standard error is a pipe that nobody reads any more, as after `| head`."""
+    with suppress(OSError, AttributeError):  # It is no file, or this is Windows.
+        if stat.S_ISFIFO(os.fstat(sys.stderr.fileno()).st_mode):
+            poll = select.poll()
+            poll.register(sys.stderr, select.POLLERR)
+            return bool(poll.poll(0))
+    return False

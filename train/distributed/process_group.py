@@ -1,11 +1,6 @@
-"""What the workers of a run say to each other. With one worker, nothing."""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+"""What the workers of a run say to each other, whatever carries it."""
 
 import torch
-import torch.distributed as dist
 from torch import Tensor
 
 
@@ -13,16 +8,18 @@ class WorkerLostError(RuntimeError):
     """Another worker has died or cannot be reached."""
 
 
-@dataclass(frozen=True)
 class ProcessGroup:
-    """This worker's place among all. Every worker must make the same calls in the same order."""
+    """This worker's place among all. Every worker must make the same calls in the same order.
 
-    rank: int = 0
-    size: int = 1
+    `ProcessGroup()` is a worker on its own. A subclass carries tensors between processes.
+    """
+
+    def __init__(self, rank: int = 0, size: int = 1) -> None:
+        self.rank, self.size = rank, size
 
     @property
     def leads(self) -> bool:
-        """The leader alone reads and writes the run folder."""
+        """Whether this is the first worker, which alone reads and writes the run folder."""
         return self.rank == 0
 
     def share(self, total: int) -> int:
@@ -30,45 +27,43 @@ class ProcessGroup:
         return max(1, (total + self.size - 1 - self.rank) // self.size)
 
     def add_up(self, tensor: Tensor) -> Tensor:
-        """The sum of all workers' tensors. It may be the one given, changed in place."""
+        """The sum of all workers' tensors (all-reduce). It may be the given one, overwritten."""
         if self.size == 1:
             return tensor
-        total = tensor.cpu()
-        with _watching():
-            dist.all_reduce(total)
+        total = tensor.detach().cpu().contiguous()
+        self._all_reduce(total.view(-1))
         return total.to(tensor.device)
 
     def totals(self, numbers: dict[str, float]) -> dict[str, float]:
+        """The sum over the workers of each number. All must give the same keys in one order."""
+        if self.size == 1:
+            return {name: float(number) for name, number in numbers.items()}
         total = self.add_up(torch.tensor(list(numbers.values()), dtype=torch.float64))
         return dict(zip(numbers, total.tolist(), strict=True))
 
     def highest(self, number: int) -> int:
-        numbers = torch.zeros(self.size, dtype=torch.int64)
-        numbers[self.rank] = number
-        return int(self.add_up(numbers).max())
+        return max(self._gather(number))
 
     def exchange(self, data: bytes) -> list[bytes]:
-        """Every worker's bytes, by rank."""
+        """Every worker's bytes, by rank (all-gather)."""
         if self.size == 1:
             return [data]
-        sizes = torch.zeros(self.size, dtype=torch.int64)
-        sizes[self.rank] = len(data)
         parts = []
-        for rank, size in enumerate(self.add_up(sizes).tolist()):
+        for rank, size in enumerate(self._gather(len(data))):
             part = bytearray(data if rank == self.rank else size)
             if size:
-                with _watching():
-                    dist.broadcast(torch.frombuffer(part, dtype=torch.uint8), rank)
-            parts.append(bytes(part))
+                self._broadcast(torch.frombuffer(part, dtype=torch.uint8), rank)
+            parts.append(data if rank == self.rank else bytes(part))
         return parts
 
+    def _gather(self, number: int) -> list[int]:
+        numbers = [number * (rank == self.rank) for rank in range(self.size)]
+        return self.add_up(torch.tensor(numbers)).tolist()
 
-@contextmanager
-def _watching() -> Iterator[None]:
-    try:
-        yield
-    except RuntimeError as error:
-        raise WorkerLostError(
-            "another worker has died or cannot be reached. "
-            "The last checkpoint is whole: go on from it with --resume."
-        ) from error
+    def _all_reduce(self, flat: Tensor) -> None:
+        """Replace a flat tensor on the CPU by its sum over the workers."""
+        raise NotImplementedError
+
+    def _broadcast(self, flat: Tensor, source: int) -> None:
+        """Replace a flat tensor on the CPU by that of the worker `source`."""
+        raise NotImplementedError

@@ -1,126 +1,184 @@
-"""Starting and joining a run's worker processes: our own on loopback, or those of `torchrun`."""
+"""The worker processes that a run starts on its own machine, and how each uses its core."""
 
 import ctypes
 import json
 import os
 import platform
-import signal
+import shutil
 import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+import time
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import NoReturn, TypeAlias
 
+import numpy as np
+import psutil
 import torch
-import torch.distributed as dist
-from torch.distributed import FileStore  # type: ignore[attr-defined]
 
+from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_train.distributed.process_group import ProcessGroup, WorkerLostError
+from shkobba_train.distributed.shared_memory import (
+    Link,
+    SharedMemoryGroup,
+    SilentPeerError,
+    make_slots,
+    map_slots,
+)
 
-TIMEOUT = timedelta(minutes=30)
-"""How long a worker waits for one that is silent. One that has died is noticed at once."""
+Follow: TypeAlias = Callable[[ProcessGroup], object]
+"""All that a follower does."""
 
-_READY = b"ready\n"
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
-def launched_rank() -> int | None:
-    """This process's rank, if `torchrun` or the like started it."""
-    return int(os.environ["RANK"]) if {"RANK", "WORLD_SIZE"} <= os.environ.keys() else None
-
-
 @contextmanager
-def assembled(workers: int) -> Iterator[ProcessGroup]:
-    """The launcher's process group, or else this process as the leader of `workers` in all."""
+def local_group(size: int, follow: Follow, module: str) -> Iterator[ProcessGroup]:
+    """This process as the leader of `size` workers in all.
+
+    Where it is safe, the followers are forks that call `follow`, and so have nothing to import.
+    Elsewhere each is a new Python that runs `module`, which must call `join`.
+    """
+    if size == 1:
+        yield ProcessGroup()
+        return
+    followers: list[psutil.Process] = []
+    links: list[Link] = []
     with ExitStack() as stack:
-        if launched_rank() is not None:
-            _start_gloo()
-            stack.callback(dist.destroy_process_group)
-            yield ProcessGroup(dist.get_rank(), dist.get_world_size())
-        elif workers == 1:
-            yield ProcessGroup()
-        else:
-            store = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "store"
-            followers = [
-                stack.enter_context(_follower(store, rank, workers)) for rank in range(1, workers)
-            ]
-            if not all(each.stdout and each.stdout.readline() == _READY for each in followers):
-                raise WorkerLostError("a worker could not start.")
-            yield stack.enter_context(_on_loopback(store, 0, workers))
+        with attempt(f"start {size} workers"):
+            folder = Path(tempfile.mkdtemp(prefix="shkobba-"))
+            stack.callback(shutil.rmtree, folder, ignore_errors=True)
+            stack.callback(_dismiss, followers, links)
+            make_slots(folder / "slots", size)
+            slots, forks = map_slots(folder / "slots"), _can_fork()
+            if forks:
+                shutil.rmtree(folder)  # Forks inherit the mapping, and a kill then leaves no file.
+            for rank in range(1, size):
+                (from_leader, to_follower), (from_follower, to_leader) = os.pipe(), os.pipe()
+                links.append(Link(from_follower, to_follower))
+                theirs = Link(from_leader, to_leader)
+                try:
+                    if forks:
+                        group = SharedMemoryGroup(rank, size, slots, [theirs])
+                        followers.append(_fork(group, theirs, follow, links))
+                    else:
+                        followers.append(
+                            _spawn(module, [str(folder / "slots"), rank, size], theirs)
+                        )
+                finally:
+                    _close(theirs)
+        try:
+            yield SharedMemoryGroup(0, size, slots, links)
+        except SilentPeerError as error:
+            raise WorkerLostError(_cause_of_death(followers[error.index])) from None
 
 
-@contextmanager
-def _follower(store: Path, rank: int, size: int) -> Iterator["subprocess.Popen[bytes]"]:
-    # A session of its own keeps the terminal's Ctrl-C for the leader, which saves before it stops.
-    with subprocess.Popen(
-        [
-            sys.executable,
-            "-P",
-            "-m",
-            "shkobba_train.follower",
-            json.dumps([str(store), rank, size]),
-        ],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
+def join(invitation: str, follow: Follow) -> NoReturn:
+    """Follow the leader that started this Python, with the argument that it was given."""
+    path, rank, size = json.loads(invitation)
+    link = Link(os.dup(0), os.dup(1))
+    _serve(SharedMemoryGroup(rank, size, map_slots(Path(path)), [link]), link, follow)
+
+
+def _can_fork() -> bool:
+    """A fork has none of the other threads, and would wait for ever on a lock that one held."""
+    has_threads = threading.active_count() > 1 or sys.modules.keys() & {"jax", "tensorflow"}
+    return sys.platform == "linux" and not has_threads and not torch.accelerator.is_available()
+
+
+def _fork(group: ProcessGroup, link: Link, follow: Follow, leaders: list[Link]) -> psutil.Process:
+    _flush_output()
+    # Python warns of any thread, also of the idle pool of numpy's BLAS, which survives a fork.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        pid = os.fork()
+    if pid:
+        return psutil.Process(pid)
+    try:
+        os.setsid()  # The terminal's Ctrl-C is for the leader, which saves before it stops.
+        _close(*leaders)
+        np.random.seed()  # noqa: NPY002  A user's code must not draw alike in every worker.
+        torch.seed()
+        _serve(group, link, follow)
+    finally:
+        os._exit(1)
+
+
+def _spawn(module: str, invitation: list[object], link: Link) -> psutil.Process:
+    return psutil.Popen(
+        [sys.executable, "-P", "-m", module, json.dumps(invitation)],
+        stdin=link.incoming,
+        stdout=link.outgoing,
+        stderr=None if sys.__stderr__ else subprocess.DEVNULL,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)},
         start_new_session=True,
-    ) as process:
-        try:
-            yield process
-        finally:
-            with suppress(subprocess.TimeoutExpired):
-                process.communicate(timeout=5)  # The end of its input tells it to go.
-            process.kill()
+    )
 
 
-@contextmanager
-def joined(invitation: str) -> Iterator[ProcessGroup]:
-    """The other end of `assembled`, in a process that it started."""
-    store, rank, size = json.loads(invitation)
-    threading.Thread(target=_exit_with_leader, daemon=True).start()
-    os.write(1, _READY)
-    os.dup2(2, 1)  # Nobody reads the pipe from here on.
-    with _on_loopback(Path(store), rank, size) as group:
-        yield group
-
-
-def _exit_with_leader() -> None:
-    os.read(0, 1)
-    os._exit(0)
-
-
-@contextmanager
-def _on_loopback(store: Path, rank: int, size: int) -> Iterator[ProcessGroup]:
-    """The workers meet in a file, so the only sockets are gloo's, and those are on loopback."""
-    before = os.environ.get("GLOO_SOCKET_IFNAME")
-    os.environ["GLOO_SOCKET_IFNAME"] = "lo0" if sys.platform == "darwin" else "lo"
+def _serve(group: ProcessGroup, link: Link, follow: Follow) -> NoReturn:
+    """A follower's whole life. The leader reports why it ended, so that users read one message."""
     try:
-        _start_gloo(store=FileStore(str(store), size), rank=rank, world_size=size)
+        if sys.__stdin__ and sys.__stdout__ and sys.__stderr__:
+            os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+            os.dup2(2, 1)  # What a user's code prints must not mix with the results.
+        threading.Thread(target=_exit_when_orphaned, args=[os.getppid()], daemon=True).start()
+        with tuned_for_one_core():
+            follow(group)
+    except WorkerLostError:
+        pass
+    except ShkobbaError as error:
+        link.say_last_words(str(error))
+    except BaseException as error:
+        if isinstance(error, MemoryError) or "allocate" in str(error):  # As torch words it.
+            link.say_last_words("it ran out of memory. Try fewer workers, or a smaller batch.")
+        else:
+            with suppress(OSError):
+                traceback.print_exc()
+            link.say_last_words(f"{type(error).__name__}: {error}")
     finally:
-        del os.environ["GLOO_SOCKET_IFNAME"]
-        os.environ.update({"GLOO_SOCKET_IFNAME": before} if before else {})
-    try:
-        yield ProcessGroup(rank, size)
-    finally:
-        dist.destroy_process_group()
+        _flush_output()
+        os._exit(0)
 
 
-def _start_gloo(**meeting: Any) -> None:
-    """Join the process group, on threads that do not take a core from a running one when they wake.
+def _exit_when_orphaned(parent: int) -> None:
+    """A busy follower would otherwise miss its leader only at the next exchange, as on Windows."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
 
-    With every core busy, gloo's threads would otherwise interrupt each other in mid-message, and
-    an exchange would last a time slice: about five times as long.
-    """
-    with ExitStack() as stack:
-        if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
-            with suppress(OSError):  # Some sandboxes forbid it, which costs only speed.
-                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-                stack.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, os.sched_param(0))
-        dist.init_process_group("gloo", timeout=TIMEOUT, **meeting)
+
+def _dismiss(followers: list[psutil.Process], links: list[Link]) -> None:
+    """Closing its pipes tells a follower to go. It has nothing to save, so it gets little time."""
+    _close(*links)
+    for follower in psutil.wait_procs(followers, timeout=1)[1]:
+        follower.kill()
+        follower.wait()
+
+
+def _cause_of_death(follower: psutil.Process) -> str:
+    psutil.wait_procs([follower], timeout=1)
+    status = getattr(follower, "returncode", None)
+    if status == -9:
+        return "another worker has died of SIGKILL, which the system sends when memory runs out."
+    return (
+        f"another worker has died, with status {status}." if status else "another worker has left."
+    )
+
+
+def _close(*links: Link) -> None:
+    for link in links:
+        os.close(link.incoming)
+        os.close(link.outgoing)
+
+
+def _flush_output() -> None:
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError, ValueError):
+            stream.flush()
 
 
 @contextmanager
@@ -139,20 +197,3 @@ def tuned_for_one_core() -> Iterator[None]:
     finally:
         torch.set_flush_denormal(False)
         torch.set_num_threads(threads)
-
-
-@contextmanager
-def stop_requests() -> Iterator[list[int]]:
-    """Collect SIGINT and SIGTERM in a list, to be acted on between updates. A third one insists."""
-    received: list[int] = []
-
-    def note(number: int, _: object) -> None:
-        received.append(number)
-        if len(received) > 2:  # A launcher passes a terminal's Ctrl-C on, which makes two.
-            raise KeyboardInterrupt
-
-    with ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGINT, signal.SIGTERM):
-                stack.callback(signal.signal, number, signal.signal(number, note))
-        yield received

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from shkobba_agents.models.weights import load_network
-from shkobba_agents.specs import load_agent
+from shkobba_agents.specs import AgentSpec, load_agent
 from shkobba_eval.duels import DuelResult, duel
 from shkobba_train.config.schema import Config
 from shkobba_train.distributed.workers import tuned_for_one_core
@@ -14,9 +14,8 @@ from shkobba_train.evaluation.monitor import held_out_seed, trained_agent
 
 def spec_of(config: Config, folder: Path) -> str:
     """The agent spec that plays as the run had its network play."""
-    wanted = {"solver=true": config.play.solver, "trust=true": config.network.body}
-    settings = ",".join(setting for setting, needed in wanted.items() if needed)
-    return f"{folder}:{settings}" if settings else str(folder)
+    wanted = {"solver": config.play.solver, "trust": config.network.body}
+    return str(AgentSpec.of_path(folder, **{key: "true" for key in wanted if wanted[key]}))
 
 
 def final_duels(config: Config, folder: Path) -> Iterator[tuple[str, DuelResult]]:

@@ -1,24 +1,23 @@
 """Checkpoints: weights files that also hold all that a run needs to go on."""
 
-import logging
 from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel, ValidationError
 
-from shkobba_agents.models.weights import (
-    WEIGHTS_FILE,
-    NewerFormatError,
-    read_weights,
-    weights_to_bytes,
-)
+from shkobba_agents.models.weights import WEIGHTS_FILE, read_weights, weights_to_bytes
 from shkobba_env.errors import ShkobbaError
 from shkobba_train.config.schema import Config
-from shkobba_train.storage.run_folder import fixed_settings, write_whole, writing
+from shkobba_train.storage.run_folder import (
+    BEST_FILE,
+    CHECKPOINTS,
+    RunFolder,
+    numbered_checkpoints,
+    write_whole,
+    writing,
+)
+from shkobba_train.storage.sources import Fingerprints
 from shkobba_train.trainer import Trainer
-
-BEST_FILE = "best.safetensors"
-
-_log = logging.getLogger(__name__)
 
 
 class Progress(BaseModel):
@@ -29,63 +28,61 @@ class Progress(BaseModel):
     seconds: float = 0.0
     evaluation_seconds: float = 0.0
     best_margin: float | None = None
-    event_files: dict[str, int] = {}  # the size of each, so that what came later can be cut off
+    event_files: dict[str, int] = {}
+    """The size of each, so that what was logged later can be cut off."""
+    fingerprints: Fingerprints = {}
+    """Those of the files that the config names. The first release kept none."""
+    unevaluated: dict[str, float] | None = None
+    """The last update's figures, while the evaluation that is due after it has not ended."""
 
 
-class Checkpoints:
-    """The latest few of a run, by step, and the one that did best in evaluation."""
+class Header(NamedTuple):
+    """What a stored checkpoint says about itself."""
 
-    def __init__(self, run: Path, config: Config) -> None:
-        self._run, self._folder, self._config = run, run / "checkpoints", config
+    path: Path
+    config: Config
+    progress: Progress
+    fields: dict[str, Any]
 
-    def save(self, trainer: Trainer, progress: Progress, *, best: bool) -> None:
-        network = trainer.learner.average
-        notes = {"config": self._config.model_dump(mode="json"), "progress": progress.model_dump()}
-        data = weights_to_bytes(network, notes, trainer.state_dict())
-        with writing(self._folder):
-            self._folder.mkdir(exist_ok=True)
-        # The numbered file goes last: once it is there, so is all that a resumed run expects.
-        if best:
-            write_whole(self._folder / BEST_FILE, data)
-        about = {"config": notes["config"], "steps": progress.steps}
-        write_whole(self._run / WEIGHTS_FILE, weights_to_bytes(network, about))
-        write_whole(self._folder / f"step-{progress.steps:015}.safetensors", data)
-        for old in self._numbered()[self._config.checkpoints.kept :]:
-            old.unlink()
-
-    def latest(self) -> tuple[Path, Progress] | None:
-        """The newest checkpoint that is whole and is this run's. Newer ones are set aside."""
-        faults: dict[Path, ShkobbaError] = {}
-        for path in self._numbered():
-            try:
-                progress = self._progress_in(path)
-            except NewerFormatError:
-                raise
-            except ShkobbaError as error:
-                faults[path] = error
-                continue
-            for faulty, fault in faults.items():
-                aside = faulty.replace(faulty.with_suffix(".unusable"))
-                _log.warning("%s It is now %s; going on from %s.", fault, aside.name, path.name)
-            return path, progress
-        if faults:
-            raise ShkobbaError(f"no checkpoint can be resumed: {next(iter(faults.values()))}")
-        if (self._run / WEIGHTS_FILE).exists() and not self._folder.exists():
-            raise ShkobbaError(
-                f"{self._run} has no checkpoints left. Start a new run with init={self._run}."
-            )
-        return None
-
-    def _numbered(self) -> list[Path]:
-        return sorted(self._folder.glob("step-*.safetensors"), reverse=True)
-
-    def _progress_in(self, path: Path) -> Progress:
-        header, _ = read_weights(path)
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        fields, _ = read_weights(path)
         try:
-            config = Config.model_validate(header["config"])
-            progress = Progress.model_validate(header["progress"])
+            config = Config.model_validate(fields["config"])
+            return cls(path, config, Progress.model_validate(fields["progress"]), fields)
         except (KeyError, ValidationError):
             raise ShkobbaError(f"{path} holds weights, but is not a checkpoint.") from None
-        if fixed_settings(config) != fixed_settings(self._config):
-            raise ShkobbaError(f"{path} is a checkpoint of another run.")
-        return progress
+
+
+class Snapshot(NamedTuple):
+    """The files of one checkpoint, in memory. Training may go on without changing them."""
+
+    progress: Progress
+    checkpoint: bytes
+    weights: bytes
+    is_best: bool
+
+    @classmethod
+    def of(cls, trainer: Trainer, progress: Progress, *, is_best: bool = False) -> Self:
+        network, config = trainer.learner.average, trainer.config.model_dump(mode="json")
+        notes = {"config": config, "progress": progress.model_dump()}
+        checkpoint = weights_to_bytes(network, notes, trainer.state_dict())
+        weights = weights_to_bytes(network, {"config": config, "steps": progress.steps})
+        return cls(progress.model_copy(deep=True), checkpoint, weights, is_best)
+
+    def write(self, folder: RunFolder, kept: int) -> None:
+        """Store it as the run's latest, and keep only the newest few checkpoints."""
+        checkpoints = folder.path / CHECKPOINTS
+        with writing(checkpoints):
+            checkpoints.mkdir(exist_ok=True)
+        # The numbered file goes last: once it is there, so is all that a resumed run expects.
+        if self.is_best:
+            write_whole(checkpoints / BEST_FILE, self.checkpoint)
+        write_whole(folder.path / WEIGHTS_FILE, self.weights)
+        write_whole(checkpoints / f"step-{self.progress.steps:015}.safetensors", self.checkpoint)
+        if not folder.mark.saved:
+            folder.mark.saved = True
+            folder.write_mark()
+        with writing(checkpoints):
+            for old in numbered_checkpoints(folder.path)[kept:]:
+                old.unlink(missing_ok=True)

@@ -1,7 +1,8 @@
 """A run's TensorBoard log.
 
 It is written without a background thread, so that a checkpoint can note exactly where it stood.
-A resumed run cuts it back to there, and no step appears twice.
+A resumed run cuts it back to there, and no step appears twice. TensorBoard offers no public writer
+of that kind, which is why pyproject.toml allows only the releases that have been tried.
 """
 
 import os
@@ -9,7 +10,6 @@ import textwrap
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
@@ -18,22 +18,25 @@ from torch.utils.tensorboard import summary
 
 from shkobba_train.config.reading import config_to_yaml
 from shkobba_train.config.schema import Config
-from shkobba_train.storage.run_folder import writing
-
-_PREFIX = "events.out.tfevents."
+from shkobba_train.storage.run_folder import LOG_PREFIX, RunFolder, writing
 
 
 class EventLog:
-    def __init__(self, folder: Path, kept_sizes: Mapping[str, int], step: int) -> None:
-        self._folder = folder
-        self._path = folder / f"{_PREFIX}{time.time_ns()}"
+    def __init__(self, folder: RunFolder, kept_sizes: Mapping[str, int], step: int) -> None:
+        """Cut the run's earlier event files back to these sizes, and begin a new one at `step`."""
+        self._path = folder.path / f"{LOG_PREFIX}{time.time_ns()}"
+        self._earlier: dict[str, int] = {}
         with writing(self._path):
-            for path in folder.glob(f"{_PREFIX}*"):
-                if path.name in kept_sizes:
-                    os.truncate(path, min(kept_sizes[path.name], path.stat().st_size))
+            for path in (folder.path / name for name in folder.mark.logs):
+                if path.name in kept_sizes and path.exists():
+                    self._earlier[path.name] = min(kept_sizes[path.name], path.stat().st_size)
+                    os.truncate(path, self._earlier[path.name])
                 else:
-                    path.unlink()
-            self._records = RecordWriter(self._path.open("wb"))
+                    path.unlink(missing_ok=True)
+            folder.mark.logs = [*self._earlier, self._path.name]
+            folder.write_mark()
+            self._file = self._path.open("wb")
+        self._records = RecordWriter(self._file)
         self._write(0, file_version="brain.Event:2")
         # Tells a TensorBoard that is already running to drop what it has read past this step.
         self._write(step + 1, session_log=SessionLog(status=SessionLog.START))
@@ -56,7 +59,7 @@ class EventLog:
         self._write(step, summary={"value": values})
 
     def sizes(self) -> dict[str, int]:
-        return {path.name: path.stat().st_size for path in self._folder.glob(f"{_PREFIX}*")}
+        return self._earlier | {self._path.name: self._file.tell()}
 
     def close(self) -> None:
         with suppress(OSError):  # Every write has been flushed, or has already raised.

@@ -1,0 +1,176 @@
+"""Whether a run can go on as asked, and from which checkpoint."""
+
+import json
+import logging
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from shkobba_agents.models.weights import WEIGHTS_FILE, NewerFormatError, read_weights
+from shkobba_env.errors import ShkobbaError
+from shkobba_train.config.schema import Config
+from shkobba_train.storage.checkpoints import Header, Progress
+from shkobba_train.storage.run_folder import (
+    BEST_FILE,
+    CHECKPOINTS,
+    RunFolder,
+    as_init,
+    numbered_checkpoints,
+    unused,
+    writing,
+)
+from shkobba_train.storage.sources import SOURCE_KEYS, fingerprint, fingerprints_of, sources_of
+
+_FREE = ("version", "steps", "workers", "device", "precision", "evaluation", "checkpoints")
+"""The settings and sections that may change when a run is resumed."""
+
+_JUDGES = "evaluation.opponents"
+
+_log = logging.getLogger(__name__)
+
+
+class Resumption:
+    """Where a run starts: `checkpoint` is None if that is its beginning.
+
+    Making one only reads and checks, so a refusal leaves every file as it was. `prepare` then puts
+    aside what the run would otherwise overwrite.
+    """
+
+    def __init__(self, folder: RunFolder, config: Config, *, accept_changes: bool) -> None:
+        self._folder, self._config = folder, config
+        self._faults: dict[Path, ShkobbaError] = {}
+        self._outdated_best: Header | None = None
+        stored = folder.stored_config()
+        if stored and (change := _first_change(stored, config)):
+            raise self._refusal(change)
+        self.checkpoint = self._latest()
+        self.progress = self.checkpoint.progress.model_copy() if self.checkpoint else Progress()
+        self.progress.fingerprints = fingerprints_of(config)
+        if self.checkpoint:
+            self._check_sources(self.checkpoint, accept_changes)
+            if config.steps < min(self.progress.steps, (stored or self.checkpoint.config).steps):
+                raise ShkobbaError(
+                    f'cannot resume with "steps" at {config.steps:,}: '
+                    f"the run has already played {self.progress.steps:,} moves."
+                )
+        self._find_margin_to_beat()
+
+    def prepare(self) -> None:
+        """Keep, under other names, the files that going on from here would replace for good."""
+        with writing(self._folder.path):
+            for path, fault in self._faults.items():
+                aside = path.replace(unused(path.with_suffix(".unusable")))
+                _log.warning("%s It is now %s; going on from the one before.", fault, aside.name)
+            if best := self._outdated_best:
+                name = best.path.with_stem(f"best-at-{best.progress.steps}")
+                aside = best.path.replace(unused(name))
+                _log.warning("The evaluation has changed. The best so far is now %s.", aside)
+            weights, steps = self._folder.path / WEIGHTS_FILE, 0
+            with suppress(ShkobbaError):
+                steps = read_weights(weights)[0].get("steps", 0)
+            if isinstance(steps, int) and steps > self.progress.steps:
+                copy = shutil.copyfile(weights, weights.with_stem(f"weights-at-{steps}"))
+                _log.warning("The weights are newer than the checkpoint. A copy is kept: %s.", copy)
+
+    def _latest(self) -> Header | None:
+        """The newest checkpoint that is whole and is this run's."""
+        run = self._folder.path
+        for path in numbered_checkpoints(run):
+            try:
+                header = Header.read(path)
+                if change := _first_change(header.config, self._config):
+                    raise ShkobbaError(f"{path} is a checkpoint of another run, with {change}")
+                return header
+            except NewerFormatError:
+                raise
+            except ShkobbaError as error:
+                self._faults[path] = error
+        if self._faults:
+            fault = next(iter(self._faults.values()))
+            raise ShkobbaError(f"no checkpoint can be resumed: {fault} {self._way_out()}")
+        if self._folder.mark.saved:
+            raise ShkobbaError(f"{run} has no checkpoint left to resume from. {self._way_out()}")
+        if not self._folder.is_new:
+            _log.warning("%s stopped before its first checkpoint, so it begins again.", run)
+        return None
+
+    def _check_sources(self, before: Header, accept_changes: bool) -> None:
+        """Refuse an opponent, code or data that is not what the run has been trained with."""
+        had, wanted = sources_of(before.config), sources_of(self._config)
+        for key in (key for key in SOURCE_KEYS if key != _JUDGES):
+            for index, (old, new) in enumerate(zip(had[key], wanted[key], strict=True)):
+                then, now = _fingerprint_in(before, key, index), self.progress.fingerprints[key]
+                if key == "init" and old == new:
+                    now[index] = then  # Its weights were read once, and the run needs them no more.
+                elif then is None and old != new:
+                    _log.warning("%s is taken to be what %s was. That can't be checked.", new, old)
+                elif then in (None, now[index]):
+                    continue
+                elif accept_changes:
+                    _log.warning("%s is not what the run was trained with so far.", new)
+                elif old == new:
+                    raise ShkobbaError(
+                        f'cannot resume {self._folder.path}: "{key}" names {new}, which has '
+                        "changed since the run was saved. Put back what it was, or give the path "
+                        "of a copy. To go on with it as it is now, add --accept-changes."
+                    )
+                else:
+                    raise self._refusal(
+                        f'another "{key}": the run has {old}, and {new} is not the same.'
+                    )
+
+    def _find_margin_to_beat(self) -> None:
+        """That of the best checkpoint, if it was measured as the run will measure from now on."""
+        self.progress.best_margin = None
+        with suppress(ShkobbaError):
+            best = Header.read(self._folder.path / CHECKPOINTS / BEST_FILE)
+            then, now = best.config.evaluation, self._config.evaluation
+            judge = [_fingerprint_in(best, _JUDGES, -1)] if then.opponents else []
+            if (judge, then.rounds) == (self.progress.fingerprints[_JUDGES][-1:], now.rounds):
+                self.progress.best_margin = best.progress.best_margin
+                return
+            self._outdated_best = best
+            if self.progress.steps >= self._config.steps:  # No update is left to bring one about.
+                self.progress.unevaluated = self.progress.unevaluated or {}
+
+    def _refusal(self, change: str) -> ShkobbaError:
+        return ShkobbaError(
+            f"cannot resume {self._folder.path} with {change} To go on as it was, give the folder "
+            f"itself as the config. {self._way_out()}"
+        )
+
+    def _way_out(self) -> str:
+        run = self._folder.path
+        for path, file in ((run, WEIGHTS_FILE), (run / CHECKPOINTS / BEST_FILE, "")):
+            if (path / file).exists():
+                return (
+                    f"A new run in another folder can start from its weights with {as_init(path)}"
+                )
+        return "Give --out another folder to start a new run."
+
+
+def _fingerprint_in(header: Header, key: str, index: int) -> str | None:
+    """The one that was stored. The first release stored none, so there the file must speak."""
+    if stored := header.progress.fingerprints.get(key):
+        return stored[index]
+    return fingerprint(key, sources_of(header.config)[key][index])
+
+
+def _first_change(before: Config, now: Config) -> str | None:
+    """Words for a setting that must stay the same and does not. Files are compared elsewhere."""
+    had, wanted = before.flattened(), now.flattened()
+    for key in had | wanted:
+        is_free = key.partition(".")[0] in _FREE
+        if not is_free and _essence(had, key) != _essence(wanted, key):
+            old, new = (json.dumps(each.get(key), ensure_ascii=False) for each in (had, wanted))
+            return f'another "{key}": the run has {old}, not {new}.'
+    return None
+
+
+def _essence(settings: dict[str, Any], key: str) -> object:
+    """What must not change about a setting: its value, or just how many files it names."""
+    value = settings.get(key, ...)
+    if key not in SOURCE_KEYS or (key == "method" and ":" not in settings[key]):
+        return value
+    return len(value) if isinstance(value, list) else bool(value)

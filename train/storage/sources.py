@@ -1,0 +1,77 @@
+"""The files that a config names, known by their contents, so that they may move but not change."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeAlias
+
+from shkobba_agents.external.command_line import split_command
+from shkobba_agents.external.user_code import source_files
+from shkobba_agents.specs import AgentSpec, Kind
+from shkobba_env.errors import ShkobbaError, attempt
+from shkobba_train.config.schema import Config
+from shkobba_train.league import PAST
+
+Fingerprints: TypeAlias = dict[str, list[str | None]]
+"""By key, one for each thing that the setting names. It is None for what cannot be found."""
+
+_AGENT_KEYS = ("league.opponents", "evaluation.opponents", "init")
+_CODE_KEYS = ("network.body", "network.model", "play.reward", "method")
+SOURCE_KEYS = (*_AGENT_KEYS, *_CODE_KEYS, "imitation.records")
+
+
+def sources_of(config: Config) -> dict[str, list[str]]:
+    """By key, the agents, the code and the data that a config names."""
+    settings = config.flattened()
+    values = {key: settings.get(key) or [] for key in SOURCE_KEYS}
+    return {key: [value] if isinstance(value, str) else value for key, value in values.items()}
+
+
+def fingerprints_of(config: Config) -> Fingerprints:
+    sources = sources_of(config)
+    return {key: [fingerprint(key, text) for text in texts] for key, texts in sources.items()}
+
+
+def fingerprint(key: str, text: str) -> str | None:
+    """A digest of what the text stands for, whatever its files are called and wherever they lie."""
+    with suppress(ShkobbaError):
+        if key in _AGENT_KEYS:
+            parts = [text] if text == PAST else _agent_parts(AgentSpec.parse(text))
+        elif key in _CODE_KEYS:
+            parts = _code_parts(text)
+        else:
+            parts = _digests([Path(text).expanduser()])
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+    return None
+
+
+def _agent_parts(spec: AgentSpec) -> list[str]:
+    words = [word for setting in sorted(spec.settings.items()) for word in setting]
+    if spec.kind is Kind.COMMAND:
+        with suppress(ValueError):  # Loading it will say what is wrong.
+            words += split_command(spec.name)
+    elif spec.kind is Kind.PYTHON:
+        words.append(spec.name.rpartition(":")[2])
+    elif spec.kind in (Kind.BASELINE, Kind.LEVEL):
+        words.append(spec.name)
+    files = set(map(str, spec.files()))
+    unchanging = [word for word in words if str(Path(word)) not in files]
+    return [spec.kind, *unchanging, *spec.digests().values()]
+
+
+def _code_parts(import_path: str) -> list[str]:
+    """Shkobba's own code is known by its name, so that a run outlives an upgrade."""
+    module, _, name = import_path.rpartition(":")
+    is_ours = not module or (module.startswith("shkobba_") and not module.endswith(".py"))
+    files = [] if is_ours else source_files(import_path)
+    return [name, *_digests(files)] if files else [import_path]
+
+
+def _digests(paths: Iterable[Path]) -> list[str]:
+    digests = []
+    for path in paths:
+        with attempt(f"read {path}"), path.open("rb") as file:
+            digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return digests
