@@ -7,7 +7,7 @@ import numpy as np
 from torch import Tensor
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.models.network import Network
+from shkobba_agents.models.trainable import Trainable
 from shkobba_agents.models.weights import with_prefix
 from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.specs import load_agent
@@ -19,33 +19,38 @@ PAST = "past"
 
 
 class League:
-    def __init__(self, settings: LeagueConfig, network: Network) -> None:
+    """The named agents, and `past`: the latest few copies of the network, oldest first."""
+
+    def __init__(self, settings: LeagueConfig, network: Trainable) -> None:
         self._settings = settings
         names = set(settings.opponents) - {PAST}
         self._named = {name: load_agent(name) for name in names}
         self.past = deque([deepcopy(network)], maxlen=settings.past_kept)
 
-    def remember(self, network: Network, steps_before: int, steps: int) -> None:
+    def remember(self, network: Trainable, steps_before: int, steps: int) -> None:
         """Keep a copy whenever the run passes a multiple of `past_every`."""
         if steps // self._settings.past_every > steps_before // self._settings.past_every:
             self.past.append(deepcopy(network))
 
     def draw_opponent(self, games: int, random: np.random.Generator) -> tuple[Agent, Flags]:
-        """One opponent for an update, so that it plays in large batches, and its seats by game."""
+        """An opponent, and the seats that it takes, as flags of shape `(games, MAX_SEATS)`.
+
+        One opponent serves a whole update, so that it plays in large batches.
+        """
         settings = self._settings
         name = settings.opponents[random.integers(len(settings.opponents))]
         if name == PAST:
-            opponent: Agent = PolicyAgent(self.past[random.integers(len(self.past))])
+            opponent: Agent = PolicyAgent(self.past[random.integers(len(self.past))].frozen())
         else:
             opponent = self._named[name]
         opponent.reseed(int(random.integers(2**62)))
 
-        invited = random.random(games) < settings.share
+        with_opponent = random.random(games) < settings.share
         as_partner = random.random(games) < settings.as_partner
         # Starters are random, so fixed seats lose nothing.
         seats = np.zeros((games, MAX_SEATS), dtype=np.bool_)
-        seats[:, 1] = seats[:, 3] = invited
-        seats[:, 2] = invited & as_partner
+        seats[:, 1] = seats[:, 3] = with_opponent
+        seats[:, 2] = with_opponent & as_partner
         return opponent, seats
 
     def state_dict(self) -> dict[str, Tensor]:

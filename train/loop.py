@@ -11,8 +11,7 @@ from typing import NamedTuple, Self, TypeAlias
 from safetensors.torch import load
 
 from shkobba_agents.models.description import NetworkSpec
-from shkobba_agents.models.network import Network
-from shkobba_agents.models.weights import NETWORK, with_prefix
+from shkobba_agents.models.weights import NETWORK, build_network, with_prefix
 from shkobba_env.errors import ShkobbaError
 from shkobba_train.config.footprint import check_fits
 from shkobba_train.config.schema import Config
@@ -126,7 +125,7 @@ def work(
 def _restored(briefing: Briefing, group: ProcessGroup) -> Trainer:
     config, spec, progress, weights = briefing
     tensors = load(weights)
-    network = Network(spec)
+    network = build_network(spec)
     try:
         network.load_state_dict(with_prefix(tensors, NETWORK))
     except RuntimeError:

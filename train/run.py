@@ -27,7 +27,7 @@ from shkobba_train.storage.books import Books
 from shkobba_train.storage.checkpoints import Header
 from shkobba_train.storage.resuming import Resumption
 from shkobba_train.storage.run_folder import RunFolder, check_available, claimed
-from shkobba_train.trainer import own_reward
+from shkobba_train.trainer import check_code_and_data
 
 _log = logging.getLogger(__name__)
 _calls = count()
@@ -197,7 +197,7 @@ def _check_names(config: Config, resume: bool) -> None:
                 load_agent(spec).close()
             except ShkobbaError as error:
                 raise ShkobbaError(f'"{key}": {error}{_advice(key, spec, resume)}') from error
-    own_reward(config)
+    check_code_and_data(config)
 
 
 def _advice(key: str, spec: str, resume: bool) -> str:
@@ -208,8 +208,8 @@ def _advice(key: str, spec: str, resume: bool) -> str:
 
 def _spec_in(checkpoint: Header, config: Config) -> NetworkSpec:
     """The checkpoint's network. The only code that it may run is what the config now names."""
-    code = config.network.body
-    if code == checkpoint.config.network.body:
-        return load_network(checkpoint.path, trust=code or False).spec
-    described = checkpoint.fields["network"] | {"body": code, "model": None}
+    wanted = config.network
+    if wanted.code == checkpoint.config.network.code:
+        return load_network(checkpoint.path, trust=wanted.code or False).spec
+    described = checkpoint.fields["network"] | {"body": wanted.body, "model": wanted.model}
     return NetworkSpec(**described, features=checkpoint.fields["versions"]["features"])

@@ -28,7 +28,7 @@ def train(
         typer.Argument(
             metavar="CONFIG",
             help="A YAML file, a run folder, or a shipped config: quickstart, quickstart-2v2, "
-            "mcts, hard, hard-2v2.",
+            "mcts, hard, hard-2v2, observations, imitation.",
         ),
     ],
     overrides: Overrides = None,

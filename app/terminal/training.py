@@ -104,7 +104,7 @@ def print_standing(config: Config, run: Run) -> None:
     if results:
         out.print(rows)
         rounds = config.evaluation.final_rounds
-        out.print(f"{rounds:,} duplicate rounds each, on new deals. A draw is half a win.")
+        out.print(f"{rounds:,} duplicate rounds each, on new shuffles. A draw is half a win.")
     print(f"The agent:  {pasteable(spec_of(config, run.folder))}")
     print(f"Its curves: {pasteable('tensorboard', '--logdir', unmistakable(run.folder))}")
 

@@ -1,10 +1,10 @@
-"""How a finished run's agent fares, on deals that the run has never seen."""
+"""How a finished run's agent fares, on shuffles that the run has never seen."""
 
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from shkobba_agents.models.weights import load_network
+from shkobba_agents.models.weights import load_model
 from shkobba_agents.specs import AgentSpec, load_agent
 from shkobba_eval.duels import DuelResult, duel
 from shkobba_train.config.schema import Config
@@ -14,13 +14,13 @@ from shkobba_train.evaluation.monitor import held_out_seed, trained_agent
 
 def spec_of(config: Config, folder: Path) -> str:
     """The agent spec that plays as the run had its network play."""
-    wanted = {"solver": config.play.solver, "trust": config.network.body}
+    wanted = {"solver": config.play.solver, "trust": config.network.needs_trust}
     return str(AgentSpec.of_path(folder, **{key: "true" for key in wanted if wanted[key]}))
 
 
 def final_duels(config: Config, folder: Path) -> Iterator[tuple[str, DuelResult]]:
     """A duel with each of the config's final opponents."""
-    agent = trained_agent(config, load_network(folder, trust=config.network.body or False))
+    agent = trained_agent(config, load_model(folder, trust=config.network.code or False))
     rounds, seed = config.evaluation.final_rounds, held_out_seed(config, 1)
     for name in config.evaluation.final_opponents:
         with closing(load_agent(name)) as opponent, tuned_for_one_core():

@@ -1,9 +1,9 @@
-"""Is it getting better? Short duels during a run, which the workers share."""
+"""The short duels that show whether a run is improving. Its workers share them."""
 
 import numpy as np
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.models.network import Network
+from shkobba_agents.models.model import Model
 from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.specs import load_agent
 from shkobba_agents.wrappers.split import with_solver
@@ -17,14 +17,14 @@ _TRAINING_MOVES_A_TEST_MOVE = 12
 """The default pace of evaluations. It keeps them under a tenth of a run against quick opponents."""
 
 
-def trained_agent(config: Config, network: Network) -> Agent:
-    """A network as its run has it play."""
-    agent = PolicyAgent(network)
+def trained_agent(config: Config, model: Model) -> Agent:
+    """A model as its run has it play: with the solver in the last deal, if it was trained so."""
+    agent = PolicyAgent(model)
     return with_solver(agent, config.play.solver, agent.odds)
 
 
 def held_out_seed(config: Config, *purpose: int) -> int:
-    """A seed for deals that training never plays, different for each purpose."""
+    """A seed for shuffles that training never plays, different for each purpose."""
     return int(np.random.SeedSequence(config.seed, spawn_key=purpose).generate_state(1)[0])
 
 
@@ -34,6 +34,8 @@ def margin_tags(config: Config) -> list[str]:
 
 
 class Monitor:
+    """One worker's part in the evaluations between updates."""
+
     def __init__(self, config: Config) -> None:
         self._config = config
         settings = config.evaluation
@@ -45,13 +47,14 @@ class Monitor:
         return steps // self._every > steps_before // self._every or steps >= self._config.steps
 
     def evaluate(self, trainer: Trainer) -> dict[str, float]:
-        """Margins and points by category, on the same deals each time so that they compare."""
+        """The margins and the leads, by TensorBoard tag. The shuffles are the same each time."""
         config, group = self._config, trainer.group
-        agent = trained_agent(config, trainer.learner.average)
-        opponents = self._opponents | {PAST: trained_agent(config, trainer.league.past[0])}
+        agent = trained_agent(config, trainer.learner.average.frozen())
+        oldest = trained_agent(config, trainer.league.past[0].frozen())
+        opponents = self._opponents | {PAST: oldest}
         rounds = 2 * group.share(config.evaluation.rounds // 2)
         seed = held_out_seed(config, 0, group.rank)
-        figures = {}
+        figures = dict(trainer.method.evaluate())
         for name, opponent in opponents.items():
             result = duel(agent, opponent, rules=config.rules.build(), rounds=rounds, seed=seed)
             figures[f"margin/{name}"] = result.margin.mean
