@@ -120,7 +120,7 @@ def _chance_after(
     if max(points[0], points[1]) == TEN_DIAMONDS:
         return 1.0 if points[0] == TEN_DIAMONDS else 0.0
     own, other = needs[0] - points[0], needs[1] - points[1]
-    winner = winner_at(-own, -other, np.int64(0), win_by)  # type: ignore[arg-type]
+    winner = winner_at(-own, -other, 0, win_by)
     if winner != NOBODY:
         return 1.0 - winner
     own, other = _lowered(own, other)
@@ -153,7 +153,7 @@ def _write_match_payoffs(
 ) -> None:
     for row in range(len(states)):
         state = states[row]
-        target, first, win_by = state.rules.target, state.starter & 1, np.int64(state.rules.win_by)
+        target, first, win_by = state.rules.target, state.starter & 1, state.rules.win_by
         if target == ROUND_ONLY:
             continue
         needs = _lowered(target - state.scores[first], target - state.scores[1 - first])
@@ -161,7 +161,7 @@ def _write_match_payoffs(
         point_value = point_values[win_by - 1, needs[0], needs[1]]
         for own in range(OUTCOMES[0]):
             for other in range(OUTCOMES[1]):
-                change = _chance_after(chances, win_by, needs, (own, other)) - before  # type: ignore[arg-type]
+                change = _chance_after(chances, win_by, needs, (own, other)) - before
                 value = change / point_value + MARGIN_SHARE * MARGINS[own, other]
                 if first == 0:
                     tables[row, own, other] = value

@@ -42,6 +42,8 @@ def parse_count(value: Any) -> Any:
 
 def whole_number(value: Any, name: str, least: int, most: int) -> int:
     """A whole number within bounds. Some JSON writers spell 3 as 3.0, so that passes too."""
+    if type(value) is int and least <= value <= most:
+        return value
     whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
     if isinstance(value, bool) or not whole or not least <= value <= most:
         raise ShkobbaError(

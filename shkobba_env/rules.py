@@ -7,6 +7,7 @@ from `OPTIONS`.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
+from functools import cache
 from numbers import Integral
 from reprlib import repr as brief
 from typing import Any, NamedTuple, Self
@@ -117,4 +118,7 @@ def rules_to_record(rules: Rules) -> np.void:
 
 
 def rules_from_record(record: Any) -> Rules:
-    return Rules(*record.item())
+    return _rules_of(*record.item())
+
+
+_rules_of = cache(Rules)

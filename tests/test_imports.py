@@ -1,8 +1,9 @@
-"""Imports run one way, and the game needs none of the heavy libraries."""
+"""Imports run one way, among the packages and within each, and play needs no heavy library."""
 
 import ast
 import subprocess
 import sys
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -18,33 +19,106 @@ LAYERS = {
 """By folder. Each may import those before it."""
 
 
-def imported_by(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+def module_of(path):
+    folder, *parts = path.relative_to(ROOT).with_suffix("").parts
+    return ".".join([LAYERS[folder], *parts]).removesuffix(".__init__")
+
+
+SOURCES = {module_of(path): path for folder in LAYERS for path in (ROOT / folder).rglob("*.py")}
+
+
+def imports_of(module):
+    """The import statements of a module, also those inside functions, as (node, module) pairs."""
+    for node in ast.walk(ast.parse(SOURCES[module].read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
+            yield from ((node, alias.name) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield (node.module or "").partition(".")[0]
+            assert not node.level, f"{module} has a relative import"
+            names = (f"{node.module}.{alias.name}" for alias in node.names)
+            yield from ((node, name if name in SOURCES else node.module) for name in names)
 
 
-@pytest.mark.parametrize("folder", list(LAYERS)[:-1])
-def test_no_package_imports_a_later_one(folder):
-    forbidden = set(list(LAYERS.values())[list(LAYERS).index(folder) + 1 :])
-    if folder == "shkobba_env":
-        forbidden.add("torch")
-    found = {path.name: forbidden & set(imported_by(path)) for path in (ROOT / folder).glob("*.py")}
-    assert found
-    assert {name: packages for name, packages in found.items() if packages} == {}
+IMPORTS = {module: {name for _, name in imports_of(module)} for module in SOURCES}
+
+
+def cycle_among(imports, parent):
+    """Some rooms or files of a package that import each other in a circle, if there are any."""
+
+    def child(module):
+        return module.removeprefix(f"{parent}.").partition(".")[0]
+
+    graph = {}
+    for module, names in imports.items():
+        if module.startswith(f"{parent}."):
+            inside = {child(name) for name in names if name.startswith(f"{parent}.")}
+            graph.setdefault(child(module), set()).update(inside - {child(module)})
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        return error.args[1]
+    return None
+
+
+def test_every_room_is_looked_at_and_a_circle_would_be_found():
+    assert {"shkobba_agents.export.graph", "shkobba_agents.features.v0.moves"} < SOURCES.keys()
+    imports = {"p.a.one": {"p.b.two"}, "p.b.three": {"p.a.four"}}
+    assert cycle_among(imports, "p") == ["a", "b", "a"]
+
+
+@pytest.mark.parametrize("package", list(LAYERS.values())[:-1])
+def test_no_package_imports_a_later_one(package):
+    order = list(LAYERS.values())
+    forbidden = {*order[order.index(package) + 1 :], *["torch"] * (package == "shkobba_env")}
+    ours = {module: names for module, names in IMPORTS.items() if module.startswith(package)}
+    wrong = {m: n for m, names in ours.items() for n in names if n.partition(".")[0] in forbidden}
+    assert wrong == {}
+
+
+def test_within_each_package_and_room_imports_run_one_way():
+    packages = [module for module, path in SOURCES.items() if path.name == "__init__.py"]
+    cycles = {package: cycle_among(IMPORTS, package) for package in packages}
+    assert {package: cycle for package, cycle in cycles.items() if cycle} == {}
+
+
+def test_the_features_and_the_baselines_share_no_judgement():
+    def reached(modules):
+        found = {name for module in modules for name in IMPORTS[module] if name in SOURCES}
+        return modules if found <= modules else reached(modules | found)
+
+    features = reached({module for module in SOURCES if ".features." in module})
+    baselines = reached({module for module in SOURCES if ".baselines." in module})
+    assert "shkobba_agents.card_values" in baselines - features
+    assert not [module for module in baselines if ".features" in module]
+
+
+def test_files_with_compiled_code_import_in_the_form_that_the_kernel_cache_follows():
+    """That is `from package.module import name`. Any other form would leave stale machine code."""
+    unwatched = [
+        f"{module}:{node.lineno}"
+        for module, path in SOURCES.items()
+        if any(
+            f"\n@{mark}\n" in path.read_text("utf-8") for mark in ("kernel", "compiled", "inlined")
+        )
+        for node, name in imports_of(module)
+        if name.startswith("shkobba_")
+        and (getattr(node, "module", None) != name or "." not in name)
+    ]
+    assert unwatched == []
 
 
 @pytest.mark.slow
-def test_playing_a_move_does_not_import_torch(tmp_path):
+def test_an_environment_needs_no_agent_and_a_level_needs_no_torch(tmp_path):
     script = (
         "import sys, gymnasium\n"
         "env = gymnasium.make('shkobba_env:Shkobba-v0')\n"
         "env.reset()\n"
         "env.step(env.action_masks().argmax())\n"
+        "print(*sys.modules)\n"
+        "from shkobba_agents import load_agent\n"
+        "load_agent('expert:worlds=2').choose(env.game.view(0))\n"
         "print(*sys.modules)"
     )
-    modules = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-    assert "shkobba_env" in modules.split()
-    assert not {"torch", "shkobba_agents", "matplotlib"} & set(modules.split())
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    before, after = (set(line.split()) for line in printed.splitlines())
+    assert "shkobba_agents" in after - before
+    assert not {"torch", "onnxruntime", "matplotlib"} & after

@@ -134,7 +134,7 @@ def _total_reply(table: int, replies: Any) -> int:
             if not weighed >> card & 1:
                 weighed |= 1 << card
                 replies.gains[card] = 0
-                for reply in range(list_card_moves(card, table, legal.moves, 0, False)):
+                for reply in range(list_card_moves(card, table, legal.moves[:], 0, False)):
                     replies.gains[card] = max(replies.gains[card], gain(table, legal.moves[reply]))
             best = max(best, replies.gains[card])
         total += best

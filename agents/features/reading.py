@@ -63,7 +63,7 @@ def _write_readable(states: Records, readable: NDArray[np.bool_]) -> None:
 def _write_observations(states: Records, turns: Ints, observations: Records) -> None:
     for index in range(len(turns)):
         state = states[turns[index]]
-        write_observation(state, np.int64(state.turn), observations[index])  # type: ignore[arg-type]
+        write_observation(state, state.turn, observations[index])
 
 
 @kernel

@@ -1,4 +1,12 @@
-"""A card is a number from 0 to 39, `4 * (value - 1) + suit`. A set is the bits of an integer."""
+"""A card is a number from 0 to 39, `4 * (value - 1) + suit`. A set is the bits of an integer.
+
+    value    10     9     8     7     6     5     4     3     2     1
+    suit   ♣♠♥♦  ♣♠♥♦  ♣♠♥♦  ♣♠♥♦  ♣♠♥♦  ♣♠♥♦  ♣♠♥♦  ♣♠♥♦  ♣♠♥♦  ♣♠♥♦
+    bit   39 36                24                             4  3  0
+           0000  0000  0000  0001  0000  0000  0010  0100  0000  0000    is {3♠, 4♥, 7♦}
+
+So `|` joins sets, `&` finds what they share, and the lowest bit is the lowest card.
+"""
 
 import numpy as np
 
@@ -22,8 +30,11 @@ SEVEN_OF_DIAMONDS = int(OF_VALUE[7]) & DIAMONDS
 
 def cards_in(cards: int) -> list[int]:
     """The cards of a set, by value and then by suit."""
-    cards = int(cards)
-    return [card for card in range(DECK_SIZE) if cards >> card & 1]
+    listed, cards = [], int(cards) & ALL_CARDS
+    while cards:
+        listed.append((cards & -cards).bit_length() - 1)
+        cards &= cards - 1
+    return listed
 
 
 @compiled

@@ -28,7 +28,7 @@ def clear_clues(clues: Clues) -> None:
 
 @compiled
 def sweeping_value(table: int) -> int:
-    """The value that would empty this table, or 0."""
+    """The value of a card that would empty this table, or 0 if none would."""
     total = 0
     while table and total <= VALUES:
         total += value_of(lowest(table))
@@ -38,7 +38,7 @@ def sweeping_value(table: int) -> int:
 
 @compiled
 def _prize_values(table: int) -> int:
-    """Bit v is set if value v would make a shkobba or take the seven of diamonds."""
+    """Bit v is set if a card of value v would make a shkobba or take the seven of diamonds."""
     values = 1 << sweeping_value(table) & ~1
     if table & SEVEN_OF_DIAMONDS:
         values |= 1 << 7

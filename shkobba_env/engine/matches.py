@@ -23,7 +23,7 @@ from shkobba_env.rules import Rules, rules_to_record
 
 
 def new_games(rules: Rules, seeds: Seeds) -> Records:
-    """One game for each seed, before its first move."""
+    """An array of GAME records, one for each seed, each before its first move."""
     games = np.zeros(len(seeds), dtype=GAME)
     games["state"]["rules"] = rules_to_record(rules)
     games["seed"] = seeds
@@ -59,7 +59,7 @@ def open_round(game: GameRecord) -> None:
     game.history.size = 0
     game.winner = NOBODY
     if not state.rules.cut:
-        play_cut(state, np.int64(KEEP))  # type: ignore[arg-type]
+        play_cut(state, KEEP)
         state.cut_card, state.cut_choice = NO_CARD, UNKNOWN
 
 

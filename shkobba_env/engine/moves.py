@@ -15,10 +15,10 @@ KEEP = DECK_SIZE << DECK_SIZE
 THROW = (DECK_SIZE + 1) << DECK_SIZE
 
 MAX_LEGAL_ACTIONS = 512
-"""Enough for any hand on any table, even one that play cannot reach. A test derives the bound."""
+"""Room for the actions of any hand on any table, even one that play cannot reach."""
 
 MAX_LEGAL_MOVES = 5400
-"""The same for exact-card moves."""
+"""Room for the moves, which also tell plain suits apart. A test derives both bounds."""
 
 LEGAL = record(("size", np.int64), ("moves", np.int64, MAX_LEGAL_ACTIONS))
 """A turn's legal moves, one for each action, lowest card first."""
@@ -52,6 +52,7 @@ def sums_of(table: int) -> int:
 
 @compiled
 def _twins_below(card: int) -> int:
+    """The lower cards that score as this one does."""
     return alike(card) & ((1 << card) - 1)
 
 
@@ -104,7 +105,7 @@ def shown_cut(state: State) -> int:
 
 @compiled
 def card_to_play(state: State, cards: int) -> int:
-    """Of cards that score alike, a shown cut card goes first: it gives nothing away."""
+    """Which of some cards that score alike to play. A shown cut card gives nothing away."""
     return lowest(cards & shown_cut(state) or cards)
 
 
@@ -134,7 +135,7 @@ def _list_moves(state: State, moves: Ints, exact: bool) -> int:
 @compiled
 def list_legal(state: State, legal: Legal) -> None:
     """List one move for each legal action of the seat to move."""
-    legal.size = _list_moves(state, legal.moves, np.bool_(False))  # type: ignore[arg-type]
+    legal.size = _list_moves(state, legal.moves[:], np.bool_(False))  # type: ignore[arg-type]
 
 
 @kernel

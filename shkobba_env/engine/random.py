@@ -13,7 +13,7 @@ Random: TypeAlias = Any
 
 
 def draw_seeds(generator: np.random.Generator, size: int) -> Seeds:
-    """One seed for each row of a batch. A row's seed is the same however the batch is split."""
+    """Draw a seed for each row of a batch. They are the same however the batch is split."""
     return np.asarray(generator.bit_generator.random_raw(size), dtype=np.uint64)
 
 

@@ -1,4 +1,7 @@
-"""The fixed-size records that hold a game. A batch is an array of them."""
+"""The fixed-size numpy records that hold a game. A batch of games is an array of them.
+
+A set of cards is one integer (see `cards.py`), and so is a move (see `moves.py`).
+"""
 
 from typing import Any, TypeAlias
 
@@ -12,16 +15,16 @@ MAX_SEATS = 4
 HAND_SIZE = 3
 FIRST_TABLE = 4
 ROUND_MOVES = DECK_SIZE - FIRST_TABLE
-"""The card moves of a round. The cut comes on top."""
+"""How many card moves a round has. The choice at the cut is not counted."""
 
 MAX_SHKOBBAS = ROUND_MOVES // 2
-"""One with each of a side's moves."""
+"""The most shkobbas that a side can make in a round: one with each of its moves."""
 
 MAX_POINTS = 4 + MAX_SHKOBBAS
 """The most that a side can score in a round."""
 
 NOBODY = -1
-"""In place of a side or a seat."""
+"""Stands for a side or a seat where there is none, such as the winner of an unfinished match."""
 
 # What became of the cut card. UNKNOWN is for a position that came without its history, and for
 # rules that have no cut.
@@ -34,6 +37,7 @@ WAYS_TO_PASS = 3
 
 
 def record(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
+    """The dtype of a record with these fields, aligned as a C struct would be."""
     return np.dtype(list(fields), align=True)
 
 
@@ -85,7 +89,7 @@ GAME = record(
     ("winner", np.int8),
     ("result", RESULT),  # of the last round that finished
 )
-"""A match."""
+"""A whole match, with every card."""
 
 VIEW = record(
     ("state", STATE),  # with the other hands, the deck and a hidden cut card blanked
@@ -94,7 +98,7 @@ VIEW = record(
     ("winner", np.int8),
     ("seat", np.int8),
 )
-"""What one seat may know of a match."""
+"""A view record: what one seat may know of a match. An agent's `act` gets an array of them."""
 
 # The same names for annotations. A type checker cannot see a record's fields.
 Clues: TypeAlias = Any

@@ -1,6 +1,6 @@
 """How a round is played: the cut, the deals, the moves and the leftovers.
 
-These functions trust their input. The front doors check it.
+These functions trust their input, which `Game` and the environments check first.
 """
 
 from shkobba_env.engine.cards import DECK_SIZE, DIAMONDS
@@ -44,7 +44,7 @@ def _draw(state: State, cards: int) -> int:
 
 @compiled
 def deal(state: State) -> None:
-    """Three cards to each seat, beginning with the starter."""
+    """Give three cards to each seat, beginning with the starter."""
     for offset in range(state.rules.players):
         state.hands[seat_after(state, state.starter, offset)] = _draw(state, HAND_SIZE)
     state.in_hands = HAND_SIZE * state.rules.players

@@ -2,8 +2,6 @@
 
 from typing import TypeAlias
 
-import numpy as np
-
 from shkobba_env.engine.cards import DIAMONDS, OF_VALUE, SEVEN_OF_DIAMONDS
 from shkobba_env.engine.compiler import compiled, count, kernel
 from shkobba_env.engine.records import NOBODY, Ints, Result, State
@@ -76,4 +74,4 @@ def match_winner(state: State, result: Result) -> int:
     if result.ten_diamonds != NOBODY:
         return result.ten_diamonds
     score_0, score_1 = state.scores[0] + result.points[0], state.scores[1] + result.points[1]
-    return winner_at(score_0, score_1, np.int64(state.rules.target), np.int64(state.rules.win_by))  # type: ignore[arg-type]
+    return winner_at(score_0, score_1, state.rules.target, state.rules.win_by)

@@ -45,6 +45,7 @@ def unseen_by(state: State, seat: int) -> int:
 
 @kernel
 def write_view(game: GameRecord, seat: int, view: View) -> None:
+    """Fill a view record with a copy of the game that lacks all that the seat cannot see."""
     state = view.state
     assign(state, game.state)
     for other in range(MAX_SEATS):
@@ -66,11 +67,11 @@ def write_view(game: GameRecord, seat: int, view: View) -> None:
 def _write_views(games: Records, rows: Ints, views: Records) -> None:
     for index in range(len(rows)):
         game = games[rows[index]]
-        write_view(game, np.int64(game.state.turn), views[index])  # type: ignore[arg-type]
+        write_view(game, game.state.turn, views[index])
 
 
 def views_to_move(games: Records, rows: Ints) -> Records:
-    """For each of these games, the view of the seat to move."""
+    """For each of these rows of `games`, the view record of the seat to move."""
     views = np.zeros(len(rows), dtype=VIEW)
     _write_views(games, rows, views)
     return views

@@ -1,4 +1,7 @@
-"""Worlds: ways to place the cards that a seat hasn't seen."""
+"""Worlds: ways to place the cards that a seat hasn't seen. Papers call them determinisations.
+
+The baselines draw their worlds here, so the order of the random draws must never change.
+"""
 
 from shkobba_env.engine.cards import DECK_SIZE, NO_CARD
 from shkobba_env.engine.compiler import assign, compiled, count, lowest

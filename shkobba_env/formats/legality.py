@@ -4,6 +4,7 @@ The engine alone decides what is legal. This file only finds the words.
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
@@ -29,12 +30,14 @@ def exact_moves(state: State) -> list[int]:
     return moves[: list_exact_moves(state, moves)].tolist()
 
 
+@lru_cache(maxsize=4096)
 def total_value(cards: int) -> int:
+    """The sum of a set's values."""
     return sum(card // 4 + 1 for card in cards_in(cards))
 
 
 def why_not_move(state: State, move: int) -> str:
-    """A sentence on why this move, which is not legal, cannot be made."""
+    """A sentence that says why an illegal move cannot be made."""
     if reason := _wrong_moment(state, is_cut=move in (KEEP, THROW)):
         return f"{move_text(move)} cannot be played: {reason}."
     card, taken = split_move(move)
@@ -58,7 +61,7 @@ def why_not_move(state: State, move: int) -> str:
 
 
 def why_not_action(state: State, action: int, place: str = "") -> str:
-    """The same for an action. A `place` such as " in game 3" follows its name."""
+    """A sentence that says why an action is illegal. `place` may be such as " in game 3"."""
     if not 0 <= action < NUM_ACTIONS:
         return f"there is no action {action}{place}: they run from 0 to {NUM_ACTIONS - 1}."
     opening = f"action {action} ({action_name(action)}) is not legal{place}"

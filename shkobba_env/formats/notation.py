@@ -1,8 +1,10 @@
 """Cards and moves as text: `7d:3s+4h` for programs, `7♦ takes 3♠ 4♥` for people."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from reprlib import repr as brief
 from typing import Any, Self
 
@@ -20,9 +22,11 @@ CARD_TEXTS = tuple(f"{card // 4 + 1}{SUITS[card % 4]}" for card in range(DECK_SI
 MAX_TEXT = 400
 """More characters than any card or move needs, however it is spaced."""
 
+_A_MOVE = 'a move, such as "7d:3s+4h"'
 _CUT_MOVES = {"keep": KEEP, "throw": THROW}
 _CUT_TEXTS = {code: text for text, code in _CUT_MOVES.items()}
 _NUMBERED = {text: card for card, text in enumerate(CARD_TEXTS)}
+_AS_SET = {text: 1 << card for text, card in _NUMBERED.items()}
 _CARDS = {
     queen_is_eight: _NUMBERED
     | {letters[card // 4].lower() + SUITS[card % 4]: card for card in range(DECK_SIZE)}
@@ -59,8 +63,12 @@ def parse_card(text: Any, rules: Rules | None = None) -> int:
     return card
 
 
-def parse_cards(texts: Iterable[Any], rules: Rules | None = None) -> int:
+def parse_cards(texts: Sequence[Any], rules: Rules | None = None) -> int:
     """A set of cards, from their text forms in any order."""
+    with suppress(KeyError, TypeError):  # Programs write the plain form, which needs no tidying.
+        cards = sum(map(_AS_SET.__getitem__, texts))
+        if cards.bit_count() == len(texts):
+            return cards
     cards = 0
     for card in (parse_card(text, rules) for text in texts):
         if cards >> card & 1:
@@ -125,21 +133,7 @@ class Move:
 
         The rules matter only for which values `J` and `Q` are.
         """
-        if isinstance(text, Move):
-            return cls(text.code)
-        tidy = _tidy(text, 'a move, such as "7d:3s+4h"')
-        if tidy in _CUT_MOVES:
-            return cls(_CUT_MOVES[tidy])
-        played, colon, rest = tidy.partition(":")
-        texts = [played, *rest.split("+")] if colon else [played]
-        try:
-            cards = parse_cards(texts, rules)
-        except ShkobbaError as error:
-            raise ShkobbaError(
-                f"{brief(text)} is not a move like 4h, 7d:3s+4h, keep or throw: {error}"
-            ) from None
-        card = parse_card(played, rules)
-        return cls(join_move(card, cards ^ 1 << card))
+        return cls(parse_move(text, rules))
 
     @property
     def card(self) -> str | None:
@@ -163,3 +157,28 @@ class Move:
 
     def __repr__(self) -> str:
         return f"Move.parse({str(self)!r})"
+
+
+def parse_move(text: Any, rules: Rules | None = None) -> int:
+    """The code of a `Move`, or of a move in any of its text forms."""
+    if isinstance(text, Move):
+        return text.code
+    if not isinstance(text, str):
+        raise ShkobbaError(f"{brief(text)} is not {_A_MOVE}.")
+    return _parse_move(text, _queen_is_eight(rules))
+
+
+@lru_cache(maxsize=8192)  # Each view of a round repeats the moves of the one before.
+def _parse_move(text: str, queen_is_eight: bool) -> int:
+    tidy, rules = _tidy(text, _A_MOVE), Rules(queen_is_eight=queen_is_eight)
+    if tidy in _CUT_MOVES:
+        return _CUT_MOVES[tidy]
+    played, colon, rest = tidy.partition(":")
+    try:
+        cards = parse_cards([played, *rest.split("+")] if colon else [played], rules)
+    except ShkobbaError as error:
+        raise ShkobbaError(
+            f"{brief(text)} is not a move like 4h, 7d:3s+4h, keep or throw: {error}"
+        ) from None
+    card = parse_card(played, rules)
+    return join_move(card, cards ^ 1 << card)

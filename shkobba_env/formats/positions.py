@@ -32,11 +32,11 @@ from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.legality import exact_moves
 from shkobba_env.formats.notation import (
     CARD_TEXTS,
-    Move,
     card_texts,
     move_text,
     parse_card,
     parse_cards,
+    parse_move,
 )
 from shkobba_env.formats.validation import Draft, check_draft, check_winner
 from shkobba_env.inputs import one_of, whole_number
@@ -66,7 +66,7 @@ def position_to_dict(game: GameRecord) -> dict[str, Any]:
 
 
 def view_to_dict(view: View) -> dict[str, Any]:
-    """A VIEW record as plain data."""
+    """The view that a view record holds, as plain data."""
     state, seat = view["state"], int(view["seat"])
     return _shared_to_dict(view) | {
         "seat": seat,
@@ -78,7 +78,7 @@ def view_to_dict(view: View) -> dict[str, Any]:
 
 
 def view_of(game: GameRecord, seat: int) -> Records:
-    """An array of one VIEW record: what this seat may know of a GAME record."""
+    """An array of one view record: what this seat may know of a GAME record."""
     views = np.zeros(1, dtype=VIEW)
     write_view(game, seat, views[0])
     return views
@@ -130,7 +130,7 @@ def read_position(data: Mapping[str, Any], seed: int = 0) -> Records:
 
 
 def read_view(data: Mapping[str, Any]) -> Records:
-    """An array of one VIEW record, from a view."""
+    """An array of one view record, from a view. Whatever does not fit together is refused."""
     shared = _read_shared(data, "view")
     players = shared["rules"].players
     seat = _field(data, "seat", _up_to(players - 1))
@@ -250,7 +250,7 @@ def _ordered_cards(rules: Rules, value: Any) -> list[int]:
 
 
 def _moves(rules: Rules, value: Any) -> list[int]:
-    return [Move.parse(text, rules).code for text in _list(value, 0, ROUND_MOVES)]
+    return [parse_move(text, rules) for text in _list(value, 0, ROUND_MOVES)]
 
 
 def _cut(rules: Rules, value: Any) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""Why a position or a view is refused.
+"""Checking that the parts of a position or a view fit together, and saying why they do not.
 
 Compiled code trusts its records, so these checks are also what keeps it within its arrays: the
 sizes bound the history and the deck.

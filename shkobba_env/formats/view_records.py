@@ -1,4 +1,4 @@
-"""Taking a batch of views from a caller, as plain data or as VIEW records.
+"""Taking a batch of views from a caller, as plain data or as view records.
 
 Compiled code trusts its records, and a caller can edit one. So public entry points pass theirs
 through `as_views`, which checks all that keeps the engine and the searches within their arrays.
@@ -47,7 +47,7 @@ _FAULTS = {
 
 
 def as_views(views: Any, *, to_move: bool = False) -> Records:
-    """A contiguous array of sound VIEW records, from one view or several, in either form.
+    """A contiguous array of sound view records, from one view or several, in either form.
 
     With `to_move`, each must be that of a seat which has a move to make.
     """
@@ -78,7 +78,7 @@ def _explain(view: View, row: int, fault: int) -> str:
 
 @kernel
 def _first_fault(views: Records, to_move: bool) -> int:
-    """16 times the first faulty row, plus its fault; or 0."""
+    """The first faulty row and its fault, as `16 * row + fault`. It is 0 if all are sound."""
     for row in range(len(views)):
         view = views[row]
         fault = _fault_in_ranges(view)
@@ -95,9 +95,9 @@ def _first_fault(views: Records, to_move: bool) -> int:
 
 @compiled
 def _fault_in_ranges(view: View) -> int:
-    """Training hides the match with a target of 0, so that passes."""
+    """A target of 0 passes, since that is how training hides the match from a network."""
     state, rules = view.state, view.state.rules
-    players, target = np.int64(rules.players), np.int64(rules.target)
+    players, target = rules.players, rules.target
     if (players != 2) & (players != 4) | (target < 0) | (target > MAX_TARGET):
         return _RULES
     if (rules.win_by != 1) & (rules.win_by != 2):
@@ -114,14 +114,14 @@ def _fault_in_ranges(view: View) -> int:
             state.shkobbas[side] > MAX_SHKOBBAS
         ):
             return _SCORES
-    first, second = np.int64(state.scores[0]), np.int64(state.scores[1])
-    won = winner_at(first, second, target, np.int64(rules.win_by)) != NOBODY  # type: ignore[arg-type]
+    first, second = state.scores[0], state.scores[1]
+    won = winner_at(first, second, target, rules.win_by) != NOBODY
     return _SCORES * (won & (target > 0))
 
 
 @compiled
 def _fault_in_cards(view: View) -> int:
-    state, seat = view.state, np.int64(view.seat)
+    state, seat = view.state, view.seat
     hand, deal = state.hands[seat], HAND_SIZE * state.rules.players
     face_up = state.table | state.piles[0] | state.piles[1]
     placed = count(state.table) + count(state.piles[0]) + count(state.piles[1])
@@ -138,9 +138,9 @@ def _fault_in_cards(view: View) -> int:
     in_turn = (state.starter + made - state.turn) % state.rules.players == 0
     signs = state.deck_size | state.in_hands | made
     fits = (signs >= 0) & (at_cut | dealt) & waiting & in_turn
-    if not fits or count(hand) != hand_size(state, seat):  # type: ignore[arg-type]
+    if not fits or count(hand) != hand_size(state, seat):
         return _SIZES
-    return _CUT * (not _cut_fits(state, seat))  # type: ignore[arg-type]
+    return _CUT * (not _cut_fits(state, seat))
 
 
 @compiled
@@ -153,7 +153,7 @@ def _cut_fits(state: State, seat: int) -> bool:
     held = held_cut(state, seat)
     if (choice != KEPT) | (held == 0):
         return True
-    has_cards = hand_size(state, np.int64(state.starter)) > 0  # type: ignore[arg-type]
+    has_cards = hand_size(state, state.starter) > 0
     return has_cards & ((held & state.hands[seat] != 0) == (seat == state.starter))
 
 

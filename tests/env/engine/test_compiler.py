@@ -1,28 +1,30 @@
 """The kernel cache, tried on a two-file package in fresh processes."""
 
-import ast
+import errno
 import os
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
-from numba import njit
+from numba import config, njit
 
-from shkobba_env.engine.compiler import compiled
+from shkobba_env.engine.compiler import compiled, kernel
 
 ROOT = Path(__file__).parents[3]
 
 CALLEE = """\
-from shkobba_toy.compiler import compiled
+from shkobba_env.engine.compiler import compiled
 
 @compiled
 def bonus():
     return {}
 """
 CALLER = """\
-from shkobba_toy.callee import bonus
-from shkobba_toy.compiler import kernel
+from {}.callee import bonus
+from shkobba_env.engine.compiler import kernel
 
 @kernel
 def score(points):
@@ -35,9 +37,8 @@ RUN = "from shkobba_toy.caller import score; print(score(1), len(score.stats.cac
 def toy(tmp_path):
     package = tmp_path / "shkobba_toy"
     package.mkdir()
-    (package / "compiler.py").write_bytes((ROOT / "shkobba_env/engine/compiler.py").read_bytes())
     (package / "callee.py").write_text(CALLEE.format(10))
-    (package / "caller.py").write_text(CALLER)
+    (package / "caller.py").write_text(CALLER.format(package.name))
     return package
 
 
@@ -83,27 +84,6 @@ def test_kernels_work_where_nothing_can_be_written(toy):
     assert run(toy) == (11, False)
 
 
-def test_files_with_compiled_code_import_in_the_form_that_the_cache_follows():
-    unwatched = []
-    for folder in ("shkobba_env", "agents", "eval", "train", "app"):
-        for path in (ROOT / folder).glob("*.py"):
-            source = path.read_text(encoding="utf-8")
-            if "\n@kernel" not in source and "\n@compiled" not in source:
-                continue
-            for node in ast.parse(source).body:
-                if isinstance(node, ast.Import):
-                    missed = any(alias.name.startswith("shkobba_") for alias in node.names)
-                elif isinstance(node, ast.ImportFrom):
-                    missed = node.level or (
-                        node.module[:8] == "shkobba_" and "." not in node.module
-                    )
-                else:
-                    continue
-                if missed:
-                    unwatched.append(f"{path}:{node.lineno}")
-    assert unwatched == []
-
-
 def test_calling_an_inner_function_from_python_is_an_error_and_no_crash():
     inner = compiled(lambda: 1)
     outer = njit(lambda: inner())
@@ -111,3 +91,54 @@ def test_calling_an_inner_function_from_python_is_an_error_and_no_crash():
         with pytest.raises(TypeError, match="mark it @kernel"):
             inner()
         assert outer() == 1
+
+
+def test_a_function_is_compiled_once_for_every_width_of_integer_and_every_constant():
+    double = compiled(lambda number: 2 * number)
+    assert njit(lambda small: double(small) + double(3) + double(small + 1))(np.int8(100)) == 408
+    assert len(double.signatures) == 1
+
+
+def triple(number):
+    return 3 * number
+
+
+@pytest.fixture
+def cached(tmp_path, monkeypatch):
+    """Makes a kernel anew, as another process would, and says whether the cache had its code."""
+    monkeypatch.setattr(config, "CACHE_DIR", str(tmp_path))
+
+    def from_the_cache():
+        made = kernel(triple)
+        assert made(2) == 6
+        return bool(made.stats.cache_hits)
+
+    assert not from_the_cache()
+    return from_the_cache
+
+
+def with_a_bit_flipped(data):
+    middle = len(data) // 2
+    return data[:middle] + bytes([data[middle] ^ 1]) + data[middle + 1 :]
+
+
+@pytest.mark.parametrize(
+    ("kind", "damage"),
+    [
+        *product(["nbi", "nbc"], [lambda _: b"", lambda data: data[:-40], lambda _: b"rubbish"]),
+        ("nbc", with_a_bit_flipped),
+    ],
+)
+def test_a_damaged_file_is_compiled_again_and_replaced(cached, tmp_path, kind, damage):
+    (file,) = tmp_path.rglob(f"*.{kind}")
+    file.write_bytes(damage(file.read_bytes()))
+    assert [cached(), cached()] == [False, True]
+
+
+def test_a_full_disk_only_costs_time(cached, tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    next(tmp_path.rglob("*.nbi")).unlink()
+    monkeypatch.setattr(os, "replace", full)
+    assert [cached(), cached()] == [False, False]

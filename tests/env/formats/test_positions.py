@@ -78,8 +78,10 @@ def test_a_view_survives_a_round_trip_with_its_clues(game):
 
 @given(games(), st.integers(0, 36), st.booleans())
 def test_an_app_may_keep_little_or_no_history(game, forgotten, as_null):
+    at_the_cut = len(game.position()["deck"]) == 40
+
     def trimmed(data):
-        optional = ["round", "winner", "legal"] + ["cut"] * (data["cut"]["choice"] is not None)
+        optional = ["round", "winner", "legal"] + ["cut"] * (not at_the_cut)
         kept = {key: item for key, item in data.items() if key not in optional}
         nulls = dict.fromkeys(optional) if as_null else {}
         return kept | nulls | {"moves": data["moves"][forgotten:] or None, "app": "mine"}
@@ -90,7 +92,7 @@ def test_an_app_may_keep_little_or_no_history(game, forgotten, as_null):
     )
     read = view_to_dict(read_view(trimmed(view))[0])
     assert (read["legal"], read["winner"]) == (view["legal"], view["winner"])
-    assert read["cut"] == (view["cut"] if view["cut"]["choice"] is None else None)
+    assert read["cut"] == (view["cut"] if at_the_cut else None)
 
 
 def test_rules_that_are_left_out_have_their_defaults():

@@ -1,108 +1,15 @@
-"""How the project's code is compiled, and the few primitives that numba lacks.
+"""The few operations that compiled code needs and numba lacks."""
 
-Compiled code never allocates on the heap, so it pays for no reference counts: arrays come from
-Python, and scratch records from `local` and `copy_of`.
-"""
-
-import hashlib
-import pickle
-import re
-import sys
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
-from typing import Any, TypeVar, cast
-from zlib import crc32
+from typing import Any
 
 from llvmlite import ir
-from numba import njit, types
-from numba.core import caching, cgutils
+from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic as numba_intrinsic
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_PROJECT_IMPORT = re.compile(rb"^from (shkobba_\w+\.[\w.]+) import", re.MULTILINE)
 _PREFETCH = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
 _LINE = 64  # bytes in a line of the processor's cache
-
-
-def compiled(function: Function, *, inline: bool = False) -> Function:
-    """Compile a function that only other compiled code calls."""
-    dispatcher = njit(no_cpython_wrapper=True, forceinline=inline, **_OPTIONS)(function)
-    # Without a Python wrapper, a call from Python would crash the process. Make it an error.
-    dispatcher._compile_for_args = _refuse_python_call
-    dispatcher._insert = lambda *_: None  # This would let Python reach what is already compiled.
-    return cast(Function, dispatcher)
-
-
-def inlined(function: Function) -> Function:
-    """As `compiled`, for a function whose call would cost about as much as its work."""
-    return compiled(function, inline=True)
-
-
-def kernel(function: Function) -> Function:
-    """Compile a function that Python calls too, and keep its machine code on disk."""
-    dispatcher = njit(nogil=True, **_OPTIONS)(function)
-    # numba keeps it beside the source, or else in the user's cache folder. If it can write to
-    # neither, it raises, and the function is compiled anew in each process.
-    with suppress(RuntimeError):
-        dispatcher._cache = _ImportAwareCache(function)
-    return cast(Function, dispatcher)
-
-
-def _refuse_python_call(*_: Any) -> None:
-    raise TypeError("Python cannot call a @compiled function; mark it @kernel instead.")
-
-
-class _ImportAwareCache(caching.FunctionCache):  # type: ignore[misc]
-    """numba's cache watches a function's own file. This one also watches what that file imports."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file = _LabelledFiles(
-            self.cache_path, self._impl.filename_base, _source_digest(function.__module__)
-        )
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        """numba's own method first imports its whole compiler, which loading does not need."""
-        with suppress(Exception):  # A damaged file can raise anything, and is compiled again.
-            return self._load_overload(signature, context)
-        return None
-
-    def save_overload(self, signature: Any, code: Any) -> None:
-        with suppress(OSError):  # On a full disk, the next process compiles too.
-            super().save_overload(signature, code)
-
-
-class _LabelledFiles(caching.IndexDataCacheFile):  # type: ignore[misc]
-    """Machine code that is stored with a checksum, and with what it was compiled from and for.
-
-    numba writes its index first and reuses file names. So after a kill, or when two processes
-    compile at once, the index can point to other code.
-    """
-
-    def save(self, key: Any, code: Any) -> None:
-        data = self._dump(code)
-        super().save(key, ((self._source_stamp, key, crc32(data)), data))
-
-    def load(self, key: Any) -> Any:
-        label, data = super().load(key) or (None, b"")
-        return pickle.loads(data) if label == (self._source_stamp, key, crc32(data)) else None
-
-    def _load_index(self) -> Any:
-        with suppress(Exception):  # A damaged index is an empty one, and is written anew.
-            return super()._load_index()
-        return {}
-
-
-@cache
-def _source_digest(module: str) -> bytes:
-    """Of a module and, in turn, of those that it imports as `from shkobba_x.module import …`."""
-    source = Path(sys.modules[module].__file__ or "").read_bytes()
-    imported = (_source_digest(name.decode()) for name in _PROJECT_IMPORT.findall(source))
-    return hashlib.sha256(source + b"".join(imported)).digest()
 
 
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
@@ -193,7 +100,7 @@ def count(_: Any, cards: Any) -> Any:
 
 @intrinsic
 def lowest(_: Any, cards: Any) -> Any:
-    """The lowest set bit: the first card of a set that is not empty."""
+    """The lowest set bit: the first card of a set. It is 64 for the empty set."""
     return types.int64(types.int64), lambda _, builder, __, args: builder.cttz(
         args[0], cgutils.false_bit
     )
