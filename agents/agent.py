@@ -55,12 +55,12 @@ class Agent(ABC):
         """Release what the agent holds, such as another process."""
 
     def _seeds(self, views: Records) -> Seeds:
-        """One seed a view, so that a batch plays as the same views would one after another."""
+        """Draw one seed a view, so that a batch plays as its views would one after another."""
         return draw_seeds(self._generator, len(views))
 
 
 class SearchAgent(Agent):
-    """Weighs every legal move and plays the likeliest. Forced moves cost it nothing."""
+    """An agent that weighs every legal move and plays the likeliest. It skips forced moves."""
 
     @abstractmethod
     def search(self, views: Records, seeds: Seeds) -> Assessment:
@@ -75,7 +75,7 @@ class SearchAgent(Agent):
         seeds = self._seeds(views)
         candidates = list_candidates(states_of(views))
         rows = candidates.starts[:-1].copy()
-        if len(open_turns := np.flatnonzero(candidates.sizes > 1)):
+        if len(open_turns := (candidates.sizes > 1).nonzero()[0]):
             searched, probabilities, _ = self.search(take(views, open_turns), seeds[open_turns])
             rows[open_turns] += searched.best(probabilities) - searched.starts[:-1]
         return candidates.actions(rows)

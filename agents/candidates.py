@@ -1,6 +1,11 @@
-"""The legal moves of a batch of turns, as ragged arrays: one row for each move."""
+"""Candidates: the legal moves of a batch of turns, one for each action, as ragged arrays.
+
+A turn has about three legal actions of the 1,096, so whatever is said of moves (a logit, a value,
+a probability) is an array with one row for each candidate, and needs no mask.
+"""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -25,12 +30,13 @@ class Candidates(NamedTuple):
 
     @property
     def sizes(self) -> Ints:
+        """How many candidates each turn has."""
         return self.starts[1:] - self.starts[:-1]
 
     @property
     def turns(self) -> Ints:
         """The turn of each row."""
-        return np.repeat(np.arange(len(self.starts) - 1), self.sizes)
+        return np.arange(len(self.starts) - 1).repeat(self.sizes)
 
     def of_turns(self, turns: Ints) -> tuple["Candidates", Ints]:
         """The candidates of some turns, in that order, and the rows that they have here."""
@@ -40,17 +46,19 @@ class Candidates(NamedTuple):
         return Candidates(starts, self.moves[rows]), rows
 
     def of_slice(self, turns: slice) -> "Candidates":
-        """Some neighbouring turns, whose rows keep their numbers."""
+        """The candidates of some neighbouring turns, whose rows keep their numbers."""
         return Candidates(self.starts[turns.start : turns.stop + 1], self.moves)
 
-    def actions(self, rows: Ints) -> Ints:
-        actions = np.empty(len(rows), dtype=np.int64)
-        _write_actions(self.moves[rows], actions)
+    def actions(self, rows: Ints | slice) -> Ints:
+        """The actions of the moves in these rows."""
+        moves = self.moves[rows]
+        actions = np.empty(len(moves), dtype=np.int64)
+        _write_actions(moves, actions)
         return actions
 
     def rows_of_actions(self, actions: Ints) -> Ints:
-        """For each turn, the row of one of its legal actions."""
-        return np.flatnonzero(self.actions(np.arange(len(self.moves))) == actions[self.turns])
+        """The row of each turn's given action. A turn whose action is illegal is left out."""
+        return (self.actions(slice(None)) == actions.repeat(self.sizes)).nonzero()[0]
 
     def best(self, scores: Floats) -> Ints:
         """For each turn, the row with the highest score. Ties go to the lowest card."""
@@ -84,19 +92,21 @@ class Assessment(NamedTuple):
 
     @classmethod
     def of_best(cls, candidates: Candidates, scores: Floats, values: Floats) -> "Assessment":
-        """For an agent that is sure to play the move with the highest score."""
+        """The assessment of an agent that is sure to play the move with the highest score."""
         probabilities = np.zeros_like(scores)
         probabilities[candidates.best(scores)] = 1
         return cls(candidates, probabilities, values)
 
 
 def starts_of(sizes: Ints) -> Ints:
+    """Where each of some runs of rows begins, and then where the last ends."""
     starts = np.zeros(len(sizes) + 1, dtype=np.int64)
     np.cumsum(sizes, out=starts[1:])
     return starts
 
 
 def list_candidates(states: Records) -> Candidates:
+    """The candidates of the seat to move in each STATE record."""
     starts = np.zeros(len(states) + 1, dtype=np.int64)
     moves = np.empty(4 * len(states), dtype=np.int64)
     _write_moves(states, starts, moves)
@@ -106,14 +116,21 @@ def list_candidates(states: Records) -> Candidates:
     return Candidates(starts, moves[: starts[-1]])
 
 
+@cache
+def _bytes_of(size: int) -> np.dtype[np.void]:
+    return np.dtype((np.void, size))
+
+
 def take(records: Records, rows: Ints) -> Records:
-    """`records[rows]`. numpy copies records field by field; this copies their bytes."""
-    return records.view(f"V{records.itemsize}").take(rows).view(records.dtype)
+    """A quick `records[rows]`. numpy copies field by field, where this copies bytes."""
+    return records.view(_bytes_of(records.itemsize)).take(rows).view(records.dtype)
 
 
 def join(parts: Sequence[Records]) -> Records:
-    """`np.concatenate(parts)`, likewise."""
-    return np.concatenate([part.view(f"V{part.itemsize}") for part in parts]).view(parts[0].dtype)
+    """A quick `np.concatenate(parts)` for records."""
+    return np.concatenate([part.view(_bytes_of(part.itemsize)) for part in parts]).view(
+        parts[0].dtype
+    )
 
 
 def states_of(records: Records, rows: Ints | None = None) -> Records:

@@ -1,4 +1,7 @@
-"""The baselines' fixed judgement of cards, moves and positions. docs/evaluation.md defines it."""
+"""The baselines' fixed judgement of cards, moves and positions. docs/evaluation.md defines it.
+
+Every published margin rests on these numbers, so none may change, and no network may use them.
+"""
 
 from math import comb, sqrt, tanh
 
@@ -24,6 +27,7 @@ POINT = 100
 
 @compiled
 def worth(cards: int) -> int:
+    """Roughly what having a set of cards in one's pile is worth."""
     return (
         6 * count(cards)
         + 18 * count(cards & DIAMONDS)
@@ -57,7 +61,7 @@ def greedy_move(state: State) -> int:
 
 @compiled
 def plain_cut(state: State) -> int:
-    """Keep a diamond or a value of 6 or more."""
+    """The baselines' choice at the cut: keep a diamond or a value of 6 or more."""
     return KEEP if is_diamond(state.cut_card) or value_of(state.cut_card) >= 6 else THROW
 
 

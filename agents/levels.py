@@ -3,7 +3,8 @@
 from functools import partial
 from pathlib import Path
 
-from shkobba_agents.stored import SHIPPED, stored_agent
+from shkobba_agents.paths import SHIPPED
+from shkobba_agents.stored import stored_agent
 from shkobba_env.errors import ShkobbaError
 
 easy = partial(stored_agent, SHIPPED, forgets=0.4, slack=0.37)

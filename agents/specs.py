@@ -72,8 +72,8 @@ class AgentSpec:
         name, settings = _split(text, _SETTINGS)
         if (word := name.lower()) in NAMED_AGENTS:
             return cls(Kind.LEVEL if word in LEVELS else Kind.BASELINE, word, settings)
-        if name and os.path.exists(os.path.expanduser(name)):  # noqa: PTH110, PTH111
-            return cls(_kind_of(Path(name).expanduser()), name, settings)
+        if name and os.path.exists(_expanded(name)):  # noqa: PTH110
+            return cls(_kind_of(_expanded(name)), name, settings)
         raise ShkobbaError(_unknown_agent(name))
 
     @classmethod
@@ -93,7 +93,7 @@ class AgentSpec:
     @property
     def path(self) -> Path:
         """The folder or the file of a spec that names one."""
-        return Path(self.name).expanduser()
+        return _expanded(self.name)
 
     def load(self, seed: int | None = None) -> Agent:
         if self.kind is Kind.COMMAND:
@@ -134,7 +134,7 @@ class AgentSpec:
             )
         elif self.kind is Kind.PYTHON:
             yield from source_files(self.name)
-            yield from (Path(os.path.expanduser(value)) for value in self.settings.values())  # noqa: PTH111
+            yield from map(_expanded, self.settings.values())
         elif self.kind is Kind.COMMAND:
             with suppress(ValueError):
                 yield from map(Path, split_command(self.name))
@@ -146,6 +146,11 @@ def load_agent(spec: str | os.PathLike[str], seed: int | None = None) -> Agent:
     >>> agent = load_agent("ismcts:simulations=1000", seed=0)
     """
     return AgentSpec.parse(spec).load(seed)
+
+
+def _expanded(name: str) -> Path:
+    """`Path.expanduser` would expand `./~` too, and raise for a user who does not exist."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
 
 
 def _kind_of(path: Path) -> Kind:

@@ -1,4 +1,4 @@
-"""Sixty-four floats as one value in compiled code, which LLVM keeps in the vector registers.
+"""Many floats as one value in compiled code, which LLVM keeps in the vector registers.
 
 numba would store a running sum to memory at each step. None of these functions checks its bounds.
 """
@@ -8,11 +8,17 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import models, register_model
 
 from shkobba_env.engine.compiler import intrinsic
 
-LANES = 64
+LANES = 128 if "+avx512f" in get_host_cpu_features() else 64
+"""Enough registers' worth to keep a processor's multipliers busy, and no more than it has."""
+
+SCANNED = 64
+"""How many floats `active_units` looks at."""
+
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _MULTIPLY_ADD = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
 
@@ -25,9 +31,11 @@ _lanes = _LanesType("lanes")
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _address(
+    context: Any, builder: Any, signature: Any, arguments: Any, kind: Any = _VECTOR
+) -> Any:
     start = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.bitcast(builder.gep(start, [arguments[1]]), _VECTOR.as_pointer())
+    return builder.bitcast(builder.gep(start, [arguments[1]]), kind.as_pointer())
 
 
 @intrinsic
@@ -64,16 +72,14 @@ def add_multiple(_: Any, total: Any, factor: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def lanes_where(_: Any, lanes: Any, only_positive: Any) -> Any:
-    """Bit i is set if lane i is above zero, or, unless `only_positive`, below it."""
+def active_units(_: Any, array: Any, first: Any, only_positive: Any) -> Any:
+    """Bit i is set if `array[first + i]` is above zero, or, unless `only_positive`, below it."""
 
-    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        positive, nonzero = (
-            builder.bitcast(
-                builder.fcmp_unordered(test, arguments[0], _VECTOR(None)), ir.IntType(LANES)
-            )
-            for test in (">", "!=")
-        )
-        return builder.select(arguments[1], positive, nonzero)
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.VectorType(ir.FloatType(), SCANNED)
+        units = builder.load(_address(context, builder, signature, arguments, kind), align=4)
+        tests = (builder.fcmp_unordered(test, units, kind(None)) for test in (">", "!="))
+        positive, nonzero = (builder.bitcast(test, ir.IntType(SCANNED)) for test in tests)
+        return builder.select(arguments[2], positive, nonzero)
 
-    return types.int64(lanes, types.boolean), generate
+    return types.int64(array, types.intp, types.boolean), generate

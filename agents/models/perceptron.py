@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from shkobba_agents.models.lanes import LANES, add_multiple, lanes_where, load, store
-from shkobba_env.engine.compiler import compiled, kernel, lowest
+from shkobba_agents.models.lanes import LANES, SCANNED, active_units, add_multiple, load, store
+from shkobba_env.engine.compiler import inlined, kernel, lowest
 from shkobba_env.engine.records import Floats, Ints
 
 _TILE = 32
@@ -21,7 +21,7 @@ class Perceptron:
 
     def __init__(self, layers: Sequence[tuple[Floats, Floats]]) -> None:
         self._widths = np.array([layers[0][0].shape[1], *(len(bias) for _, bias in layers)])
-        self._stride = _whole_blocks(int(self._widths.max()))
+        self._stride = _whole_blocks(int(self._widths.max())) + 16  # Rows avoid one cache set.
         blocks = np.concatenate([_in_blocks(weight, bias).ravel() for weight, bias in layers])
         self._weights = _aligned(len(blocks))
         self._weights[:] = blocks
@@ -29,7 +29,7 @@ class Perceptron:
     def __call__(self, inputs: Floats) -> Floats:
         """`(rows, outputs)`. Columns of `inputs` beyond the first layer's width are ignored."""
         outputs = np.empty((len(inputs), self._widths[-1]), dtype=np.float32)
-        units = np.empty(2 * min(len(inputs), _TILE) * self._stride, dtype=np.float32)
+        units = _aligned(2 * min(len(inputs), _TILE) * self._stride)
         _forward(self._weights, self._widths, inputs, self._stride, units, outputs)
         return outputs
 
@@ -65,8 +65,17 @@ def _forward(
         for layer in range(len(widths) - 1):
             for first in range(0, widths[layer + 1], LANES):
                 for row in range(0, rows * stride, stride):
-                    source, target = before + row, after + row + first
-                    _apply(weights, block, widths[layer], layer > 0, units, source, target)
+                    store(units, after + row + first, load(weights, block))
+                for unit in range(0, widths[layer], SCANNED):
+                    left = widths[layer] - unit
+                    real, part = (
+                        -1 if left >= SCANNED else (1 << left) - 1,
+                        block + (1 + unit) * LANES,
+                    )
+                    for row in range(0, rows * stride, stride):
+                        source, target = before + row + unit, after + row + first
+                        active = active_units(units, source, layer > 0) & real
+                        _accumulate(weights, part, active, units, source, target)
                 block += (1 + widths[layer]) * LANES
             before, after = after, before
         for row in range(rows):
@@ -74,19 +83,15 @@ def _forward(
                 outputs[start + row, column] = units[before + row * stride + column]
 
 
-@compiled
-def _apply(
-    weights: Floats, block: int, width: int, hidden: bool, units: Floats, source: int, target: int
+@inlined
+def _accumulate(
+    weights: Floats, part: int, active: int, units: Floats, source: int, target: int
 ) -> None:
-    """One block of a layer's outputs, for one row. Skipping `hidden` units below 0 is the ReLU."""
-    total = load(weights, block)
-    for first in range(0, width, LANES):
-        active = lanes_where(load(units, source + first), hidden)
-        if width - first < LANES:
-            active &= (1 << width - first) - 1
-        while active:
-            unit = first + lowest(active)
-            active &= active - 1
-            factor = units[np.uint64(source + unit)]
-            total = add_multiple(total, factor, load(weights, block + (1 + unit) * LANES))
+    """Add what the `active` units give to a block of outputs. Leaving the rest out is the ReLU."""
+    total = load(units, target)
+    while active:
+        unit = lowest(active)
+        active &= active - 1
+        factor = units[np.uint64(source + unit)]
+        total = add_multiple(total, factor, load(weights, part + unit * LANES))
     store(units, target, total)

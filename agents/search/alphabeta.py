@@ -21,7 +21,7 @@ _FRAME = record(
 
 
 def new_stack() -> Records:
-    """The frames of one search. numba cannot cache a function that calls itself."""
+    """Make the frames of one search, since numba cannot cache a function that calls itself."""
     return np.empty(WHOLE_DEAL + 1, dtype=_FRAME)
 
 
@@ -44,7 +44,7 @@ def value_of_move(
 ) -> float:
     """Side 0's value after a move and best play, `depth` moves deep in all or to the deal's end.
 
-    After `node_limit` positions it finishes the line that it is in, and goes by what it has seen.
+    After `node_limit` positions it only finishes the current line, and goes by what it has seen.
     """
     frame = stack[0]
     assign(frame.state, world)

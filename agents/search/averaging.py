@@ -16,13 +16,17 @@ from shkobba_env.engine.worlds import prepare_world, redeal
 _VIEWS_AT_ONCE = 1024
 
 _POSITIONS_A_WORLD, _POSITIONS_IF_EXACT = 500_000, 20_000_000
-"""A table that play cannot reach may have hundreds of captures. Its search must still end."""
+"""Node limits. A table that play cannot reach may allow hundreds of captures a card."""
 
 
 def average_over_worlds(
     views: Records, seeds: Seeds, budget: Budget, *, depth: int, odds: MatchOdds | None = None
 ) -> Assessment:
-    """Each move's mean value over the same uniform worlds. The cut is by rule, without values."""
+    """Value each move by an alpha-beta search, `depth` moves deep, averaged over uniform worlds.
+
+    All the moves of a view meet the same worlds. With `odds` the values are for the match. The cut
+    is decided by the baselines' rule, and gets no values.
+    """
     states = states_of(views)
     candidates = list_candidates(states)
     means = np.zeros(len(candidates.moves), dtype=np.float64)

@@ -34,9 +34,9 @@ SURPRISE = 0.05
 """The chance that a seat ignores the policy and plays at random. It keeps every world possible."""
 
 _DRAWS_A_WORLD = 8
-"""Late in a deal few worlds differ, and drawing is cheap, so their weights are made precise."""
+"""The most draws for each world wanted. Where few worlds differ, more make weights precise."""
 
-_CLUE_MOVES = (HAND_SIZE - 1) * (MAX_SEATS - 1)
+CLUE_MOVES = (HAND_SIZE - 1) * (MAX_SEATS - 1)
 """The most moves of other seats in a deal that leave a hand behind."""
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -69,14 +69,14 @@ def sample_worlds(views: Records, seeds: Seeds, size: int, model: Model | None =
 
 
 def pick_evenly(worlds: Worlds, seeds: Seeds, size: int) -> Ints:
-    """`size` of each view's worlds, each about as often as its weight says: `(views, size)`."""
+    """Pick `size` of each view's worlds, `(views, size)`, each as often as its weight says."""
     picks = np.empty((len(seeds), size), dtype=np.int64)
     _pick(worlds.starts, worlds.weights, seeds, picks)
     return picks
 
 
 def thin_worlds(worlds: Worlds, seeds: Seeds, size: int) -> Worlds:
-    """The same beliefs in at most `size` worlds a view."""
+    """Resample the worlds, so that at most `size` a view stand for the same beliefs."""
     hits = np.bincount(pick_evenly(worlds, seeds, size).ravel(), minlength=len(worlds.weights))
     too_many = (np.diff(worlds.starts) > size)[worlds.views]
     weights = np.where(too_many, hits / size, worlds.weights).astype(np.float32)
@@ -96,7 +96,7 @@ def _draw(views: Records, seeds: Seeds, size: int) -> Worlds:
 
 def _likelihoods(views: Records, worlds: Worlds, model: Model) -> Floats:
     """For each world, the chance that the other seats would have played as they did."""
-    turns = np.empty(len(worlds.states) * _CLUE_MOVES, dtype=STATE)
+    turns = np.empty(len(worlds.states) * CLUE_MOVES, dtype=STATE)
     actions, owners, ages = np.empty((3, len(turns)), dtype=np.int64)
     size = _replay(views, worlds.starts, worlds.states, turns, actions, owners, ages)
     likelihoods = np.ones(len(worlds.states), dtype=np.float32)
@@ -113,7 +113,7 @@ def _likelihoods(views: Records, worlds: Worlds, model: Model) -> Floats:
 
 @compiled
 def _key(world: State) -> int:
-    """The same number for hidden hands that differ only in plain suits: five bits a card."""
+    """A number for the hidden hands that ignores plain suits. It has five bits for each card."""
     key = 1
     for seat in range(world.rules.players):
         hand = world.hands[seat] if seat != world.turn else 0

@@ -22,11 +22,11 @@ class Budget:
 
     @classmethod
     def of(cls, count: int | None, milliseconds: float | None, *, default: int) -> "Budget":
-        """From an agent's settings. A time on its own lifts the default count."""
+        """The budget for an agent's settings. A time on its own lifts the default count."""
         return cls(count or (MAX_COUNT if milliseconds else default), milliseconds)
 
     def batches(self, views: int, most: int) -> list[slice]:
-        """Which views to search together. A clock can only be kept for one at a time."""
+        """Slices of the views to search together. By the clock, each is searched alone."""
         size = 1 if self.milliseconds else max(1, most)
         return [slice(start, start + size) for start in range(0, views, size)]
 

@@ -1,4 +1,4 @@
-"""What the model-guided searches share: start from the policy, and leave it for a clear gain."""
+"""What the searches with a model share: they start from its policy, and leave it for a gain."""
 
 from abc import abstractmethod
 from typing import NamedTuple
@@ -32,7 +32,10 @@ class Roots(NamedTuple):
 
 
 class GuidedSearch(PolicyAgent):
-    """Its policy is the model's, times `exp(value / anchor)` with the values that it finds."""
+    """A search whose policy is the model's times `exp(value / anchor)`, with the values it finds.
+
+    That is the best policy under a penalty of `anchor` times its KL divergence from the model's.
+    """
 
     def __init__(
         self, model: Model, budget: Budget, anchor: float, goal: Goal | None = None

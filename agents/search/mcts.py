@@ -21,7 +21,7 @@ from shkobba_env.engine.records import HAND_SIZE, Floats, Ints, Records, State, 
 
 EXPLORATION = 1.0
 PRIOR_TEMPERATURE = 4.0
-"""A trained policy is so sure of itself that the search would try nothing else."""
+"""Flattens the priors. A trained policy is so sure that the search would try nothing else."""
 
 CRITIC_VISITS = 4.0
 """How many simulations the critic's own value of a move counts for."""
@@ -47,7 +47,7 @@ _PATH = record(
 
 
 class TreeSearch(GuidedSearch):
-    """Its budget counts simulations."""
+    """PUCT in believed worlds. Its budget counts simulations."""
 
     def evaluate(self, roots: Roots) -> Floats:
         # A hash table of all the trees' edges. Once it is full, the trees stop growing.
@@ -103,7 +103,7 @@ def _shape(cards: int) -> int:
 
 @compiled
 def _key(tree: int, state: State, move_number: int) -> np.uint64:
-    """Of an edge. The moves of an information set are always listed in the same order."""
+    """The hash of an edge. The moves of an information set are always listed in one order."""
     mixer = local(RANDOM)
     mixer.state = np.uint64(tree << 16 | move_number)
     for cards in (state.hands[state.turn], state.table, state.piles[0], state.piles[1]):

@@ -20,7 +20,7 @@ from shkobba_env.engine.records import HISTORY, UNDECIDED, Floats, Ints, Records
 from shkobba_env.engine.rounds import play_card, play_cut
 
 Steer: TypeAlias = Callable[[Ints, Candidates, Floats, Floats], Ints]
-"""Given the worlds at a choice, their candidates, logits and values, the row that each plays."""
+"""From the worlds at a choice, their candidates, logits and values, gives the rows to play."""
 
 _WORLDS_AT_ONCE = 4096
 

@@ -15,7 +15,7 @@ _WORLDS_AT_ONCE = 4096
 
 
 class RolloutSearch(GuidedSearch):
-    """Its budget counts worlds."""
+    """Values each move by its mean result in playouts. Its budget counts worlds."""
 
     def evaluate(self, roots: Roots) -> Floats:
         totals, done = np.zeros_like(roots.values), 0

@@ -18,7 +18,7 @@ from shkobba_agents.search.budget import Budget
 from shkobba_env.engine.records import Floats, Ints, Records, Seeds
 
 WORLDS = 32
-"""With four players. An export must afford them in a browser."""
+"""How many worlds are solved with four players. An export must afford them in a browser."""
 
 Solving: TypeAlias = bool | Literal["exact"]
 """Whether the solver plays the last deal. "exact" is for two players only."""
@@ -40,7 +40,7 @@ def in_last_deal(views: Records) -> NDArray[np.bool_]:
 
 
 def is_solvable(views: Records) -> NDArray[np.bool_]:
-    """Where nothing is hidden any more."""
+    """Which views hide nothing any more: those of the last deal of two players."""
     return in_last_deal(views) & (views["state"]["rules"]["players"] == 2)
 
 

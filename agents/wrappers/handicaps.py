@@ -14,7 +14,7 @@ from shkobba_env.engine.views import unseen_by
 from shkobba_env.formats.view_records import as_views
 
 FORGETTABLE = PLAIN & ~int(OF_VALUE[7])
-"""Everyone keeps count of the diamonds and the sevens."""
+"""The cards that a weak player may lose count of: all but the diamonds and the sevens."""
 
 
 class Forgetful(Agent):

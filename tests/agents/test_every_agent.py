@@ -1,6 +1,7 @@
 """What holds for every agent: it is fair, repeatable, and has a move for any turn."""
 
 import random
+from contextlib import suppress
 from functools import cache
 
 import numpy as np
@@ -9,12 +10,19 @@ from positions_by_hand import game_with, view_with
 from random_play import played, reshuffled
 from sample_turns import QUICK_AGENTS, games_in_play, views_of
 
-from shkobba_agents import load_agent
-from shkobba_agents.candidates import take
-from shkobba_env import Game, Rules, ShkobbaError
+from shkobba_agents import Agent, load_agent
+from shkobba_agents.candidates import join, list_candidates, states_of, take
+from shkobba_agents.hints import rate_moves
+from shkobba_env import Game, IllegalMoveError, Rules, ShkobbaError, observe
 from shkobba_env.engine.views import views_to_move
+from shkobba_env.formats import view_records
 
-RULES = [Rules(), Rules(players=4), Rules(cut_shown=False), Rules(players=4, cut_shown=False)]
+RULES = [
+    Rules(),
+    Rules(players=4, win_by=2),
+    Rules(cut_shown=False),
+    Rules(players=4, cut_shown=False),
+]
 ONE_STEP = [
     "pimc:worlds=1",
     "ismcts:simulations=1",
@@ -41,21 +49,96 @@ def games():
     return [game for rules in RULES for game in games_in_play(rules, 13, range(0, 37, 3))]
 
 
-@pytest.mark.parametrize("spec", QUICK_AGENTS)
-def test_hidden_cards_change_no_move(spec, games):
+@pytest.fixture(scope="module")
+def twins(games):
+    """The same games, with the cards that the seat to move cannot see in other places."""
     chance = random.Random(0)
-    twins = [Game.from_position(reshuffled(game.position(), game.turn, chance)) for game in games]
-    assert sum(a.position() != b.position() for a, b in zip(games, twins, strict=True)) > 40
+    return [Game.from_position(reshuffled(game.position(), game.turn, chance)) for game in games]
 
-    def batched(some):
-        records = np.concatenate([game.records for game in some])
-        return fresh(spec).act(views_to_move(records, np.arange(len(some)))).tolist()
 
-    def singly(some):
-        return [fresh(spec).choose(game.view(game.turn)) for game in some[::3]]
+def opinions(agent, games):
+    """The agent's probabilities and values, from its search itself, shown every card.
 
-    assert batched(games) == batched(twins)
-    assert singly(games) == singly(twins)
+    A view record hides those cards, so through one no agent could fail this test.
+    """
+    records = np.concatenate([game.records for game in games])
+    views = views_to_move(records, np.arange(len(games)))
+    views["state"]["hands"], views["state"]["deck"] = (
+        records["state"][k] for k in ("hands", "deck")
+    )
+    agent.reseed(0)
+    return np.nan_to_num(agent.assess(views)[1:]).tolist()
+
+
+@pytest.fixture
+def nothing_is_checked(monkeypatch):
+    monkeypatch.setattr(view_records, "_first_fault", lambda *_: 0)
+
+
+@pytest.mark.usefixtures("nothing_is_checked")
+@pytest.mark.parametrize("spec", QUICK_AGENTS)
+def test_an_agent_reads_no_hidden_card_even_if_it_is_shown_them(spec, games, twins):
+    assert opinions(loaded(spec), games) == opinions(loaded(spec), twins)
+
+
+@pytest.mark.usefixtures("nothing_is_checked")
+def test_an_agent_that_peeked_would_be_caught(games, twins):
+    class Peeker(Agent):
+        def act(self, views):
+            candidates = list_candidates(states_of(views))
+            secrets = views["state"]["hands"][:, 1] % 7
+            return candidates.actions(candidates.starts[:-1] + secrets % candidates.sizes)
+
+    assert opinions(Peeker(), games) != opinions(Peeker(), twins)
+
+
+@pytest.mark.parametrize("spec", QUICK_AGENTS)
+def test_an_agent_takes_views_in_any_form_and_refuses_a_record_that_cannot_be(spec, games):
+    plain, records = [game.view(game.turn) for game in games[:3]], views_of(games[:3])
+    actions = fresh(spec).act(records).tolist()
+    assert fresh(spec).act(plain).tolist() == actions
+    assert fresh(spec).act(records[0]).tolist() == actions[:1]
+    assert len(fresh(spec).act([])) == len(fresh(spec).assess([]).values) == 0
+    records["state"]["turn"][1] = 99
+    for method in (fresh(spec).act, fresh(spec).assess):
+        with pytest.raises(ShkobbaError, match="view record 1 cannot be"):
+            method(records)
+
+
+def test_no_damage_to_a_record_crashes_an_agent(games):
+    """Each byte of some records is spoilt in turn. What passes the check must be played legally."""
+    generator, passed = np.random.default_rng(0), []
+    for view in views_of(games[::5]):
+        spoilt = np.tile(np.frombuffer(view.tobytes(), np.uint8), (view.itemsize, 1))
+        np.fill_diagonal(spoilt, spoilt.diagonal() ^ 1 << generator.integers(8, size=len(spoilt)))
+        for record in np.frombuffer(spoilt.tobytes(), view.dtype):
+            with suppress(ShkobbaError):
+                passed.append(view_records.as_views(record, to_move=True))
+    views = join(passed)
+    assert 1000 < len(views) < 0.9 * view.itemsize * len(games[::5])
+    for spec in ("counter", "ismcts:simulations=5", "easy", "expert:worlds=1,solver=exact"):
+        assert observe(views)[1][np.arange(len(views)), fresh(spec).act(views)].all()
+
+
+@pytest.mark.parametrize(
+    ("actions", "reason"),
+    [
+        ([0], r"Stubborn.act broke the rules: action 0 \(1d\) is not legal: seat 0 holds no such"),
+        ([5000], "there is no action 5000"),
+        ([1.0], "one whole number for each view"),
+        (None, "one whole number for each view"),
+    ],
+)
+def test_a_subclasss_illegal_action_is_named(actions, reason):
+    class Stubborn(Agent):
+        def act(self, views):
+            return actions
+
+    view = view_with("7d 2c", "3s 4h")
+    with pytest.raises(IllegalMoveError, match=reason):
+        Stubborn().choose(view)
+    with pytest.raises(IllegalMoveError, match=reason):
+        rate_moves(Stubborn(), view)
 
 
 @pytest.mark.parametrize("spec", QUICK_AGENTS)

@@ -1,9 +1,19 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from positions_by_hand import game_with
 
 from shkobba_agents.candidates import states_of
-from shkobba_agents.payoffs import MARGINS, OUTCOMES, TEN_DIAMONDS, MatchOdds, payoff_tables
+from shkobba_agents.payoffs import (
+    MARGIN_SHARE,
+    MARGINS,
+    OUTCOMES,
+    TEN_DIAMONDS,
+    MatchOdds,
+    payoff_tables,
+)
+from shkobba_env import Rules
 
 
 def odds_of(counts):
@@ -49,3 +59,21 @@ def test_without_odds_a_round_pays_its_margin():
     states = states_of(game_with("1h 2h 3h", scores=(10, 3)).records)
     assert (payoff_tables(states, None)[0] == MARGINS).all()
     assert (MARGINS[3, 1], MARGINS[0, TEN_DIAMONDS]) == (2, -10)
+
+
+def test_winning_by_two_matches_a_case_worked_out_on_paper():
+    chances = odds_of({(1, 0): 0.6, (0, 1): 0.4}).chances[1]
+    # From level, two rounds give either side both points, 0.6 · 0.4 each, or are level again.
+    assert chances[1, 1] == chances[2, 2] == pytest.approx(0.5)
+    assert chances[1, 2] == pytest.approx(0.6 + 0.4 * 0.5)
+    assert chances[2, 1] == pytest.approx(0.6 * 0.5)
+
+
+@pytest.mark.parametrize("scores", [(10, 10), (11, 10), (25, 24), (24, 25), (9, 10)])
+def test_under_win_by_two_a_table_pays_most_for_exactly_the_rounds_that_win(scores):
+    states = states_of(game_with("1h 2h 3h", scores=scores, rules=Rules(win_by=2)).records)
+    odds = odds_of({(3, 1): 0.3, (1, 3): 0.3, (2, 2): 0.2, (2, 1): 0.1, (1, 2): 0.1})
+    table = payoff_tables(states, odds)[0] - MARGIN_SHARE * MARGINS
+    for own, other in product(range(5), repeat=2):
+        wins = scores[0] + own >= max(11, scores[1] + other + 2)
+        assert (table[own, other] == pytest.approx(table[TEN_DIAMONDS, 0], abs=1e-4)) == wins

@@ -40,6 +40,7 @@ Outlook: TypeAlias = Any
 
 @compiled
 def guess_hands(state: State, reading: Floats, outlook: Outlook) -> None:
+    """Fill an OUTLOOK record for the seat to move. `reading` corrects the fixed guess."""
     unseen = unseen_by(state, state.turn)
     known = held_cut(state, state.turn) if state.turn != state.starter else 0
     outlook.unseen, outlook.elsewhere = count(unseen), unseen | known

@@ -1,7 +1,7 @@
 """A rough look past a move: the next seat's reply with each value, and this hand's answer to it.
 
 A network is poor at sums of sums, so this does them for it. The weights are guesses, which the
-network corrects. Stored weights depend on them, as on all features.
+network learns to correct.
 """
 
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 from shkobba_agents.features.v0.estimates import POINT, worth
 from shkobba_agents.features.v0.hands import Outlook, next_holds_any
 from shkobba_env.engine.cards import ALL_CARDS, DECK_SIZE, OF_VALUE, VALUES, value_of
-from shkobba_env.engine.compiler import compiled, count, highest, local, lowest
+from shkobba_env.engine.compiler import compiled, count, highest, inlined, local, lowest
 from shkobba_env.engine.moves import sums_of
 from shkobba_env.engine.records import Ints, record
 
@@ -74,12 +74,14 @@ def describe_exchange(
     whether the reply was itself a sweep.
     """
     scratch = local(_SCRATCH)
-    row.answers[:] = 0
-    row.replies[:] = 0
-    row.exchange[:] = 0
+    for index in range(VALUES):
+        row.answers[index] = row.replies[index] = 0
+    for part in range(4):
+        row.exchange[part] = 0
     if hand == 0:
         return
-    scratch.appeal[:] = 0
+    for index in range(VALUES):
+        scratch.appeal[index] = 0
     possible = 0
     for index in range(VALUES):
         if outlook.weights[1, index] > 0:
@@ -100,7 +102,7 @@ def describe_exchange(
             row.exchange[part] += row.replies[index] * scratch.outcomes[index, part]
 
 
-@compiled
+@inlined
 def _try_reply(
     outlook: Outlook, value: int, taken: int, table: int, total: int, hand: int, scratch: Any
 ) -> None:
@@ -119,7 +121,7 @@ def _try_reply(
     outcome[3] = left == 0
 
 
-@compiled
+@inlined
 def _best_answer(outlook: Outlook, table: int, total: int, hand: int) -> float:
     """The most that a card gains, less what it exposes, plus what it leaves for the other card."""
     possible = sums_of(table)

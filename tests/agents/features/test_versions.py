@@ -1,0 +1,70 @@
+"""Weights get the features that they were trained on, whatever the latest version is."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from positions_by_hand import view_with
+from sample_turns import games_in_play, views_of
+
+from shkobba_agents import features, load_agent
+from shkobba_agents.candidates import list_candidates, states_of
+from shkobba_agents.features.reading import read_hands
+from shkobba_agents.features.v0.moves import FEATURE_SET
+from shkobba_agents.models.description import NetworkSpec
+from shkobba_agents.models.network import Network
+from shkobba_agents.models.weights import load_network, weights_to_bytes
+from shkobba_agents.paths import SHIPPED_FILES
+from shkobba_env import Rules, ShkobbaError
+from shkobba_env.formats.positions import read_view
+
+
+def write_doubled_gains(states, reading, starts, moves, rows):
+    FEATURE_SET.write(states, reading, starts, moves, rows)
+    rows["gains"] *= 2
+
+
+NEXT_VERSION = replace(FEATURE_SET, write=write_doubled_gains)
+
+
+@pytest.fixture(scope="module")
+def views():
+    return views_of(games_in_play(Rules(), 30))
+
+
+def values(spec, views):
+    return load_agent(spec).assess(views).values
+
+
+def test_old_weights_keep_their_features_when_a_new_version_comes(views, tmp_path, monkeypatch):
+    before = values(SHIPPED_FILES[2], views)
+    with monkeypatch.context() as patch:
+        patch.setitem(features.FEATURE_SETS, 1, f"{__name__}:NEXT_VERSION")
+        patch.setattr(features, "FEATURES_VERSION", 1)
+        old = load_network(SHIPPED_FILES[2])
+        new = Network(NetworkSpec(**old.spec.model_dump(exclude={"features"})))
+        new.load_state_dict(old.state_dict())
+        for name, network in (("old", old), ("new", new)):
+            (tmp_path / name).write_bytes(weights_to_bytes(network))
+
+        assert (old.spec.features, new.spec.features) == (0, 1)
+        assert values(SHIPPED_FILES[2], views).tolist() == before.tolist()
+        assert values(tmp_path / "old", views).tolist() == before.tolist()
+        assert np.abs(values(tmp_path / "new", views) - before).max() > 0.05
+    features.feature_set.cache_clear()
+    with pytest.raises(ShkobbaError, match=r"features version 1.*Upgrade"):
+        load_agent(tmp_path / "new")
+
+
+def computed(views):
+    states = states_of(views)
+    return FEATURE_SET.compute(states, read_hands(states, None), list_candidates(states))
+
+
+def test_under_win_by_two_a_lead_of_one_past_the_target_is_no_win():
+    def near(scores, **rules):
+        view = read_view(view_with("2c", "9h", scores=scores, rules=Rules(**rules)))
+        return computed(view).view(FEATURE_SET.layout)["near"].tolist()
+
+    assert near((12, 11), win_by=2) == near((30, 29), win_by=2) == near((9, 8))
+    assert near((10, 3), win_by=2) == near((10, 3))

@@ -1,0 +1,42 @@
+"""The network that plays without torch gives what the one that learns gives."""
+
+import pickle
+
+import numpy as np
+import pytest
+import torch
+from sample_turns import games_in_play, views_of
+
+from shkobba_agents.candidates import list_candidates, states_of
+from shkobba_agents.models.frozen import FrozenNetwork
+from shkobba_agents.models.layers import perceptron
+from shkobba_agents.models.perceptron import Perceptron
+from shkobba_agents.paths import SHIPPED
+from shkobba_agents.stored import load_models, load_networks
+from shkobba_env import Rules
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_the_two_forward_passes_of_a_shipped_network_agree(players):
+    states = states_of(views_of(games_in_play(Rules(players), 300)))
+    candidates = list_candidates(states)
+    frozen, network = load_models(SHIPPED)[players], load_networks(SHIPPED)[players]
+    assert isinstance(frozen, FrozenNetwork)
+    wanted = np.array(network.judge(states, candidates))
+    for model in (frozen, network.frozen(), pickle.loads(pickle.dumps(frozen))):
+        assert np.array(model.judge(states, candidates)) == pytest.approx(wanted, abs=1e-4)
+
+
+@pytest.mark.parametrize("rows", [0, 1, 33, 70])
+@pytest.mark.parametrize("widths", [(1, 1), (63, 64, 2), (65, 129, 3, 200), (128, 300, 30)])
+def test_a_perceptron_of_any_widths_is_torchs_and_no_row_depends_on_another(widths, rows):
+    generator = np.random.default_rng(0)
+    layers = perceptron(widths[0], widths[1:-1], widths[-1]).requires_grad_(False)
+    for each in layers.parameters():
+        each.copy_(torch.from_numpy(generator.normal(0, 0.2, each.shape)))
+    ours = Perceptron([(layer.weight.numpy(), layer.bias.numpy()) for layer in layers[::2]])
+    inputs = generator.normal(size=(rows, widths[0] + 3)).astype(np.float32)
+    inputs[generator.random(inputs.shape) < 0.5] = 0
+    together = ours(inputs)
+    assert together == pytest.approx(layers(torch.from_numpy(inputs[:, :-3])).numpy(), abs=1e-4)
+    assert [ours(row[None])[0].tolist() for row in inputs] == together.tolist()
