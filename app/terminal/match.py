@@ -57,7 +57,7 @@ class TerminalMatch:
         view, rules = self._game.view(_PERSON), self._game.rules
         self._out.rule(style="dim")
         drawn = table_text(view | {"moves": []}, self._names, colour=wants_colour())
-        self._out.print(Text.from_ansi(drawn), soft_wrap=True)
+        self._out.print(Text.from_ansi(drawn))
         rated = rate_moves(self._coach, view)
         move = ask_move(self._game, self._out, lambda: self._out.print(hint_table(rated, rules)))
         self._note_slip(rated, move, view["table"])

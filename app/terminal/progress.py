@@ -8,11 +8,14 @@ from time import monotonic
 from typing import Self
 
 from rich import progress
+from rich.table import Column
 
 from shkobba_app.terminal.console import console, printable
 
 LINE_SECONDS = 10.0
 """How often a line is printed where there is no terminal to draw on."""
+
+_ROOM_FOR_A_BAR = 72  # columns
 
 
 class Progress:
@@ -27,13 +30,15 @@ class Progress:
 
     def __init__(self, text: str, *, quiet: bool = False) -> None:
         self._quiet, self._cleanup = quiet, ExitStack()
+        errors = console(stderr=True)
+        wide = errors.width >= _ROOM_FOR_A_BAR
         self._bar = progress.Progress(
-            progress.BarColumn(bar_width=20),
+            *[progress.BarColumn(bar_width=20)] * wide,
             progress.TaskProgressColumn(),
-            progress.TextColumn("{task.description}", markup=False),
-            progress.TimeElapsedColumn(),
-            progress.TimeRemainingColumn(),
-            console=console(stderr=True),
+            progress.TextColumn("{task.description}", markup=False, table_column=Column()),
+            *[progress.TimeElapsedColumn(Column(no_wrap=True))] * wide,
+            progress.TimeRemainingColumn(table_column=Column(no_wrap=True)),
+            console=errors,
             transient=True,
             redirect_stdout=False,
             refresh_per_second=4,

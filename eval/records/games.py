@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from shkobba_env.engine.records import Ints, Records
+from shkobba_env.engine.records import VIEW, Ints, Records
 from shkobba_env.formats.notation import Move
 from shkobba_env.formats.positions import view_to_dict
 from shkobba_env.game import RoundResult
@@ -28,6 +28,11 @@ class TurnArrays(NamedTuple):
     actions: Ints
     shkobbas: NDArray[np.bool_]
     """Whether the move scored a shkobba."""
+
+    @classmethod
+    def zeros(cls, turns: int) -> "TurnArrays":
+        kinds: tuple[Any, ...] = VIEW, np.bool_, np.int64, np.int64, np.bool_
+        return cls._make([np.zeros(turns, kind) for kind in kinds])
 
     @property
     def seats(self) -> NDArray[np.int8]:

@@ -17,7 +17,7 @@ from shkobba_env.engine.cards import ALL_CARDS, DECK_SIZE, NO_CARD, cards_in
 from shkobba_env.engine.compiler import kernel
 from shkobba_env.engine.matches import new_games, open_round, play_in_match
 from shkobba_env.engine.moves import KEEP, MAX_LEGAL_MOVES, THROW, card_of, list_exact_moves
-from shkobba_env.engine.records import GAME, HAND_SIZE, UNKNOWN, VIEW, GameRecord, Ints, Records
+from shkobba_env.engine.records import GAME, HAND_SIZE, UNKNOWN, GameRecord, Ints, Records
 from shkobba_env.engine.rounds import is_shkobba, play_cut
 from shkobba_env.engine.views import write_view
 from shkobba_env.errors import IllegalMoveError, ShkobbaError
@@ -62,9 +62,7 @@ def replay_record(data: Any) -> RecordedGame:
     match, state = Game.from_records(games), games[0]["state"]
     state["starter"], state["scores"] = record.starter, record.starting_scores
 
-    size = sum(rules.cut + len(each.moves) for each in record.rounds)
-    kinds = np.bool_, np.int64, np.int64, np.bool_
-    arrays = TurnArrays(np.zeros(size, VIEW), *(np.zeros(size, kind) for kind in kinds))
+    arrays = TurnArrays.zeros(sum(rules.cut + len(each.moves) for each in record.rounds))
     rounds: list[RecordedRound] = []
     start = 0
     for number, recorded in enumerate(record.rounds, 1):
@@ -74,7 +72,7 @@ def replay_record(data: Any) -> RecordedGame:
             if rounds and rounds[-1].result is None:
                 raise ShkobbaError("the round before it is not finished.")
             stop = start + rules.cut + len(recorded.moves)
-            turns = TurnArrays(*(column[start:stop] for column in arrays))
+            turns = TurnArrays._make([column[start:stop] for column in arrays])
             rounds.append(RecordedRound(_replay_round(games, rules, recorded, turns), match.scores))
             start = stop
 
@@ -225,16 +223,16 @@ def _play_turns(
         state.cut_card = deck[0]
     else:  # The round has opened with a deal from another deck, so deal again.
         state.deck_size = DECK_SIZE
-        play_cut(state, np.int64(KEEP))  # type: ignore[arg-type]
+        play_cut(state, KEEP)
         state.cut_choice = UNKNOWN
 
     for turn in range(len(moves)):
-        move, seat, allowed = moves[turn], np.int64(state.turn), False
+        move, seat, allowed = moves[turn], state.turn, False
         for index in range(list_exact_moves(state, legal)):
             allowed |= legal[index] == move
         if not allowed or (move < KEEP and not listed >> card_of(move) & 1):
             return 2 * turn
-        write_view(game, seat, views[turn])  # type: ignore[arg-type]
+        write_view(game, seat, views[turn])
         views[turn].state.hands[seat] &= listed
         known[turn] = state.hands[seat] & ~listed == 0
         actions[turn], shkobbas[turn] = action_of(move), is_shkobba(state, move)

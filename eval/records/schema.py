@@ -3,6 +3,7 @@
 Whether its moves follow the rules is for `replay.py` to find out.
 """
 
+from contextlib import suppress
 from reprlib import repr as brief
 from typing import Annotated, Any, Literal
 from unicodedata import normalize
@@ -32,10 +33,17 @@ def _card(text: Any, info: ValidationInfo) -> int:
     return parse_card(text, info.context)
 
 
+def _choice(text: Any) -> Any:
+    """Like a move, it may have capitals and spaces."""
+    with suppress(ShkobbaError):
+        return str(Move.parse(text))
+    return text
+
+
 _Card = Annotated[int, BeforeValidator(_card)]
 _Score = Annotated[int, Field(ge=0, le=MAX_SCORE)]
 _Hand = Annotated[list[_Card], Field(max_length=HAND_SIZE)]
-_Choice = Annotated[Literal["keep", "throw"], BeforeValidator(lambda text: str(Move.parse(text)))]
+_Choice = Annotated[Literal["keep", "throw"], BeforeValidator(_choice)]
 
 
 class _Part(BaseModel):
@@ -79,7 +87,9 @@ def read_game_data(data: Any) -> tuple[Rules, GameData]:
         raise ShkobbaError("this is a list. Write each game as an object on a line of its own.")
     if _object(data).get("version") != RECORD_VERSION:
         found = f"is {brief(data['version'])}" if "version" in data else "is missing"
-        raise ShkobbaError(f'"version" {found}. Only version {RECORD_VERSION} can be read.')
+        raise ShkobbaError(
+            f'"version" {found}. Only version {RECORD_VERSION}, as a number, can be read.'
+        )
     options = data.get("rules")
     rules = Rules() if options is None else Rules.from_dict(_object(options, '"rules": '))
     try:

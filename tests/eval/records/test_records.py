@@ -200,6 +200,7 @@ def test_the_manuals_record_is_legal():
         (changed(starter=2), '"starter" must be a seat from 0 to 1'),
         (changed(winner=0), "nobody has won yet"),
         (changed(starting_scores=[11, 0]), "side 0 has already won a match to 11"),
+        (changed(round_={"cut": {"card": "5d", "choice": "kept"}}), "should be 'keep' or 'throw'"),
         (changed(rules=[]), '"rules": expected a JSON object'),
         (changed(rules={"cut": False}), 'round 1: the rule "cut" is false'),
         (changed(round_={"moves": ["2c", "2x"]}), "round 1: move 2: '2x' is not a move"),
