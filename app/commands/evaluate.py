@@ -4,7 +4,7 @@ import json
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -106,6 +106,7 @@ def evaluate(
             if record:
                 write = stack.enter_context(closing(RecordFile(record, overwrite=overwrite))).write
             stack.enter_context(_termination_as_interrupt())
+            stack.enter_context(redirect_stdout(sys.stderr))  # An agent may print.
             progress = stack.enter_context(Progress(_played(tournament)))
 
             def show() -> None:
@@ -123,6 +124,7 @@ def evaluate(
 
 
 def _publish(tournament: "Tournament", report: Path | None, as_json: bool) -> None:
+    """Write the report and print the results, each even if the other fails."""
     from shkobba_app.terminal.console import console, pasteable
     from shkobba_app.terminal.eval_tables import results
     from shkobba_eval.reports.report import write_report
@@ -131,7 +133,7 @@ def _publish(tournament: "Tournament", report: Path | None, as_json: bool) -> No
     summary = summarise(tournament)
     try:
         page = write_report(summary, report) if report else None
-    finally:  # Each of the two happens even if the other fails.
+    finally:
         if as_json:
             print(json.dumps(summary.to_dict(), indent=2))
         else:

@@ -60,7 +60,7 @@ def grade(game: RecordedGame, agent: Agent) -> list[Grade | None]:
 
 @dataclass
 class ReportCard:
-    """One player's grades, over any number of games."""
+    """The sums of one player's grades. `valued` counts the choices that `loss` is summed over."""
 
     choices: int = 0
     agreed: int = 0

@@ -33,14 +33,14 @@ def rate(wins: NDArray[np.float64], seed: int) -> list[Estimate]:
     # The imagined draws vary too, or an agent that won every game would seem exactly known.
     priors = generator.gamma(_PRIOR_WINS, size=(RESAMPLES, *pairings.shape)).clip(min=1e-4)
     resampled = _fit(np.tensordot(draws, wins, (1, 2)) + priors * pairings)
-    # The plain 2.5% tails are too narrow on few groups, so they are widened to match Student's t.
+    # The 2.5% tails are too narrow on few groups: this is the expanded percentile interval.
     tail = NormalDist().cdf(-sqrt(groups / (groups - 1)) * student(groups))
     lows, highs = np.quantile(resampled, [tail, 1 - tail], axis=0)
     return [Estimate(*map(float, row)) for row in zip(ratings, lows, highs, strict=True)]
 
 
 def _fit(wins: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The likeliest ratings for each `wins[sample, i, j]`, by Newton's method."""
+    """The maximum-likelihood ratings `(samples, agents)` for `wins[sample, i, j]`, by Newton."""
     samples, agents, _ = wins.shape
     games = wins + wins.transpose(0, 2, 1)
     strengths = np.zeros((samples, agents))

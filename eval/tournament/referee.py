@@ -102,7 +102,7 @@ class Referee:
 
 @contextmanager
 def _one_torch_thread() -> Iterator[None]:
-    """Sums, and so moves, must not depend on the number of cores. Only agents import torch."""
+    """Keep torch, if an agent has imported it, to one thread: its rounding depends on how many."""
     with ExitStack() as stack:
         if torch := sys.modules.get("torch"):
             stack.callback(torch.set_num_threads, torch.get_num_threads())

@@ -82,7 +82,7 @@ class Tournament:
 
     @property
     def games_left(self) -> int:
-        """How many are still to play, at most."""
+        """How many are still to play. A sequential test may stop sooner."""
         open_pairings = (pairing for pairing in self.pairings.values() if not pairing.verdict)
         return sum(
             2 * (self.schedule.shuffles - each.score.sample.shuffles) for each in open_pairings
@@ -144,7 +144,7 @@ class Tournament:
         return workers
 
     def _jobs(self) -> Iterator[Job]:
-        """All pairings advance together, so that partial results are on the same shuffles too."""
+        """The jobs chunk by chunk, so that partial results too are on the same shuffles."""
         for chunk in self.schedule.chunks():
             for pair, pairing in self.pairings.items():
                 if not pairing.verdict:

@@ -36,7 +36,10 @@ _GRACE = 3.0  # seconds for a worker to end, beyond those that it needs to close
 
 
 class Worker(Protocol[_Job_contra, _Outcome_co]):
-    """Each process gets a copy. `close` may come from another thread, in the middle of `run`."""
+    """What runs the jobs. Each process gets a copy of it.
+
+    `close` may come from another thread, in the middle of `run`.
+    """
 
     seconds_to_close: float
 
@@ -45,7 +48,7 @@ class Worker(Protocol[_Job_contra, _Outcome_co]):
 
 
 class InProcess(Generic[Job, Outcome]):
-    """A pool of one, without another process."""
+    """The interface of `Processes`, with the work done in this process as it is collected."""
 
     def __init__(self, worker: Worker[Job, Outcome]) -> None:
         self._worker = worker
@@ -66,7 +69,7 @@ class InProcess(Generic[Job, Outcome]):
 
 
 class Processes(Generic[Job, Outcome]):
-    """Each process has one thread for computing, and leaves Ctrl-C to its parent."""
+    """A pool of processes. Each computes in one thread, and leaves Ctrl-C to its parent."""
 
     def __init__(self, worker: Worker[Job, Outcome], size: int) -> None:
         context = multiprocessing.get_context("spawn")  # A fork is not safe beside torch's threads.
@@ -120,7 +123,10 @@ class Processes(Generic[Job, Outcome]):
 
 @contextmanager
 def _inherited_by_workers() -> Iterator[None]:
-    """Libraries read their thread limits as they load, and Ctrl-C may come before our code runs."""
+    """Processes that start within this block have one thread, and ignore Ctrl-C.
+
+    Both must be inherited, since libraries load, and Ctrl-C may come, before our code runs there.
+    """
     before = {name: os.environ.get(name) for name in _THREAD_LIMITS}
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
     in_main_thread = threading.current_thread() is threading.main_thread()

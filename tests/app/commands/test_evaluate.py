@@ -59,6 +59,19 @@ def test_more_workers_than_the_memory_holds_are_refused_with_the_estimate(monkey
     assert re.search(r"500 workers needs about 50\.0 GB of memory, and at most 3\.0 GB", run.err)
 
 
+def test_what_an_agent_prints_stays_out_of_the_results(tmp_path):
+    (tmp_path / "chatty.py").write_text(
+        "from shkobba_agents.baselines.heuristics import GreedyAgent\n"
+        "class Chatty(GreedyAgent):\n"
+        "    def act(self, views):\n"
+        "        print('thinking')\n"
+        "        return super().act(views)\n"
+    )
+    run = evaluate(f"py:{tmp_path}/chatty.py:Chatty", "greedy", "--rounds", 2, "--json")
+    assert json.loads(run.out)["margin"] == 0
+    assert "thinking" in run.err
+
+
 def test_a_name_cannot_steer_the_terminal():
     out = evaluate("[red]\x1b[2J=greedy", "random", "--rounds", 2).out
     assert "[red]\\x1b[2J" in out
