@@ -24,6 +24,7 @@ COMMANDS = {
     "insights": "shkobba_app.commands.insights:insights",
     "export": "shkobba_app.commands.export:export",
     "bot": "shkobba_app.commands.bot:bot",
+    "compile": "shkobba_app.commands.compile:compile_everything",
     "bench": "shkobba_app.commands.bench:bench",
 }
 

@@ -36,7 +36,7 @@ SURPRISE = 0.05
 _DRAWS_A_WORLD = 8
 """The most draws for each world wanted. Where few worlds differ, more make weights precise."""
 
-CLUE_MOVES = (HAND_SIZE - 1) * (MAX_SEATS - 1)
+_CLUE_MOVES = (HAND_SIZE - 1) * (MAX_SEATS - 1)
 """The most moves of other seats in a deal that leave a hand behind."""
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -96,7 +96,7 @@ def _draw(views: Records, seeds: Seeds, size: int) -> Worlds:
 
 def _likelihoods(views: Records, worlds: Worlds, model: Model) -> Floats:
     """For each world, the chance that the other seats would have played as they did."""
-    turns = np.empty(len(worlds.states) * CLUE_MOVES, dtype=STATE)
+    turns = np.empty(len(worlds.states) * _CLUE_MOVES, dtype=STATE)
     actions, owners, ages = np.empty((3, len(turns)), dtype=np.int64)
     size = _replay(views, worlds.starts, worlds.states, turns, actions, owners, ages)
     likelihoods = np.ones(len(worlds.states), dtype=np.float32)

@@ -3,12 +3,14 @@
 import numpy as np
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.search.beliefs import CLUE_MOVES, SURPRISE
+from shkobba_agents.search.beliefs import SURPRISE
 from shkobba_env.encoding.actions import action_of
 from shkobba_env.engine.clues import note_move, rewind_deal
 from shkobba_env.engine.compiler import compiled, copy_of, kernel
 from shkobba_env.engine.moves import taken_by
 from shkobba_env.engine.records import (
+    HAND_SIZE,
+    MAX_SEATS,
     NOBODY,
     VIEW,
     Floats,
@@ -25,11 +27,12 @@ _GAMES_AT_ONCE = 2048
 
 
 def weigh_worlds(agent: Agent, batch: BatchEnv, surprise: float = SURPRISE) -> Floats:
-    """How likely each game is, `(games,)`, to a seat to move that takes the others for `agent`.
+    """How well each game of a batch explains the known moves of its deal, `(games,)`.
 
-    A weight is the chance that the agent, holding the other seats' cards in that game, would have
-    made their known moves of this deal. With the chance `surprise` it plays at random instead, so
-    that no world is ruled out. Divide by the sum over a view's worlds to get that view's beliefs.
+    A weight is the chance that `agent`, holding each seat's cards in that game, would have made
+    those moves. With the chance `surprise` it plays at random instead, so that no world is ruled
+    out. Divide by the sum over a view's worlds to get that seat's beliefs: its own moves are as
+    likely in all of them, and drop out.
     """
     if not 0 <= surprise <= 1:
         raise ShkobbaError(f"surprise is a chance from 0 to 1, not {surprise!r}.")
@@ -37,7 +40,7 @@ def weigh_worlds(agent: Agent, batch: BatchEnv, surprise: float = SURPRISE) -> F
     weights = np.ones(len(games), dtype=np.float32)
     for start in range(0, len(games), _GAMES_AT_ONCE):
         some = games[start : start + _GAMES_AT_ONCE]
-        views = np.zeros(len(some) * CLUE_MOVES, dtype=VIEW)
+        views = np.zeros(len(some) * (HAND_SIZE - 1) * MAX_SEATS, dtype=VIEW)
         actions, owners = np.empty((2, len(views)), dtype=np.int64)
         if size := _list_past_turns(some, views, actions, owners):
             candidates, policy, _ = agent.assess(views[:size])
@@ -49,7 +52,7 @@ def weigh_worlds(agent: Agent, batch: BatchEnv, surprise: float = SURPRISE) -> F
 
 @kernel
 def _list_past_turns(games: Records, views: Records, actions: Ints, owners: Ints) -> int:
-    """List the other seats' views at their turns of this deal, and return how many there are.
+    """List the seats' views at their turns of this deal, and return how many there are.
 
     The turns of a seat with no card left are the same in every world, and are left out.
     """
@@ -58,7 +61,7 @@ def _list_past_turns(games: Records, views: Records, actions: Ints, owners: Ints
         now, then = games[row], copy_of(games[row])
         for past in range(rewind_deal(then.state, then.history), now.history.size):
             move, seat = now.history.moves[past], then.state.turn
-            if seat != now.state.turn and now.state.hands[seat]:
+            if now.state.hands[seat]:
                 then.history.size = past
                 then.state.last_capturer = _last_capturer(then)
                 write_view(then, seat, views[size])

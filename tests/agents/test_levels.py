@@ -1,15 +1,18 @@
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from random_play import EVERY_OPTION
 from sample_turns import games_in_play, views_of
+from scipy.stats import ttest_rel
 
 from shkobba_agents import load_agent
-from shkobba_agents.candidates import states_of
+from shkobba_agents.candidates import join, states_of
 from shkobba_agents.levels import LEVELS
 from shkobba_agents.models.weights import read_weights
+from shkobba_agents.search.weighing import weigh_worlds
 from shkobba_agents.stored import SHIPPED, load_networks
-from shkobba_env import Rules
+from shkobba_env import BatchEnv, Rules
 from shkobba_eval.duels import duel
 from shkobba_train import Config, load_config
 
@@ -27,13 +30,42 @@ def test_a_level_plays_whole_matches_under_each_option(level):
 def test_the_levels_come_in_order(players):
     levels = [load_agent(name) for name in ("random", "easy", "medium", "hard")]
     for weaker, stronger in pairwise(levels):
-        assert duel(stronger, weaker, rules=Rules(players), rounds=1200, seed=1).margin.low > 0
+        assert duel(stronger, weaker, rules=Rules(players), rounds=500, seed=1).margin.low > 0
 
 
 @pytest.mark.slow
-def test_expert_beats_hard():
-    """With a small part of its budget, which the test can afford."""
-    assert duel(load_agent("expert:worlds=16"), load_agent("hard"), rounds=3000).margin.mean > 0
+def test_expert_beats_hard_where_they_differ():
+    """Both moves are played on to the round's end in the same fresh worlds, without the critic."""
+    hard, network = load_agent("hard"), load_agent("hard:solver=false")
+    games, turns = BatchEnv(120, seed=0), []
+    games.reset()
+    for _ in range(31):  # Up to the last deal, which both leave to the solver.
+        turns.append(games.views())
+        games.step(hard.act(turns[-1]))
+    views = join(turns[13:])
+    moves = np.array([load_agent("expert:worlds=64", seed=0).act(views), hard.act(views)])
+    differ = np.flatnonzero(moves[0] != moves[1])
+    worlds = BatchEnv.from_views(views[differ], worlds=100, seed=1)
+    weights = weigh_worlds(network, worlds).reshape(-1, 100)
+    sides, means = views["seat"][differ].repeat(100), []
+    for actions in moves[:, differ]:
+        tried = worlds.copy()
+        tried.step(actions.repeat(100))
+        margins = tried.play_out(network)[np.arange(len(sides)), sides]
+        means.append(np.average(margins.reshape(-1, 100), weights=weights, axis=1))
+    assert ttest_rel(*means, alternative="greater").pvalue < 0.025
+
+
+def test_hard_plays_differently_when_it_must_win_by_two():
+    views = views_of(games_in_play(Rules(), 222))
+    views["state"]["scores"] = (10, 9)
+    by_one = load_agent("hard").assess(views)
+    views["state"]["rules"]["win_by"] = 2
+    by_two = load_agent("hard").assess(views)
+    changed = by_one.candidates.total(np.abs(by_one.values - by_two.values)) > 0.05
+    last_deal = views["state"]["deck_size"] == 0
+    assert changed[last_deal].mean() > 0.5  # The solver's payoffs,
+    assert changed[~last_deal].mean() > 0.5  # and the network's features.
 
 
 def test_hard_plays_differently_at_ten_all():

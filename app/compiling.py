@@ -1,0 +1,121 @@
+"""Compiling every kernel ahead of its first use.
+
+numba compiles a kernel for the types that it is called with, so the sure way to get the right code
+is to call it as users will. Each part below does a little of everything in one area.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+import shkobba_env
+from shkobba_agents.hints import rate_moves
+from shkobba_agents.search.weighing import weigh_worlds
+from shkobba_agents.specs import load_agent
+from shkobba_env import BatchEnv, Game, Rules
+from shkobba_env.encoding.histories import encode_histories
+from shkobba_env.engine.compiler.cache import KernelCache
+from shkobba_env.engine.matches import open_rounds
+from shkobba_env.errors import ShkobbaError
+from shkobba_env.machine import usable_cores
+from shkobba_eval import Tournament, read_records
+from shkobba_eval.tournament.workers import InProcess, Processes
+
+
+def _play_a_round(*specs: str) -> None:
+    for spec in specs:
+        game, agent = Game(seed=0), load_agent(spec, seed=0)
+        while not game.rounds:
+            game.play(agent.choose(game.view(game.turn)))
+        rate_moves(agent, game.view(game.turn))
+
+
+def levels() -> None:
+    _play_a_round("hard", "easy")
+
+
+def searches() -> None:
+    _play_a_round("expert:worlds=2", "hard:search=mcts,simulations=2")
+    weigh_worlds(load_agent("hard"), BatchEnv.from_views(Game(seed=0).view(0)))
+
+
+def environments() -> None:
+    generator = np.random.default_rng(0)
+    for compact in (False, True):
+        batch = BatchEnv(2, seed=0, compact=compact)
+        batch.step(batch.reset().random_actions(generator))
+        batch.play_out()
+    shkobba_env.observe(batch.views())
+    encode_histories(batch.views()["history"])
+    for env in (gymnasium.make("Shkobba-v0"), gymnasium.make_vec("Shkobba-v0", 2)):
+        masks = env.reset(seed=0)[1]["action_mask"]
+        while not np.any((step := env.step(masks.argmax(axis=-1)))[2]):
+            masks = step[4]["action_mask"]
+    won = Game(Rules(target=1), seed=0)
+    while won.winner is None:
+        won.play(won.legal_moves()[0])
+    Game.from_position(won.position())
+
+
+def tournaments() -> None:
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "games.jsonl")
+        agents = ["random", "greedy", "counter", "pimc:worlds=1", "ismcts:simulations=2"]
+        with path.open("w") as file:
+            Tournament(agents, rounds=2).play(workers=1, on_records=file.write)
+        [turn.view for turn in next(read_records(path)).turns()]
+
+
+def training() -> None:
+    from shkobba_train import load_config, train
+
+    brief = ["steps=1", "play.rounds=8", "evaluation.opponents=[]", "evaluation.rounds=4"]
+    with TemporaryDirectory() as folder:
+        train(load_config("quickstart", [*brief, "ppo.advantages=playouts"]), folder)
+
+
+# Neighbours in this order share few kernels, so two cores seldom compile the same one.
+PARTS: dict[str, Callable[[], None]] = {
+    part.__name__: part for part in (levels, environments, searches, tournaments, training)
+}
+
+
+class _Compiler:
+    seconds_to_close = 0.0
+
+    def run(self, part: str) -> None:
+        PARTS[part]()
+
+    def close(self) -> None:
+        pass
+
+
+def compile_parts() -> Iterator[str]:
+    """Run all the parts, on all the cores, and yield the name of each as it finishes."""
+    workers, waiting = min(len(usable_cores()), len(PARTS)), list(PARTS)
+    with closing(
+        Processes(_Compiler(), workers) if workers > 1 else InProcess(_Compiler())
+    ) as pool:
+        for _ in PARTS:
+            while waiting and pool.has_room():
+                pool.submit(waiting.pop(0))
+            yield pool.collect()[0]
+    _check_stored()
+
+
+def _is_stored(kernel: Any) -> bool:
+    return isinstance(kernel._cache, KernelCache) and bool(kernel._cache._cache_file._load_index())
+
+
+def _check_stored() -> None:
+    """A cache that cannot be written is no error elsewhere, but here it undoes all the work."""
+    if not _is_stored(open_rounds):
+        raise ShkobbaError(
+            "the machine code could not be stored. "
+            "Set NUMBA_CACHE_DIR to a folder that can be written and has room."
+        )
