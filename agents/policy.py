@@ -15,6 +15,8 @@ class PolicyAgent(SearchAgent):
         self.model = model
         self.odds = model.odds() if (goal or model.goal) == "match" else None
         """What it plays the match by, unless it plays for the round."""
+        self.sees_match = model.always_sees_match or (goal or model.goal) == model.goal == "match"
+        """Whether the model is shown the true target and scores."""
 
     def search(self, views: Records, seeds: Seeds) -> Assessment:
         states = states_of(views)
@@ -25,6 +27,5 @@ class PolicyAgent(SearchAgent):
 
     def _set_goal(self, states: Records) -> None:
         """Hide the match from a model that is not to play for it."""
-        for_the_round = self.odds is None or self.model.goal == "round"
-        if for_the_round and not self.model.always_sees_match:
+        if not self.sees_match:
             states["rules"]["target"] = ROUND_ONLY

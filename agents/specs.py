@@ -103,13 +103,11 @@ class AgentSpec:
             return maker(self.name, seed, self.settings)
         if self.kind in (Kind.BASELINE, Kind.LEVEL):
             return make_agent(resolve_name(NAMED_AGENTS[self.name]), self.name, self.settings, seed)
-        makers = {
-            Kind.WEIGHTS: "shkobba_agents.stored:stored_agent",
-            Kind.ONNX: "shkobba_agents.export.agent:exported_agent",
-        }
-        return make_agent(
-            resolve_name(makers[self.kind]), self.name, self.settings, seed, self.path
-        )
+        if self.kind is Kind.ONNX:
+            maker = resolve_name("shkobba_agents.export.agent:onnx_agent")
+            return maker(self.path, self.name, self.settings, seed)
+        maker = resolve_name("shkobba_agents.stored:stored_agent")
+        return make_agent(maker, self.name, self.settings, seed, self.path)
 
     def files(self) -> list[Path]:
         """The files that decide how the agent plays, as far as the spec shows them."""
@@ -127,11 +125,11 @@ class AgentSpec:
     def _paths(self) -> Iterator[Path]:
         if self.kind is Kind.LEVEL:
             yield from SHIPPED_FILES.values()
-        elif self.kind in (Kind.WEIGHTS, Kind.ONNX):
-            yield from (
-                self.path,
-                self.path / (MODEL_FILE if self.kind is Kind.ONNX else WEIGHTS_FILE),
-            )
+        elif self.kind is Kind.WEIGHTS:
+            yield from (self.path, self.path / WEIGHTS_FILE)
+        elif self.kind is Kind.ONNX:
+            yield (file := self.path / MODEL_FILE if self.path.is_dir() else self.path)
+            yield from resolve_name("shkobba_agents.models.onnx_file:data_files")(file)
         elif self.kind is Kind.PYTHON:
             yield from source_files(self.name)
             yield from map(_expanded, self.settings.values())

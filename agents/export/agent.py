@@ -1,5 +1,6 @@
-"""An export as an agent. It needs onnxruntime, but not torch."""
+"""An export or another ONNX file as an agent. It needs onnxruntime, but not torch."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -9,12 +10,16 @@ from numpy.typing import NDArray
 from shkobba_agents.agent import Agent, SearchAgent
 from shkobba_agents.candidates import Assessment, list_candidates, states_of
 from shkobba_agents.export.facts import moves_of
-from shkobba_agents.export.runtime import MODEL_FILE, Runtime
+from shkobba_agents.export.runtime import Runtime, is_export
+from shkobba_agents.models.onnx_file import OnnxModel, read_model
+from shkobba_agents.paths import MODEL_FILE
 from shkobba_agents.search.solver import Solving
+from shkobba_agents.settings import make_agent
+from shkobba_agents.stored import stored_agent
 from shkobba_agents.wrappers.handicaps import Casual
 from shkobba_agents.wrappers.split import SplitAgent, with_solver
 from shkobba_env.engine.records import Records, Seeds
-from shkobba_env.errors import ShkobbaError, attempt
+from shkobba_env.errors import ShkobbaError
 
 _VIEWS_AT_ONCE = 64
 """Larger batches run in pieces that stay in the CPU's cache."""
@@ -41,23 +46,33 @@ class GraphAgent(SearchAgent):
         return Assessment(candidates, probabilities, values)
 
 
+def onnx_agent(path: Path, name: str, settings: Mapping[str, str], seed: int | None) -> Agent:
+    """The agent for a spec that names an export, or an ONNX file from observations to logits."""
+    file = path / MODEL_FILE if path.is_dir() else path
+    model = read_model(file)
+    if is_export(model):
+        return make_agent(exported_agent, name, settings, seed, Runtime(model, str(file)))
+    return make_agent(stored_agent, name, settings, seed, OnnxModel(model, str(file)))
+
+
 def exported_agent(
-    path: Path,
+    runtime: Runtime,
     seed: int | None = None,
     *,
     level: Literal["easy", "medium", "hard"] = "hard",
     solver: Solving | None = None,
 ) -> Agent:
-    """The agent for an export's folder or its model. It plays as that level of `bot.mjs` does."""
-    file = path / MODEL_FILE if path.is_dir() else path
-    with attempt(f"read {file}"):
-        runtime = Runtime(file.read_bytes(), str(file))
+    """The agent for an export. It plays as that level of `bot.mjs` does."""
     notes = runtime.metadata
-
     graph = GraphAgent(runtime)
     agent: Agent = graph
     if level != "hard":
         handicap = notes.easy if level == "easy" else notes.medium
+        if handicap is None:
+            raise ShkobbaError(
+                f'{runtime.name} has no level "{level}": that needs a model that gives each move '
+                'a value. It plays only "hard".'
+            )
         agent = Casual(graph, handicap.forgets, handicap.slack)
     if solver is None:
         solver = level == "hard" and (notes.hard.worlds > 0 or "exact")

@@ -1,19 +1,21 @@
-"""Making an export: which networks go in, and the files that come out."""
+"""Making an export: converting an agent's models, checking the result, and writing the files."""
 
 import json
-from collections.abc import Mapping
+import os
+from collections.abc import Callable, Mapping
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
+import jinja2
+import numpy as np
 import onnx
 
 from shkobba_agents.baselines.heuristics import GreedyAgent
 from shkobba_agents.export.check import check_graph
 from shkobba_agents.export.folder import TEMPLATE, check_destination, write_folder
-from shkobba_agents.export.graph import Policy, to_onnx
 from shkobba_agents.export.runtime import (
     FORMAT_VERSION,
-    MODEL_FILE,
     Handicap,
     Metadata,
     NetworkNotes,
@@ -21,84 +23,103 @@ from shkobba_agents.export.runtime import (
     Search,
 )
 from shkobba_agents.export.samples import sample_views
-from shkobba_agents.levels import easy, hard, medium, weights_named
-from shkobba_agents.models.network import Network
-from shkobba_agents.models.weights import VERSIONS
+from shkobba_agents.export.sources import Source, policies_of
+from shkobba_agents.levels import easy, medium
+from shkobba_agents.paths import MODEL_FILE
+from shkobba_agents.payoffs import OUTCOMES
+from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.search.solver import WORLDS
-from shkobba_agents.specs import NAMED_AGENTS
-from shkobba_agents.stored import load_networks
-from shkobba_env.errors import ShkobbaError
-from shkobba_env.rules import OPTIONS
+from shkobba_env.encoding.observations import ENCODING_VERSION
+from shkobba_env.rules import OPTIONS, Option
 
 CHECKED_POSITIONS = 2000
 
-_TRUST = ":trust=true"
+_EXAMPLES = 16
+"""How many of those positions a conversion is made and tried with."""
 
 
-def export(spec: str, out: Path) -> None:
-    """Write the export of `hard`, a run folder or a weights file, once it has passed its check."""
-    networks = networks_to_export(spec)
+def export_agent(
+    agent: Source,
+    folder: str | os.PathLike[str],
+    *,
+    progress: Callable[[str], object] = lambda _: None,
+) -> None:
+    """Write `policy.onnx`, `bot.mjs` and their guides for an agent or its spec.
+
+    The agent is `hard`, a trained run, an ONNX file or one from `policy_agent`. Nothing is written
+    unless the graph agrees with it on positions from real games. An earlier export in the folder
+    is replaced. `progress` is told, in words, of each stage as it begins.
+    """
+    policies, out = policies_of(agent), Path(folder).expanduser()
     check_destination(out)
-    metadata = _describe(networks)
-    model = to_onnx(Policy(networks))
+
+    progress("Converting the network to ONNX")
+    from shkobba_agents.export.conversion import to_onnx  # Only now is torch worth its wait.
+    from shkobba_agents.export.graph import Policy
+
+    views = sample_views(GreedyAgent(0), CHECKED_POSITIONS)
+    model = to_onnx(Policy(policies, views[:_EXAMPLES]), views[:_EXAMPLES])
+    metadata = _describe(policies)
     model.producer_name, model.producer_version = "shkobba", version("shkobba")
     onnx.helper.set_model_props(model, metadata.entries())
-    onnx.checker.check_model(model)
 
-    graph = model.SerializeToString()
-    check_graph(Runtime(graph).run, networks, sample_views(GreedyAgent(0), CHECKED_POSITIONS))
-    files = {file.name: file.read_bytes() for file in TEMPLATE.iterdir()}
-    files["bot.mjs"] = _with_settings(files["bot.mjs"], metadata)
-    write_folder(out, files | {MODEL_FILE: graph})
+    progress(f"Checking it on {CHECKED_POSITIONS:,} positions")
+    check_graph(Runtime(model, "the exported graph").run, policies, views)
+    write_folder(out, _text_files(model, metadata) | {MODEL_FILE: model.SerializeToString()})
 
 
-def networks_to_export(spec: str) -> dict[int, Network]:
-    name = spec.strip().removesuffix(_TRUST)
-    if reason := _why_not(name):
-        raise ShkobbaError(f'"{spec}" cannot be exported: {reason}.')
-    return load_networks(weights_named(name), trust=spec.strip().endswith(_TRUST))
+def _describe(policies: Mapping[int, PolicyAgent]) -> Metadata:
+    def notes(policy: PolicyAgent) -> NetworkNotes:
+        spec = getattr(policy.model, "spec", None)
+        return NetworkNotes(
+            hidden=spec.hidden if spec and not spec.model else (),
+            goal="round" if policy.odds is None else "match",
+            outcomes=getattr(policy.model, "outcomes", np.zeros(OUTCOMES)).tolist(),
+        )
 
-
-def _why_not(name: str) -> str | None:
-    path, word = Path(name).expanduser(), name.lower()
-    what_can = "Name hard, a run folder or a weights file"
-    if word == "hard":
-        return None
-    if word in ("easy", "medium"):
-        return f'every export plays it already. Export hard, and ask bot.mjs for level "{word}"'
-    if word == "expert":
-        return "its search needs the compiled engine. Export hard, or serve it with `shkobba bot`"
-    if not name or word in NAMED_AGENTS or name.startswith(("py:", "cmd:")):
-        return f"it has no network. {what_can}"
-    if path.suffix == ".onnx" or (path / MODEL_FILE).exists():
-        return f"it is an export already. {what_can}"
-    if "=" in name.rpartition(":")[2] and not path.exists():
-        return "an export holds the network alone, so leave the settings out"
-    return None
-
-
-def _describe(networks: Mapping[int, Network]) -> Metadata:
-    def notes(network: Network) -> NetworkNotes:
-        spec = network.spec
-        return NetworkNotes(hidden=spec.hidden, goal=spec.goal, outcomes=network.outcomes.tolist())
-
+    model: Any = policies[2].model
+    per_move = model.critic == "moves"
+    features = {"features": model.spec.features} if per_move else {}
     return Metadata(
-        versions={
-            "export": FORMAT_VERSION,
-            "encoding": VERSIONS["encoding"],
-            "features": networks[2].spec.features,
-            "shkobba": version("shkobba"),
-        },
-        rules={option.name: list(option.values) for option in OPTIONS if option.original},
-        two_players=notes(networks[2]),
-        four_players=notes(networks[4]),
-        easy=Handicap(**easy.keywords),
-        medium=Handicap(**medium.keywords),
-        hard=Search(worlds=WORLDS if hard.keywords["solver"] is True else 0),
+        versions={"export": FORMAT_VERSION, "encoding": ENCODING_VERSION, **features}
+        | {"shkobba": version("shkobba")},
+        rules={option.name: list(option.values) for option in OPTIONS},
+        two_players=notes(policies[2]),
+        four_players=notes(policies[4]),
+        easy=Handicap(**easy.keywords) if per_move else None,
+        medium=Handicap(**medium.keywords) if per_move else None,
+        hard=Search(worlds=WORLDS),
+        reads_history=model.reads_history,
     )
 
 
-def _with_settings(module: bytes, metadata: Metadata) -> bytes:
-    """JavaScript runtimes cannot read a model's metadata, so the numbers go into the module."""
-    settings = json.dumps(metadata.model_dump(include={"easy", "medium", "hard"}), indent=2)
-    return module.replace(b"SETTINGS = {}", f"SETTINGS = {settings}".encode())
+def _text_files(model: onnx.ModelProto, metadata: Metadata) -> dict[str, bytes]:
+    """JavaScript runtimes cannot read a model's metadata, so its numbers go into the module too."""
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATE),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    opset = next(each.version for each in model.opset_import if not each.domain)
+    files = {
+        name: templates.get_template(name).render(options=OPTIONS, metadata=metadata, opset=opset)
+        for name in ("README.md", "bot.d.mts")
+    }
+    tables = {
+        "SETTINGS": metadata.model_dump(include={"easy", "medium", "hard", "reads_history"}),
+        "OPTIONS": {option.name: _for_javascript(option) for option in OPTIONS},
+    }
+    module = (TEMPLATE / "bot.mjs").read_text("utf-8")
+    for name, table in tables.items():
+        rows = "".join(f"  {key}: {json.dumps(row)},\n" for key, row in table.items())
+        module = module.replace(f"const {name} = {{}}", f"const {name} = {{\n{rows}}}")
+    return {name: text.encode() for name, text in (files | {"bot.mjs": module}).items()}
+
+
+def _for_javascript(option: Option) -> dict[str, Any]:
+    values = option.values
+    allowed = (
+        {"range": [values[0], values[-1]]} if isinstance(values, range) else {"values": values}
+    )
+    return {"default": option.default, **allowed, "original": option.original}

@@ -1,4 +1,4 @@
-"""Whether a graph says what Python says of the same positions."""
+"""The check that every export passes: its graph must say what Python says of the same views."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from shkobba_agents.candidates import states_of, take
 from shkobba_agents.export.facts import GraphOutputs, moves_of
-from shkobba_agents.models.network import Network
 from shkobba_agents.payoffs import payoff_tables
 from shkobba_agents.policy import PolicyAgent
 from shkobba_env.engine.records import Records
@@ -22,12 +21,11 @@ _VIEWS_AT_ONCE = 256
 
 def check_graph(
     run: Callable[[Records], GraphOutputs[NDArray[Any]]],
-    networks: Mapping[int, Network],
+    agents: Mapping[int, PolicyAgent],
     views: Records,
 ) -> None:
-    """Raise unless every output fits the engine, the networks and the solver's payoffs."""
-    for players, network in networks.items():
-        agent = PolicyAgent(network)
+    """Raise unless every output fits the engine, the models and the solver's payoffs."""
+    for players, agent in agents.items():
         rows = np.flatnonzero(views["state"]["rules"]["players"] == players)
         for start in range(0, len(rows), _VIEWS_AT_ONCE):
             batch = take(views, rows[start : start + _VIEWS_AT_ONCE])
@@ -39,27 +37,34 @@ def _compare(outputs: GraphOutputs[NDArray[Any]], agent: PolicyAgent, views: Rec
     listed = moves_of(outputs.legal_card, outputs.legal_taken)
     _require(np.array_equal(listed, candidates.moves), "legal moves")
     _require(np.array_equal(outputs.legal_view, candidates.turns), "legal moves")
-    _require(_close(outputs.legal_probability, probabilities), "probabilities")
-    _require(_close(outputs.legal_value, values), "values")
+    _require(are_close(outputs.legal_probability, probabilities), "probabilities")
+    _require(are_close(outputs.legal_value, values), "values")
 
     chosen = np.flatnonzero(listed == moves_of(outputs.card, outputs.taken)[candidates.turns])
-    _require(_close(probabilities[chosen], probabilities[candidates.best(probabilities)]), "moves")
+    _require(
+        are_close(probabilities[chosen], probabilities[candidates.best(probabilities)]), "moves"
+    )
 
     states = states_of(views)
-    chances = agent.model.odds().winning_chances(states, values[chosen])
-    from_odds = (outputs.odds[:, 0] + values[chosen] * outputs.odds[:, 1]).clip(0, 1)
-    _require(_close(outputs.chance, chances) and _close(from_odds, chances), "chances of winning")
+    expected = np.nan_to_num(values[chosen])  # Without values, the chance is that of the score.
+    chances = agent.model.odds().winning_chances(states, expected)
+    from_odds = (outputs.odds[:, 0] + expected * outputs.odds[:, 1]).clip(0, 1)
+    _require(
+        are_close(outputs.chance, chances) and are_close(from_odds, chances), "chances of winning"
+    )
 
     payoffs = payoff_tables(states, agent.odds)
     second = states["turn"] & 1 == 1
     payoffs[second] = -payoffs[second].transpose(0, 2, 1)
     # The very last entry is for both sides having all ten diamonds.
     got, wanted = (tables.reshape(len(views), -1)[:, :-1] for tables in (outputs.payoffs, payoffs))
-    _require(_close(got, wanted), "payoffs")
+    _require(are_close(got, wanted), "payoffs")
 
 
-def _close(got: NDArray[Any], wanted: NDArray[Any]) -> bool:
-    return got.shape == wanted.shape and np.allclose(got, wanted, rtol=TOLERANCE, atol=TOLERANCE)
+def are_close(got: NDArray[Any], wanted: NDArray[Any]) -> bool:
+    return got.shape == wanted.shape and np.allclose(
+        got, wanted, TOLERANCE, TOLERANCE, equal_nan=True
+    )
 
 
 def _require(agrees: bool, what: str) -> None:

@@ -7,10 +7,10 @@ from numpy.lib.recfunctions import structured_to_unstructured
 from numpy.typing import NDArray
 
 from shkobba_env.engine.cards import DECK_SIZE, NO_CARD
-from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS, Ints, Records
+from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS, ROUND_MOVES, Ints, Records
 
 RECENT_MOVES = HAND_SIZE * MAX_SEATS - 1
-"""Only the moves of this deal count, and there are at most so many."""
+"""An observation tells only of this deal's moves, and there are at most so many."""
 
 Array = TypeVar("Array")
 
@@ -18,7 +18,7 @@ Array = TypeVar("Array")
 class Facts(NamedTuple, Generic[Array]):
     """The graph's inputs: views of seats that are to move, as int32. A set is 40 zeros and ones."""
 
-    rules: Array  # (views, 5), in the order of Rules' fields
+    rules: Array  # (views, options), in the order of Rules' fields; the last may be left out
     scores: Array  # (views, 2)
     shkobbas: Array  # (views, 2)
     starter: Array  # (views,)
@@ -42,18 +42,19 @@ class GraphOutputs(NamedTuple, Generic[Array]):
     legal_card: Array  # (legal,)
     legal_taken: Array  # (legal, 40)
     legal_probability: Array  # (legal,)
-    legal_value: Array  # (legal,)
+    legal_value: Array  # (legal,): NaN if the model gives no values
     payoffs: Array  # (views, 24, 24): by the moving side's points and the other's
     odds: Array  # (views, 2): a value v means a chance of odds[0] + v * odds[1]
 
 
-def facts_of(views: Records) -> Facts[NDArray[np.int32]]:
+def facts_of(views: Records, whole_round: bool = False) -> Facts[NDArray[np.int32]]:
+    """The inputs for view records. Only a model that reads the history needs the whole round."""
     state, history = views["state"], views["history"]
-    places = history["size"][:, None] + np.arange(-RECENT_MOVES, 0)
+    places = history["size"][:, None] + np.arange(-ROUND_MOVES if whole_round else -RECENT_MOVES, 0)
     moves = np.take_along_axis(history["moves"], places.clip(min=0), axis=1)
     moves[places < 0] = NO_CARD << DECK_SIZE
     facts = Facts(
-        rules=structured_to_unstructured(state["rules"])[:, :5],
+        rules=structured_to_unstructured(state["rules"]),
         scores=state["scores"],
         shkobbas=state["shkobbas"],
         starter=state["starter"],

@@ -1,19 +1,21 @@
 """An export's folder: it is written whole or not at all, and over nobody else's files."""
 
 import os
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from shkobba_agents.export.runtime import MODEL_FILE, Runtime
-from shkobba_agents.models.weights import WEIGHTS_FILE
+from shkobba_agents.export.runtime import is_export
+from shkobba_agents.models.onnx_file import read_model
+from shkobba_agents.paths import MODEL_FILE, WEIGHTS_FILE
 from shkobba_env.errors import ShkobbaError, attempt
 
 TEMPLATE = Path(__file__).with_name("template")
 """The files that go beside the model."""
 
 _MARK = b"written by `shkobba export`"
-"""In the first line of each."""
+"""The first line of each of those files has these words."""
 
 
 def check_destination(out: Path) -> None:
@@ -44,13 +46,38 @@ def write_folder(out: Path, files: Mapping[str, bytes]) -> None:
         draft = Path(hidden, "draft")
         draft.mkdir()
         for name, content in files.items():
-            (draft / name).write_bytes(content)
+            _write_to_disk(draft / name, content)
         if out.exists():
-            for name in files:
-                (draft / name).replace(out / name)
+            _swap_in(draft, out, Path(hidden))
         else:
             out.parent.mkdir(parents=True, exist_ok=True)
             draft.rename(out)
+
+
+def _write_to_disk(file: Path, content: bytes) -> None:
+    """Some file systems report a full disk only when they are made to write."""
+    with file.open("wb") as stream:
+        stream.write(content)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def _swap_in(draft: Path, out: Path, spare: Path) -> None:
+    """Move the draft's files into a folder. If that fails or is interrupted, undo it."""
+    names = sorted(file.name for file in draft.iterdir())
+    for name in names:
+        if (out / name).exists():
+            shutil.copy2(out / name, spare / name)
+    try:
+        for name in names:
+            (draft / name).replace(out / name)
+    except BaseException:
+        for name in (name for name in names if not (draft / name).exists()):
+            if (spare / name).exists():
+                (spare / name).replace(out / name)
+            else:
+                (out / name).unlink()
+        raise
 
 
 def _nearest_existing(path: Path) -> Path:
@@ -61,7 +88,6 @@ def _is_exported(file: Path) -> bool:
     if file.name != MODEL_FILE:
         return _MARK in file.read_bytes().partition(b"\n")[0]
     try:
-        Runtime(file.read_bytes())
+        return is_export(read_model(file))
     except ShkobbaError:
         return False
-    return True

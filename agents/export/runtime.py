@@ -1,21 +1,30 @@
 """Running a `policy.onnx` with onnxruntime, and the metadata by which it describes itself."""
 
 import json
+import operator
 from typing import Any
 
 import numpy as np
-import onnxruntime
+import onnx
 from numpy.typing import NDArray
 from pydantic import BaseModel, field_validator
 
 from shkobba_agents.export.facts import Facts, GraphOutputs, facts_of
-from shkobba_agents.paths import MODEL_FILE as MODEL_FILE
+from shkobba_agents.models.onnx_file import Session
+from shkobba_agents.paths import MODEL_FILE
 from shkobba_agents.payoffs import OUTCOMES, Goal, MatchOdds
 from shkobba_env.engine.records import Records
 from shkobba_env.errors import ShkobbaError
+from shkobba_env.rules import OPTIONS
 
-FORMAT_VERSION = 1
-"""Of the graph's inputs and outputs. The encoding and the features are inside it."""
+FORMAT_VERSION = 2
+"""Of the graph's inputs, outputs and metadata. The encoding and the features are inside the graph.
+
+In version 1 the input `rules` has exactly five columns, and every model has a value for each move.
+"""
+
+_NO_CONCERN_OF_A_GRAPH = ("cut", "queen_is_eight")
+"""A round without a cut is like one whose cut is unknown, and a graph's cards are numbers."""
 
 
 class Handicap(BaseModel, extra="forbid"):
@@ -28,7 +37,7 @@ class Search(BaseModel):
 
 
 class NetworkNotes(BaseModel):
-    hidden: tuple[int, ...]
+    hidden: tuple[int, ...]  # of a per-move network; empty for any other model
     goal: Goal
     outcomes: list[list[float]]
 
@@ -50,48 +59,62 @@ class Metadata(BaseModel):
     rules: dict[str, list[int | bool]]  # the values that each may have, in the order of the input
     two_players: NetworkNotes
     four_players: NetworkNotes
-    easy: Handicap
-    medium: Handicap
+    easy: Handicap | None  # None where the model has no value for each move
+    medium: Handicap | None
     hard: Search
+    reads_history: bool = False  # whether it wants all the round's moves, not just this deal's
 
     def entries(self) -> dict[str, str]:
         return {key: json.dumps(value) for key, value in self.model_dump().items()}
 
 
 class Runtime:
-    """One model on one thread. It is loaded from bytes, so it can refer to no other file."""
+    """An export's graph, of this format or an earlier one. Error messages call it `name`."""
 
-    def __init__(self, model: bytes, name: str = MODEL_FILE) -> None:
-        self._model, self.name = model, name
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 4
-        try:
-            self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-        except Exception:  # onnxruntime's errors have no other base class.
-            raise ShkobbaError(f"{name} is cut short or is not an ONNX model.") from None
-        self.metadata = self._read_metadata()
+    def __init__(self, model: onnx.ModelProto, name: str = MODEL_FILE) -> None:
+        self.name = name
+        self.metadata = _read_metadata(model, name)
+        self._session = Session(model, name)
 
     def run(self, views: Records) -> GraphOutputs[NDArray[Any]]:
-        return self.run_facts(facts_of(views))
+        facts = facts_of(views, whole_round=self.metadata.reads_history)
+        known = len(self.metadata.rules)
+        for option, column in zip(OPTIONS[known:], facts.rules.T[known:], strict=True):
+            if option.name not in _NO_CONCERN_OF_A_GRAPH and (column != option.default).any():
+                raise ShkobbaError(
+                    f'{self.name} was exported before Shkobba had the rule "{option.name}", and '
+                    "cannot play by it. Export its network again, with `shkobba export`."
+                )
+        return self.run_facts(facts._replace(rules=facts.rules[:, :known].copy()))
 
     def run_facts(self, facts: Facts[NDArray[np.int32]]) -> GraphOutputs[NDArray[Any]]:
-        outputs: Any = self._session.run(GraphOutputs._fields, facts._asdict())
-        return GraphOutputs(*outputs)
+        return GraphOutputs(*self._session.run(facts._asdict(), GraphOutputs._fields))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._model, self.name)
 
-    def _read_metadata(self) -> Metadata:
-        entries = self._session.get_modelmeta().custom_metadata_map
-        foreign = ShkobbaError(f"{self.name} is an ONNX model, but not one of Shkobba's exports.")
-        try:
-            version = json.loads(entries["versions"])["export"]
-            if version <= FORMAT_VERSION:
-                return Metadata(**{key: json.loads(entries[key]) for key in Metadata.model_fields})
-        except (KeyError, TypeError, ValueError, RecursionError):
-            raise foreign from None
+def is_export(model: onnx.ModelProto) -> bool:
+    """Whether `shkobba export` wrote this model, in any release."""
+    return _format_of(model) is not None
+
+
+def _format_of(model: onnx.ModelProto) -> int | None:
+    entries = {entry.key: entry.value for entry in model.metadata_props}
+    try:
+        return operator.index(json.loads(entries["versions"])["export"])
+    except (KeyError, TypeError, ValueError, RecursionError):
+        return None
+
+
+def _read_metadata(model: onnx.ModelProto, name: str) -> Metadata:
+    if (version := _format_of(model) or 0) > FORMAT_VERSION:
         raise ShkobbaError(
-            f"{self.name} has export version {version}, and this Shkobba reads up to "
+            f"{name} has export version {version}, and this Shkobba reads up to "
             f"{FORMAT_VERSION}. Upgrade Shkobba."
         )
+    ours = (entry for entry in model.metadata_props if entry.key in Metadata.model_fields)
+    try:
+        metadata = Metadata(**{entry.key: json.loads(entry.value) for entry in ours})
+    except (ValueError, RecursionError):
+        raise ShkobbaError(f"{name} is an ONNX model, but not one of Shkobba's exports.") from None
+    if unknown := metadata.rules.keys() - {option.name for option in OPTIONS}:
+        raise ShkobbaError(f'{name} knows the newer rule "{min(unknown)}". Upgrade Shkobba.')
+    return metadata

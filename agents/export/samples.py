@@ -1,7 +1,5 @@
 """Positions from real games under every option, to compare two ways of choosing a move."""
 
-from itertools import product
-
 import numpy as np
 
 from shkobba_agents.agent import Agent
@@ -12,11 +10,12 @@ from shkobba_env.engine.matches import new_games
 from shkobba_env.engine.random import draw_seeds
 from shkobba_env.engine.records import NOBODY, Records
 from shkobba_env.engine.views import views_to_move
-from shkobba_env.rules import Rules
+from shkobba_env.rules import OPTIONS, Rules
 from shkobba_env.stepping import moves_for, play_moves
 
-_EITHER = (True, False)
-_RULES = [Rules(*options) for options in product((2, 4), (11, 21), _EITHER, _EITHER, _EITHER)]
+_VALUES = {option.name: option.values for option in OPTIONS} | {"target": (11, 21, 3)}
+"""A match to 3 often goes past its target, which the usual ones seldom do."""
+_FEWEST_MATCHES = 12
 _VIEWS_A_MATCH = 50
 """About a third of a match, so that the views come from many."""
 
@@ -29,8 +28,8 @@ def sample_views(agent: Agent, size: int, seed: int = 0) -> Records:
     generator = np.random.default_rng(seed)
     parts: list[Records] = []
     while sum(map(len, parts)) < size:
-        matches = 1 + size // (len(_RULES) * _VIEWS_A_MATCH)
-        games = join([new_games(rules, draw_seeds(generator, matches)) for rules in _RULES])
+        mixed = _mixed_rules(generator, _FEWEST_MATCHES + size // _VIEWS_A_MATCH)
+        games = join([new_games(rules, draw_seeds(generator, 1)) for rules in mixed])
         while len(rows := np.flatnonzero(games["winner"] == NOBODY)):
             parts.append(views_to_move(games, rows))
             play_moves(games, rows, moves_for(games, rows, agent.act(parts[-1])), whole_match=True)
@@ -44,3 +43,9 @@ def sample_views(agent: Agent, size: int, seed: int = 0) -> Records:
             history["moves"][0], history["size"] = history["moves"][history["size"] - 1], 1
             rebuild_clues(view["state"], history)
     return views
+
+
+def _mixed_rules(generator: np.random.Generator, matches: int) -> list[Rules]:
+    """Each option has each of its values equally often, in random combinations with the others."""
+    columns = [generator.permutation(np.resize(values, matches)) for values in _VALUES.values()]
+    return [Rules(*options) for options in zip(*columns, strict=True)]

@@ -1,4 +1,4 @@
-"""Observations from the plain facts of views: the twin of the engine's, clues included."""
+"""Observations and histories from the graph's inputs: the tensor twins of the encoding."""
 
 import torch
 from torch import Tensor
@@ -8,23 +8,36 @@ from shkobba_agents.features.tensor_cards import (
     BY_VALUE,
     EACH_VALUE,
     Parts,
+    actions_of,
     capturing_values,
     floats,
 )
 from shkobba_env.encoding.observations import OBSERVATION_SLICES, SCORE_SCALE, SHKOBBA_SCALE
 from shkobba_env.engine.cards import DECK_SIZE, SEVEN_OF_DIAMONDS, VALUES
-from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS
+from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS, ROUND_MOVES
+from shkobba_env.rules import OPTIONS
 
 _CARDS, _SEATS, _SIDES = (floats(range(size)) for size in (DECK_SIZE, MAX_SEATS, 2))
 _HAYYA = SEVEN_OF_DIAMONDS.bit_length() - 1
+_MOVES_AGO = floats(range(1, ROUND_MOVES + 1))
+_DEFAULT_RULES = floats([option.default for option in OPTIONS])
 
 # For each value above seven, what must go with the seven of diamonds to make it up.
 _WITH_A_SEVEN = torch.ones(VALUES - 7).diag(7)
 
 
-def observations_of(facts: Facts[Tensor]) -> Tensor:
+def rules_of(facts: Facts[Tensor]) -> Parts:
+    """Each option by name, `(views, 1)`. Those that the input leaves off have their defaults."""
+    given = torch.nn.functional.pad(facts.rules, (0, len(OPTIONS)), value=-1.0)[:, : len(OPTIONS)]
+    columns = torch.where(given < 0, _DEFAULT_RULES, given)
+    return {option.name: columns[:, place : place + 1] for place, option in enumerate(OPTIONS)}
+
+
+def observations_of(facts: Facts[Tensor], rules: Parts) -> Tensor:
     """`(views, OBSERVATION_SIZE)`, from facts as floats."""
-    players, target, last_card_shkobba, cut_shown, ten_diamonds_wins = facts.rules.chunk(5, dim=1)
+    players, target, cut_shown = rules["players"], rules["target"], rules["cut_shown"]
+    switches = [players / 2 - 1, rules["last_card_shkobba"], cut_shown, rules["ten_diamonds_wins"]]
+    beyond_target = (facts.scores.amax(1, keepdim=True) - target).relu()
     turn, starter = facts.turn[:, None], facts.starter[:, None]
     side = _modulo(turn, 2)
     piles = own_side_first(facts.piles, side[..., None])
@@ -52,14 +65,23 @@ def observations_of(facts: Facts[Tensor]) -> Tensor:
         "at_cut": held == 0,
         "last_capturer": facts.last_capturer[:, None] == (side - _SIDES).abs(),
         "shkobbas": own_side_first(facts.shkobbas, side) / SHKOBBA_SCALE,
-        "scores": own_side_first(facts.scores, side).minimum(target) / SCORE_SCALE,
+        "scores": (own_side_first(facts.scores, side) - beyond_target).relu() / SCORE_SCALE,
         "target": target / SCORE_SCALE,
-        "rules": torch.cat([players / 2 - 1, last_card_shkobba, cut_shown, ten_diamonds_wins], 1),
+        "rules": torch.cat(switches, dim=1),
     }
     return torch.cat([parts[name].float() for name in OBSERVATION_SLICES], dim=1)
 
 
+def histories_of(facts: Facts[Tensor]) -> Tensor:
+    """`(views, ROUND_MOVES)` int64, as `encode_histories` gives them."""
+    card = (facts.moves_card[..., None] == _CARDS).float()
+    is_move = card.sum(2, keepdim=True)
+    tokens = is_move * (actions_of(card, facts.moves_taken)[..., None] + 1)
+    return (tokens * (_from_here_on(is_move) == _MOVES_AGO)).sum(1).long()
+
+
 def own_side_first(by_side: Tensor, side: Tensor) -> Tensor:
+    """Swap the two sides, in dimension 1, wherever `side` is 1."""
     return torch.where(side > 0, by_side.flip(1), by_side)
 
 

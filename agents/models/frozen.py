@@ -42,7 +42,8 @@ class FrozenNetwork(Model):
             return Perceptron([(tensors[f"{n}.weight"], tensors[f"{n}.bias"]) for n in names])
 
         self.spec, self.goal = spec, spec.goal
-        self.outcomes = np.array(tensors["outcomes"])
+        self.tensors = {name: np.array(tensor) for name, tensor in tensors.items()}
+        self.outcomes = self.tensors["outcomes"]
         self._body = perceptron("body", spec.hidden)
         self._reader = perceptron("reader", spec.reader) if spec.reader else None
 

@@ -23,7 +23,7 @@ class SplitAgent(Agent):
         applies: Callable[[Records], NDArray[np.bool_]],
         seed: int | None = None,
     ) -> None:
-        self._usual, self._special, self._applies = usual, special, applies
+        self.usual, self.special, self.applies = usual, special, applies
         super().__init__(seed)
 
     def act(self, views: Records) -> Ints:
@@ -43,16 +43,16 @@ class SplitAgent(Agent):
         return Assessment(candidates, probabilities, values)
 
     def reseed(self, seed: int | None) -> None:
-        self._usual.reseed(seed)
-        self._special.reseed(None if seed is None else seed + 1)
+        self.usual.reseed(seed)
+        self.special.reseed(None if seed is None else seed + 1)
 
     def close(self) -> None:
-        self._usual.close()
-        self._special.close()
+        self.usual.close()
+        self.special.close()
 
     def _shares(self, views: Records) -> Iterator[tuple[Agent, Ints]]:
-        special = self._applies(views)
-        for agent, chosen in ((self._usual, ~special), (self._special, special)):
+        special = self.applies(views)
+        for agent, chosen in ((self.usual, ~special), (self.special, special)):
             if len(turns := chosen.nonzero()[0]):
                 yield agent, turns
 

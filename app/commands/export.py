@@ -8,7 +8,10 @@ import typer
 
 def export(
     agent: Annotated[
-        str, typer.Argument(metavar="AGENT", help="hard, a run folder or a weights file.")
+        str,
+        typer.Argument(
+            metavar="AGENT", help="hard, a run folder, a weights file or an .onnx policy."
+        ),
     ],
     out: Annotated[
         Path,
@@ -18,15 +21,22 @@ def export(
     ],
 ) -> None:
     """Write an ONNX model and a JavaScript module for an app."""
-    from shkobba_app.terminal.console import console, printable
+    from shkobba_app.terminal.console import pasteable, printable
+    from shkobba_app.terminal.progress import Progress
 
     folder = out.expanduser()
-    with console(stderr=True).status("Building the graph and checking it on real positions…"):
-        from shkobba_agents.export import bundle
+    with Progress(f"Loading {agent}") as shown:
+        from shkobba_agents.export.bundle import CHECKED_POSITIONS, export_agent
+        from shkobba_agents.specs import AgentSpec
 
-        bundle.export(agent, folder)
+        export_agent(agent, folder, progress=shown.update)
 
     size = sum((folder / name).stat().st_size for name in ("policy.onnx", "bot.mjs"))
-    print(printable(f"Exported {agent} to {folder}: policy.onnx and bot.mjs, {size / 1e6:.2f} MB."))
-    print(f"It agrees with Python on {bundle.CHECKED_POSITIONS:,} positions from real games.")
-    print(printable(f"{folder / 'README.md'} shows how to use it."))
+    spec = str(AgentSpec.of_path(folder))
+    print(
+        f"Exported {printable(agent)} to {pasteable(spec)}: "
+        f"policy.onnx and bot.mjs, {size / 1e6:.2f} MB."
+    )
+    print(f"It agrees with Python on {CHECKED_POSITIONS:,} positions from real games.")
+    print(f"{pasteable(folder / 'README.md')} shows how to use it.")
+    print(f"To measure it: {pasteable('shkobba', 'eval', spec, 'counter')}")

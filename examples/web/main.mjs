@@ -1,7 +1,7 @@
 // The course of a match. The bot takes three lines: loadBot, bot.choose and bot.assess.
 
 import * as ort from "./ort/ort.wasm.min.mjs";
-import { cardsOf, loadBot } from "./bot/bot.mjs";
+import { cardsOf, LEVELS, loadBot } from "./bot/bot.mjs";
 import { atCut, dealIfDue, finishRound, movesIn, newMatch, play, viewOf } from "./match.mjs";
 import {
   $,
@@ -153,6 +153,7 @@ const start = () => playMatch().catch((error) => say(`The match has stopped: ${e
 try {
   ort.env.wasm.numThreads = 1;
   bot = await loadBot(ort, "bot/policy.onnx");
+  for (const option of $("#level").options) option.disabled = !LEVELS.includes(option.value);
   document.onkeydown = onKey;
   $("#new").onclick = start;
   start();

@@ -61,7 +61,7 @@ export function finishRound(position) {
   if (result.ten_diamonds !== null)
     return { result, scores: position.scores, winner: result.ten_diamonds };
   const scores = position.scores.map((score, side) => score + result.points[side]);
-  const winner = winnerAt(scores, position.rules.target);
+  const winner = winnerAt(scores, position.rules.target, position.rules.win_by);
   const next = winner === null ? openRound(position.rules, position.round + 1, scores) : null;
   return { result, scores, winner, next };
 }

@@ -1,10 +1,9 @@
-// Reads a JSON list of {view, level}, and prints what an export answers to each and how fast.
-//
-//   node answer.mjs FOLDER    in Node
-//   node answer.mjs URL       in Chromium, from the web table's server
+// Answers requests as exports do, and says how long each took. Each line of standard input is
+// {where, requests: [{view, level}]}, and gets one line with a list of answers. Without a level, the
+// request is for `assess`. `where` is an export's folder, for Node, or the address of the web
+// table's server, for Chromium.
 
-import { readFile } from "node:fs/promises";
-import { json } from "node:stream/consumers";
+import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 
 async function answerAll({ runtime, module, model, requests }) {
@@ -21,16 +20,18 @@ async function answerAll({ runtime, module, model, requests }) {
     ).catch((error) => ({ error: `${error.name}: ${error.message}` }));
     answers.push({ ...answer, milliseconds: performance.now() - started });
   }
+  await bot.release();
   return JSON.stringify(answers);
 }
 
-async function inNode(folder, requests) {
-  const module = pathToFileURL(`${folder}/bot.mjs`).href;
-  const model = await readFile(`${folder}/policy.onnx`);
+/** The first release's loadBot takes no `file:` URL, so `by_path` is for that. */
+function inNode({ where, requests, by_path }) {
+  const [module, path] = [pathToFileURL(`${where}/bot.mjs`).href, `${where}/policy.onnx`];
+  const model = by_path ? path : pathToFileURL(path);
   return answerAll({ runtime: "onnxruntime-web", module, model, requests });
 }
 
-async function inChromium(url, requests) {
+async function inChromium({ where: url, requests }) {
   const { withChromium } = await import("./chromium.mjs");
   return withChromium(async (browser) => {
     const page = await browser.newPage();
@@ -42,7 +43,8 @@ async function inChromium(url, requests) {
   });
 }
 
-const where = process.argv[2];
-console.log(
-  await (where.startsWith("http:") ? inChromium : inNode)(where, await json(process.stdin)),
-);
+for await (const line of createInterface({ input: process.stdin })) {
+  const task = JSON.parse(line);
+  const answered = (task.where.startsWith("http:") ? inChromium : inNode)(task);
+  console.log(await answered.catch((error) => JSON.stringify({ failure: error.stack })));
+}

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shkobba_agents import load_agent
+from shkobba_agents import export_agent, load_agent
 from shkobba_agents.candidates import take
 from shkobba_agents.export.samples import sample_views
 from shkobba_agents.levels import hard
@@ -30,6 +30,9 @@ CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.whic
 
 SOLVING = hard.keywords["solver"]
 
+QUICK_NODE = ["node", "--liftoff-only"]
+"""Optimising the runtime's WebAssembly takes V8 longer than a test runs, so the tests forbid it."""
+
 TIE = 1e-4
 """Moves are tied if Python's probabilities, or the solver's values, are this near."""
 
@@ -37,21 +40,51 @@ TIE = 1e-4
 def node(*arguments, stdin=None):
     """What a script prints as JSON."""
     run = subprocess.run(
-        ["node", *map(str, arguments)],
+        [*QUICK_NODE, *map(str, arguments)],
         input=json.dumps(stdin),
         capture_output=True,
         encoding="utf-8",
         cwd=ROOT,
-        env=os.environ | {"CHROMIUM": CHROMIUM or ""},
+        env=_environment(),
         timeout=1200,
     )
     assert run.returncode == 0, run.stderr
     return json.loads(run.stdout)
 
 
-def answers(where, views, level="hard"):
-    """`choose` for each view, or with no level `assess`: in Node from a folder, or in Chromium."""
-    return node(HERE / "answer.mjs", where, stdin=[{"view": v, "level": level} for v in views])
+def _environment():
+    return os.environ | {"CHROMIUM": CHROMIUM or ""}
+
+
+@contextmanager
+def answering(command=QUICK_NODE):
+    """A function that asks exports, all in one Node process, since starting one takes seconds.
+
+    It gives `choose` for each view, or with no level `assess`: in Node for an export's folder, and
+    in Chromium for the web table's address.
+    """
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen([*command, HERE / "answer.mjs"], env=_environment(), **pipes) as process:
+
+        def answers(where, views, level="hard", by_path=False):
+            levels = level if isinstance(level, list) else [level] * len(views)
+            requests = [{"view": v, "level": each} for v, each in zip(views, levels, strict=True)]
+            task = {"where": str(where), "requests": requests, "by_path": by_path}
+            print(json.dumps(task), file=process.stdin, flush=True)
+            given = json.loads(process.stdout.readline())
+            assert isinstance(given, list), given["failure"]
+            return given
+
+        yield answers
+
+
+def plain(views):
+    return [view_to_dict(view) for view in views]
+
+
+def moves_in(given):
+    assert [answer["error"] for answer in given if "error" in answer] == []
+    return [answer["move"] for answer in given]
 
 
 @contextmanager
@@ -127,11 +160,11 @@ def print_figures(spec, folder, positions):
     print(f"policy.onnx and bot.mjs: {size / 1e6:.2f} MB")
     agent = load_agent(f"{spec}:solver={SOLVING}", seed=0)
     views = sample_views(agent, positions, seed=1)
-    plain, sampled = [view_to_dict(view) for view in views], is_sampled(views)
-    with served(folder) as url:
+    sampled = is_sampled(views)
+    with served(folder) as url, answering(["node"]) as answers:
         for name, where in (("Chromium", url), ("Node", folder)):
-            given = answers(where, plain)
-            moves = [answer["move"] for answer in given]
+            given = answers(where, plain(views))
+            moves = moves_in(given)
             times = np.array([answer["milliseconds"] for answer in given])
             same, ties, others = agreement(agent, views, moves)
             print(f"{name}, {same + ties + others:,} positions without sampling:")
@@ -150,8 +183,6 @@ def print_times(times):
 
 
 if __name__ == "__main__":
-    from shkobba_agents.export.bundle import export
-
     parser = argparse.ArgumentParser(description="Measure an export against Python.")
     parser.add_argument("--agent", default="hard")
     parser.add_argument("--positions", type=int, default=25_000)
@@ -159,5 +190,5 @@ if __name__ == "__main__":
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
         if not options.export:
-            export(options.agent, Path(scratch))
+            export_agent(options.agent, Path(scratch))
         print_figures(options.agent, (options.export or Path(scratch)).resolve(), options.positions)

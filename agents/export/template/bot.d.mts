@@ -1,6 +1,7 @@
 // The types of bot.mjs, written by `shkobba export`.
 
-/** A value from 1 to 10 and a suit (d, h, s, c): "7d". The jack is 8 and the queen 9. */
+/** A value from 1 to 10 and a suit (d, h, s, c): "7d". In a view, A, J, Q and K may stand
+ * for 1, 8, 9 and 10; with the rule `queen_is_eight`, Q is 8 and J is 9. Answers are in numbers. */
 export type Card = string;
 
 /** "4h" (the card stays), "7d:3s+4h" (a capture), "keep" or "throw". */
@@ -9,16 +10,15 @@ export type Move = string;
 export type Level = "easy" | "medium" | "hard";
 
 export interface Rules {
-  players: number;
-  target: number;
-  last_card_shkobba: boolean;
-  cut_shown: boolean;
-  ten_diamonds_wins: boolean;
+{% for option in options %}
+  /** It is {{ option.wanted }}, and by default {{ option.default | tojson }}. */
+  {{ option.name }}{{ "" if option.original else "?" }}: {{ "boolean" if option.is_switch else "number" }};
+{% endfor %}
 }
 
 /** What the seat to move may know. Seat `s` belongs to side `s % 2`. */
 export interface View {
-  /** Those left out have their defaults: 2 players, to 11, and every option true. */
+  /** Those left out have their defaults. */
   rules?: Partial<Rules> | null;
   seat: number;
   turn: number;
@@ -35,7 +35,7 @@ export interface View {
   /** By seat. */
   hand_sizes: readonly number[];
   deck_size: number;
-  /** Needed only at the cut, where `choice` is null. */
+  /** Needed only at the cut, where `choice` is null. Without the rule `cut`, leave it out. */
   cut?: { card: Card | null; choice: "keep" | "throw" | null } | null;
   /** This round's card moves, oldest first. The latest ones are enough, and so is none. */
   moves?: readonly Move[] | null;
@@ -51,7 +51,12 @@ export interface Assessment {
   /** That this side wins the match, from 0 to 1. */
   chance: number;
   /** The legal moves, but only one of those that differ just in hearts, spades and clubs. */
-  moves: { move: Move; probability: number; /** Roughly in points. */ value: number }[];
+  moves: {
+    move: Move;
+    probability: number;
+    /** Roughly in points. It is NaN before the last deal if the model gives no values. */
+    value: number;
+  }[];
 }
 
 export interface Bot {
@@ -76,7 +81,7 @@ export interface Options {
   random?: () => number;
 }
 
-/** `model` is the URL of policy.onnx (in Node, its path) or its bytes. */
+/** `model` is the URL of policy.onnx (in Node, its path or a `file:` URL) or its bytes. */
 export function loadBot(
   ort: Runtime,
   model: string | URL | Uint8Array | ArrayBuffer,
@@ -86,6 +91,7 @@ export function loadBot(
 /** The message names the cause. */
 export class ViewError extends Error {}
 
+/** The levels that this export plays. */
 export const LEVELS: readonly Level[];
 
 // The rules, for an app that has none of its own. They trust their input.
@@ -128,5 +134,5 @@ export function playCard<P extends Position>(position: P, move: Move): P;
 /** Null until the round is over. */
 export function roundResult(position: Position): RoundResult | null;
 
-/** The side that has won the match with these scores, or null. */
-export function winnerAt(scores: readonly number[], target: number): number | null;
+/** The side that has won the match with these scores, or null. `winBy` is the rule `win_by`. */
+export function winnerAt(scores: readonly number[], target: number, winBy?: number): number | null;

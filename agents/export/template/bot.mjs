@@ -6,10 +6,15 @@
 
 // `forgets` is the chance of mixing up a captured card with an unseen one, and `slack` is how many
 // points below the best a move's value may be. `worlds` is how many deals of the unseen cards the
-// solver tries with four players; with 0, the network plays on.
+// solver tries with four players; with 0, the network plays on. A level is null if the model cannot
+// play it. `reads_history` says whether the model wants all the round's moves.
 const SETTINGS = {};
 
-export const LEVELS = Object.freeze(["easy", "medium", "hard"]);
+// The rule options, in the order of the model's input: each default, and the values or their range.
+const OPTIONS = {};
+
+const ALL_LEVELS = ["easy", "medium", "hard"];
+export const LEVELS = Object.freeze(ALL_LEVELS.filter((level) => SETTINGS[level]));
 
 /** The 40 cards, in the order that gives them their numbers in policy.onnx. */
 export const CARDS = Object.freeze(
@@ -28,7 +33,7 @@ const POSITIONS_A_MOVE = 2e7; // Ends the search of a table more crowded than pl
 
 export async function loadBot(ort, model, { level = "hard", random = Math.random } = {}) {
   checkLevel(level);
-  const session = await ort.InferenceSession.create(model instanceof URL ? model.href : model);
+  const session = await ort.InferenceSession.create(locate(model));
   if (!session.outputNames.includes("legal_probability")) {
     await session.release();
     throw new Error("This model is not a policy.onnx that `shkobba export` wrote.");
@@ -46,7 +51,7 @@ export async function loadBot(ort, model, { level = "hard", random = Math.random
     const weighed = await weigh(view);
     const moves = isSolved(view) ? solve(view, weighed, random) : weighed.moves;
     const { move, value } = bestBy("probability", moves);
-    const chance = Math.min(1, Math.max(0, weighed.odds[0] + value * weighed.odds[1]));
+    const chance = Math.min(1, Math.max(0, weighed.odds[0] + (value || 0) * weighed.odds[1]));
     return { move, chance, moves };
   }
 
@@ -62,6 +67,17 @@ export async function loadBot(ort, model, { level = "hard", random = Math.random
 
   await choose(OPENING); // The first run is the slow one.
   return { choose, assess, release: () => queue.then(() => session.release()) };
+}
+
+/** Runtimes take a URL only as text, and in Node they take a file only by its path. */
+function locate(model) {
+  const source = model instanceof URL ? model.href : model;
+  const { versions, platform } = globalThis.process ?? {};
+  if (!versions?.node || typeof source !== "string" || !/^file:/i.test(source)) return source;
+  const { host, pathname } = new URL(source);
+  const path = decodeURIComponent(pathname);
+  if (platform !== "win32") return path;
+  return host ? `//${host}${path}` : path.slice(1); // A share, or else a path like /C:/app.
 }
 
 const OPENING = {
@@ -80,26 +96,36 @@ const OPENING = {
 };
 
 function checkLevel(level) {
-  if (!LEVELS.includes(level)) {
-    throw new RangeError(`The level must be one of ${LEVELS.join(", ")}, not ${shown(level)}.`);
-  }
+  if (LEVELS.includes(level)) return;
+  throw new RangeError(
+    ALL_LEVELS.includes(level)
+      ? `This bot has no level "${level}": that needs a model that gives each move a value. ` +
+          'It plays only "hard".'
+      : `The level must be one of ${LEVELS.join(", ")}, not ${shown(level)}.`,
+  );
 }
 
 /** The first of the best, so ties go to the lowest card. */
 const bestBy = (key, moves) => moves.reduce((best, move) => (move[key] > best[key] ? move : best));
 const pick = (items, random) => items[Math.floor(random() * items.length)];
 
+const canBeLeftOut = (name, value) => !OPTIONS[name].original && value === OPTIONS[name].default;
+
 function inputsOf(ort, view) {
   const tensor = (values, ...shape) =>
     new ort.Tensor("int32", Int32Array.from(values), [1, ...shape]);
   const set = (cards) => CARDS.map((card) => cards.includes(card));
   const numberOf = (card) => NUMBERS.get(card) ?? -1;
-  // Only the moves of this deal count. The empty one is padding.
-  const moves = ["", ...view.moves].slice(1 - 3 * view.rules.players).map(cardsOf);
+  // Most models are told only of this deal's moves. The empty one is padding.
+  const wanted = SETTINGS.reads_history ? ROUND_MOVES : 3 * view.rules.players - 1;
+  const moves = ["", ...view.moves].slice(-wanted).map(cardsOf);
+  // An older model takes fewer rules, so those at the end are sent only if they are changed.
+  const rules = Object.entries(view.rules);
+  while (canBeLeftOut(...rules.at(-1))) rules.pop();
   const played = moves.map(([card]) => numberOf(card));
   const taken = moves.flatMap((cards) => set(cards.slice(1)));
   return {
-    rules: tensor(Object.values(view.rules), 5),
+    rules: tensor(rules.map(([, value]) => value), rules.length),
     scores: tensor(view.scores, 2),
     shkobbas: tensor(view.shkobbas, 2),
     starter: tensor([view.starter]),
@@ -235,8 +261,9 @@ export function roundResult(position) {
   return { points, shkobbas, ...winners, ten_diamonds: null };
 }
 
-export function winnerAt([first, second], target) {
-  return first === second || Math.max(first, second) < target ? null : Number(second > first);
+export function winnerAt([first, second], target, winBy = 1) {
+  const decided = Math.max(first, second) >= target && Math.abs(first - second) >= winBy;
+  return decided ? Number(second > first) : null;
 }
 
 // ---- The last deal ------------------------------------------------------------------------------
@@ -392,14 +419,6 @@ export class ViewError extends Error {
   name = "ViewError";
 }
 
-const DEFAULT_RULES = {
-  players: 2,
-  target: 11,
-  last_card_shkobba: true,
-  cut_shown: true,
-  ten_diamonds_wins: true,
-};
-
 function refuse(reason) {
   throw new ViewError(reason);
 }
@@ -413,10 +432,11 @@ function shown(value) {
 /** A checked copy of a view, with its cards and moves in their plain text form. */
 function readView(data) {
   if (!isObject(data)) refuse(`a view must be an object, not ${shown(data)}.`);
-  const rules = field(data, "rules", readRules, DEFAULT_RULES);
+  const rules = field(data, "rules", readRules, readRules({}));
   const seat = whole(0, rules.players - 1);
   const side = (value) => (value === null ? null : whole(0, 1)(value));
-  const cards = list(readCard, 0, 41);
+  const cards = list((text) => readCard(text, rules), 0, 41);
+  const moves = list((text) => readMove(text, rules), 0, ROUND_MOVES);
   const view = {
     rules,
     round: field(data, "round", whole(0, 1_000_000), 0),
@@ -426,12 +446,12 @@ function readView(data) {
     starter: field(data, "starter", seat),
     turn: field(data, "turn", seat),
     seat: field(data, "seat", seat),
-    cut: field(data, "cut", readCut, null),
+    cut: field(data, "cut", (cut) => readCut(cut, rules), null),
     hand: field(data, "hand", cards),
     table: field(data, "table", cards),
     piles: field(data, "piles", list(cards, 2)),
     last_capturer: field(data, "last_capturer", side),
-    moves: field(data, "moves", list(readMove, 0, ROUND_MOVES), []),
+    moves: field(data, "moves", moves, []),
     hand_sizes: field(data, "hand_sizes", list(whole(0, 3), rules.players)),
     deck_size: field(data, "deck_size", whole(0, 40)),
   };
@@ -474,22 +494,23 @@ function list(read, least, most = least) {
 
 function readRules(data) {
   if (!isObject(data)) refuse(`expected an object, not ${shown(data)}.`);
-  const names = Object.keys(DEFAULT_RULES);
+  const names = Object.keys(OPTIONS);
   const [unknown] = without(Object.keys(data), names);
   if (unknown !== undefined)
     refuse(`unknown rule ${shown(unknown)}. There are: ${names.join(", ")}.`);
-  const readers = { players: oneOf([2, 4]), target: whole(1, 51) };
-  const read = (name) =>
-    data[name] === undefined
-      ? DEFAULT_RULES[name]
-      : field(data, name, readers[name] ?? oneOf([true, false]));
+  function read(name) {
+    const { default: usual, values, range } = OPTIONS[name];
+    if (data[name] === undefined) return usual;
+    return field(data, name, range ? whole(...range) : oneOf(values));
+  }
   return Object.fromEntries(names.map((name) => [name, read(name)]));
 }
 
-function readCut(data) {
+function readCut(data, rules) {
   if (!isObject(data)) refuse(`expected an object, not ${shown(data)}.`);
   const choice = (text) => oneOf(CUT_MOVES)(typeof text === "string" ? tidy(text) : text);
-  return { card: field(data, "card", readCard, null), choice: field(data, "choice", choice, null) };
+  const card = (text) => readCard(text, rules);
+  return { card: field(data, "card", card, null), choice: field(data, "choice", choice, null) };
 }
 
 /** Text without case, spaces, invisible marks, suit symbols or Arabic-Indic digits. */
@@ -503,18 +524,19 @@ function tidy(text) {
     .replace(/[\u0660-\u0669\u06f0-\u06f9]/g, (digit) => digit.charCodeAt(0) % 16);
 }
 
-function readCard(text) {
+function readCard(text, { queen_is_eight }) {
   if (NUMBERS.has(text)) return text;
-  const card = tidy(text).replace(/^[ajqk](?=.$)/, (face) => ({ a: 1, j: 8, q: 9, k: 10 })[face]);
+  const faces = { a: 1, k: 10, ...(queen_is_eight ? { q: 8, j: 9 } : { j: 8, q: 9 }) };
+  const card = tidy(text).replace(/^[ajqk](?=.$)/, (face) => faces[face]);
   if (NUMBERS.has(card)) return card;
   refuse(`${shown(text)} is not a card. Write a value from 1 to 10 and a suit (d, h, s, c): 7d.`);
 }
 
-function readMove(text) {
+function readMove(text, rules) {
   const move = tidy(text);
   if (CUT_MOVES.includes(move)) refuse(`${move} belongs in "cut".`);
   if (!/^[^:+]+(:[^:]+)?$/.test(move)) refuse(`${shown(text)} is not a move like 4h or 7d:3s+4h.`);
-  const [card, ...taken] = cardsOf(move).map(readCard);
+  const [card, ...taken] = cardsOf(move).map((each) => readCard(each, rules));
   if (new Set([card, ...taken]).size <= taken.length) refuse(`${shown(text)} has a card twice.`);
   return moveOf(card, taken);
 }
@@ -555,7 +577,8 @@ function checkCards({ hand, table, piles, seat, hand_sizes, deck_size, last_capt
 function checkTurn(view) {
   const { rules, scores, seat, turn, hand_sizes, deck_size } = view;
   const outright = rules.ten_diamonds_wins ? view.piles.findIndex(hasTenDiamonds) : -1;
-  const winner = view.winner ?? (outright >= 0 ? outright : winnerAt(scores, rules.target));
+  const onPoints = winnerAt(scores, rules.target, rules.win_by);
+  const winner = view.winner ?? (outright >= 0 ? outright : onPoints);
   if (winner !== null) refuse(`there is no move to choose: side ${winner} has won the match.`);
 
   const [dealSize, inHands] = [3 * rules.players, sum(hand_sizes)];
@@ -611,6 +634,10 @@ function checkMoves(view) {
 
 function checkCut(view) {
   const { card, choice } = view.cut ?? {};
+  if (!view.rules.cut) {
+    if (view.deck_size === 40) refuse('the rule "cut" is false, so a round opens already dealt.');
+    if (card || choice) refuse('the rule "cut" is false, so "cut" must be null or left out.');
+  }
   if (view.deck_size === 40) {
     if (card && !choice) return;
     refuse('no card has been dealt, so "cut" must be like {"card": "7d", "choice": null}.');

@@ -1,16 +1,18 @@
-"""The twin of `outlook.py` as tensor operations."""
+"""The twin of `hands.py` as tensor operations: a guess at the other seats' hands."""
 
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from shkobba_agents.features.tensor_cards import BY_VALUE, WORTH, Parts, floats, total
+from shkobba_agents.features.tensor_cards import BY_VALUE, Parts, floats, total
 from shkobba_agents.features.v0.hands import KNOWN, PASSED_FACTORS
+from shkobba_agents.features.v0.tensor_estimates import WORTH
 from shkobba_env.engine.cards import DECK_SIZE, VALUES
 from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS, WAYS_TO_PASS
 
 _PASSED_FACTORS = floats(PASSED_FACTORS)[:, None]
+_IS_NEXT_SEAT = floats([[1], [0], [0]])
 
 
 class Outlook(NamedTuple):
@@ -37,7 +39,7 @@ class Outlook(NamedTuple):
 
 def passed_factors(seen: Parts) -> Tensor:
     """`(rows, other seats, VALUES)`: how much less likely each is for what that seat passed up."""
-    passed = torch.unflatten(seen["passed"], 1, (MAX_SEATS - 1, WAYS_TO_PASS, VALUES))
+    passed = seen["passed"].reshape(-1, MAX_SEATS - 1, WAYS_TO_PASS, VALUES)
     return torch.where(passed > 0, _PASSED_FACTORS, 1.0).prod(2)
 
 
@@ -56,5 +58,5 @@ def guess_hands(seen: Parts, reading: Tensor) -> Outlook:
     weights = (seen["unseen"] @ BY_VALUE)[:, None] * reading
     weights = weights * (unseen / total(weights).clamp(min=1e-6))
     weights = torch.where(known_held > 0, KNOWN, weights)
-    seated = (seen["rules"][:, :1, None] + floats([[1], [0], [0]])).clamp(max=1)
+    seated = (seen["rules"][:, :1, None] + _IS_NEXT_SEAT).clamp(max=1)
     return Outlook(weights * seated, draws, unseen, elsewhere, card_worth)

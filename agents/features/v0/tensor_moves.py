@@ -1,6 +1,6 @@
 """The features of moves as tensor operations on observations.
 
-This is the twin of `features.py`, for runtimes that cannot run compiled code. A test binds the two.
+This is the twin of `moves.py`, for runtimes that cannot run compiled code. A test binds the two.
 """
 
 import torch
@@ -13,17 +13,15 @@ from shkobba_agents.features.tensor_cards import (
     EACH_VALUE,
     HAYYA,
     VALUE,
-    WORTH,
     Parts,
-    best_takes,
-    best_worths,
     cards_of,
     floats,
     parts_of,
     total,
 )
 from shkobba_agents.features.v0.estimates import DINARI, KARTA, MAJORITY, POINT, TIE
-from shkobba_agents.features.v0.moves import FEATURES, NEAR
+from shkobba_agents.features.v0.moves import FEATURES, NEAR, WIN_BY_TWO_HORIZON
+from shkobba_agents.features.v0.tensor_estimates import WORTH, best_takes, best_worths
 from shkobba_agents.features.v0.tensor_hands import Outlook, guess_hands
 from shkobba_agents.features.v0.tensor_replies import describe_exchange
 from shkobba_agents.payoffs import ROUND_ONLY
@@ -34,12 +32,15 @@ from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS
 
 _RACED = torch.stack([torch.ones(DECK_SIZE), DIAMOND, VALUE.eq(7), VALUE.eq(6), HAYYA], dim=1)
 _KARTA, _DINARI, _MAJORITY, _TIE = map(floats, (KARTA, DINARI, MAJORITY, TIE))
-_OWN_SIDE = floats([1, 0])
+_OWN_SIDE, _OWN_LESS_OTHER = floats([1, 0]), floats([[1], [-1]])
 _EVERY_VALUE = torch.eye(VALUES)
 
 
-def move_features(observations: Tensor, reading: Tensor, actions: Tensor) -> Tensor:
-    """`(rows, NUM_FEATURES)`, from an observation, a reading and a legal action a row."""
+def move_features(observations: Tensor, reading: Tensor, actions: Tensor, rules: Parts) -> Tensor:
+    """The features `(rows, size)`, from an observation, a reading and a legal action a row.
+
+    `rules` has each option by name, `(rows, 1)`, since an observation does not show them all.
+    """
     seen = parts_of(observations)
     outlook = guess_hands(seen, reading)
     card, taken = cards_of(actions)
@@ -58,7 +59,7 @@ def move_features(observations: Tensor, reading: Tensor, actions: Tensor) -> Ten
         **_count_values("hand", hand),
         **_describe_turn(seen),
         **_describe_table(outlook, table, hand),
-        **_describe_races(seen, won, captures, shkobba),
+        **_describe_races(seen, won, captures, shkobba, rules["win_by"]),
     }
     return torch.cat([features[name] for name in FEATURES.names or ()], dim=1)
 
@@ -138,15 +139,24 @@ def _describe_table(outlook: Outlook, table: Tensor, hand: Tensor) -> Parts:
 
 def _look_up(race: Tensor, counts: Tensor) -> Tensor:
     """A race table's entry `(rows, 1)` for this side's count and the other's."""
-    places = (counts @ floats([len(race), 1])).long()
+    places = (counts[:, 0] * race.shape[1] + counts[:, 1]).long()
     return race.flatten().index_select(0, places)[:, None]
 
 
 def _lead(counts: Tensor) -> Tensor:
-    return counts @ floats([[1], [-1]])
+    return counts @ _OWN_LESS_OTHER
 
 
-def _describe_races(seen: Parts, won: Tensor, captures: Tensor, shkobba: Tensor) -> Parts:
+def _points_to_target(seen: Parts, win_by: Tensor) -> Tensor:
+    """`(rows, sides)`: how far each score is from the target that `_target_told` gives."""
+    scores, target = seen["scores"] * SCORE_SCALE, seen["target"] * SCORE_SCALE
+    by_two = target.maximum(scores.amin(1, keepdim=True) + WIN_BY_TWO_HORIZON)
+    return torch.where(win_by > 1, by_two, target) - scores
+
+
+def _describe_races(
+    seen: Parts, won: Tensor, captures: Tensor, shkobba: Tensor, win_by: Tensor
+) -> Parts:
     piles = torch.stack([seen["own_pile"] + won, seen["other_pile"]], dim=1)
     cards, diamonds, sevens, sixes, hayya = (piles @ _RACED).unbind(2)  # each (rows, sides)
     shkobbas = seen["shkobbas"] * SHKOBBA_SCALE + shkobba * _OWN_SIDE
@@ -155,7 +165,7 @@ def _describe_races(seen: Parts, won: Tensor, captures: Tensor, shkobba: Tensor)
     all_so_far = diamonds == total(diamonds)
 
     for_match = (seen["target"] != ROUND_ONLY).float()
-    needed = (seen["target"] - seen["scores"]) * SCORE_SCALE - shkobbas - hayya
+    needed = _points_to_target(seen, win_by) - shkobbas - hayya
     match = _joined(-_lead(needed).clamp(-12, 12) / 6, (16 - needed).relu() / 16)
     near = needed[..., None] <= torch.arange(NEAR, dtype=torch.float32)
     return {

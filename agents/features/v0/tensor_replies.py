@@ -1,4 +1,4 @@
-"""The twin of `exchange.py` as tensor operations."""
+"""The twin of `replies.py` as tensor operations: the next seat's reply, and the answer to it."""
 
 import torch
 from torch import Tensor
@@ -8,10 +8,7 @@ from shkobba_agents.features.tensor_cards import (
     DIAMOND,
     EACH_VALUE,
     VALUE,
-    WORTH,
     Parts,
-    best_takes,
-    best_worths,
     capturing_values,
     floats,
     lowest_alike,
@@ -25,6 +22,7 @@ from shkobba_agents.features.v0.replies import (
     LATER_WORTH,
     SWEEP_FEAR,
 )
+from shkobba_agents.features.v0.tensor_estimates import WORTH, best_takes, best_worths
 from shkobba_agents.features.v0.tensor_hands import Outlook
 from shkobba_env.engine.cards import VALUES
 

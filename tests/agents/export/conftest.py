@@ -6,9 +6,10 @@ import shutil
 import pytest
 from command_line import shkobba
 from filelock import FileLock
-from javascript.figures import CHROMIUM, ROOT, served
+from javascript.figures import CHROMIUM, ROOT, answering, served
 
 from shkobba_agents import load_agent
+from shkobba_agents.export import bundle
 from shkobba_agents.export.samples import sample_views
 
 
@@ -28,6 +29,7 @@ def exported(tmp_path_factory):
             run = shkobba("export", "hard", "--out", folder)
             assert run.status == 0, run.err
             assert "agrees with Python on 2,000 positions" in run.out
+            assert "Loading hard" in run.err  # Standard error is no terminal here.
     return folder
 
 
@@ -45,6 +47,17 @@ def views(hard):
 def needs_node():
     require(shutil.which("node"), "Node is not installed")
     require((ROOT / "node_modules").exists(), "the Node packages are not installed: run npm ci")
+
+
+@pytest.fixture(scope="session")
+def answers(needs_node):
+    with answering() as ask:
+        yield ask
+
+
+@pytest.fixture
+def short_check(monkeypatch):
+    monkeypatch.setattr(bundle, "CHECKED_POSITIONS", 200)
 
 
 @pytest.fixture(scope="session")

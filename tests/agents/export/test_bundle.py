@@ -1,7 +1,9 @@
 """`shkobba export`, its folder, and an export as an agent."""
 
 import json
+import os
 import pickle
+import shlex
 import shutil
 from pathlib import Path
 
@@ -11,15 +13,17 @@ import pytest
 from command_line import shkobba
 from javascript.figures import ROOT, assert_plays_as
 
-from shkobba_agents import load_agent
-from shkobba_agents.export import bundle
+from shkobba_agents import export_agent, load_agent
+from shkobba_agents.export import conversion
 from shkobba_agents.export.facts import facts_of
 from shkobba_agents.export.folder import check_destination, write_folder
 from shkobba_agents.export.runtime import Runtime
+from shkobba_agents.export.sources import policies_of
 from shkobba_agents.models.network import Network, NetworkSpec
 from shkobba_agents.models.weights import WEIGHTS_FILE, weights_to_bytes
 from shkobba_env import Move
 from shkobba_env.errors import ShkobbaError
+from shkobba_env.rules import OPTIONS
 
 FILES = ["README.md", "bot.d.mts", "bot.mjs", "policy.onnx"]
 
@@ -50,14 +54,16 @@ def test_the_graph_is_standard_and_describes_itself(exported):
     assert not [name for name in operators if name.startswith(("Random", "Multinomial", "Bern"))]
     assert not operators & {"If", "Loop", "Scan"}
     metadata = {entry.key: json.loads(entry.value) for entry in model.metadata_props}
-    assert metadata["versions"]["export"] == 1
+    assert metadata["versions"]["export"] == 2
+    assert model.ir_version == 8
+    assert list(metadata["rules"]) == [option.name for option in OPTIONS]
     assert metadata["rules"]["players"] == [2, 4]
     assert str(ROOT).encode() not in model.SerializeToString()
 
 
 @pytest.mark.slow
 def test_the_graph_takes_any_batch_and_any_length_of_history(exported, views):
-    runtime = Runtime((exported / "policy.onnx").read_bytes())
+    runtime = Runtime(onnx.load(exported / "policy.onnx"))
     together = runtime.run(views[:64])
     alone = [runtime.run(views[row : row + 1]).chance[0] for row in range(64)]
     np.testing.assert_allclose(alone, together.chance, atol=1e-5)
@@ -68,6 +74,17 @@ def test_the_graph_takes_any_batch_and_any_length_of_history(exported, views):
         moves_taken=np.pad(facts.moves_taken, [(0, 0), (0, 9), (0, 0)]),
     )
     np.testing.assert_allclose(runtime.run_facts(padded_behind).chance, together.chance, atol=1e-5)
+
+
+@pytest.mark.slow
+def test_the_graph_takes_the_first_releases_five_rules(exported, views):
+    runtime, facts = Runtime(onnx.load(exported / "policy.onnx")), facts_of(views[:200])
+    plain = facts.rules[:, 5] == 1  # The rule win_by.
+    all_rules = runtime.run_facts(facts)
+    five = runtime.run_facts(facts._replace(rules=facts.rules[:, :5].copy()))
+    np.testing.assert_array_equal(five.chance[plain], all_rules.chance[plain])
+    np.testing.assert_array_equal(five.payoffs[plain], all_rules.payoffs[plain])
+    assert (five.chance != all_rules.chance)[~plain].mean() > 0.5
 
 
 @pytest.mark.slow
@@ -103,10 +120,11 @@ def test_a_model_that_is_not_a_whole_export_is_refused(exported, tmp_path):
 
     model = onnx.load(exported / "policy.onnx")
     assert "cut short" in refusal(model.SerializeToString()[:5000])
-    onnx.helper.set_model_props(model, {"versions": '{"export": 2}'})
+    onnx.helper.set_model_props(model, {"versions": '{"export": 3}'})
     assert "Upgrade Shkobba" in refusal(model.SerializeToString())
-    onnx.helper.set_model_props(model, {})
-    assert "not one of Shkobba's exports" in refusal(model.SerializeToString())
+    for entries in ({"versions": '{"export": 2}'}, {}):
+        onnx.helper.set_model_props(model, entries)
+        assert "not one of Shkobba's exports" in refusal(model.SerializeToString())
 
 
 @pytest.mark.parametrize(
@@ -116,10 +134,14 @@ def test_a_model_that_is_not_a_whole_export_is_refused(exported, tmp_path):
         ("Easy", 'ask bot.mjs for level "easy"'),
         ("pimc", "it has no network"),
         ("cmd:node bot.js", "it has no network"),
-        ("", "it has no network"),
-        ("hard:search=mcts", "leave the settings out"),
-        ("bot/policy.onnx", "an export already"),
-        ("hrad", "neither a level nor an existing run folder"),
+        ("py:missing.py:Bot", "it has no network"),
+        ("", "neither an agent's name nor an existing path"),
+        ("hard:search=mcts", "its search needs the compiled engine"),
+        ("hard:solver=false", 'Leave "solver" out'),
+        ("hard:history=false", 'leave "history" out'),
+        ("hard:solvr=true", 'has no setting "solvr"'),
+        (ROOT / "tests/data/releases/1/export", "an export already"),
+        ("hrad", 'Did you mean "hard"?'),
     ],
 )
 def test_what_cannot_be_exported_is_refused(spec, reason, tmp_path):
@@ -129,17 +151,39 @@ def test_what_cannot_be_exported_is_refused(spec, reason, tmp_path):
 
 
 def test_a_run_has_one_network_and_its_own_code_must_be_trusted(tmp_path):
-    networks = bundle.networks_to_export(str(run_folder(tmp_path / "run")))
-    assert networks[2] is networks[4]
+    policies = policies_of(run_folder(tmp_path / "run"))
+    assert policies[2].model is policies[4].model
     own = run_folder(tmp_path / "own", body="shkobba_agents.models.layers:perceptron")
     with pytest.raises(ShkobbaError, match="trust=true"):
-        bundle.networks_to_export(str(own))
-    assert bundle.networks_to_export(f"{own}:trust=true")[2].spec.body
+        policies_of(own)
+    assert policies_of(f"{own}:solver=true,trust=true")[2].model.spec.body
+
+
+def test_a_loaded_agent_is_exported_as_its_spec_is():
+    policies = policies_of(load_agent("hard"))
+    assert [policies[players].model.spec.players for players in (2, 4)] == [2, 4]
+    with pytest.raises(ShkobbaError, match="this agent cannot be exported: it has no network"):
+        export_agent(load_agent("counter:solver=true"), "bot")
+    with pytest.raises(ShkobbaError, match="give it to policy_agent"):
+        export_agent(lambda observation: observation, "bot")
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("short_check")
+def test_folders_named_like_levels_are_folders_and_the_printed_command_works(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_folder(tmp_path / "easy")
+    run = shkobba("export", "./easy:solver=true", "--out", "./hard")
+    assert "to ./hard:" in run.out
+    command = shlex.split(run.out.rpartition("To measure it: ")[2])
+    assert command == ["shkobba", "eval", "./hard", "counter"]
+    assert policies_of("./easy")[2].model.spec.hidden == (8,)
+    assert Runtime(onnx.load("hard/policy.onnx")).metadata.two_players.hidden == (8,)
 
 
 @pytest.mark.slow
 def test_an_export_that_fails_its_check_writes_nothing(exported, tmp_path, monkeypatch):
-    monkeypatch.setattr(bundle, "to_onnx", lambda _: onnx.load(exported / "policy.onnx"))
+    monkeypatch.setattr(conversion, "to_onnx", lambda *_: onnx.load(exported / "policy.onnx"))
     run = shkobba("export", run_folder(tmp_path / "run"), "--out", tmp_path / "bot")
     assert (run.status, names_in(tmp_path)) == (2, ["run"])
     assert "other probabilities than Python" in run.err
@@ -168,13 +212,41 @@ def test_a_file_is_no_place_for_a_folder(tmp_path):
         check_destination(tmp_path / "notes" / "bot")
 
 
-def test_a_full_disk_leaves_no_folder(tmp_path, monkeypatch):
-    def write_one(file, content):
-        if file.name != FILES[0]:
-            raise OSError(28, "No space left on device")
-        file.touch()
+def failing_at(call, function, error):
+    """The function, but for that call of it, counting from 1."""
+    calls = []
 
-    monkeypatch.setattr(Path, "write_bytes", write_one)
+    def stand_in(*arguments):
+        calls.append(arguments)
+        if len(calls) == call:
+            raise error
+        return function(*arguments)
+
+    return stand_in
+
+
+FULL_DISK = OSError(28, "No space left on device")
+
+
+def test_a_full_disk_leaves_no_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "fsync", failing_at(2, os.fsync, FULL_DISK))
     with pytest.raises(ShkobbaError, match="No space left"):
         write_folder(tmp_path / "new" / "bot", dict.fromkeys(FILES, b""))
     assert names_in(tmp_path) == []
+
+
+@pytest.mark.parametrize("call", range(1, len(FILES) + 1))
+@pytest.mark.parametrize(
+    ("owner", "step", "error"),
+    [(os, "fsync", FULL_DISK), (Path, "replace", FULL_DISK), (Path, "replace", KeyboardInterrupt)],
+)
+def test_a_replacement_that_is_cut_short_leaves_the_earlier_export(
+    owner, step, error, call, tmp_path, monkeypatch
+):
+    folder = shutil.copytree(ROOT / "tests/data/releases/1/export", tmp_path / "bot")
+    (folder / "README.md").unlink()
+    before = {file.name: file.read_bytes() for file in folder.iterdir()}
+    monkeypatch.setattr(owner, step, failing_at(call, getattr(owner, step), error))
+    with pytest.raises((ShkobbaError, KeyboardInterrupt)):
+        write_folder(folder, dict.fromkeys(FILES, b"new"))
+    assert {file.name: file.read_bytes() for file in folder.iterdir()} == before

@@ -1,5 +1,9 @@
 """The policy as a torch module, before it becomes ONNX, on networks made for the purpose."""
 
+import sys
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -11,24 +15,34 @@ from shkobba_agents.export.check import check_graph
 from shkobba_agents.export.facts import Facts, GraphOutputs, facts_of, moves_of
 from shkobba_agents.export.graph import Policy
 from shkobba_agents.export.samples import sample_views
-from shkobba_agents.export.tensor_observations import observations_of
+from shkobba_agents.export.tensor_observations import histories_of, observations_of, rules_of
+from shkobba_agents.features import FEATURE_SETS, feature_set
+from shkobba_agents.features.v0.tensor_moves import move_features
 from shkobba_agents.models.network import Network, NetworkSpec
+from shkobba_agents.policy import PolicyAgent
 from shkobba_env import Move, Rules
+from shkobba_env.encoding.histories import encode_histories
 from shkobba_env.encoding.observations import OBSERVATION_SLICES, observe
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.positions import read_view
+from shkobba_env.rules import OPTIONS
 
 
 @pytest.fixture(scope="module")
 def views():
     overtime = [view_with("7d", "3s 4h", scores=(13, 13), turn=turn) for turn in (0, 1)]
     far = view_with("7d 2c", "3s 4h", scores=(0, 50), rules=Rules(target=51))
+    overtime += [
+        view_with("7d", "3s 4h", scores=scores, turn=turn, rules=Rules(win_by=2))
+        for scores in ((10, 10), (11, 10), (13, 14), (10, 2))
+        for turn in (0, 1)
+    ]
     played = sample_views(load_agent("random", seed=0), 1500)
     return join([played, *map(read_view, [*overtime, far])])
 
 
-def network(players, goal, seed=0):
-    made = Network(NetworkSpec(hidden=(16,), reader=(8,), players=players, goal=goal), seed)
+def network(players, goal, seed=0, **more):
+    made = Network(NetworkSpec(hidden=(16,), reader=(8,), players=players, goal=goal, **more), seed)
     made.reader[-1].weight.data *= 50
     made.body[-1].weight.data *= 50
     made.outcomes[:6, :6] = torch.rand(6, 6, generator=torch.Generator().manual_seed(seed))
@@ -36,8 +50,16 @@ def network(players, goal, seed=0):
     return made
 
 
-def runner(networks):
-    policy = Policy(networks)
+def agents_of(two, four=None, goal=None):
+    return {2: PolicyAgent(two, goal=goal), 4: PolicyAgent(four or two, goal=goal)}
+
+
+def as_floats(facts):
+    return Facts(*(torch.from_numpy(fact).float() for fact in facts))
+
+
+def runner(agents):
+    policy = Policy(agents, examples=None)
 
     @torch.inference_mode()
     def run(views):
@@ -50,49 +72,91 @@ def runner(networks):
 
 def test_the_sample_has_every_option_and_every_kind_of_history(views):
     state, known = views["state"], views["history"]["size"]
-    assert len(np.unique(state["rules"])) > 32
+    rules = state["rules"]
+    assert len(np.unique(rules)) > 32
+    assert all(len(np.unique(rules[option.name])) > 1 for option in OPTIONS)
+    past_target = state["scores"].max(axis=1) > rules["target"]
+    assert (past_target & (rules["win_by"] == 2))[:1500].any()
     late = known[state["deck_size"] < 12]
     assert {0, 1, 30} <= set(late.tolist())
     assert (state["deck_size"] == 40).any()
 
 
 def test_the_observations_are_the_engines(views):
-    twin = observations_of(Facts(*(torch.from_numpy(fact).float() for fact in facts_of(views))))
+    facts = as_floats(facts_of(views))
+    twin = observations_of(facts, rules_of(facts))
     engine, _ = observe(views)
     for name, part in OBSERVATION_SLICES.items():
         np.testing.assert_allclose(twin[:, part], engine[:, part], atol=1e-6, err_msg=name)
 
 
+def test_the_histories_are_the_engines_wherever_the_padding_is(views):
+    facts = as_floats(facts_of(views[:300], whole_round=True))
+    wanted = encode_histories(views[:300]["history"])
+    np.testing.assert_array_equal(histories_of(facts), wanted)
+    padded_behind = facts._replace(
+        moves_card=torch.nn.functional.pad(facts.moves_card, (0, 2), value=-1),
+        moves_taken=torch.nn.functional.pad(facts.moves_taken, (0, 0, 0, 2)),
+    )
+    np.testing.assert_array_equal(histories_of(padded_behind), wanted)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    "networks",
+    "agents",
     [
-        {2: network(2, "match"), 4: network(4, "match", seed=1)},
-        {2: network(2, "round"), 4: network(4, "match", seed=1)},
-        dict.fromkeys((2, 4), network(2, "round")),
+        agents_of(network(2, "match"), network(4, "match", seed=1)),
+        agents_of(network(2, "round"), network(4, "match", seed=1)),
+        agents_of(network(2, "round")),
     ],
     ids=["two networks", "two goals", "a run"],
 )
-def test_every_output_is_pythons(views, networks):
-    check_graph(runner(networks), networks, views)
+def test_every_output_is_pythons(views, agents):
+    check_graph(runner(agents), agents, views)
+
+
+@pytest.mark.parametrize(("trained", "asked"), [("round", "match"), ("match", "round")])
+def test_a_network_plays_for_the_goal_that_it_is_asked_to(views, trained, asked):
+    agents = agents_of(network(2, trained), goal=asked)
+    check_graph(runner(agents), agents, views[-200:])
+
+
+def _write_doubled(states, reading, starts, moves, rows):
+    feature_set(0).write(states, reading, starts, moves, rows)
+    rows.view(np.float32)[:] *= 2
+
+
+def doubled_twin(*inputs):
+    return 2 * move_features(*inputs)
+
+
+def test_each_network_gets_the_twin_of_its_own_features(views, monkeypatch):
+    later = replace(feature_set(0), write=_write_doubled, tensor_twin="later_features:twin")
+    monkeypatch.setitem(
+        sys.modules, "later_features", SimpleNamespace(SET=later, twin=doubled_twin)
+    )
+    monkeypatch.setitem(FEATURE_SETS, 99, "later_features:SET")
+    agents = agents_of(network(2, "match"), network(4, "match", features=99))
+    check_graph(runner(agents), agents, views[:100])
 
 
 @pytest.mark.parametrize("output", GraphOutputs._fields)
 def test_the_check_notices_a_fault_in_any_output(views, output):
-    networks = dict.fromkeys((2, 4), network(4, "match"))
-    run = runner(networks)
+    agents = agents_of(network(4, "match"))
+    run = runner(agents)
 
     def faulty(batch):
         outputs = run(batch)
         return outputs._replace(**{output: np.roll(getattr(outputs, output), 1, axis=0)})
 
     with pytest.raises(ShkobbaError, match="than Python does"):
-        check_graph(faulty, networks, views[:50])
+        check_graph(faulty, agents, views[:50])
 
 
 def test_ties_go_to_the_lowest_card(views):
     indifferent = network(4, "match")
     indifferent.body[-1].weight.data.zero_()
-    outputs = runner({2: indifferent, 4: indifferent})(views[:300])
+    outputs = runner(agents_of(indifferent))(views[:300])
     candidates = list_candidates(states_of(views[:300]))
     first = candidates.moves[candidates.starts[:-1]]
     np.testing.assert_array_equal(moves_of(outputs.card, outputs.taken), first)
@@ -102,6 +166,6 @@ def test_ties_go_to_the_lowest_card(views):
 def test_a_shown_cut_card_is_played_before_its_twin(shown, move):
     cut = {"card": "5c", "choice": "keep"}
     view = view_with("5s 5c 9h", "5h 10h 10s 10c", cut=cut, rules=Rules(cut_shown=shown))
-    outputs = runner(dict.fromkeys((2, 4), network(2, "round")))(read_view(view))
+    outputs = runner(agents_of(network(2, "round")))(read_view(view))
     listed = moves_of(outputs.legal_card, outputs.legal_taken)
     assert [str(Move.from_code(code)) for code in listed] == [move, "9h"]

@@ -10,7 +10,17 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from javascript.figures import HERE, ROOT, agreement, answers, assert_plays_as, is_sampled, node
+from javascript.figures import (
+    HERE,
+    QUICK_NODE,
+    ROOT,
+    agreement,
+    assert_plays_as,
+    is_sampled,
+    moves_in,
+    node,
+    plain,
+)
 from positions_by_hand import view_with
 
 from shkobba_agents import load_agent
@@ -29,15 +39,7 @@ from shkobba_env.formats.positions import view_to_dict
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("needs_node")]
 
 
-def plain(views):
-    return [view_to_dict(view) for view in views]
-
-
-def moves_in(given):
-    return [answer["move"] for answer in given]
-
-
-def test_node_has_pythons_moves_values_and_chances(exported, hard, views):
+def test_node_has_pythons_moves_values_and_chances(answers, exported, hard, views):
     given = answers(exported, plain(views), level=None)
     assert_plays_as(hard, views, moves_in(given))
 
@@ -59,11 +61,11 @@ def test_node_has_pythons_moves_values_and_chances(exported, hard, views):
 
 
 @pytest.mark.usefixtures("needs_chromium")
-def test_chromium_has_pythons_moves(table_url, hard, views):
+def test_chromium_has_pythons_moves(answers, table_url, hard, views):
     assert_plays_as(hard, views[:300], moves_in(answers(table_url, plain(views[:300]))))
 
 
-def test_the_solver_sees_ten_diamonds_and_the_last_cards_shkobba(exported, hard):
+def test_the_solver_sees_ten_diamonds_and_the_last_cards_shkobba(answers, exported, hard):
     nine = "1d 2d 3d 4d 5d 6d 7d 8d 9d"
     cases = [
         view_with("10h 2c", "10d 10s", others="3c 4c", piles=piles, deck_size=0, rules=rules)
@@ -71,7 +73,7 @@ def test_the_solver_sees_ten_diamonds_and_the_last_cards_shkobba(exported, hard)
         for rules in (Rules(), Rules(ten_diamonds_wins=False))
     ] + [
         view_with("5h 2c", "", others="5c 2s", deck_size=0, scores=(10, 10), rules=rules)
-        for rules in (Rules(), Rules(last_card_shkobba=False))
+        for rules in (Rules(), Rules(last_card_shkobba=False), Rules(win_by=2))
     ]
     for view, answer in zip(cases, answers(exported, cases, level=None), strict=True):
         values = [move["value"] for move in answer["moves"]]
@@ -79,10 +81,10 @@ def test_the_solver_sees_ten_diamonds_and_the_last_cards_shkobba(exported, hard)
 
 
 def test_an_export_plays_whole_matches_as_a_cmd_bot(exported, hard):
-    command = shlex.join(["node", str(ROOT / "examples/export_bot.mjs"), str(exported)])
+    command = shlex.join([*QUICK_NODE, str(ROOT / "examples/export_bot.mjs"), str(exported)])
     with closing(load_agent(f"cmd:{command}")) as bot:
-        for players in (2, 4):
-            game = Game(Rules(players=players), seed=players)
+        for rules in (Rules(), Rules(players=4, target=5, win_by=2, cut=False)):
+            game = Game(rules, seed=rules.players)
             while game.winner is None:
                 view = game.view(game.turn)
                 move = bot.choose(view)
@@ -113,7 +115,7 @@ def test_the_lower_levels_forget_and_settle_as_pythons_do(exported, views, level
     assert losses.mean() == pytest.approx(losses.max() / 2, rel=0.15)
 
 
-def test_a_view_as_people_write_it_reads_like_a_clean_one(exported):
+def test_a_view_as_people_write_it_reads_like_a_clean_one(answers, exported):
     clean = view_with("1d 7h 10c", "3s 4h 8d 9c")
     typed = {key: clean[key] for key in clean if key not in ("rules", "round", "winner", "cut")} | {
         "hand": ["k ♣️", " A♦", "\u200f\u0667H"],
@@ -126,6 +128,32 @@ def test_a_view_as_people_write_it_reads_like_a_clean_one(exported):
     assert first["moves"] == second["moves"]
 
 
+def test_the_queen_is_eight_in_every_field_where_the_rules_say_so(answers, exported):
+    after = {"moves": ["9h"], "cut": {"card": "8d", "choice": "throw"}, "turn": 1}
+    clean = view_with("8h 9s 2c", "8d 9h 3s 4h 5c", others="6c 7c", **after)
+    typed = clean | {
+        "hand": ["Qh", "Js", "2c"],
+        "table": ["Qd", "Jh", "3s", "4h", "5c"],
+        "moves": ["Jh"],
+        "cut": {"card": "Qd", "choice": "throw"},
+    }
+    views = [clean, typed | {"rules": {"queen_is_eight": True}}, typed]
+    in_numbers, eight, nine = answers(exported, views, level=None)
+    assert eight["moves"] == in_numbers["moves"]
+    assert [each["move"] for each in eight["moves"]] == ["2c", "8h:8d", "9s:9h"]
+    assert [each["move"] for each in nine["moves"]] == ["2c", "8s:8h", "9h:9d"]
+
+
+def test_a_lead_of_one_wins_only_where_the_rules_say_so(exported):
+    scores = [[11, 10], [12, 10], [12, 13], [11, 11], [10, 3]]
+    script = (
+        f"const {{ winnerAt }} = await import({json.dumps((exported / 'bot.mjs').as_uri())});"
+        f"console.log(JSON.stringify({scores}.map((s) => [winnerAt(s, 11), winnerAt(s, 11, 2)])));"
+    )
+    winners = node("--input-type=module", "--eval", script)
+    assert winners == [[0, None], [0, 0], [1, None], [None, None], [None, None]]
+
+
 BAD_VIEWS = [
     ({"hand": ["1d", "7h", "7x"]}, '"hand": "7x" is not a card'),
     ({"hand": ["1d", "7h", "3s"]}, "3s is there twice: in the hand and on the table"),
@@ -133,6 +161,10 @@ BAD_VIEWS = [
     ({"table": ["3s"]}, "there are 37 cards, not 40"),
     ({"scores": [0, -1]}, '"scores": expected a whole number from 0 to 10000, not -1'),
     ({"scores": [11, 3]}, "side 0 has won the match"),
+    ({"scores": [13, 11], "rules": {"win_by": 2}}, "side 0 has won the match"),
+    ({"rules": {"win_by": 3}}, '"win_by": expected 1 or 2, not 3'),
+    ({"rules": {"target": 52}}, '"target": expected a whole number from 1 to 51'),
+    ({"rules": {"cut": False}, "cut": {"card": "1d", "choice": "keep"}}, '"cut" must be null'),
     ({"rules": {"player": 4}}, 'unknown rule "player"'),
     ({"rules": {"players": 3}}, '"players": expected 2 or 4, not 3'),
     ({"seat": 1}, "this is the view of seat 1, but it is seat 0's turn"),
@@ -143,13 +175,12 @@ BAD_VIEWS = [
 ]
 
 
-def test_a_bad_view_names_the_cause(exported):
+def test_a_bad_view_names_the_cause(answers, exported):
     good = view_with("1d 7h 10c", "3s 4h 8d 9c")
     cases = [(good | change, reason) for change, reason in BAD_VIEWS]
     cases += [(None, "must be an object"), ({}, '"scores" is missing')]
-    requests = [{"view": view, "level": "hard"} for view, _ in cases]
-    requests += [{"view": good, "level": level} for level in ("expert", "easy", "medium")]
-    *given, no_level, easy, medium = node(HERE / "answer.mjs", exported, stdin=requests)
+    given = answers(exported, [view for view, _ in cases])
+    no_level, easy, medium = answers(exported, [good] * 3, ["expert", "easy", "medium"])
     for answer, (_, reason) in zip(given, cases, strict=True):
         assert answer["error"].startswith("ViewError: ")
         assert reason in answer["error"]
@@ -185,7 +216,7 @@ def spoilt(view, other, chance):
     return view
 
 
-def test_javascript_refuses_the_views_that_python_refuses(exported, views):
+def test_javascript_refuses_the_views_that_python_refuses(answers, exported, views):
     chance, good = random.Random(0), plain(views[:1200])
     cases = [spoilt(view, chance.choice(good), chance) for view in good]
     refused = 0
@@ -200,19 +231,33 @@ def test_javascript_refuses_the_views_that_python_refuses(exported, views):
     assert 300 < refused < 900
 
 
+RELEASED_CALLS = """
+import { winnerAt } from "./bot.mjs";
+/** @type {import("./bot.mjs").Rules} */
+const rules = {
+  players: 2, target: 11, last_card_shkobba: true, cut_shown: true, ten_diamonds_wins: true,
+};
+winnerAt([11, 3], rules.target);
+/** @type {import("./bot.mjs").Rules} */
+const newer = { ...rules, win_by: 2, cut: false, queen_is_eight: true };
+"""
+
+
 def test_the_examples_run_and_fit_the_type_declarations(exported, tmp_path):
     folder = shutil.copytree(exported, tmp_path / "app")
     (folder / "node_modules").symlink_to(ROOT / "node_modules", target_is_directory=True)
     for name, page in (("readme", folder / "README.md"), ("manual", ROOT / "docs/export.md")):
         blocks = re.findall(r"```js\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
         (folder / f"{name}.mjs").write_text("\n".join(blocks), "utf-8")
+    (folder / "calls.mjs").write_text(RELEASED_CALLS)
     (folder / "app.mjs").write_text('await import("./readme.mjs"); await import("./manual.mjs");')
 
-    printed = subprocess.check_output(["node", "app.mjs"], cwd=folder, text=True, timeout=120)
+    printed = subprocess.check_output([*QUICK_NODE, "app.mjs"], cwd=folder, text=True, timeout=120)
     first, easy, chance, again, _ = printed.split()
     assert {first, easy} <= {"2c", "7d:3s+4h", "10h"}
     assert (first, 0 < float(chance) < 1) == (again, True)
     compiler = "node node_modules/typescript/bin/tsc --noEmit --strict --allowJs --checkJs"
-    options = "--skipDefaultLibCheck --module nodenext --target es2022 readme.mjs manual.mjs"
-    typed = subprocess.run(f"{compiler} {options}".split(), cwd=folder, capture_output=True)
+    options = "--skipDefaultLibCheck --module nodenext --target es2022"
+    command = f"{compiler} {options} readme.mjs manual.mjs calls.mjs".split()
+    typed = subprocess.run(command, cwd=folder, capture_output=True)
     assert typed.returncode == 0, typed.stdout.decode()

@@ -9,10 +9,12 @@ from shkobba_agents import load_agent
 from shkobba_agents.candidates import join, list_candidates, states_of
 from shkobba_agents.export.samples import sample_views
 from shkobba_agents.features.reading import READING
-from shkobba_agents.features.tensor_cards import legal_actions
+from shkobba_agents.features.tensor_cards import actions_of, cards_of, legal_actions
 from shkobba_agents.features.v0.moves import FEATURE_SET, FEATURES
 from shkobba_agents.features.v0.tensor_moves import move_features
 from shkobba_agents.payoffs import ROUND_ONLY
+from shkobba_env import Rules
+from shkobba_env.encoding.actions import KEEP_ACTION
 from shkobba_env.encoding.observations import observe
 from shkobba_env.formats.positions import read_view
 
@@ -23,7 +25,11 @@ def views():
     played = [sample_views(load_agent(name, seed=0), 2000) for name in ("random", "greedy")]
     crowded = view_with("10d 10h 9s", "1d 1h 1s 1c 2d 2h 2s 2c 3d 3h 3s 4d 4h 5d 5c 6h 7d")
     overtime = view_with("7d", "3s 4h", scores=(13, 13), shkobbas=(2, 5))
-    return join([*played, read_view(crowded), read_view(overtime)])
+    by_two = [
+        view_with("7d", "3s 4h", scores=scores, rules=Rules(win_by=2))
+        for scores in ((9, 10), (10, 11), (14, 13), (3, 10))
+    ]
+    return join([*played, *map(read_view, [crowded, overtime, *by_two])])
 
 
 def test_the_legal_actions_are_the_engines(views):
@@ -31,6 +37,12 @@ def test_the_legal_actions_are_the_engines(views):
     np.testing.assert_array_equal(legal_actions(torch.from_numpy(observations)), masks > 0)
 
 
+def test_each_action_is_found_again_from_its_cards():
+    actions = torch.arange(KEEP_ACTION)
+    assert actions_of(*cards_of(actions)).equal(actions)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("goal", ["match", "round"])
 def test_the_features_are_the_compiled_ones(views, goal):
     views = views.copy()
@@ -42,7 +54,10 @@ def test_the_features_are_the_compiled_ones(views, goal):
     actions = torch.from_numpy(candidates.actions(np.arange(len(candidates.moves))))
     reading = np.random.default_rng(0).lognormal(size=(len(views), *READING)).astype(np.float32)
 
-    twin = move_features(observations, torch.from_numpy(reading[candidates.turns]), actions)
+    win_by = torch.from_numpy(states["rules"]["win_by"][candidates.turns, None])
+    inputs = observations, torch.from_numpy(reading[candidates.turns]), actions, win_by
+    pieces = zip(*(each.split(64) for each in inputs), strict=True)  # These stay in the cache.
+    twin = torch.cat([move_features(*piece, {"win_by": by}) for *piece, by in pieces])
     twin, compiled = (
         twin.numpy().view(FEATURES),
         FEATURE_SET.compute(states, reading, candidates).view(FEATURES),

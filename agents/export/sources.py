@@ -1,0 +1,77 @@
+"""What can be exported: finding the models in an agent, or saying why it has none to give."""
+
+import os
+from typing import TypeAlias
+
+from shkobba_agents.agent import Agent
+from shkobba_agents.export.agent import GraphAgent
+from shkobba_agents.policy import PolicyAgent
+from shkobba_agents.search.solver import Solver, in_last_deal
+from shkobba_agents.specs import AgentSpec, Kind
+from shkobba_agents.wrappers.handicaps import Casual, Forgetful
+from shkobba_agents.wrappers.split import SplitAgent
+from shkobba_env.errors import ShkobbaError
+
+Source: TypeAlias = Agent | AgentSpec | str | os.PathLike[str]
+
+_NO_NETWORK = "it has no network. Name hard, a run folder, a weights file or an .onnx file"
+
+
+def policies_of(source: Source) -> dict[int, PolicyAgent]:
+    """The model's own play with two and with four players. An export adds the solver to that."""
+    if isinstance(source, Agent):
+        agent, name = source, "this agent"
+    elif callable(source):
+        raise ShkobbaError("a module or a function is not yet an agent: give it to policy_agent.")
+    else:
+        spec = AgentSpec.parse(source)
+        name = f'"{spec}"'
+        if spec.kind in (Kind.BASELINE, Kind.PYTHON, Kind.COMMAND):  # Their code is not run.
+            raise ShkobbaError(f"{name} cannot be exported: {_NO_NETWORK}.")
+        agent = spec.load(seed=0)
+        if "solver" in spec.settings and not _has_whole_solver(agent):
+            reason = "bot.mjs always adds the solver, and the graph alone is the network without it"
+            raise ShkobbaError(f'{name} cannot be exported: {reason}. Leave "solver" out.')
+
+    policies = {}
+    for players in (2, 4):
+        part = _without_solver(_for_players(agent, players))
+        if type(part) is not PolicyAgent:
+            raise ShkobbaError(f"{name} cannot be exported: {_why_not(part)}.")
+        policies[players] = part
+    return policies
+
+
+def _for_players(agent: Agent, players: int) -> Agent:
+    """The levels have one network for two players and another for four."""
+    if isinstance(agent, SplitAgent) and not isinstance(agent.special, Solver):
+        return agent.special if players == 4 else agent.usual
+    return agent
+
+
+def _without_solver(agent: Agent) -> Agent:
+    solves = isinstance(agent, SplitAgent) and isinstance(agent.special, Solver)
+    return agent.usual if solves else agent  # type: ignore[attr-defined]
+
+
+def _has_whole_solver(agent: Agent) -> bool:
+    part = _for_players(agent, 4)
+    return isinstance(part, SplitAgent) and part.applies is in_last_deal
+
+
+def _why_not(agent: Agent) -> str:
+    if isinstance(agent, GraphAgent):
+        return "it is an export already. Name hard, a run folder or a weights file"
+    if isinstance(agent, Casual):
+        return (
+            "every export plays the lower levels already. Export hard, or the network with no "
+            'handicap, and ask bot.mjs for level "easy" or "medium"'
+        )
+    if isinstance(agent, Forgetful):
+        return 'an export reads the history that it is sent, so leave "history" out'
+    if isinstance(agent, PolicyAgent):
+        return (
+            "its search needs the compiled engine. Export hard, or the network with no search, "
+            "or serve it with `shkobba bot`"
+        )
+    return _NO_NETWORK

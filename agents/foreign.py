@@ -1,0 +1,23 @@
+"""Agents made from policies that were trained elsewhere."""
+
+from collections.abc import Callable
+from typing import Any
+
+from shkobba_agents.agent import Agent
+from shkobba_agents.models.foreign import FunctionModel
+from shkobba_agents.settings import make_agent
+from shkobba_agents.stored import stored_agent
+
+
+def policy_agent(policy: Callable[..., Any], seed: int | None = None, **settings: Any) -> Agent:
+    """An agent that plays the legal action to which a torch module or a function gives most.
+
+    The policy maps observations `(batch, OBSERVATION_SIZE)` to logits `(batch, NUM_ACTIONS)`, or to
+    a pair of those and values `(batch,)`, in torch or in numpy. If it has a parameter named
+    `history`, it also gets the round's moves, `(batch, 36)`. It runs without gradients, and a
+    module runs in eval mode with the weights that it has at that moment.
+
+    The settings are those of a trained run's spec, such as `solver=True`.
+    """
+    as_text = {key: str(value) for key, value in settings.items() if value is not None}
+    return make_agent(stored_agent, "policy_agent", as_text, seed, FunctionModel(policy))
