@@ -1,15 +1,15 @@
-"""Train sb3-contrib's MaskablePPO against `greedy`: python maskable_ppo.py [STEPS]"""
+"""Train sb3-contrib's MaskablePPO and save ppo.onnx: python maskable_ppo.py [STEPS]"""
 
 import sys
 
 import gymnasium
+import torch
 from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.evaluation import evaluate_policy
-from stable_baselines3.common.monitor import Monitor
 
-from shkobba_agents import load_agent
-
-env = gymnasium.make("shkobba_env:Shkobba-v0", episode="round", opponent=load_agent("greedy"))
+env = gymnasium.make("shkobba_env:Shkobba-v0", episode="round", opponent="greedy", seat="random")
 model = MaskablePPO("MlpPolicy", env, seed=0).learn(int(sys.argv[1]) if sys.argv[1:] else 100_000)
-margin, _ = evaluate_policy(model, Monitor(env), n_eval_episodes=100)
-print(f"{margin:+.2f} points a round against greedy")
+
+actor = torch.nn.Sequential(model.policy.mlp_extractor.policy_net, model.policy.action_net)
+example = torch.zeros(1, *env.observation_space.shape)
+names = {"input_names": ["observation"], "output_names": ["logits"]}
+torch.onnx.export(actor.cpu().eval(), (example,), "ppo.onnx", **names, external_data=False)

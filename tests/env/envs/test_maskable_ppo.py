@@ -1,10 +1,9 @@
-"""sb3-contrib's MaskablePPO on the Gymnasium environment."""
+"""sb3-contrib's MaskablePPO on the Gymnasium environment.
 
-import re
-import runpy
-import sys
+tests/agents/export/test_own_models.py takes the example from training to Node.
+"""
+
 from functools import partial
-from pathlib import Path
 
 import gymnasium
 import pytest
@@ -12,22 +11,6 @@ import pytest
 from shkobba_agents import load_agent
 
 pytestmark = pytest.mark.slow
-
-ROOT = Path(__file__).parents[3]
-EXAMPLE = ROOT / "examples/maskable_ppo.py"
-
-
-def test_the_example_runs(monkeypatch, capsys):
-    monkeypatch.setattr(sys, "argv", [EXAMPLE.name, "1"])
-    runpy.run_path(str(EXAMPLE))
-    margin = re.fullmatch(r"(\S+) points a round against greedy\n", capsys.readouterr().out)[1]
-    assert -5 < float(margin) < 0  # A forfeit would cost 22.
-
-
-def test_the_docs_show_the_example_in_ten_lines():
-    code = EXAMPLE.read_text().split('"""\n\n', 1)[1]
-    assert code in (ROOT / "docs/environments.md").read_text(encoding="utf-8")
-    assert len([line for line in code.splitlines() if line]) <= 10
 
 
 def test_it_trains_in_a_subprocess_vector_without_an_illegal_action():

@@ -1,0 +1,172 @@
+"""Exports of a researcher's own models. Each has passed the export's check against Python."""
+
+import json
+import runpy
+import sys
+from functools import partial
+
+import numpy as np
+import onnx
+import pytest
+import torch
+from command_line import shkobba
+from javascript.figures import ROOT, assert_plays_as, moves_in, plain
+from policies_by_hand import linear, onnx_policy, saved
+
+from shkobba_agents import export_agent, load_agent, policy_agent
+from shkobba_agents.export.conversion import convert_users_code
+from shkobba_agents.models.description import NetworkSpec
+from shkobba_agents.models.onnx_file import Session
+from shkobba_agents.models.weights import WEIGHTS_FILE, build_network, weights_to_bytes
+from shkobba_agents.search.solver import in_last_deal
+from shkobba_env import NUM_ACTIONS, OBSERVATION_SIZE, observe
+from shkobba_env.errors import ShkobbaError
+
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("short_check")]
+
+EXAMPLE = ROOT / "examples/maskable_ppo.py"
+
+
+class Recalling(torch.nn.Module):
+    """It attends over the history, so every move of the round and its place matter."""
+
+    def __init__(self, width=8):
+        super().__init__()
+        self.moves, self.places = (
+            torch.nn.Embedding(NUM_ACTIONS + 1, width),
+            torch.nn.Parameter(torch.randn(36, width)),
+        )
+        self.query, self.drop = torch.nn.Linear(OBSERVATION_SIZE, width), torch.nn.Dropout()
+        self.head = torch.nn.Linear(width, NUM_ACTIONS + 1)
+
+    def forward(self, observation, history):
+        moves, query = self.moves(history) + self.places, self.drop(self.query(observation))
+        attention = (moves @ query[..., None]).softmax(1)
+        outputs = 3 * self.head(query + (attention * moves).sum(1))
+        return outputs[:, 1:], outputs[:, 0]
+
+
+def run_folder(folder, **spec):
+    network = build_network(NetworkSpec(**{"hidden": (8, 8)} | spec))
+    for weights in network.parameters():  # A new network's last layers are nearly zero.
+        weights.data += torch.randn(weights.shape, generator=torch.Generator().manual_seed(0)) / 8
+    network.outcomes[:5, :5] = 1
+    (folder / WEIGHTS_FILE).write_bytes(weights_to_bytes(network))
+    return folder
+
+
+def test_maskable_ppo_is_trained_measured_exported_and_played_in_node(
+    answers, views, tmp_path, monkeypatch
+):
+    import sb3_contrib
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", [EXAMPLE.name, "1"])
+    monkeypatch.setattr(sb3_contrib, "MaskablePPO", partial(sb3_contrib.MaskablePPO, n_steps=128))
+    model = runpy.run_path(str(EXAMPLE))["model"]
+    assert {episode["l"] for episode in model.ep_info_buffer} <= {18, 19}  # None was forfeited.
+
+    observations, masks = observe(views[:100])
+    wanted, _ = model.predict(observations, action_masks=masks > 0, deterministic=True)
+    np.testing.assert_array_equal(load_agent("ppo.onnx").act(views[:100]), wanted)
+
+    run = shkobba("eval", "ppo.onnx", "greedy", "--rounds", 20, "--workers", 1, "--json")
+    assert run.status == 0, run.err
+    assert json.loads(run.out)["pairings"]
+    assert shkobba("export", "ppo.onnx", "--out", "bot").status == 0
+    moves = moves_in(answers(tmp_path / "bot", plain(views[:150])))
+    assert_plays_as(load_agent("ppo.onnx:solver=true", seed=0), views[:150], moves)
+
+
+def test_the_docs_show_that_example_in_ten_lines():
+    code = EXAMPLE.read_text().split('"""\n\n', 1)[1]
+    assert code in (ROOT / "docs/algorithms.md").read_text(encoding="utf-8")
+    assert len([line for line in code.splitlines() if line]) <= 10
+
+
+def test_a_module_that_reads_the_history_gets_all_of_it_in_node(answers, views, tmp_path):
+    torch.manual_seed(0)
+    module = Recalling()
+    export_agent(policy_agent(module), tmp_path)
+    assert module.training
+    given = answers(tmp_path, plain(views[:150]), level=None)
+    agent = policy_agent(module, seed=0, solver=True)
+    assert_plays_as(agent, views[:150], moves_in(given))
+
+    candidates, _, values = agent.assess(views[:150])
+    gaps = [move["value"] for answer in given for move in answer["moves"]] - values
+    assert np.abs(gaps[~in_last_deal(views[:150])[candidates.turns]]).max() < 1e-3
+
+
+def test_a_function_is_exported_and_without_values_has_a_chance_and_no_lower_level(
+    answers, views, tmp_path
+):
+    layer = torch.nn.Linear(OBSERVATION_SIZE, NUM_ACTIONS)
+    export_agent(policy_agent(lambda observation: layer(observation)), bot := tmp_path / "bot")
+    early = plain(views[~in_last_deal(views)][:1])
+    assessed, easy, medium = answers(bot, early * 3, [None, "easy", "medium"])
+    assert 0 < assessed["chance"] < 1
+    assert {move["value"] for move in assessed["moves"]} == {None}  # JSON's form of NaN.
+    for level, answer in (("easy", easy), ("medium", medium)):
+        reason = f'has no level "{level}": that needs a model that gives each move a value'
+        assert reason in answer["error"]
+        with pytest.raises(ShkobbaError, match=reason):
+            load_agent(f"{bot}:level={level}")
+    assert '{ level: "easy" }' not in (bot / "README.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("form", "opset"),
+    [({"batch": 3, "opset": 11, "kind": np.float64}, 18), ({"opset": 21}, 21)],
+    ids=["old and fixed", "new"],
+)
+def test_an_onnx_file_is_exported_whatever_made_it(form, opset, tmp_path):
+    export_agent(saved(onnx_policy(history=True, **form), tmp_path), tmp_path / "bot")
+    model = onnx.load(tmp_path / "bot/policy.onnx")
+    onnx.checker.check_model(model, full_check=True)
+    assert [(each.domain, each.version) for each in model.opset_import] == [("", opset)]
+    assert f"with opset {opset}." in (tmp_path / "bot/README.md").read_text()
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        {"model": "shkobba_agents.models.card_scorer:CardScorer", "options": {"head": 8}},
+        {"model": f"{__file__}:Recalling", "goal": "match", "players": 4},
+        {"body": f"{ROOT / 'examples/own_network.py'}:Residual", "reader": (8,)},
+    ],
+    ids=["the built-in model", "a model", "a body"],
+)
+def test_a_run_is_exported_by_the_spec_that_training_prints(spec, views, tmp_path):
+    run = f"{run_folder(tmp_path, **spec)}:solver=true,trust=true"
+    export_agent(run, tmp_path / "bot")
+    got, wanted = (load_agent(each, seed=0).assess(views[:99]) for each in (tmp_path / "bot", run))
+    early = ~in_last_deal(views[:99])[got.candidates.turns]
+    np.testing.assert_allclose(got.probabilities[early], wanted.probabilities[early], atol=1e-3)
+    assert np.ptp(got.values[early]) > 0.1
+
+
+class Counting(torch.nn.Module):
+    def forward(self, rows):
+        return rows.view(len(rows), 2, 2).sum(2)
+
+
+def test_code_that_a_trace_would_get_wrong_goes_to_the_other_converter():
+    rows = np.arange(20, dtype=np.float32).reshape(5, 4)
+    model = convert_users_code(Counting(), {"rows": rows}, ["sums"], "it")
+    (sums,) = Session(model, "it").run({"rows": rows}, ["sums"])
+    assert sums.tolist() == [[1, 5], [9, 13], [17, 21], [25, 29], [33, 37]]
+
+
+def branching(observation):
+    """No position of the check takes the first branch, so the check alone would not notice."""
+    return observation.repeat_interleave(3, 1)[:, :NUM_ACTIONS] * (
+        -1 if observation.max() > 1 else 1
+    )
+
+
+@pytest.mark.parametrize("policy", [branching, linear])
+def test_what_cannot_be_converted_says_so_and_writes_nothing(policy, tmp_path):
+    with pytest.raises(ShkobbaError, match=f'convert the policy "{policy.__name__}" to ONNX'):
+        export_agent(policy_agent(policy), tmp_path / "bot")
+    assert not list(tmp_path.iterdir())
