@@ -1,9 +1,15 @@
 # PPO self-play on the environments' own observations, with no hand-made features.
 seed: 0
-steps: 10_000_000
+steps: 5_000_000
 workers: 1
 
 network:
   model: shkobba_agents.models.card_scorer:CardScorer
+  averaging: 0.9
 ppo:
-  learning_rate: 3e-3
+  advantages: playouts
+  minibatches: 16
+  learning_rate: 4e-3
+  value_weight: 0.15
+  entropy: 0.08
+  final_entropy: 0.02

@@ -40,6 +40,8 @@ class Learner:
 
     def outputs(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         """Each candidate's logit and value, `(rows,)`, in train mode and with gradients."""
+        if not self.network.spec.code:  # The built-in layers are the same in both modes.
+            return self.network.outputs(inputs)
         self.network.train()
         try:
             return self.network.outputs(inputs)

@@ -9,6 +9,7 @@ import numpy as np
 from torch import Tensor
 
 from shkobba_agents.agent import Agent
+from shkobba_agents.policy import PolicyAgent
 from shkobba_env.engine.records import Floats, Ints
 from shkobba_train.config.schema import Config, Optimisation
 from shkobba_train.distributed.process_group import ProcessGroup
@@ -66,9 +67,12 @@ class BaseMethod:
 class Method(BaseMethod, ABC):
     """Chooses the learner's moves in self-play, and improves the network from the games."""
 
-    @abstractmethod
     def player(self) -> Agent:
-        """The agent for one update. The learner draws its moves from this one's probabilities."""
+        """The agent for one update, from whose probabilities the learner's moves are drawn.
+
+        By default it is the network's own policy.
+        """
+        return PolicyAgent(self.learner.network.frozen())
 
     @abstractmethod
     def learn(self, rounds: Rounds, progress: float, random: np.random.Generator) -> Figures:

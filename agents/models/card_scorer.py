@@ -16,6 +16,8 @@ from shkobba_env.encoding.actions import ACTION_CARD, ACTION_TAKEN, KEEP_ACTION,
 from shkobba_env.encoding.observations import OBSERVATION_SIZE, OBSERVATION_SLICES
 from shkobba_env.engine.cards import DECK_SIZE, VALUES
 
+HIDDEN = (128, 64)
+
 Width = Annotated[int, Field(ge=1, le=2048)]
 
 _CARDS = np.arange(DECK_SIZE)
@@ -57,7 +59,7 @@ class CardScorer(nn.Module):
     @validate_call
     def __init__(
         self,
-        hidden: Annotated[tuple[Width, ...], Field(min_length=1, max_length=8)] = (128, 64),
+        hidden: Annotated[tuple[Width, ...], Field(min_length=1, max_length=8)] = HIDDEN,
         head: Annotated[int, Field(ge=2, le=512)] = 64,
     ) -> None:
         super().__init__()
@@ -94,8 +96,8 @@ class CardScorer(nn.Module):
 
     def _read(self, observation: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """For each turn: its value, the head's context `(turns, head)`, and the table's sum."""
-        sets = torch.unflatten(observation[:, :_CARD_COLUMNS], 1, (-1, DECK_SIZE))
-        inputs = torch.cat([(sets @ self.kind).flatten(1), observation[:, _CARD_COLUMNS:]], dim=1)
+        kinds = observation[:, :_CARD_COLUMNS].reshape(-1, DECK_SIZE) @ self.kind
+        inputs = torch.cat([kinds.view(-1, _CARD_COLUMNS // 2), observation[:, _CARD_COLUMNS:]], 1)
         summary = self.trunk(inputs) + self.shortcut(inputs)
         table_sum = observation[:, OBSERVATION_SLICES["table"]] @ self.value
         return summary[:, 0], summary[:, 1:], table_sum

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 _ROWS_A_BLOCK = 128
 
 
-def perceptron(inputs: int, hidden: tuple[int, ...], outputs: int = 2) -> nn.Module:
-    """Its outputs start near zero."""
+def perceptron(inputs: int, hidden: tuple[int, ...], outputs: int = 2) -> nn.Sequential:
+    """A multi-layer perceptron with ReLUs, whose outputs start near zero."""
     sizes = (inputs, *hidden)
     layers: list[nn.Module] = []
     for before, after in pairwise(sizes):

@@ -1,14 +1,16 @@
-"""The benchmark's figures for training, all with the quickstart's config."""
+"""The benchmark's figures for training, which all use shipped configs."""
 
 import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter, sleep
+from typing import Any
 
 import gymnasium
 
@@ -25,9 +27,11 @@ _NEVER = 10**12
 
 @contextmanager
 def _trained(
-    overrides: list[str], is_enough: Callable[[int, dict[str, float]], bool]
+    overrides: list[str],
+    is_enough: Callable[[int, dict[str, float]], bool],
+    config: str = "quickstart",
 ) -> Iterator[Path]:
-    """A passing run folder, trained until its budget is spent or `is_enough` after an update."""
+    """A temporary run folder, trained until its budget is spent or `is_enough` after an update."""
     from shkobba_train import load_config, train
 
     stopping = False
@@ -40,12 +44,12 @@ def _trained(
 
     with TemporaryDirectory() as parent:
         folder = Path(parent) / "run"
-        train(load_config("quickstart", overrides), folder, observer=observe)
+        train(load_config(config, overrides), folder, observer=observe)
         yield folder
 
 
-def _ppo_speed(workers: int, seconds: float) -> Figures:
-    """By the clock, with the logging but no evaluation."""
+def _ppo_speed(workers: int, seconds: float, config: str = "quickstart") -> Figures:
+    """Moves a second by the clock, with the logging but no evaluation."""
     marks: list[tuple[float, int]] = []
 
     def is_enough(steps: int, _: dict[str, float]) -> bool:
@@ -53,9 +57,8 @@ def _ppo_speed(workers: int, seconds: float) -> Figures:
         timed = marks[_WARM_UP_UPDATES - 1 :]
         return bool(timed) and timed[-1][0] - timed[0][0] >= LONGER * seconds
 
-    with _trained(
-        [f"workers={workers}", f"steps={_NEVER}", f"evaluation.every={_NEVER}"], is_enough
-    ):
+    endless = [f"workers={workers}", f"steps={_NEVER}", f"evaluation.every={_NEVER}"]
+    with _trained(endless, is_enough, config):
         (started, first), (ended, last) = marks[_WARM_UP_UPDATES - 1], marks[-1]
     return {"speed": (last - first) / (ended - started)}
 
@@ -68,8 +71,31 @@ def two_workers(seconds: float) -> Figures:
     return _ppo_speed(2, seconds)
 
 
-def maskable_ppo(seconds: float, environments: int = 64) -> Figures:
-    """Its defaults, but for rollouts of 128 steps: one of 2,048 takes minutes.
+def on_observations(seconds: float) -> Figures:
+    return _ppo_speed(1, seconds, "observations")
+
+
+def maskable_ppo_with_our_layers(seconds: float, environments: int = 64) -> Figures:
+    """MaskablePPO with the hidden layers of `observations`, shared by its policy and its critic."""
+    from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+    from torch import Tensor
+
+    from shkobba_agents.models.card_scorer import HIDDEN
+    from shkobba_agents.models.layers import perceptron
+
+    class Trunk(BaseFeaturesExtractor):
+        def __init__(self, space: gymnasium.spaces.Box) -> None:
+            super().__init__(space, HIDDEN[-1])
+            self.layers = perceptron(space.shape[0], HIDDEN)[:-1]  # Without the output layer.
+
+        def forward(self, observations: Tensor) -> Tensor:
+            return self.layers(observations)
+
+    return maskable_ppo(seconds, environments, features_extractor_class=Trunk, net_arch=[])
+
+
+def maskable_ppo(seconds: float, environments: int = 64, **layers: Any) -> Figures:
+    """MaskablePPO with its defaults, but for rollouts of 128 steps: one of 2,048 takes minutes.
 
     The minibatches and epochs are the default ones, so a move costs the same work.
     """
@@ -77,8 +103,9 @@ def maskable_ppo(seconds: float, environments: int = 64) -> Figures:
     from stable_baselines3.common.vec_env import DummyVecEnv
 
     vector = DummyVecEnv([lambda: gymnasium.make("shkobba_env:Shkobba-v0")] * environments)
-    MaskablePPO("MlpPolicy", vector, n_steps=2, seed=0, device="cpu").learn(1)  # To warm up.
-    model = MaskablePPO("MlpPolicy", vector, n_steps=128, seed=0, device="cpu")
+    build = partial(MaskablePPO, "MlpPolicy", vector, policy_kwargs=layers, seed=0, device="cpu")
+    build(n_steps=2).learn(1)  # To warm up.
+    model = build(n_steps=128)
 
     moves_before, started = sum(vector.get_attr("moves_played")), perf_counter()
     model.learn(1)  # One rollout and its epochs.

@@ -9,61 +9,84 @@ from sample_turns import games_in_play, views_of
 from tiny_runs import final_state, tiny
 
 from shkobba_agents import load_agent
-from shkobba_agents.models.weights import load_network, read_weights
+from shkobba_agents.features import FEATURE_SETS, feature_set
+from shkobba_agents.models.description import OWN_MODELS
+from shkobba_agents.models.weights import load_network, read_weights, weights_to_bytes
+from shkobba_agents.policy import PolicyAgent
 from shkobba_env import Rules, ShkobbaError
 from shkobba_eval.duels import duel
 from shkobba_train import load_config, train
 from shkobba_train.config.exploit import exploit_config
 from shkobba_train.dealing import deal_rounds
 from shkobba_train.distributed.process_group import ProcessGroup
-from shkobba_train.profiling import measure
 from shkobba_train.reader_loss import reading_loss
 from shkobba_train.starting import first_network
 from shkobba_train.trainer import Trainer
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-BRIEF = {"steps": 100_000, "play.rounds": 128, "ppo.minibatches": 8, "evaluation.every": 10**9}
-SEARCH = {"method": "search", "steps": 40_000, "search.batch": 256, "search.batches": 32}
+QUICK = {"learning_rate": 0.02, "final_learning_rate": 0.005}
+BRIEF = {"steps": 16_000, "play.rounds": 64, "ppo.minibatches": 8} | {
+    f"{method}.{key}": value for method in ("ppo", "search") for key, value in QUICK.items()
+}
+SEARCH = {"method": "search", "steps": 9000, "search.batch": 128, "search.batches": 16}
+ON_OBSERVATIONS = {"network.hidden": "null", "network.model": OWN_MODELS[0]}
+BODY = f"{EXAMPLES / 'own_network.py'}:Residual"
 
 
-def against(opponent, spec, players=2, rounds=1000):
-    return duel(load_agent(spec), load_agent(opponent), rules=Rules(players), rounds=rounds)
+def trained(config):
+    """A trainer that has spent its budget, with no run folder and no evaluation."""
+    trainer = Trainer(config, first_network(config), ProcessGroup())
+    while trainer.steps < config.steps:
+        trainer.update()
+    return trainer
+
+
+def margin(config, opponent="random", rounds=600):
+    agent = PolicyAgent(trained(config).learner.average.frozen())
+    return duel(agent, load_agent(opponent), rules=config.rules.build(), rounds=rounds).margin
 
 
 @pytest.mark.parametrize(
     "changes",
     [
         {},
-        pytest.param({"rules.players": 4}, marks=pytest.mark.slow),
-        pytest.param({"ppo.advantages": "playouts", "play.goal": "match"}, marks=pytest.mark.slow),
-        pytest.param(SEARCH | {"search.buffer": 10_000}, marks=pytest.mark.slow),
+        {"rules.players": 4},
+        {"ppo.advantages": "playouts", "play.goal": "match"},
+        SEARCH | {"search.buffer": 3000},
+        ON_OBSERVATIONS | {"ppo.learning_rate": 0.005},
+        ON_OBSERVATIONS | SEARCH | {"search.buffer": 3000, "search.learning_rate": 0.005},
+        {"network.body": BODY, "network.hidden": "[16, 16]"},
+        {"method": f"{EXAMPLES / 'own_method.py'}:Reinforce", "options.learning_rate": 0.02},
     ],
-    ids=["gae", "four", "playouts", "search"],
+    ids=["gae", "four", "playouts", "search", "model", "model by search", "body", "method"],
 )
-def test_a_few_seconds_of_training_beat_random_clearly(changes, tmp_path):
-    config = tiny(BRIEF | changes)
-    train(config, tmp_path)
-    assert against("random", tmp_path, config.rules.players).margin.low > 1.3
+def test_a_second_of_training_beats_random_clearly(changes):
+    assert margin(tiny(BRIEF | changes)).low > 1.3
 
 
 @pytest.mark.slow
-def test_a_best_response_to_greedy_wins_more_than_self_play_does(tmp_path):
-    budget = ["steps=8e5", "network.hidden=[32, 32]", "play.rounds=256", "evaluation.every=1e9"]
-    train(exploit_config("greedy", Rules(), budget), tmp_path / "response")
-    train(load_config("quickstart", budget), tmp_path / "self-play")
-    response, self_play = (
-        against("greedy", tmp_path / name, rounds=20_000) for name in ("response", "self-play")
-    )
-    assert response.margin.mean > self_play.margin.high
+def test_a_best_response_wins_more_than_self_play_does(tmp_path):
+    """The opponent plays for the lowest gain, so a table may be left open for a later shkobba."""
+    spendthrift = first_network(tiny({"network.hidden": "[1]"}))
+    for parameter in spendthrift.parameters():
+        parameter.data.zero_()
+    spendthrift.body[0].weight.data[0, feature_set(0).index("move")] = 1
+    spendthrift.body[0].bias.data[0], spendthrift.body[2].weight.data[0, 0] = 10, -1
+    (opponent := tmp_path / "spendthrift.safetensors").write_bytes(weights_to_bytes(spendthrift))
+
+    budget = [f"{key}={value}" for key, value in (BRIEF | {"steps": 50_000}).items()]
+    budget.append("network.hidden=[32]")
+    response = margin(exploit_config(str(opponent), Rules(), budget), opponent, rounds=2000)
+    self_play = margin(load_config("quickstart", budget), opponent, rounds=2000)
+    assert response.low > self_play.high
 
 
-@pytest.mark.parametrize("players", [2, pytest.param(4, marks=pytest.mark.slow)])
-def test_a_reader_learns_to_guess_the_other_hands_better(players, tmp_path):
+@pytest.mark.parametrize("players", [2, 4])
+def test_a_reader_learns_to_guess_the_other_hands_better(players):
     changes = {"network.reader": "[32]", "rules.players": players, "ppo.learning_rate": 0.005}
-    config = tiny(BRIEF | changes | {"league.share": 1, "league.opponents": "greedy"})
-    train(config, tmp_path)
-    trainer = Trainer(config, load_network(tmp_path), ProcessGroup())
-    random = np.random.default_rng(123)
+    league = {"league.share": 1, "league.opponents": "greedy", "steps": 35_000 * players}
+    config, random = tiny(BRIEF | changes | league), np.random.default_rng(123)
+    trainer = trained(config)
     fresh = trainer.play(deal_rounds(config, 300, random), random).experience
     turns = np.arange(len(fresh.games))
     with_reader = reading_loss(trainer.learner, fresh, turns)
@@ -71,9 +94,21 @@ def test_a_reader_learns_to_guess_the_other_hands_better(players, tmp_path):
     assert with_reader < reading_loss(trainer.learner, fresh, turns) - 0.01
 
 
+def test_a_run_from_older_weights_keeps_their_version_of_the_features(tmp_path, monkeypatch):
+    old = tmp_path / "old.safetensors"
+    old.write_bytes(weights_to_bytes(first_network(tiny({"network.reader": "[4]"}))))
+    monkeypatch.setitem(FEATURE_SETS, 1, "a_version_that_must_not_be_used:FEATURE_SET")
+    monkeypatch.setattr("shkobba_agents.features.FEATURES_VERSION", 1)
+    for method in ("ppo", "search"):
+        config = tiny({"init": old, "method": method, "steps": 1})
+        assert trained(config).learner.average.spec.features == 0
+    with pytest.raises(ImportError):
+        first_network(tiny())
+
+
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])
 def test_weights_are_float32_whatever_the_precision_of_training(precision, tmp_path):
-    train(tiny({"precision": precision, "play.rounds": 64}), tmp_path)
+    train(tiny({"precision": precision, "steps": 1}), tmp_path)
     _, tensors = read_weights(tmp_path / "weights.safetensors")
     assert {tensor.dtype for tensor in tensors.values()} == {torch.float32}
 
@@ -93,7 +128,7 @@ def test_the_published_weights_are_the_running_average(tmp_path):
 
 
 def test_search_training_goes_on_from_a_ppo_run(tmp_path):
-    train(tiny(), tmp_path / "ppo")
+    train(tiny({"steps": 1}), tmp_path / "ppo")
     config = tiny({"method": "search", "init": tmp_path / "ppo", "steps": 1})
     earlier = load_network(tmp_path / "ppo").state_dict()
     torch.testing.assert_close(first_network(config).state_dict(), earlier)
@@ -101,7 +136,7 @@ def test_search_training_goes_on_from_a_ppo_run(tmp_path):
 
 
 def test_two_player_weights_start_a_four_player_run_as_they_are(tmp_path):
-    train(tiny(), tmp_path / "two")
+    train(tiny({"steps": 1}), tmp_path / "two")
     still = {"ppo.learning_rate": 1e-30, "steps": 1}
     train(tiny({"rules.players": 4, "init": tmp_path / "two"} | still), tmp_path / "four")
     views = views_of(games_in_play(Rules(4), 30))
@@ -115,22 +150,18 @@ def test_init_of_another_shape_is_refused_before_a_folder_is_made(tmp_path):
     assert not (tmp_path / "run").exists()
 
 
-def test_a_researchers_network_trains_and_loads_only_when_trusted(tmp_path):
-    body = f"{EXAMPLES / 'own_network.py'}:Residual"
-    train(tiny(BRIEF | {"network.body": body, "network.hidden": "[16, 16]"}), tmp_path)
+def test_a_researchers_body_loads_only_when_trusted(tmp_path):
+    train(tiny({"network.body": BODY, "steps": 1}), tmp_path)
     with pytest.raises(ShkobbaError, match="trust=true"):
         load_agent(tmp_path)
     with pytest.raises(ShkobbaError, match="would run that code"):
         first_network(tiny({"init": tmp_path}))
-    assert against("random", f"{tmp_path}:trust=true").margin.low > 1.3
+    assert len(load_agent(f"{tmp_path}:trust=true").act(views_of(games_in_play(Rules(), 3)))) == 3
 
 
-def test_a_researchers_reward_decides_what_is_learnt(tmp_path):
-    train(
-        tiny(BRIEF | {"steps": 200_000, "play.reward": f"{EXAMPLES / 'own_reward.py'}:misere"}),
-        tmp_path,
-    )
-    assert against("random", tmp_path).margin.high < -1
+def test_a_researchers_reward_decides_what_is_learnt():
+    misere = {"play.reward": f"{EXAMPLES / 'own_reward.py'}:misere", "steps": 40_000}
+    assert margin(tiny(BRIEF | misere)).high < -1
 
 
 @pytest.mark.parametrize(
@@ -138,7 +169,10 @@ def test_a_researchers_reward_decides_what_is_learnt(tmp_path):
     [
         ({"play.reward": "no_such_module:f"}, "cannot import the reward"),
         ({"network.body": "no_such_file.py:Net"}, "cannot import the network body"),
-        ({"network.body": "torch.nn:Identity"}, r"the shape \(3, 2\)"),
+        (
+            {"network.body": f"{Path(__file__).with_name('own_models.py')}:headless_body"},
+            r"the shape \(3, 2\)",
+        ),
         ({"play.reward": "builtins:len"}, r"must return an array of shape \(16, 2\)"),
         ({"league.opponents": "countr"}, '"league.opponents".*Did you mean "counter"'),
     ],
@@ -153,11 +187,3 @@ def test_a_bot_that_reads_plain_views_can_be_in_the_league(tmp_path):
     league = {"league.share": 1, "league.opponents": bot, "league.in_playouts": True}
     play = {"ppo.advantages": "playouts", "play.goal": "match", "play.targets": "[11, 21]"}
     assert train(tiny(league | play | {"steps": 1000}), tmp_path).steps >= 1000
-
-
-@pytest.mark.slow
-def test_the_profile_finds_every_part():
-    figures = measure(tiny({"play.rounds": 256}))
-    for part in ("features", "matrix products", "optimiser", "other tensor operations"):
-        assert figures[f"{part}, %"] > 0
-    assert figures["products, GFLOPS"] > 0

@@ -5,12 +5,10 @@ from math import ceil
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from shkobba_agents.candidates import list_candidates
 from shkobba_env.engine.records import Ints
-from shkobba_env.errors import ShkobbaError
 from shkobba_train.config.schema import Config
 from shkobba_train.distributed.process_group import ProcessGroup
 from shkobba_train.learner import Learner
@@ -134,15 +132,3 @@ class Imitation(OfflineMethod):
             "held_out/policy_loss": totals["policy_loss"] / choices,
             "held_out/value_loss": totals["value_loss"] / max(1, totals["finished"]),
         }
-
-    def state_dict(self) -> dict[str, Tensor]:
-        return {"digests": torch.tensor(list(map(list, self._records.digests)), dtype=torch.uint8)}
-
-    def load_state_dict(self, state: dict[str, Tensor]) -> None:
-        files = self.config.imitation.records
-        for file, now, then in zip(files, self._records.digests, state["digests"], strict=True):
-            if now != bytes(then.tolist()):
-                raise ShkobbaError(
-                    f"cannot resume: {file} has changed since the run began. "
-                    "To learn from it as it is now, start a new run with this one as init."
-                )

@@ -1,6 +1,6 @@
 """The turns of game records as examples to learn from, read a part at a time."""
 
-import hashlib
+import os
 from array import array
 from collections.abc import Iterator
 from functools import lru_cache
@@ -50,8 +50,8 @@ class RecordedTurns:
     to learn from, and `sizes` has each game's count of such turns.
     """
 
-    def __init__(self, settings: ImitationConfig, seats: int, digests: tuple[bytes, ...]) -> None:
-        self._settings, self.digests = settings, digests
+    def __init__(self, settings: ImitationConfig, seats: int) -> None:
+        self._settings = settings
         self.outcomes = np.zeros(OUTCOMES, dtype=np.float32)
         sizes, openings, names = array("q"), array("q"), set[str]()
         for path, line, text in self._lines():
@@ -121,20 +121,23 @@ def recorded_turns(settings: ImitationConfig, seats: int) -> RecordedTurns:
     """The turns that a config names. Files that were checked just before are not checked again."""
     if not settings.records:
         raise ShkobbaError('method: imitation needs "imitation.records", a list of record files.')
-    digests = []
+    stamps = []
     for path in _paths(settings):
         if str(path) == "-" or (path.exists() and not path.is_file()):
             raise ShkobbaError(f'"imitation.records" takes files, which {path} is not.')
-        with attempt(f"read {path}"), path.open("rb") as file:
-            digests.append(hashlib.file_digest(file, "sha256").digest())
-    return _checked(settings, seats, tuple(digests))
+        with attempt(f"read {path}"):
+            status = path.stat()
+        stamps.append((path.resolve(), status.st_size, status.st_mtime_ns))
+    return _checked(settings, seats, tuple(stamps))
 
 
-_checked = lru_cache(maxsize=1)(RecordedTurns)
+@lru_cache(maxsize=1)
+def _checked(settings: ImitationConfig, seats: int, _stamps: object) -> RecordedTurns:
+    return RecordedTurns(settings, seats)
 
 
 def _paths(settings: ImitationConfig) -> list[Path]:
-    return [Path(name).expanduser() for name in settings.records]
+    return [Path(os.path.expanduser(name)) for name in settings.records]  # noqa: PTH111
 
 
 def _check_players(wanted: tuple[str, ...], found: set[str]) -> None:

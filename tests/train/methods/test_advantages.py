@@ -15,13 +15,65 @@ from shkobba_train.distributed.process_group import ProcessGroup
 from shkobba_train.learner import Learner
 from shkobba_train.methods.advantages import (
     UNLIKELY_SHARE,
+    Targets,
     estimate_by_gae,
+    link_deals,
+    use_all_moves,
     value_by_playouts,
     worth_playing_out,
 )
 from shkobba_train.selfplay import Experience, Seating, play_rounds
 
 NETWORK = Network(NetworkSpec(hidden=(8,), players=4))
+
+
+def experience_of(turns):
+    """From each turn's game, seat, probabilities, values and the number of the move played."""
+    games, seats, probabilities, values, played = zip(*turns, strict=True)
+    states = np.zeros(len(turns), dtype=STATE)
+    states["turn"] = seats
+    starts = starts_of(np.array([len(each) for each in values]))
+    return Experience(
+        games=np.array(games),
+        states=states,
+        seen=states,
+        solved=np.zeros(len(turns), dtype=bool),
+        chosen=starts[:-1] + played,
+        candidates=Candidates(starts, np.zeros(starts[-1], dtype=np.int64)),
+        probabilities=np.concatenate(probabilities, dtype=np.float32),
+        values=np.concatenate(values, dtype=np.float32),
+    )
+
+
+@pytest.mark.parametrize(("critic", "weights"), [("moves", [0.5, 0.5]), ("turns", [0, 1])])
+def test_with_a_value_for_every_move_each_is_measured_against_the_policys_mean(critic, weights):
+    # The solver was sure of the first turn's second move, and the network was not.
+    experience = experience_of([(0, 0, [0.0, 1.0], [0, 0], 1), (0, 1, [0.5, 0.5], [0, 0], 0)])
+    targets = Targets(*np.full((4, 4), 9, dtype=np.float32))
+    values, policy = np.float32([-2, 2, 7, 7]), np.float32([0.75, 0.25, 0.5, 0.5])
+    use_all_moves(targets, experience, np.array([True, False]), values, policy, critic)
+    assert targets.advantages.tolist() == [-1, 3, 9, 9]
+    assert targets.policy_weights.tolist() == [0.75, 0.25, 9, 9]
+    assert targets.returns.tolist() == [-2, 2, 9, 9]
+    assert targets.value_weights.tolist() == [*weights, 9, 9]
+
+
+def test_a_deals_last_move_is_worth_what_the_next_deals_likeliest_move_is():
+    turns = [
+        (0, 1, [0.5, 0.5], [1, 2], 1),  # It ends a deal, and the other side moves next.
+        (1, 1, [1.0], [3], 0),  # Likewise, but the next turn that is kept is the partner's.
+        (2, 1, [1.0], [4], 0),  # No turn follows it.
+        (3, 1, [1.0], [5], 0),  # The round's last move, whose value is exact.
+        (0, 0, [0.9, 0.1], [6, 7], 1),
+        (1, 3, [1.0], [8], 0),
+    ]
+    experience = experience_of(turns)
+    experience.states["in_hands"] = [1, 1, 1, 1, 6, 6]
+    experience.states["deck_size"] = [6, 6, 6, 0, 0, 0]
+    targets = Targets(*np.full((4, 8), 0.5, dtype=np.float32))
+    link_deals(targets, experience, np.ones(6, dtype=bool), experience.values)
+    assert targets.value_weights.tolist() == [0, 1, 1, 0, 0.5, 0.5, 0.5, 0.5]
+    assert targets.returns.tolist() == [0.5, -6, 8, 0.5, 0.5, 0.5, 0.5, 0.5]
 
 
 def test_advantages_match_a_case_worked_out_on_paper():
@@ -34,20 +86,7 @@ def test_advantages_match_a_case_worked_out_on_paper():
         (0, 0, [0.5, 0.5], [1.0, 3.0], 0),
         (0, 0, [0.5, 0.5], [1.0, 1.0], 1),
     ]
-    games, seats, probabilities, values, played = zip(*turns, strict=True)
-    states = np.zeros(len(turns), dtype=STATE)
-    states["turn"] = seats
-    starts = starts_of(np.array([len(each) for each in values]))
-    experience = Experience(
-        games=np.array(games),
-        states=states,
-        seen=states,
-        solved=np.zeros(len(turns), dtype=bool),
-        chosen=starts[:-1] + played,
-        candidates=Candidates(starts, np.zeros(starts[-1], dtype=np.int64)),
-        probabilities=np.concatenate(probabilities, dtype=np.float32),
-        values=np.concatenate(values, dtype=np.float32),
-    )
+    experience = experience_of(turns)
     targets = estimate_by_gae(experience, np.float32([[3, -3], [-1, 1]]), gae_lambda=0.5)
 
     # Seat 0 of game 0 expects 1, 2 and 1, and gets 3: its errors are +1, -1 and +2. With λ = ½, its
