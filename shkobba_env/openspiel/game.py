@@ -1,0 +1,184 @@
+"""One round as an OpenSpiel game: forty chance nodes shuffle the deck, and the engine plays it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from random import Random
+from typing import Any
+
+import numpy as np
+import pyspiel
+
+from shkobba_env.encoding.actions import NO_MOVE, NUM_ACTIONS, action_name, action_of, move_for
+from shkobba_env.engine.cards import DECK_SIZE, NO_CARD
+from shkobba_env.engine.matches import new_games, play_in_round
+from shkobba_env.engine.moves import KEEP
+from shkobba_env.engine.records import GAME, MAX_POINTS, ROUND_MOVES, UNKNOWN, GameRecord
+from shkobba_env.errors import IllegalMoveError, ShkobbaError
+from shkobba_env.formats.legality import exact_moves, why_not_action
+from shkobba_env.formats.notation import CARD_TEXTS
+from shkobba_env.formats.positions import position_to_dict, view_of
+from shkobba_env.game import Game
+from shkobba_env.inputs import whole_number
+from shkobba_env.openspiel.observer import Observer, described
+from shkobba_env.openspiel.shuffles import actions_behind, shuffle_behind
+from shkobba_env.rules import Rules
+from shkobba_env.sampled_games import sample_games
+
+_CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
+
+GAME_TYPE = pyspiel.GameType(
+    short_name="python_shkobba",
+    long_name="Python Shkobba",
+    dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+    chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+    information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
+    utility=pyspiel.GameType.Utility.ZERO_SUM,
+    reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+    max_num_players=4,
+    min_num_players=2,
+    provides_information_state_string=True,
+    provides_information_state_tensor=True,
+    provides_observation_string=True,
+    provides_observation_tensor=True,
+    parameter_specification=dict(vars(Rules())),
+)
+
+
+class ShkobbaGame(pyspiel.Game):  # type: ignore[misc]
+    """The game's parameters are the fields of `Rules`, and a return is the round's margin."""
+
+    def __init__(self, params: Mapping[str, Any] | None = None) -> None:
+        rules = Rules.from_dict(params or {})
+        info = pyspiel.GameInfo(
+            num_distinct_actions=NUM_ACTIONS,
+            max_chance_outcomes=DECK_SIZE,
+            num_players=rules.players,
+            min_utility=-MAX_POINTS,
+            max_utility=MAX_POINTS,
+            utility_sum=0,
+            # For a game in Python, OpenSpiel also bounds the chance nodes by this number.
+            max_game_length=max(DECK_SIZE, 1 + ROUND_MOVES),
+        )
+        super().__init__(GAME_TYPE, info, dict(params or {}))
+        # Nothing may be dealt before chance has shuffled, so even a round with no cut waits at one.
+        games = new_games(replace(rules, cut=True), np.zeros(1, dtype=np.uint64))
+        games["state"]["rules"]["cut"] = rules.cut
+        self._opening = games.tobytes()
+
+    def new_initial_state(self) -> "ShkobbaState":
+        return ShkobbaState(self, self._opening)
+
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Observer:
+        return Observer(iig_obs_type, params)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """OpenSpiel's own way of copying a game in Python loses its attributes."""
+        return type(self), (self.get_parameters(),)
+
+
+class ShkobbaState(pyspiel.State):  # type: ignore[misc]
+    """A GAME record, kept as bytes because OpenSpiel clones a state by copying its attributes."""
+
+    def __init__(self, game: ShkobbaGame, record: bytes, *, from_view: bool = False) -> None:
+        super().__init__(game)
+        self._bytes = bytearray(record)
+        self._from_view = from_view
+        self._unshuffled = b"" if from_view else bytes(range(DECK_SIZE))
+        self._player = self._next_player(self.record["state"])
+
+    @property
+    def record(self) -> GameRecord:
+        """The round, with every card. It means nothing at a chance node."""
+        return np.frombuffer(self._bytes, GAME)[0]
+
+    def current_player(self) -> int:
+        return self._player
+
+    def is_terminal(self) -> bool:
+        return self._player == _TERMINAL
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        """The cards that can come next in the deck, from its top down."""
+        return [(card, 1 / len(self._unshuffled)) for card in self._unshuffled]
+
+    def returns(self) -> list[float]:
+        game = self.record
+        first, second = game["result"]["points"].tolist() if self.is_terminal() else (0, 0)
+        return [float(first - second), float(second - first)] * (self.num_players() // 2)
+
+    def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "ShkobbaState":
+        """A uniformly random state that this player cannot tell from this one.
+
+        It is drawn from the player's view and one number from the sampler, and from nothing else.
+        """
+        game, chance = self.get_game(), Random(sampler())
+        player = whole_number(player, "a player", 0, self.num_players() - 1)
+        if self._unshuffled:
+            return _after(game, chance.sample(range(DECK_SIZE), self.move_number()))
+        views = view_of(self.record, player)
+        while True:
+            world = sample_games(views, np.array([chance.getrandbits(64)], dtype=np.uint64))[0]
+            if self._from_view:
+                return ShkobbaState(game, world.tobytes(), from_view=True)
+            state = _after(game, [*shuffle_behind(world, chance), *actions_behind(world)])
+            # An action plays the first card that fits it, so a seat that played 5c held no 5h.
+            if np.array_equal(state.record["history"]["moves"], world["history"]["moves"]):
+                return state
+
+    def _legal_actions(self, player: int) -> list[int]:
+        return sorted({action_of(move) for move in exact_moves(self.record["state"])})
+
+    def _apply_action(self, action: int) -> None:
+        game = self.record
+        state = game["state"]
+        if self._unshuffled:
+            self._place(game, action)
+        elif (move := move_for(state, action)) == NO_MOVE:
+            raise IllegalMoveError(why_not_action(state, action))
+        else:
+            play_in_round(game, move)
+        self._player = self._next_player(state)
+
+    def _place(self, game: GameRecord, card: int) -> None:
+        """Make this the deck's next card, and open the round after the last."""
+        if not 0 <= card < DECK_SIZE or card not in self._unshuffled:
+            raise IllegalMoveError(f"chance outcome {card} is not a card that is still to come.")
+        state = game["state"]
+        state["deck"][-len(self._unshuffled)] = card
+        self._unshuffled = self._unshuffled.replace(bytes([card]), b"")
+        if not self._unshuffled:
+            state["cut_card"] = state["deck"][0]
+            if not state["rules"]["cut"]:
+                play_in_round(game, KEEP)
+                state["cut_card"], state["cut_choice"] = NO_CARD, UNKNOWN
+
+    def _next_player(self, state: Any) -> int:
+        if self._unshuffled:
+            return _CHANCE
+        return _TERMINAL if state["round_over"] else int(state["turn"])
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        return CARD_TEXTS[action] if player == _CHANCE else action_name(action)
+
+    def __str__(self) -> str:
+        if self._unshuffled:
+            return " ".join(["shuffling:", *(CARD_TEXTS[card] for card in self.history())])
+        return described(position_to_dict(self.record))
+
+
+def state_from_view(view: Any, seed: int | None = None) -> ShkobbaState:
+    """A state of `python_shkobba` that agrees with a view, for an OpenSpiel bot to move in.
+
+    The unseen cards are placed at random. The state begins there, so its `history()` is empty.
+    """
+    world = Game.from_view(view, seed)
+    if world.winner is not None:
+        raise ShkobbaError(f"nothing is left to play: side {world.winner} has won the match.")
+    return ShkobbaState(ShkobbaGame(vars(world.rules)), world.records.tobytes(), from_view=True)
+
+
+def _after(game: ShkobbaGame, actions: list[int]) -> ShkobbaState:
+    state = game.new_initial_state()
+    for action in actions:
+        state.apply_action(action)
+    return state
