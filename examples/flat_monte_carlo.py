@@ -7,16 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from shkobba_agents import load_agent
 from shkobba_env import BatchEnv, action_of
 
 
 class FlatMonteCarlo:
-    def __init__(
-        self, worlds: int = 128, rollouts: str = "greedy", seed: int | None = None
-    ) -> None:
+    def __init__(self, worlds: int = 256, seed: int | None = None) -> None:
         self.worlds = worlds
-        self.rollouts = load_agent(rollouts, seed=seed)
         self.generator = np.random.default_rng(seed)
 
     def choose(self, view: dict[str, Any]) -> str:
@@ -29,5 +25,5 @@ class FlatMonteCarlo:
         worlds = BatchEnv.from_views([view], worlds=self.worlds, seed=seed, compact=True)
         batch = worlds.copy(np.tile(np.arange(self.worlds), len(actions)))
         batch.step(np.repeat(actions, self.worlds))
-        margins = batch.play_out(self.rollouts)[:, view["seat"] % 2]
+        margins = batch.play_out()[:, view["seat"] % 2]  # at random; or pass any agent
         return moves[actions[margins.reshape(len(actions), self.worlds).mean(axis=1).argmax()]]

@@ -37,9 +37,9 @@ def _sample(views: Records, seeds: Seeds, games: Records) -> None:
     for row in range(len(games)):
         view, game = views[row // len(seeds)], games[row]
         # The stream keeps the worlds of different views from sharing one permutation.
-        start_stream(random, seeds[row % len(seeds)], unseen_by(view.state, np.int64(view.seat)))  # type: ignore[arg-type]
+        start_stream(random, seeds[row % len(seeds)], unseen_by(view.state, view.seat))
         prepare_world(view, game.state)
-        redeal(view, game.state, np.int64(DECK_SIZE), random)  # type: ignore[arg-type]
+        redeal(view, game.state, DECK_SIZE, random)
         assign(game.history, view.history)
         game.round, game.winner, game.seed = view.round, view.winner, next_bits(random)
         if game.state.cut_card == NO_CARD:

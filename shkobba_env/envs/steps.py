@@ -1,7 +1,8 @@
 """One step of a batch, in its usual form and its compact one: what it returns, and its kernels.
 
-Listing a turn's moves is much of a step's cost. So each game keeps its first few legal moves for
-the next step, as *offers*: a move with its action in the bits above, so that offers sort by action.
+Listing a turn's moves is much of a step's cost, so each game keeps its first few legal actions and
+their moves for the next step. No game may change until all the actions are checked, which one
+thread does. So that check is kept short: it reads only a game's 16 bytes of kept actions.
 """
 
 from typing import Any, NamedTuple
@@ -25,7 +26,7 @@ from shkobba_env.engine.records import Floats, Ints, Records, State
 from shkobba_env.envs.episodes import Flags, Masks, open_next_episode, payoff, play_in_episode
 from shkobba_env.envs.threads import share_rows
 
-OFFERS, NO_OFFER = 8, -1
+SLOTS, NO_ACTION = 8, -1
 _MOVE_BITS = 48
 _MOVE = (1 << _MOVE_BITS) - 1
 
@@ -59,19 +60,21 @@ class CompactStep(NamedTuple):
 
     def random_actions(self, generator: np.random.Generator) -> Ints:
         """A uniformly random legal action for each game: the one that a `Step` would draw."""
-        sizes = self.legal_starts[1:] - self.legal_starts[:-1]
-        places = (generator.random(len(sizes)) * sizes).astype(np.int64)
-        return self.legal_actions.take(self.legal_starts[:-1] + places)
+        draws = generator.random(len(self.legal_starts) - 1)
+        places = np.empty(len(draws), dtype=np.int64)
+        _pick(self.legal_starts, draws, places)
+        return self.legal_actions.take(places)
 
 
 class Play(NamedTuple):
-    """What the kernels work on. With no `moves`, they only describe the games as they stand."""
+    """What the kernels work on. With no `actions`, they only describe the games as they stand."""
 
     games: Records
     starts: Records
-    moves: Ints
+    actions: Ints  # (games,), all legal
     whole_match: bool
-    offers: Ints  # (games, OFFERS)
+    kept_actions: NDArray[np.int16]  # (games, SLOTS), with NO_ACTION in the spare slots
+    kept_moves: Ints  # (games, SLOTS)
 
 
 def usual_step(play: Play, threads: int) -> Step:
@@ -85,12 +88,19 @@ def usual_step(play: Play, threads: int) -> Step:
 
 def compact_step(play: Play, threads: int, observations: NDArray[np.uint8]) -> CompactStep:
     games = len(play.games)
-    starts, outcome = np.empty(games + 1, dtype=np.int64), _blank_outcome(games)
-    records = np.frombuffer(observations, COMPACT_OBSERVATION)
-    total = sum(share_rows(_step_compactly, games, threads, *play, records, starts[1:], *outcome))
-    actions = np.empty(total + OFFERS, dtype=np.int64)
-    _pack_actions(play.games, play.offers, starts, actions)
-    return CompactStep(observations, actions[:total], starts, *outcome)
+    starts, outcome = np.zeros(games + 1, dtype=np.int64), _blank_outcome(games)
+    records, ends = np.frombuffer(observations, COMPACT_OBSERVATION), starts[1:]
+
+    def step_rows(first: int, stop: int) -> tuple[slice, Ints]:
+        total = _step_compactly(first, stop, *play, records, ends, *outcome)
+        rows, actions = slice(first, stop), np.empty(total + SLOTS, dtype=np.int64)
+        _pack_actions(play.games[rows], play.kept_actions[rows], ends[rows], actions)
+        return rows, actions[:total]
+
+    parts = share_rows(step_rows, games, threads)
+    for rows, _ in parts[1:]:
+        ends[rows] += starts[rows.start]
+    return CompactStep(observations, np.concatenate([part for _, part in parts]), starts, *outcome)
 
 
 def _blank_outcome(games: int) -> tuple[Ints, Floats, Flags]:
@@ -100,17 +110,25 @@ def _blank_outcome(games: int) -> tuple[Ints, Floats, Flags]:
 
 
 @kernel
-def recall_moves(games: Records, offers: Ints, actions: Ints, moves: Ints) -> bool:
-    """Find each action's move, among the offers or else anew, and say whether all are legal."""
+def all_legal(games: Records, kept_actions: NDArray[np.int16], actions: Ints) -> bool:
     for row in range(len(games)):
-        found = NO_OFFER
-        for slot in range(OFFERS):
-            offer = offers[row, slot]
-            found = max(found, offer if offer >> _MOVE_BITS == actions[row] else NO_OFFER)
-        moves[row] = move_for(games[row].state, actions[row]) if found < 0 else found & _MOVE
-        if moves[row] == NO_MOVE:
+        action, is_kept = actions[row], False
+        for slot in range(SLOTS):
+            is_kept |= kept_actions[row, slot] == np.int16(action)
+        if not 0 <= action < NUM_ACTIONS:
+            return False
+        if not is_kept and move_for(games[row].state, action) == NO_MOVE:
             return False
     return True
+
+
+@inlined
+def _recall(state: State, action: int, kept_actions: NDArray[np.int16], kept_moves: Ints) -> int:
+    """The move of a legal action."""
+    move = NO_MOVE
+    for slot in range(SLOTS):
+        move = max(move, kept_moves[slot] | -(kept_actions[slot] != action))
+    return move_for(state, action) if move == NO_MOVE else move
 
 
 @inlined
@@ -130,9 +148,10 @@ def _step(
     stop: int,
     games: Records,
     starts: Records,
-    moves: Ints,
+    actions: Ints,
     whole_match: bool,
-    offers: Ints,
+    kept_actions: NDArray[np.int16],
+    kept_moves: Ints,
     observations: Records,
     masks: Masks,
     seats: Ints,
@@ -144,32 +163,36 @@ def _step(
         game = games[row]
         prefetch(games, row + 2)
         prefetch(observations, row + 2)  # A step returns more than the nearest caches hold.
-        if len(moves):
-            done[row] = _play(game, starts[row], moves[row], whole_match, rewards[row])
+        if len(actions):
+            move = _recall(game.state, actions[row], kept_actions[row], kept_moves[row])
+            done[row] = _play(game, starts[row], move, whole_match, rewards[row])
         seats[row] = game.state.turn
         write_observation(game.state, seats[row], observations[row])
 
         prefetch(masks, row + 2)
         clear(masks[row])
         list_legal(game.state, legal)
-        for slot in range(OFFERS):
-            offers[row, slot] = NO_OFFER
+        for slot in range(SLOTS):
+            kept_actions[row, slot] = NO_ACTION
         for index in range(legal.size):
-            action = action_of(legal.moves[index])
+            action, slot = action_of(legal.moves[index]), index % SLOTS
             masks[row, action] = 1
-            offers[row, index % OFFERS] = action << _MOVE_BITS | legal.moves[index]
+            kept_actions[row, slot], kept_moves[row, slot] = action, legal.moves[index]
 
 
 @inlined
-def _list_offers(state: State, legal: Legal) -> None:
-    """List all of a turn's offers in rising order. The insertion sort has no branch to guess."""
+def _list_by_action(state: State, legal: Legal) -> None:
+    """List the legal moves, each with its action in the bits above, in rising order.
+
+    This form of insertion sort has no branch for the processor to guess.
+    """
     list_legal(state, legal)
     for index in range(legal.size):
-        offer = action_of(legal.moves[index]) << _MOVE_BITS | legal.moves[index]
+        entry = action_of(legal.moves[index]) << _MOVE_BITS | legal.moves[index]
         for place in range(index):
             earlier = legal.moves[place]
-            legal.moves[place], offer = min(earlier, offer), max(earlier, offer)
-        legal.moves[index] = offer
+            legal.moves[place], entry = min(earlier, entry), max(earlier, entry)
+        legal.moves[index] = entry
 
 
 @kernel
@@ -178,9 +201,10 @@ def _step_compactly(
     stop: int,
     games: Records,
     starts: Records,
-    moves: Ints,
+    actions: Ints,
     whole_match: bool,
-    offers: Ints,
+    kept_actions: NDArray[np.int16],
+    kept_moves: Ints,
     observations: Records,
     sizes: Ints,
     seats: Ints,
@@ -193,38 +217,45 @@ def _step_compactly(
         game = games[row]
         prefetch(games, row + 2)
         prefetch(observations, row + 2)
-        if len(moves):
-            done[row] = _play(game, starts[row], moves[row], whole_match, rewards[row])
+        if len(actions):
+            move = _recall(game.state, actions[row], kept_actions[row], kept_moves[row])
+            done[row] = _play(game, starts[row], move, whole_match, rewards[row])
         seats[row] = game.state.turn
         write_compact_observation(game.state, seats[row], observations[row])
 
-        _list_offers(game.state, legal)
-        for slot in range(OFFERS):
-            offers[row, slot] = legal.moves[slot] if slot < legal.size else NO_OFFER
+        _list_by_action(game.state, legal)
+        for slot in range(SLOTS):
+            entry = legal.moves[slot] | -(slot >= legal.size)
+            kept_actions[row, slot], kept_moves[row, slot] = entry >> _MOVE_BITS, entry & _MOVE
         sizes[row] = legal.size
         total += legal.size
     return total
 
 
 @kernel
-def _pack_actions(games: Records, offers: Ints, starts: Ints, actions: Ints) -> None:
-    """Join the games' legal actions, and turn their sizes in `starts[1:]` into running sums.
+def _pack_actions(games: Records, kept: NDArray[np.int16], ends: Ints, actions: Ints) -> None:
+    """Join the games' legal actions, and turn their numbers in `ends` into running sums.
 
     All of a game's slots are copied, and the next game overwrites the spare ones. So `actions`
-    needs OFFERS places to spare.
+    needs SLOTS places to spare.
     """
-    legal = local(LEGAL)
-    starts[0] = end = 0
+    legal, end = local(LEGAL), 0
     for row in range(len(games)):
-        packed, size = actions[end:], starts[row + 1]
-        for slot in range(OFFERS):
-            packed[slot] = offers[row, slot] >> _MOVE_BITS
-        if size > OFFERS:
-            _list_offers(games[row].state, legal)
+        size = ends[row]
+        for slot in range(SLOTS):
+            actions[np.uint64(end + slot)] = kept[row, slot]  # Unsigned, it needs no wrapping.
+        if size > SLOTS:
+            _list_by_action(games[row].state, legal)
             for index in range(size):
-                packed[index] = legal.moves[index] >> _MOVE_BITS
+                actions[end + index] = legal.moves[index] >> _MOVE_BITS
         end += size
-        starts[row + 1] = end
+        ends[row] = end
+
+
+@kernel
+def _pick(starts: Ints, draws: NDArray[np.float64], places: Ints) -> None:
+    for row in range(len(draws)):
+        places[row] = starts[row] + int(draws[row] * (starts[row + 1] - starts[row]))
 
 
 @kernel
@@ -232,5 +263,5 @@ def draw_moves(games: Records, rows: Ints, draws: NDArray[np.float64], moves: In
     """For each of these games, the move of the legal action that a draw from 0 to 1 stands for."""
     legal = local(LEGAL)
     for index in range(len(rows)):
-        _list_offers(games[rows[index]].state, legal)
+        _list_by_action(games[rows[index]].state, legal)
         moves[index] = legal.moves[int(draws[index] * legal.size)] & _MOVE

@@ -13,7 +13,7 @@ Result = TypeVar("Result")
 
 def share_rows(work: Callable[..., Result], rows: int, threads: int, *rest: Any) -> list[Result]:
     """What `work(first, stop, *rest)` returns for each thread's run of rows. This thread is one."""
-    if threads == 1:
+    if (threads := min(threads, rows)) == 1:
         return [work(0, rows, *rest)]
     pool, edges = _pool(os.getpid()), [rows * part // threads for part in range(threads + 1)]
     jobs = [pool.submit(work, *edges[part : part + 2], *rest) for part in range(1, threads)]
