@@ -1,11 +1,12 @@
-"""The benchmark's figures for playing and searching, ours and the peers'."""
+"""The benchmark's figures for the environments, ours and the peers'."""
 
+import multiprocessing
 import random
 import subprocess
 import sys
 import tracemalloc
 from collections.abc import Callable
-from itertools import cycle
+from importlib import import_module
 from statistics import median
 from time import perf_counter
 from typing import Any
@@ -14,12 +15,11 @@ import numpy as np
 import pettingzoo
 
 import shkobba_env
-from shkobba_agents.specs import load_agent
 from shkobba_app.bench.process import Figures
 
 GAMES = 1024
-SIMULATIONS = 1000
-OPENINGS = 16
+GAMES_A_CORE = 16_384
+"""Where two cores are compared. A step must be long beside the waking of a thread."""
 
 _SLICES = 5
 _FIRST_MOVE = """
@@ -45,14 +45,14 @@ def speed_of(work: Callable[[], int], seconds: float) -> Figures:
     return {"speed": median(speeds)}
 
 
-def _random_batch(games: int) -> Callable[[], int]:
-    batch, generator = shkobba_env.BatchEnv(games, seed=0), np.random.default_rng(0)
+def _random_batch(games: int, **settings: Any) -> Callable[[], int]:
+    batch, generator = shkobba_env.BatchEnv(games, seed=0, **settings), np.random.default_rng(0)
     step = batch.reset()
 
     def play_a_round() -> int:
         nonlocal step
         for _ in range(37):
-            step = batch.step(shkobba_env.random_actions(step.action_mask, generator))
+            step = batch.step(step.random_actions(generator))
         return 37 * games
 
     return play_a_round
@@ -60,6 +60,28 @@ def _random_batch(games: int) -> Callable[[], int]:
 
 def batch_env(seconds: float) -> Figures:
     return speed_of(_random_batch(GAMES), seconds)
+
+
+def compact_batch(seconds: float) -> Figures:
+    return speed_of(_random_batch(GAMES, compact=True), seconds)
+
+
+def two_threads(seconds: float) -> Figures:
+    return speed_of(_random_batch(2 * GAMES_A_CORE, compact=True, threads=2), seconds)
+
+
+def two_processes(seconds: float) -> Figures:
+    """What two processes make together, each with half the games of `two_threads`."""
+    context = multiprocessing.get_context("spawn")
+    with context.Manager() as manager, context.Pool(2) as pool:
+        speeds = pool.starmap(_one_of_two, [(seconds, manager.Barrier(2))] * 2, chunksize=1)
+    return {"speed": sum(speeds)}
+
+
+def _one_of_two(seconds: float, both_ready: Any) -> float:
+    work = _random_batch(GAMES_A_CORE, compact=True)
+    both_ready.wait()
+    return speed_of(work, seconds)["speed"]
 
 
 def batch_costs(seconds: float) -> Figures:
@@ -89,6 +111,31 @@ def leduc_poker(seconds: float) -> Figures:
         return moves
 
     return speed_of(play_a_game, seconds)
+
+
+def pgx_leduc_holdem(seconds: float) -> Figures:
+    """A batch on the CPU. One jitted call draws the actions, steps, and restarts finished games."""
+    jax, pgx, tools = map(import_module, ("jax", "pgx", "pgx.experimental"))  # No extra has them.
+    jax.config.update("jax_platforms", "cpu")
+    env = pgx.make("leduc_holdem")
+    step_all = jax.vmap(tools.auto_reset(env.step, env.init))
+
+    def step(state: Any, key: Any) -> tuple[Any, Any]:
+        key, to_act, to_deal = jax.random.split(key, 3)
+        actions = tools.act_randomly(to_act, state.legal_action_mask)
+        return step_all(state, actions, jax.random.split(to_deal, GAMES)), key
+
+    key, jitted = jax.random.PRNGKey(0), jax.jit(step)
+    state = jax.jit(jax.vmap(env.init))(jax.random.split(key, GAMES))
+
+    def play_some_steps() -> int:
+        nonlocal state, key
+        for _ in range(37):
+            state, key = jitted(state, key)
+        jax.block_until_ready(state)
+        return 37 * GAMES
+
+    return speed_of(play_some_steps, seconds)
 
 
 def _aec_speed(env: Any, seconds: float) -> Figures:
@@ -127,40 +174,3 @@ def first_move(_: float) -> Figures:
     if any(imported_torch == "True" for _, imported_torch in runs):
         return {"seconds": None, "note": "the first move imported torch."}
     return {"seconds": median(float(seconds) for seconds, _ in runs)}
-
-
-def ismcts(seconds: float) -> Figures:
-    """From the first card move, since the cut is not searched. Nor is a forced move."""
-    batch = shkobba_env.BatchEnv(OPENINGS, seed=0)
-    batch.reset()
-    masks = batch.step(load_agent("greedy").act(batch.views())).action_mask
-    openings = cycle(batch.views()[masks.sum(axis=1) > 1, None])
-    agent = load_agent(f"ismcts:simulations={SIMULATIONS}", seed=0)
-
-    def search() -> int:
-        agent.act(next(openings))
-        return SIMULATIONS
-
-    return speed_of(search, seconds)
-
-
-def hearts_ismcts(seconds: float) -> Figures:
-    """From the first decision after the deal, with one random rollout a simulation."""
-    import pyspiel
-
-    game, chance = pyspiel.load_game("hearts"), random.Random(0)
-    states: list[Any] = []
-    while len(states) < OPENINGS:
-        state = game.new_initial_state()
-        while state.is_chance_node() or len(state.legal_actions()) == 1:
-            state.apply_action(chance.choice(state.legal_actions()))
-        states.append(state)
-    openings = cycle(states)
-    evaluator = pyspiel.RandomRolloutEvaluator(n_rollouts=1, seed=0)
-    bot = pyspiel.ISMCTSBot(seed=0, evaluator=evaluator, uct_c=2.0, max_simulations=SIMULATIONS)
-
-    def search() -> int:
-        bot.step(next(openings))
-        return SIMULATIONS
-
-    return speed_of(search, seconds)

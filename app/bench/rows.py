@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 _PLAYING, _TRAINING = "shkobba_app.bench.playing", "shkobba_app.bench.training"
 _AGENTS, _TOURNAMENTS = "shkobba_app.bench.agents", "shkobba_app.bench.tournaments"
+_SEARCHING = "shkobba_app.bench.searching"
 
 
 class Figure(NamedTuple):
@@ -28,6 +29,8 @@ class Row(NamedTuple):
     needs: str | None = None  # a module of the `bench` extra
 
 
+_BATCH = Figure("BatchEnv.step", f"{_PLAYING}:batch_env")
+_COMPACT = Figure("BatchEnv.step, compact", f"{_PLAYING}:compact_batch")
 _PPO = Figure("PPO, one worker", f"{_TRAINING}:one_worker")
 
 
@@ -39,10 +42,25 @@ ROWS = (
     Row(
         "batch",
         "moves/s",
-        Figure("BatchEnv.step", f"{_PLAYING}:batch_env"),
+        _BATCH,
         Figure("OpenSpiel's leduc_poker", f"{_PLAYING}:leduc_poker"),
         target=10,
         needs="pyspiel",
+    ),
+    Row("compact", "moves/s", _COMPACT, _BATCH, target=1.6),
+    Row(
+        "pgx",
+        "moves/s",
+        _COMPACT,
+        Figure("Pgx's leduc_holdem", f"{_PLAYING}:pgx_leduc_holdem", optional="pgx"),
+        target=5.9,
+    ),
+    Row(
+        "threads",
+        "moves/s",
+        Figure("BatchEnv.step, two threads", f"{_PLAYING}:two_threads", cores=2),
+        Figure("two processes", f"{_PLAYING}:two_processes", cores=2),
+        target=0.9,
     ),
     *(
         Row(
@@ -74,8 +92,16 @@ ROWS = (
     Row(
         "ismcts",
         "simulations/s",
-        Figure("ISMCTS", f"{_PLAYING}:ismcts"),
-        Figure("OpenSpiel's ISMCTS on hearts", f"{_PLAYING}:hearts_ismcts"),
+        Figure("ISMCTS", f"{_SEARCHING}:ismcts"),
+        Figure("OpenSpiel's ISMCTS on hearts", f"{_SEARCHING}:hearts_ismcts"),
+        target=5,
+        needs="pyspiel",
+    ),
+    Row(
+        "search",
+        "rollouts/s",
+        Figure("Flat Monte Carlo from Python", f"{_SEARCHING}:flat_monte_carlo"),
+        Figure("OpenSpiel's hearts from Python", f"{_SEARCHING}:hearts_rollouts"),
         target=5,
         needs="pyspiel",
     ),
