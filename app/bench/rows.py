@@ -186,6 +186,14 @@ ROWS = (
         needs="sb3_contrib",
     ),
     Row(
+        "observations",
+        "moves/s",
+        Figure("PPO on observations", f"{_TRAINING}:on_observations"),
+        Figure("MaskablePPO with the same layers", f"{_TRAINING}:maskable_ppo_with_our_layers"),
+        target=25,
+        needs="sb3_contrib",
+    ),
+    Row(
         "workers",
         "moves/s",
         Figure("PPO, two workers", f"{_TRAINING}:two_workers", cores=2),

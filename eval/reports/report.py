@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from shkobba_env.errors import ShkobbaError, attempt
-from shkobba_eval.files import prepare_folder, replace_files
+from shkobba_eval.files import prepare_folder, replace_files, users_path
 from shkobba_eval.reports.page import page
 from shkobba_eval.tournament.summary import Summary
 
@@ -26,7 +26,7 @@ _NAMED_ENTRIES = {"_ci95": ("low", "high"), "points": ("a", "b")}
 
 def prepare_report(folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
     """Make sure, before any game is played, that a report can be written and loses nothing."""
-    folder = Path(folder).expanduser()
+    folder = users_path(folder)
     with attempt(f"write a report to {folder}"):
         prepare_folder(folder)
     if not overwrite and (taken := [name for name in _FILES if (folder / name).exists()]):
@@ -38,7 +38,7 @@ def write_report(summary: Summary, folder: str | os.PathLike[str]) -> Path:
 
     They replace an earlier report's. If one can't be written, all of those stay as they were.
     """
-    folder = Path(folder).expanduser()
+    folder = users_path(folder)
     texts = {folder / name: write(summary) for name, write in _FILES.items()}
     with attempt(f"write a report to {folder}"):
         folder.mkdir(parents=True, exist_ok=True)

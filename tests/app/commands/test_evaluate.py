@@ -52,6 +52,12 @@ def test_a_log_gets_the_progress_and_a_path_to_paste(tmp_path):
     assert shlex.split(where) == ["Report:", str(tmp_path / "a b" / "report.html")]
 
 
+def test_a_tilde_before_no_users_name_is_part_of_the_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    evaluate("greedy", "random", "--rounds", 2, "--report", "~typo", "--record", "~typo/games")
+    assert {"report.html", "games"} < {path.name for path in Path("~typo").iterdir()}
+
+
 def test_more_workers_than_the_memory_holds_are_refused_with_the_estimate(monkeypatch):
     monkeypatch.setattr("shkobba_env.machine._machine_memory", lambda: 3e9)
     run = evaluate("greedy", "random", "--rounds", "1e6", "--workers", 500)
