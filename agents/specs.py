@@ -18,6 +18,7 @@ from shkobba_agents.external.user_code import source_files
 from shkobba_agents.paths import MODEL_FILE, SHIPPED_FILES, WEIGHTS_FILE
 from shkobba_agents.settings import make_agent
 from shkobba_env.errors import ShkobbaError
+from shkobba_env.inputs import path_of
 
 # A maker takes `seed`, and its settings as annotated keywords. It is imported only when it is asked
 # for, so that a command pays for no agent that it does not play.
@@ -72,8 +73,8 @@ class AgentSpec:
         name, settings = _split(text, _SETTINGS)
         if (word := name.lower()) in NAMED_AGENTS:
             return cls(Kind.LEVEL if word in LEVELS else Kind.BASELINE, word, settings)
-        if name and os.path.exists(_expanded(name)):  # noqa: PTH110
-            return cls(_kind_of(_expanded(name)), name, settings)
+        if name and os.path.exists(path_of(name)):  # noqa: PTH110
+            return cls(_kind_of(path_of(name)), name, settings)
         raise ShkobbaError(_unknown_agent(name))
 
     @classmethod
@@ -93,7 +94,7 @@ class AgentSpec:
     @property
     def path(self) -> Path:
         """The folder or the file of a spec that names one."""
-        return _expanded(self.name)
+        return path_of(self.name)
 
     def load(self, seed: int | None = None) -> Agent:
         if self.kind is Kind.COMMAND:
@@ -132,7 +133,7 @@ class AgentSpec:
             yield from resolve_name("shkobba_agents.models.onnx_file:data_files")(file)
         elif self.kind is Kind.PYTHON:
             yield from source_files(self.name)
-            yield from map(_expanded, self.settings.values())
+            yield from map(path_of, self.settings.values())
         elif self.kind is Kind.COMMAND:
             with suppress(ValueError):
                 yield from map(Path, split_command(self.name))
@@ -144,11 +145,6 @@ def load_agent(spec: str | os.PathLike[str], seed: int | None = None) -> Agent:
     >>> agent = load_agent("ismcts:simulations=1000", seed=0)
     """
     return AgentSpec.parse(spec).load(seed)
-
-
-def _expanded(name: str) -> Path:
-    """`Path.expanduser` would expand `./~` too, and raise for a user who does not exist."""
-    return Path(os.path.expanduser(name))  # noqa: PTH111
 
 
 def _kind_of(path: Path) -> Kind:

@@ -1,10 +1,12 @@
-"""Checks of the plain values that users give: numbers, choices, seeds and actions."""
+"""Checks of the plain values that users give: numbers, paths, choices, seeds and actions."""
 
+import os
 import re
 from collections.abc import Sequence
 from decimal import Decimal, InvalidOperation
 from numbers import Integral
 from operator import index
+from pathlib import Path
 from reprlib import repr as brief
 from typing import Any
 
@@ -38,6 +40,11 @@ def parse_count(value: Any) -> Any:
         return value
     whole = number.is_finite() and number.adjusted() < 30 and number == number.to_integral_value()
     return int(number) if whole else value
+
+
+def path_of(name: str | os.PathLike[str]) -> Path:
+    """A path with its `~` expanded. `Path.expanduser` raises for a user who does not exist."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
 
 
 def whole_number(value: Any, name: str, least: int, most: int) -> int:

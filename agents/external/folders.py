@@ -9,8 +9,10 @@ another process can unpickle such a file's classes.
 import builtins
 import importlib
 import os
+import site
 import sys
-from collections.abc import Sequence
+import sysconfig
+from collections.abc import Iterator, Sequence
 from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec, spec_from_file_location
@@ -19,6 +21,9 @@ from types import ModuleType
 from typing import Any
 
 __path__: list[str] = []  # This makes the module a package.
+
+LIBRARIES = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+"""The folders of the standard library and of installed packages."""
 
 
 def import_file(path: Path) -> ModuleType:
@@ -45,10 +50,9 @@ class _Places:
     def __init__(self, folder: Path) -> None:
         self._folder = str(folder)
 
-    def __iter__(self) -> Any:
-        inside = (str(each) for each in sys.path if str(each).startswith(self._folder + os.sep))
-        libraries = (sys.prefix + os.sep, sys.base_prefix + os.sep)
-        yield from (self._folder, *(each for each in inside if not each.startswith(libraries)))
+    def __iter__(self) -> Iterator[str]:
+        inside = (each for each in map(str, sys.path) if each.startswith(self._folder + os.sep))
+        yield from (self._folder, *(each for each in inside if not each.startswith(LIBRARIES)))
 
 
 class _Folder:

@@ -10,8 +10,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from shkobba_agents.external.folders import import_file
+from shkobba_agents.external.folders import LIBRARIES, import_file
 from shkobba_env.errors import ShkobbaError
+from shkobba_env.inputs import path_of
 
 _MOVED = {"shkobba_agents.layers": "shkobba_agents.models.layers"}
 """Modules that stored weights and configs may name, and where they are now."""
@@ -38,18 +39,23 @@ def imported(import_path: str, what: str) -> Any:
 
 
 def source_files(import_path: str) -> list[Path]:
-    """The file that an import path names, and those beside it that it imports. None is run."""
+    """The file that an import path names, and those beside it that it imports. None is run.
+
+    An installed library's imports are not followed, and Shkobba's own files are never listed.
+    """
     module = import_path.rpartition(":")[0].strip()
     if module.endswith(".py"):
-        files = [Path(module).expanduser()]
+        files = [path_of(module)]
         folder = files[0].parent
     else:
         found = PathFinder.find_spec(module.partition(".")[0], [*sys.path, str(Path.cwd())])
-        if found is None:
+        if found is None or module.startswith("shkobba_"):
             return []
         folder = Path(next(iter(found.submodule_search_locations or [found.origin or ""]))).parent
         folder = Path() if folder == Path.cwd() else folder
         files = _files_of(module, folder)
+        if str(folder).startswith(LIBRARIES):
+            return files
     for file in files:  # The list grows as it is read.
         for base, name in _imports_in(file, folder):
             files += [each for each in _files_of(name, base) if each not in files]
@@ -57,7 +63,7 @@ def source_files(import_path: str) -> list[Path]:
 
 
 def _from_file(name: str) -> ModuleType:
-    path = Path(name).expanduser().resolve()
+    path = path_of(name).resolve()
     if not path.is_file():
         raise FileNotFoundError(f"No such file: {path}")
     if (folder := str(path.parent)) not in sys.path:

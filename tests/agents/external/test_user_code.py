@@ -115,6 +115,10 @@ def test_a_bots_files_are_its_own_and_the_neighbours_that_it_imports(write):
     assert [file.as_posix() for file in files] == wanted
 
 
+def test_an_installed_librarys_imports_are_not_followed():
+    assert [file.name for file in AgentSpec.parse("py:json:Bot").files()] == ["__init__.py"]
+
+
 def test_settings_go_to_the_constructor_with_their_types(write):
     write(
         "bot.py",
