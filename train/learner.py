@@ -10,7 +10,8 @@ from safetensors.torch import load, save
 from torch import Tensor
 
 from shkobba_agents.candidates import Candidates
-from shkobba_agents.models.trainable import Inputs, Trainable
+from shkobba_agents.models.inputs import Inputs
+from shkobba_agents.models.trainable import Trainable
 from shkobba_agents.models.weights import with_prefix
 from shkobba_env.engine.records import Floats
 from shkobba_env.errors import ShkobbaError

@@ -14,8 +14,9 @@ from torch import Tensor, nn
 from shkobba_agents.candidates import Candidates
 from shkobba_agents.external.user_code import imported
 from shkobba_agents.models.description import NetworkSpec
+from shkobba_agents.models.inputs import Inputs
 from shkobba_agents.models.observations import observe_turns
-from shkobba_agents.models.trainable import Inputs, Trainable, seeded
+from shkobba_agents.models.trainable import Trainable, seeded
 from shkobba_env.encoding.actions import NUM_ACTIONS
 from shkobba_env.encoding.histories import encode_histories
 from shkobba_env.engine.records import Floats, Records

@@ -12,9 +12,10 @@ from shkobba_agents.features import feature_set
 from shkobba_agents.features.reading import MOST_LOG_FACTOR, READING, read_hands
 from shkobba_agents.models.description import NetworkSpec as NetworkSpec
 from shkobba_agents.models.frozen import FrozenNetwork
+from shkobba_agents.models.inputs import Inputs, KeptInputs
 from shkobba_agents.models.layers import in_bfloat16, perceptron
 from shkobba_agents.models.model import Model
-from shkobba_agents.models.trainable import Inputs, Trainable, seeded
+from shkobba_agents.models.trainable import Trainable, seeded
 from shkobba_env.encoding.observations import OBSERVATION_SIZE, OBSERVATION_SLICES
 from shkobba_env.engine.records import Floats, Records
 
@@ -80,7 +81,7 @@ class Network(Trainable):
             logits[rows], values[rows] = (score.cpu().numpy() for score in scores)
         return logits, values
 
-    def frozen(self, kept: list[Inputs] | None = None) -> Model:
+    def frozen(self, kept: KeptInputs | None = None) -> Model:
         if self.spec.body:  # Only the built-in layers have a twin in compiled code.
             return super().frozen(kept)
         tensors = {name: each.cpu().numpy() for name, each in self.state_dict().items()}
@@ -98,11 +99,11 @@ class Network(Trainable):
 
 
 class _KeepingFeatures(FrozenNetwork):
-    def __init__(self, spec: NetworkSpec, tensors: dict[str, Floats], kept: list[Inputs]) -> None:
+    def __init__(self, spec: NetworkSpec, tensors: dict[str, Floats], kept: KeptInputs) -> None:
         super().__init__(spec, tensors)
-        self._kept = kept
+        self._kept, self._inputs = kept, feature_set(spec.features).inputs(spec.players)
 
     def features(self, states: Records, candidates: Candidates) -> Floats:
         features = super().features(states, candidates)
-        self._kept.append(Inputs(candidates, {}, {"features": features}))
+        self._kept.append(Inputs(candidates, {}, {"features": features[:, : self._inputs]}))
         return features

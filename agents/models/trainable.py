@@ -1,48 +1,22 @@
 """The interface through which training reaches a network, whatever its kind."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from shkobba_agents.candidates import Candidates
 from shkobba_agents.models.description import NetworkSpec
+from shkobba_agents.models.inputs import Inputs, KeptInputs
 from shkobba_agents.models.model import Model
 from shkobba_agents.payoffs import OUTCOMES, MatchOdds
-from shkobba_env.engine.records import Floats, Ints, Records
+from shkobba_env.engine.records import Floats, Records
 
 _CPU = torch.device("cpu")
-
-
-class Inputs(NamedTuple):
-    """What a network is given for some turns. Training keeps it and takes minibatches of it."""
-
-    candidates: Candidates
-    by_turn: dict[str, NDArray[Any]]
-    """Arrays with one row for each turn."""
-    by_move: dict[str, NDArray[Any]]
-    """Arrays with one row for each candidate."""
-
-    @classmethod
-    def joined(cls, parts: Sequence["Inputs"]) -> "Inputs":
-        candidates, by_turn, by_move = zip(*parts, strict=True)
-        return cls(Candidates.joined(candidates), _joined(by_turn), _joined(by_move))
-
-    def of_turns(self, turns: Ints) -> "Inputs":
-        """The inputs of some turns, in that order."""
-        candidates, rows = self.candidates.of_turns(turns)
-        by_turn = {name: array.take(turns, axis=0) for name, array in self.by_turn.items()}
-        by_move = {name: array.take(rows, axis=0) for name, array in self.by_move.items()}
-        return Inputs(candidates, by_turn, by_move)
-
-
-def _joined(parts: Sequence[dict[str, NDArray[Any]]]) -> dict[str, NDArray[Any]]:
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 class Trainable(nn.Module, Model):
@@ -72,7 +46,7 @@ class Trainable(nn.Module, Model):
     def outputs(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         """The logits and the values, each `(rows,)` with one row for each candidate."""
 
-    def frozen(self, kept: list[Inputs] | None = None) -> Model:
+    def frozen(self, kept: KeptInputs | None = None) -> Model:
         """The quickest model that plays as this network does, until the network next learns.
 
         It appends the inputs of each batch that it judges to `kept`, if that is given.
@@ -99,7 +73,7 @@ class Trainable(nn.Module, Model):
 
 
 class _Keeping(Model):
-    def __init__(self, network: Trainable, kept: list[Inputs]) -> None:
+    def __init__(self, network: Trainable, kept: KeptInputs) -> None:
         self._network, self._kept = network, kept
         self.goal, self.critic = network.goal, network.critic
         self.reads_history = network.reads_history
@@ -107,8 +81,9 @@ class _Keeping(Model):
     def judge(
         self, states: Records, candidates: Candidates, histories: Records | None = None
     ) -> tuple[Floats, Floats]:
-        self._kept.append(self._network.encode(states, candidates, histories))
-        return self._network.score(self._kept[-1])
+        inputs = self._network.encode(states, candidates, histories)
+        self._kept.append(inputs)
+        return self._network.score(inputs)
 
     def odds(self) -> MatchOdds:
         return self._network.odds()

@@ -8,12 +8,13 @@ from safetensors.numpy import load, save
 from torch import Tensor
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.models.trainable import Inputs, Trainable
+from shkobba_agents.models.inputs import Arrays, Inputs
+from shkobba_agents.models.trainable import Trainable
 from shkobba_agents.search.budget import Budget
 from shkobba_agents.search.mcts import TreeSearch
 from shkobba_train.method import Figures, Method, Rounds, averaged, minibatches
 from shkobba_train.methods.advantages import Targets, link_deals, use_all_moves
-from shkobba_train.methods.replay_buffer import Arrays, ReplayBuffer, from_arrays, to_arrays
+from shkobba_train.methods.replay_buffer import ReplayBuffer, from_arrays, to_arrays
 from shkobba_train.selfplay import Experience
 
 

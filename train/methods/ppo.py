@@ -1,9 +1,11 @@
 """Proximal policy optimisation (Schulman et al., 2017), over each turn's legal moves."""
 
+from functools import cached_property
+
 import numpy as np
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.models.trainable import Inputs
+from shkobba_agents.models.inputs import Inputs, KeptInputs
 from shkobba_agents.policy import PolicyAgent
 from shkobba_env.engine.records import Floats, Ints
 from shkobba_train.learner import anneal
@@ -23,8 +25,11 @@ from shkobba_train.selfplay import Experience
 class Ppo(Method):
     """Advantages are in points and are not normalised, so the entropy's weight is in points."""
 
+    @cached_property
+    def _kept(self) -> KeptInputs:
+        return KeptInputs()
+
     def player(self) -> Agent:
-        self._kept: list[Inputs] = []
         return PolicyAgent(self.learner.network.frozen(self._kept))
 
     def learn(self, rounds: Rounds, progress: float, random: np.random.Generator) -> Figures:
@@ -63,9 +68,7 @@ class Ppo(Method):
             policy[experience.candidates.of_turns(solved)[1]] = candidates.softmax(logits)
         places = np.empty(len(experience.games), dtype=np.int64)
         places[np.argsort(experience.solved, kind="stable")] = np.arange(len(places))
-        inputs = Inputs.joined(self._kept)
-        self._kept.clear()
-        return inputs, places, policy
+        return self._kept.take(), places, policy
 
     def _targets(self, rounds: Rounds, policy: Floats, random: np.random.Generator) -> Targets:
         settings, experience, network = self.config.ppo, rounds.experience, self.learner.network

@@ -7,10 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_agents.candidates import Candidates, starts_of
-from shkobba_agents.models.trainable import Inputs
+from shkobba_agents.models.inputs import Arrays, Inputs
 from shkobba_agents.models.weights import with_prefix
-
-Arrays = dict[str, NDArray[Any]]
 
 _BY_TURN = "by_turn."
 

@@ -86,6 +86,7 @@ def test_the_inputs_kept_from_play_give_each_turn_the_policy_that_it_had(changes
     config = tiny(changes | {"ppo.minibatches": 1, "precision": "float32"})
     network = first_network(config)
     network.body[-1].weight.data *= 100
-    figures = Trainer(config, network, ProcessGroup()).update()
+    trainer = Trainer(config, network, ProcessGroup())
+    figures = [trainer.update() for _ in range(2)][-1]
     assert figures["losses/approx_kl"] == pytest.approx(0, abs=1e-6)
     assert figures["losses/clipfrac"] == 0
