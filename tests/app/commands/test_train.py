@@ -1,11 +1,18 @@
 import json
+import os
 import re
+import shlex
+import signal
+from pathlib import Path
 
 import pytest
 from command_line import shkobba
 from tiny_runs import TINY, overrides
 
+from shkobba_agents.specs import AgentSpec
 from shkobba_train import load_config
+from shkobba_train.starting import first_network
+from shkobba_train.trainer import Trainer
 
 
 @pytest.fixture(autouse=True)
@@ -37,6 +44,8 @@ def test_a_run_folder_serves_as_its_own_config(tmp_path):
         (["train", "missing.yaml"], "neither a config file"),
         (["train", "quickstart", "init=nowhere"], "nowhere"),
         (["train", "quickstart", "device=mps"], "Use cpu or auto"),
+        (["train", "quickstart", "evaluation.opponents=greedy,counter"], "[greedy,counter]"),
+        (["train", "quickstart", "network.hidden=256,128"], "brackets"),
         (["exploit", "gredy"], 'Did you mean "greedy"'),
     ],
 )
@@ -55,3 +64,37 @@ def test_exploit_reports_the_responses_margin():
     assert report["margin_ci95"][0] < report["margin"] < report["margin_ci95"][1]
     assert config.league.opponents == ("pimc:worlds=1,history=false",)
     assert (config.league.share, config.rules.players) == (1, 4)
+
+
+def printed(label, text):
+    return shlex.split(re.search(f"{label} *(.*)", text)[1])
+
+
+@pytest.mark.parametrize("name", ["hard", "my run", "-x", "a=b", "[1]", "it's", "~me", "null"])
+def test_what_is_printed_works_when_pasted(name, monkeypatch):
+    def update(trainer):
+        if not trainer.updates:
+            signal.raise_signal(signal.SIGTERM)
+        return healthy(trainer)
+
+    healthy, short = Trainer.update, overrides({"steps": 1000})
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "update", update)
+        stopped = shkobba("train", "quickstart", *short, "--out", f"./{name}")
+    resumed = shkobba(*printed("To go on: shkobba", stopped.err))
+    assert (stopped.status, resumed.status, os.listdir()) == (143, 0, [name])  # noqa: PTH208
+    [spec], (_, _, curves) = printed("The agent:", resumed.out), printed("curves:", resumed.out)
+    for path in (AgentSpec.parse(spec).name, curves):
+        assert (Path(path), path[0] in "-~") == (Path(name), False)
+    assert AgentSpec.parse(spec).kind == "weights"
+
+    refusal = shkobba("train", f"./{name}", "seed=1", "--resume").err
+    assert first_network(load_config("mcts", printed("weights with", refusal))).spec.hidden == (16,)
+
+
+def test_resuming_by_a_shipped_name_finds_the_run_folder_of_that_name():
+    shkobba("train", "quickstart", *overrides({"steps": 1}), "--out", "quickstart")
+    assert shkobba("train", "quickstart", "steps=1000", "--resume").status == 0
+    assert (load_config("./quickstart").steps, Path("runs").exists()) == (1000, False)
+    shkobba("train", "quickstart", *overrides({"steps": 1}))
+    assert "./quickstart or runs/quickstart" in shkobba("train", "quickstart", "--resume").err

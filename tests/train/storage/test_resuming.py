@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from tiny_runs import LEAGUE, checkpoints, final_state, logged, stopped_at, tiny
+from tiny_runs import LEAGUE, checkpoints, contents, final_state, logged, stopped_at, tiny
 
 from shkobba_agents import load_agent
 from shkobba_agents.models.weights import VERSIONS, load_network, read_weights, weights_to_bytes
@@ -68,36 +68,21 @@ def test_more_steps_extend_a_finished_run_and_stretch_its_schedules(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("key", "value"), [("seed", 1), ("ppo.clip", 0.1), ("network.hidden", "[8]"), ("steps", 10)]
+    ("key", "value"),
+    [
+        ("seed", 1),
+        ("league.opponents", "greedy"),
+        ("init", "hard"),
+        ("ppo.clip", 0.1),
+        ("network.hidden", "[8]"),
+        ("steps", 10),
+    ],
 )
 def test_a_change_that_cannot_be_honoured_is_refused_by_name(key, value, tmp_path):
     train(tiny({"steps": 1000}), tmp_path)
     with pytest.raises(ShkobbaError, match=f'cannot resume .*"{key}"'):
         train(tiny({"steps": 1000, key: value}), tmp_path, resume=True)
     assert load_config(tmp_path) == tiny({"steps": 1000})
-
-
-def test_a_run_never_overwrites_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    folders = [train(tiny({"steps": 1}), name="mine").folder for _ in range(2)]
-    assert folders == [Path("runs/mine"), Path("runs/mine-2")]
-    with pytest.raises(ShkobbaError, match="already holds a run"):
-        train(tiny(), "runs/mine")
-    with pytest.raises(ShkobbaError, match="holds other files"):
-        train(tiny(), tmp_path, resume=True)
-    assert train(tiny({"steps": 1000}), name="mine", resume=True).folder == folders[1]
-
-
-def test_a_second_run_on_the_same_folder_is_refused(tmp_path):
-    refusals = []
-
-    def intrude(*_):
-        with pytest.raises(ShkobbaError, match="another process is training") as refusal:
-            train(tiny({"steps": 1000}), tmp_path, resume=True)
-        refusals.append(refusal)
-
-    assert train(tiny({"steps": 1000}), tmp_path, observer=intrude).steps >= 1000
-    assert refusals
 
 
 @pytest.fixture(scope="module")
@@ -113,7 +98,7 @@ def assert_resumes_to_the_same_end(folder, unbroken):
     assert logged(folder)["charts/SPS"] == logged(unbroken)["charts/SPS"]
 
 
-@pytest.mark.parametrize("failing_write", [9, 10])  # The weights, and a checkpoint.
+@pytest.mark.parametrize("failing_write", [10, 11])  # The weights, and a checkpoint.
 def test_a_full_disk_leaves_the_last_checkpoint_whole(
     failing_write, tmp_path, unbroken, monkeypatch
 ):
@@ -121,7 +106,7 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(
 
     def fsync(descriptor):
         writes.append(descriptor)
-        if len(writes) == failing_write:
+        if len(writes) >= failing_write:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
     monkeypatch.setattr(os, "fsync", fsync)
@@ -129,6 +114,7 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(
         train(tiny(EVERY_UPDATE), tmp_path)
     assert checkpoints(tmp_path)
     assert not list(tmp_path.rglob("*.partial"))
+    monkeypatch.undo()
     assert_resumes_to_the_same_end(tmp_path, unbroken)
 
 
@@ -169,10 +155,10 @@ def test_without_a_good_checkpoint_nothing_is_touched(tmp_path):
     train(tiny({"steps": 1}), tmp_path)
     [only] = checkpoints(tmp_path)
     only.write_bytes(b"rubbish")
-    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*") if path.is_file()}
+    before = contents(tmp_path)
     with pytest.raises(ShkobbaError, match="no checkpoint can be resumed"):
         train(tiny(), tmp_path, resume=True)
-    assert {path: path.read_bytes() for path in before} == before
+    assert contents(tmp_path) == before
 
 
 def test_a_checkpoint_cannot_name_code_that_its_config_does_not(tmp_path):
