@@ -15,6 +15,7 @@ from shkobba_agents.specs import load_agent
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.machine import usable_cores
 from shkobba_train.config.footprint import check_fits
+from shkobba_train.config.reading import path_of
 from shkobba_train.config.schema import Config
 from shkobba_train.distributed.launcher import launched_group, launched_rank, local_place
 from shkobba_train.distributed.process_group import ProcessGroup
@@ -140,7 +141,7 @@ def leading(
     accept_changes: bool = False,
 ) -> Iterator[Leader]:
     """Check all that can be checked, start the other workers, and claim the folder."""
-    path = Path(out).expanduser() if out else None
+    path = path_of(out) if out else None
     with ExitStack() as stack:
         group: ProcessGroup
         launch, call = None, _name_of_call(config, path, name)

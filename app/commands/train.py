@@ -38,11 +38,11 @@ def train(
 ) -> None:
     """Train an agent by self-play."""
     from shkobba_app.terminal.training import follow_if_launched, print_standing, train_in_view
-    from shkobba_train.config.reading import find_config, load_config
+    from shkobba_train.config.reading import find_config, load_config, path_of
 
     follow_if_launched()
     source = find_config(_run_meant(config, out) if resume else config)
-    is_folder = source.parent == Path(config).expanduser()
+    is_folder = source.parent == path_of(config)
     if is_folder and resume:
         out = out or source.parent
     name = source.parent.resolve().name if is_folder else source.stem

@@ -49,6 +49,11 @@ _FREE_FORM = {key for key, annotation in _KEYS.items() if _holds(annotation, dic
 """The settings that are mappings with keys of the user's own choosing."""
 
 
+def path_of(text: str | os.PathLike[str]) -> Path:
+    """A path as people type it. `Path.expanduser` raises on `~name` without such a user."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
 def shipped_configs() -> dict[str, Path]:
     folder = Path(str(files("shkobba_train.configs")))
     return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
@@ -59,7 +64,7 @@ def find_config(source: str | os.PathLike[str]) -> Path:
 
     As text, a shipped config's name comes before a folder of that name, which `./NAME` gives.
     """
-    path, shipped = Path(source).expanduser(), shipped_configs()
+    path, shipped = path_of(source), shipped_configs()
     if os.path.isfile(path):  # noqa: PTH113
         return path
     if source in shipped:

@@ -11,6 +11,7 @@ from shkobba_agents.external.command_line import split_command
 from shkobba_agents.external.user_code import source_files
 from shkobba_agents.specs import AgentSpec, Kind
 from shkobba_env.errors import ShkobbaError, attempt
+from shkobba_train.config.reading import path_of
 from shkobba_train.config.schema import Config
 from shkobba_train.league import PAST
 
@@ -42,7 +43,7 @@ def fingerprint(key: str, text: str) -> str | None:
         elif key in _CODE_KEYS:
             parts = _code_parts(text)
         else:
-            parts = _digests([Path(text).expanduser()])
+            parts = _digests([path_of(text)])
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
     return None
 

@@ -17,7 +17,7 @@ WEIGHTS = [RELEASED / "runs" / name / "weights.safetensors" for name in ("ppo", 
 
 FILES = {
     "opponent": (WEIGHTS[0], "league.opponents", "{}:goal=round"),
-    "bot": (ROOT / "examples" / "bot.py", "league.opponents", "py:{}:Bot"),
+    "bot": (ROOT / "examples" / "bot.py", "league.opponents", "py:{}:Collector"),
     "reward": (ROOT / "examples" / "own_reward.py", "play.reward", "{}:misere"),
     "body": (ROOT / "examples" / "own_network.py", "network.body", "{}:Residual"),
     "records": (RELEASED / "two-players.jsonl", "imitation.records", "{}"),
@@ -50,12 +50,23 @@ def test_a_file_may_move_but_not_change(kind):
         train(config(other), "broken", resume=True)
     assert contents(Path("broken")) == before
 
-    train(config(old, 1600), shutil.copytree("whole", "changed"), resume=True, accept_changes=True)
-    train(config(old, 1600), "changed", resume=True)
     old.unlink()
     train(config(new), "broken", resume=True)
     assert final_state(Path("broken")) == final_state(Path("whole"))
     load_agent("broken:trust=true")
+
+
+def test_a_change_that_is_accepted_once_stays_accepted(caplog):
+    def resume(steps, **keywords):
+        changes = {"steps": steps, "league.opponents": "rival.safetensors"}
+        return train(tiny(changes), "run", resume=True, **keywords)
+
+    shutil.copy(WEIGHTS[0], "rival.safetensors")
+    resume(1)
+    shutil.copy(WEIGHTS[1], "rival.safetensors")
+    resume(1000, accept_changes=True)
+    assert "rival.safetensors is not what the run was trained with" in caplog.text
+    assert resume(1500).steps >= 1500
 
 
 def test_a_run_needs_its_init_no_more_but_takes_no_other():
