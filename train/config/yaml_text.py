@@ -75,7 +75,8 @@ def entries(mapping: yaml.Node, source: str) -> Iterator[tuple[str, yaml.Node, i
 
     `source` names the file in errors.
     """
-    merged, taken = [], set()
+    merged: list[yaml.Node] = []
+    taken = set()
     for key, value in mapping.value:
         line = key.start_mark.line + 1
         if key.tag == _MERGE:

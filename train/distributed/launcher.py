@@ -15,7 +15,7 @@ from uuid import uuid4
 import psutil
 import torch.distributed as dist
 from torch import Tensor
-from torch.distributed import PrefixStore, Store  # type: ignore[attr-defined]
+from torch.distributed import PrefixStore, Store, rendezvous  # type: ignore[attr-defined]
 
 from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_env.inputs import parse_count, whole_number
@@ -80,7 +80,7 @@ def launched_group() -> Iterator[GlooGroup]:
         f"the workers could not meet through {master}:{port}. Another has stopped or was never "
         f"started, or the hosts reach each other only by an interface that {_INTERFACE} must name."
     ):
-        launchers, rank, size = next(dist.rendezvous("env://", timeout=MEETING_TIMEOUT))
+        launchers, rank, size = next(rendezvous("env://", timeout=MEETING_TIMEOUT))
         store, address = PrefixStore("shkobba", launchers), _address_towards(master, port)
         meeting, addresses = (
             _host(store, size, address) if rank == 0 else _attend(store, rank, address)
