@@ -1,6 +1,5 @@
 """The turns of game records as examples to learn from, read a part at a time."""
 
-import os
 from array import array
 from collections.abc import Iterator
 from functools import lru_cache
@@ -18,6 +17,7 @@ from shkobba_env.engine.records import HISTORY, STATE, Floats, Ints, Records
 from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_env.formats.json_input import json_lines
 from shkobba_env.game import RoundResult
+from shkobba_env.inputs import path_of
 from shkobba_eval.records.games import RecordedGame
 from shkobba_eval.records.replay import replay_line
 from shkobba_train.config.schema import ImitationConfig
@@ -137,7 +137,7 @@ def _checked(settings: ImitationConfig, seats: int, _stamps: object) -> Recorded
 
 
 def _paths(settings: ImitationConfig) -> list[Path]:
-    return [Path(os.path.expanduser(name)) for name in settings.records]  # noqa: PTH111
+    return [path_of(name) for name in settings.records]
 
 
 def _check_players(wanted: tuple[str, ...], found: set[str]) -> None:
