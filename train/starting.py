@@ -1,5 +1,6 @@
 """What a run starts from: new weights or earlier ones, on the device asked for."""
 
+from collections.abc import Callable
 from copy import deepcopy
 
 import numpy as np
@@ -120,7 +121,10 @@ def uses_bfloat16(precision: str, device: torch.device) -> bool:
 
 def device_for(name: str, local_rank: int) -> torch.device:
     """The device that a config names. The workers of one host share its GPUs in turn."""
-    available = {"cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available}
+    available: dict[str, Callable[[], bool]] = {
+        "cuda": torch.cuda.is_available,
+        "mps": torch.backends.mps.is_available,
+    }
     if name == "auto":
         name = next((kind for kind, is_present in available.items() if is_present()), "cpu")
     if name != "cpu" and not available[name]():

@@ -81,7 +81,7 @@ class Ppo(Method):
             return targets
 
         # Rounds with an opponent keep their GAE, unless it takes part in the playouts.
-        alone = ~rounds.seating.opponent_seats.any(axis=1)
+        alone = rounds.seating.opponent_seats.sum(axis=1) == 0
         turns = alone[experience.games] | self.config.league.in_playouts
         values = value_by_playouts(
             experience,
