@@ -13,9 +13,9 @@ from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.weights import load_network, weights_to_bytes
 from shkobba_agents.specs import load_agent
 from shkobba_env.errors import ShkobbaError
+from shkobba_env.inputs import path_of
 from shkobba_env.machine import usable_cores
 from shkobba_train.config.footprint import check_fits
-from shkobba_train.config.reading import path_of
 from shkobba_train.config.schema import Config
 from shkobba_train.distributed.launcher import launched_group, launched_rank, local_place
 from shkobba_train.distributed.process_group import ProcessGroup

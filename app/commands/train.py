@@ -38,7 +38,8 @@ def train(
 ) -> None:
     """Train an agent by self-play."""
     from shkobba_app.terminal.training import follow_if_launched, print_standing, train_in_view
-    from shkobba_train.config.reading import find_config, load_config, path_of
+    from shkobba_env.inputs import path_of
+    from shkobba_train.config.reading import find_config, load_config
 
     follow_if_launched()
     source = find_config(_run_meant(config, out) if resume else config)

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from shkobba_env.errors import ShkobbaError
+from shkobba_env.inputs import path_of
 from shkobba_train.config.schema import Config
 from shkobba_train.config.yaml_text import (
     compose,
@@ -47,11 +48,6 @@ _KEYS = dict(_fields_of(Config))
 _SECTIONS = {key.rpartition(".")[0] for key in _KEYS} - {""}
 _FREE_FORM = {key for key, annotation in _KEYS.items() if _holds(annotation, dict)}
 """The settings that are mappings with keys of the user's own choosing."""
-
-
-def path_of(text: str | os.PathLike[str]) -> Path:
-    """A path as people type it. `Path.expanduser` raises on `~name` without such a user."""
-    return Path(os.path.expanduser(text))  # noqa: PTH111
 
 
 def shipped_configs() -> dict[str, Path]:

@@ -11,7 +11,7 @@ from shkobba_agents.external.command_line import split_command
 from shkobba_agents.external.user_code import source_files
 from shkobba_agents.specs import AgentSpec, Kind
 from shkobba_env.errors import ShkobbaError, attempt
-from shkobba_train.config.reading import path_of
+from shkobba_env.inputs import path_of
 from shkobba_train.config.schema import Config
 from shkobba_train.league import PAST
 

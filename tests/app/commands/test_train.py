@@ -70,7 +70,7 @@ def printed(label, text):
     return shlex.split(re.search(f"{label} *(.*)", text)[1])
 
 
-@pytest.mark.parametrize("name", ["hard", "my run", "-x", "a=b", "[1]", "it's", "null"])
+@pytest.mark.parametrize("name", ["hard", "my run", "-x", "a=b", "[1]", "it's", "~me", "null"])
 def test_what_is_printed_works_when_pasted(name, monkeypatch):
     def update(trainer):
         if not trainer.updates:
