@@ -25,11 +25,12 @@ def insights(
     from shkobba_app.terminal.console import pasteable
     from shkobba_app.terminal.progress import Progress
     from shkobba_env.errors import ShkobbaError, attempt
-    from shkobba_eval.files import prepare_folder, replace_files, users_path
+    from shkobba_env.inputs import path_of
+    from shkobba_eval.files import prepare_folder, replace_files
     from shkobba_eval.reports.insight_page import page_files
     from shkobba_eval.reports.insights import study
 
-    rules, out = rules_from(players, target, rule), users_path(out)
+    rules, out = rules_from(players, target, rule), path_of(out)
     with closing(load_agent(agent)) as player:
         with attempt(f"write to {out}"):
             prepare_folder(out)

@@ -13,8 +13,9 @@ from shkobba_env.engine.records import HAND_SIZE, KEPT, ROUND_MOVES, Ints
 from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_env.formats.notation import CARD_TEXTS, card_texts, move_text
 from shkobba_env.formats.positions import side_or_none
+from shkobba_env.inputs import path_of
 from shkobba_eval.batches import DuelBatch, Turn
-from shkobba_eval.files import replace_files, users_path
+from shkobba_eval.files import replace_files
 from shkobba_eval.records.schema import RECORD_VERSION
 
 # There are only so many moves and hands, and spelling them out is most of the work.
@@ -80,7 +81,7 @@ class RecordFile:
     """
 
     def __init__(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        self._path = users_path(path)
+        self._path = path_of(path)
         with attempt(f"write {self._path}"):
             self._holds_old_games = self._path.is_file() and self._path.stat().st_size > 0
             if self._holds_old_games and not overwrite:
