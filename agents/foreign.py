@@ -10,7 +10,7 @@ from shkobba_agents.stored import stored_agent
 
 
 def policy_agent(policy: Callable[..., Any], seed: int | None = None, **settings: Any) -> Agent:
-    """An agent that plays the legal action to which a torch module or a function gives most.
+    """An agent that plays the legal action with the highest logit from a module or a function.
 
     The policy maps observations `(batch, OBSERVATION_SIZE)` to logits `(batch, NUM_ACTIONS)`, or to
     a pair of those and values `(batch,)`, in torch or in numpy. If it has a parameter named

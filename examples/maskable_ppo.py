@@ -11,5 +11,5 @@ model = MaskablePPO("MlpPolicy", env, seed=0).learn(int(sys.argv[1]) if sys.argv
 
 actor = torch.nn.Sequential(model.policy.mlp_extractor.policy_net, model.policy.action_net)
 example = torch.zeros(1, *env.observation_space.shape)
-names = {"input_names": ["observation"], "output_names": ["logits"]}
-torch.onnx.export(actor.cpu().eval(), (example,), "ppo.onnx", **names, external_data=False)
+options = {"input_names": ["observation"], "output_names": ["logits"], "verbose": False}
+torch.onnx.export(actor.cpu().eval(), (example,), "ppo.onnx", **options, external_data=False)

@@ -26,7 +26,7 @@ _VIEWS_AT_ONCE = 64
 
 
 class GraphAgent(SearchAgent):
-    """Plays the graph's likeliest move."""
+    """Plays the move to which an export's graph gives the highest probability."""
 
     def __init__(self, runtime: Runtime, seed: int | None = None) -> None:
         super().__init__(seed)

@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Callable, Mapping
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -30,6 +29,7 @@ from shkobba_agents.payoffs import OUTCOMES
 from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.search.solver import WORLDS
 from shkobba_env.encoding.observations import ENCODING_VERSION
+from shkobba_env.inputs import path_of
 from shkobba_env.rules import OPTIONS, Option
 
 CHECKED_POSITIONS = 2000
@@ -50,7 +50,7 @@ def export_agent(
     unless the graph agrees with it on positions from real games. An earlier export in the folder
     is replaced. `progress` is told, in words, of each stage as it begins.
     """
-    policies, out = policies_of(agent), Path(folder).expanduser()
+    policies, out = policies_of(agent), path_of(folder)
     check_destination(out)
 
     progress("Converting the network to ONNX")

@@ -28,7 +28,7 @@ from shkobba_env.engine.records import Records
 from shkobba_env.errors import ShkobbaError
 
 OPSET = 18
-"""With IR version 8, which goes with it, onnxruntime has run this since its release 1.14."""
+"""It goes with IR version 8, which older runtimes, such as onnxruntime 1.17, can read."""
 
 
 def to_onnx(policy: nn.Module, examples: Records) -> onnx.ModelProto:
@@ -55,7 +55,7 @@ def convert_users_code(
     Code that fixes the batch's size, as `len` does, gives a model for batches of one.
     """
     one, two = ({key: torch.tensor(rows[:n]) for key, rows in examples.items()} for n in (1, 2))
-    with _quietly():
+    with _quietly(), _without_fused_attention():
         with suppress(Exception):  # The other converter explains itself better.
             model = _traced(module, two, outputs, {key: {0: "batch"} for key in two})
             if _agrees(model, module, examples, outputs):
@@ -80,8 +80,14 @@ def _traced(
     axes: Mapping[str, Mapping[int, str]],
 ) -> onnx.ModelProto:
     file: Any = io.BytesIO()
-    with warnings.catch_warnings(record=True) as doubts:
+    # The tracer turns a log on as it starts, and would print the whole graph to it if it failed.
+    silenced = module.register_forward_pre_hook(
+        lambda *_: torch._C._jit_set_onnx_log_enabled(False)
+    )
+    with silenced, warnings.catch_warnings(record=True) as doubts:
         warnings.simplefilter("always", torch.jit.TracerWarning)  # type: ignore[attr-defined]
+        if any(isinstance(part, torch.jit.ScriptModule) for part in module.modules()):
+            module = torch.jit.trace(module, tuple(inputs.values()), check_trace=False)  # type: ignore[no-untyped-call]
         torch.onnx.export(
             module,
             tuple(inputs.values()),
@@ -105,15 +111,16 @@ def _exported(
     shapes = torch.export.ShapesCollection()  # type: ignore[no-untyped-call]
     for tensor in inputs.values():
         shapes[tensor] = {0: batch}
-    program = torch.onnx.export(
-        module,
-        tuple(inputs.values()),
-        input_names=list(inputs),
-        output_names=list(outputs),
-        dynamic_shapes=shapes.dynamic_shapes(module, tuple(inputs.values())),  # type: ignore[no-untyped-call]
-        opset_version=OPSET,
-        verbose=False,
-    )
+    with redirect_stderr(io.StringIO()):  # It prints a whole graph when it fails.
+        program = torch.onnx.export(
+            module,
+            tuple(inputs.values()),
+            input_names=list(inputs),
+            output_names=list(outputs),
+            dynamic_shapes=shapes.dynamic_shapes(module, tuple(inputs.values())),  # type: ignore[no-untyped-call]
+            opset_version=OPSET,
+            verbose=False,
+        )
     assert program is not None
     return program.model_proto
 
@@ -166,12 +173,23 @@ def _tidied(model: onnx.ModelProto) -> onnx.ModelProto:
 
 
 @contextmanager
+def _without_fused_attention() -> Iterator[None]:
+    """In eval mode torch's transformer layers take a shortcut that has no ONNX form."""
+    before = torch.backends.mha.get_fastpath_enabled()
+    torch.backends.mha.set_fastpath_enabled(False)
+    try:
+        yield
+    finally:
+        torch.backends.mha.set_fastpath_enabled(before)
+
+
+@contextmanager
 def _quietly() -> Iterator[None]:
-    """The converters warn of their own internals, and print a whole graph when they fail."""
+    """The converters warn of libraries that they could use, and of their own internals."""
     before = logging.root.manager.disable
     logging.disable(logging.CRITICAL)
     try:
-        with warnings.catch_warnings(action="ignore"), redirect_stderr(io.StringIO()):
+        with warnings.catch_warnings(action="ignore"):
             yield
     finally:
         logging.disable(before)

@@ -16,7 +16,10 @@ Array = TypeVar("Array")
 
 
 class Facts(NamedTuple, Generic[Array]):
-    """The graph's inputs: views of seats that are to move, as int32. A set is 40 zeros and ones."""
+    """The graph's inputs, as int32: what the seat to move knows in each of a batch of views.
+
+    A set of cards is 40 zeros and ones.
+    """
 
     rules: Array  # (views, options), in the order of Rules' fields; the last may be left out
     scores: Array  # (views, 2)
@@ -76,4 +79,5 @@ def moves_of(cards: NDArray[np.int32], taken: NDArray[np.int32]) -> Ints:
 
 
 def _spread(sets: Ints) -> Ints:
+    """`(…, 40)`: the bits of the engine's sets of cards."""
     return sets[..., None] >> np.arange(DECK_SIZE) & 1

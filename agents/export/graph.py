@@ -90,7 +90,11 @@ class Policy(nn.Module):
     def _match_payoffs(
         self, facts: Facts[Tensor], rules: Parts, agent: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """The twin of `payoffs.py`, for the moving side: payoffs, its chance, a point's worth."""
+        """The twin of `payoffs.py`, from the moving side's point of view.
+
+        It gives the payoff tables `(views, 24, 24)`, the chance of winning the match before this
+        round `(views,)`, and how much of that chance one point is worth `(views,)`.
+        """
         first, win_by = facts.starter.fmod(2), rules["win_by"][..., None]
         needs = rules["target"] - own_side_first(facts.scores, first[:, None])
         own, other = _lowered(needs[:, :1, None], needs[:, 1:, None])  # The starting side's first.

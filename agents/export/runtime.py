@@ -28,6 +28,8 @@ _NO_CONCERN_OF_A_GRAPH = ("cut", "queen_is_eight")
 
 
 class Handicap(BaseModel, extra="forbid"):
+    """The settings of `Casual` that make a lower level."""
+
     forgets: float
     slack: float
 
@@ -37,6 +39,8 @@ class Search(BaseModel):
 
 
 class NetworkNotes(BaseModel):
+    """What a solver outside the graph needs to play for the same goal as the network."""
+
     hidden: tuple[int, ...]  # of a per-move network; empty for any other model
     goal: Goal
     outcomes: list[list[float]]

@@ -1,4 +1,4 @@
-"""Positions from real games under every option, to compare two ways of choosing a move."""
+"""View records from real games under every option, on which to compare two ways of playing."""
 
 import numpy as np
 
@@ -17,11 +17,11 @@ _VALUES = {option.name: option.values for option in OPTIONS} | {"target": (11, 2
 """A match to 3 often goes past its target, which the usual ones seldom do."""
 _FEWEST_MATCHES = 12
 _VIEWS_A_MATCH = 50
-"""About a third of a match, so that the views come from many."""
+"""This is about a third of a match's turns, so that the views come from many matches."""
 
 
 def sample_views(agent: Agent, size: int, seed: int = 0) -> Records:
-    """Views of the seat to move, from whole matches that an agent plays against itself.
+    """View records of the seat to move, from whole matches that an agent plays against itself.
 
     One in eight has no history and one in eight only the latest move, as apps may send them.
     """

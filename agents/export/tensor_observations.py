@@ -90,12 +90,15 @@ def _modulo(numbers: Tensor, divisor: Tensor | int) -> Tensor:
 
 
 def _from_here_on(by_move: Tensor) -> Tensor:
-    """The sum over each move and the later ones."""
+    """For each move, in dimension 1, the sum over that move and the later ones."""
     return by_move.sum(1, keepdim=True) - by_move.cumsum(1) + by_move
 
 
 def _clues(facts: Facts[Tensor], players: Tensor, in_hands: Tensor) -> Parts:
-    """What the other seats have played and passed up. Tensors here are `(views, moves, …)`."""
+    """The parts `played` and `passed`: what the other seats have played and passed up this deal.
+
+    Each move's table is rebuilt by undoing the later moves. Tensors here are `(views, moves, …)`.
+    """
     players, in_hands = players[:, None], in_hands[:, None]
     card = (facts.moves_card[..., None] == _CARDS).float()
     is_move = card.sum(2, keepdim=True)

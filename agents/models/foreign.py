@@ -23,7 +23,7 @@ _TRIAL_TURNS = 3
 
 
 class ForeignModel(ObservationModel):
-    """Nothing is known of its training, so it sees each turn just as the environments show it."""
+    """A model that we did not train. It sees each turn just as the environments show it."""
 
     always_sees_match = True
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from shkobba_agents.candidates import Candidates
 from shkobba_agents.features.reading import observations_to_move
-from shkobba_agents.models.model import Model
+from shkobba_agents.models.model import Critic, Model
 from shkobba_agents.payoffs import ROUND_ONLY
 from shkobba_env.encoding.actions import NUM_ACTIONS
 from shkobba_env.encoding.histories import encode_histories
@@ -22,7 +22,7 @@ _TURNS_AT_ONCE = 1024
 class ObservationModel(Model):
     """A subclass implements `run`. This picks the legal moves' logits out, and checks them."""
 
-    critic = "turns"
+    critic: Critic = "turns"
     name = "the model"
     """What error messages call it."""
 

@@ -45,8 +45,8 @@ def data_files(file: Path) -> list[Path]:
     """The files in a model's folder that hold its weights. A file that is no model has none."""
     with suppress(ShkobbaError):
         entries = [e for each in _without_data(file).graph.initializer for e in each.external_data]
-        names = {entry.value for entry in entries if entry.key == "location"}
-        return [file.with_name(name) for name in sorted(names) if name == Path(name).name]
+        places = sorted({Path(entry.value) for entry in entries if entry.key == "location"})
+        return [file.parent / each for each in places if not (each.anchor or ".." in each.parts)]
     return []
 
 
@@ -101,7 +101,8 @@ class Session:
 
     def _run(self, feeds: dict[str, NDArray[Any]], outputs: Sequence[str]) -> list[NDArray[Any]]:
         try:
-            return [np.atleast_1d(output) for output in self._session.run(outputs, feeds)]
+            results: Any = self._session.run(outputs, feeds)
+            return [np.atleast_1d(result) for result in results]
         except Exception as error:
             raise ShkobbaError(f"onnxruntime cannot run {self.name}: {_reason(error)}") from None
 

@@ -23,8 +23,9 @@ def export(
     """Write an ONNX model and a JavaScript module for an app."""
     from shkobba_app.terminal.console import pasteable, printable
     from shkobba_app.terminal.progress import Progress
+    from shkobba_env.inputs import path_of
 
-    folder = out.expanduser()
+    folder = path_of(out)
     with Progress(f"Loading {agent}") as shown:
         from shkobba_agents.export.bundle import CHECKED_POSITIONS, export_agent
         from shkobba_agents.specs import AgentSpec

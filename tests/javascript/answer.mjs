@@ -9,9 +9,10 @@ import { pathToFileURL } from "node:url";
 async function answerAll({ runtime, module, model, requests }) {
   const [ort, { loadBot }] = [await import(runtime), await import(module)];
   ort.env.wasm.numThreads = 1;
-  let state = 1;
-  const random = () => (state = (state * 48271) % 2147483647) / 2147483647;
-  const bot = await loadBot(ort, model, { random });
+  const kept = (globalThis.kept ??= { bots: {} }); // Loading a bot takes a second or two.
+  kept.state = 1;
+  const random = () => (kept.state = (kept.state * 48271) % 2147483647) / 2147483647;
+  const bot = (kept.bots[module] ??= await loadBot(ort, model, { random }));
   const answers = [];
   for (const { view, level } of requests) {
     const started = performance.now();
@@ -20,7 +21,6 @@ async function answerAll({ runtime, module, model, requests }) {
     ).catch((error) => ({ error: `${error.name}: ${error.message}` }));
     answers.push({ ...answer, milliseconds: performance.now() - started });
   }
-  await bot.release();
   return JSON.stringify(answers);
 }
 

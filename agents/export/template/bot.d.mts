@@ -11,7 +11,7 @@ export type Level = "easy" | "medium" | "hard";
 
 export interface Rules {
 {% for option in options %}
-  /** It is {{ option.wanted }}, and by default {{ option.default | tojson }}. */
+  /** {{ option.wanted | capitalize }}. The default is {{ option.default | tojson }}. */
   {{ option.name }}{{ "" if option.original else "?" }}: {{ "boolean" if option.is_switch else "number" }};
 {% endfor %}
 }

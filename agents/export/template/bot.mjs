@@ -11,6 +11,7 @@
 const SETTINGS = {};
 
 // The rule options, in the order of the model's input: each default, and the values or their range.
+// Every model takes the `original` ones.
 const OPTIONS = {};
 
 const ALL_LEVELS = ["easy", "medium", "hard"];

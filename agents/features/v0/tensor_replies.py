@@ -37,7 +37,11 @@ _NEVER = -1e6
 def describe_exchange(
     outlook: Outlook, next_holds: Tensor, table: Tensor, hand: Tensor, takes: Tensor
 ) -> Parts:
-    """`takes` has what each value would take. Tensors here are `(rows, reply's value, …)`."""
+    """The features `replies`, `answers` and `exchange`, for the table and hand that a move leaves.
+
+    `takes`, `(rows, VALUES, 40)`, has the cards that each value would take from that table. The
+    tensors in this function are `(rows, the reply's value, …)`.
+    """
     plain_left = (outlook.elsewhere @ _PLAIN_BY_VALUE > 0)[..., None]
     card = torch.where(plain_left, _PLAIN_CARDS, _DIAMONDS)
     left, captures, gain = _play(table[:, None], card, takes)
@@ -68,7 +72,11 @@ def _play(table: Tensor, card: Tensor, taken: Tensor) -> tuple[Tensor, Tensor, T
 
 
 def _best_answer(outlook: Outlook, next_holds: Tensor, tables: Tensor, hand: Tensor) -> Tensor:
-    """Tensors here are `(rows, reply's value, card, …)`: a move leaves at most two cards."""
+    """`(rows, VALUES)`: what this hand's best card is worth on the table that each reply leaves.
+
+    The tensors in this function are `(rows, the reply's value, 2, …)`, since a move leaves at most
+    two cards in the hand.
+    """
     hand = lowest_alike(hand)
     cards = (hand[:, None] * (hand.cumsum(1)[:, None] == _FIRST_AND_SECOND))[:, None]
     values, worths = cards @ BY_VALUE, cards @ WORTH

@@ -151,11 +151,33 @@ class Counting(torch.nn.Module):
         return rows.view(len(rows), 2, 2).sum(2)
 
 
-def test_code_that_a_trace_would_get_wrong_goes_to_the_other_converter():
-    rows = np.arange(20, dtype=np.float32).reshape(5, 4)
-    model = convert_users_code(Counting(), {"rows": rows}, ["sums"], "it")
-    (sums,) = Session(model, "it").run({"rows": rows}, ["sums"])
-    assert sums.tolist() == [[1, 5], [9, 13], [17, 21], [25, 29], [33, 37]]
+class Untraceable(torch.nn.Module):
+    """The tracer has no ONNX form for this operation."""
+
+    def forward(self, rows):
+        return rows.sinh()
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        Counting,
+        Untraceable,
+        lambda: torch.nn.Sequential(torch.jit.script(torch.nn.Linear(4, 2))),
+        lambda: torch.nn.Sequential(
+            torch.nn.Unflatten(1, (2, 2)),
+            torch.nn.TransformerEncoderLayer(2, 2, 4, batch_first=True),
+        ),
+    ],
+    ids=["len", "sinh", "TorchScript", "a transformer"],
+)
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_code_that_is_awkward_to_trace_is_converted_for_any_batch_in_silence(make, capfd):
+    module, rows = make().eval(), np.random.default_rng(0).random((9, 4), dtype=np.float32)
+    model = convert_users_code(module, {"rows": rows[:5]}, ["results"], "it")
+    (results,) = Session(model, "it").run({"rows": rows}, ["results"])
+    np.testing.assert_allclose(results, module(torch.from_numpy(rows)).detach(), atol=1e-3)
+    assert capfd.readouterr() == ("", "")
 
 
 def branching(observation):
