@@ -1,7 +1,6 @@
 """What a run starts from: new weights or earlier ones, on the device asked for."""
 
 from collections.abc import Callable
-from copy import deepcopy
 
 import numpy as np
 import torch
@@ -12,7 +11,7 @@ from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.model import histories_for
 from shkobba_agents.models.module_network import ModuleNetwork
 from shkobba_agents.models.network import Network
-from shkobba_agents.models.trainable import Trainable, seeded
+from shkobba_agents.models.trainable import Trainable, blamed, seeded
 from shkobba_agents.models.weights import build_network
 from shkobba_agents.stored import load_networks
 from shkobba_env.engine.views import views_to_move
@@ -103,13 +102,16 @@ def _check_model(network: ModuleNetwork, config: Config) -> None:
 
 
 def _check_body(network: Network) -> None:
-    with torch.no_grad():
-        shape = tuple(deepcopy(network.body)(torch.zeros(3, network.inputs)).shape)
-    if shape != (3, 2):
+    with torch.no_grad(), blamed('"network.body"', "failed"):
+        outputs = network.body(torch.zeros(3, network.inputs))
+    given = tuple(outputs.shape) if isinstance(outputs, torch.Tensor) else type(outputs).__name__
+    if given != (3, 2):
         raise ShkobbaError(
             f'"network.body" must give a logit and a value for each row: for 3 rows, the shape '
-            f"(3, 2), not {shape}."
+            f"(3, 2), not {given}."
         )
+    if not outputs.isfinite().all():
+        raise ShkobbaError('"network.body" gave a number that is not finite.')
 
 
 def uses_bfloat16(precision: str, device: torch.device) -> bool:

@@ -1,14 +1,11 @@
 """A torch module on the environments' observations, as a network that training can improve."""
 
 import inspect
-from collections.abc import Iterator
-from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
 import torch
-from pydantic import ValidationError
 from torch import Tensor, nn
 
 from shkobba_agents.candidates import Candidates
@@ -16,7 +13,7 @@ from shkobba_agents.external.user_code import imported
 from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.inputs import Inputs
 from shkobba_agents.models.observations import observe_turns
-from shkobba_agents.models.trainable import Trainable, seeded
+from shkobba_agents.models.trainable import Trainable, blamed, seeded
 from shkobba_env.encoding.actions import NUM_ACTIONS
 from shkobba_env.encoding.histories import encode_histories
 from shkobba_env.engine.records import Floats, Records
@@ -74,7 +71,7 @@ class ModuleNetwork(Trainable):
     def score(self, inputs: Inputs) -> tuple[Floats, Floats]:
         turns = len(inputs.candidates.sizes)
         if turns > _TURNS_AT_ONCE:
-            halves = (self.score(inputs.of_turns(half)) for half in _halves(turns))
+            halves = (self.score(inputs.of_turns(half)) for half in np.array_split(range(turns), 2))
             logits, values = map(np.concatenate, zip(*halves, strict=True))
         elif turns:
             logits, values = super().score(inputs)
@@ -125,7 +122,7 @@ class ModuleNetwork(Trainable):
         history: Tensor | None,
         logits_shape: tuple[int, ...],
     ) -> tuple[Tensor, Tensor]:
-        with self._blamed("failed"):
+        with blamed(self.name, "failed"):
             result = function(*arguments, **({"history": history} if self.reads_history else {}))
         is_pair = isinstance(result, tuple | list) and len(result) == 2
         if not is_pair or not all(isinstance(each, Tensor) for each in result):
@@ -152,7 +149,7 @@ class ModuleNetwork(Trainable):
                 f"{self.name} must be a class or a function that makes a torch.nn.Module."
             )
         self._check_option_names(build, options)
-        with self._blamed('could not be built with its "network.options"'):
+        with blamed(self.name, 'could not be built with its "network.options"'):
             module = build(**options)
         if not isinstance(module, nn.Module):
             raise ShkobbaError(
@@ -161,7 +158,7 @@ class ModuleNetwork(Trainable):
         return module
 
     def _check_option_names(self, build: Any, options: dict[str, Any]) -> None:
-        with self._blamed("could not be built"):
+        with blamed(self.name, "could not be built"):
             parameters = inspect.signature(build).parameters
         if any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
             return
@@ -170,19 +167,3 @@ class ModuleNetwork(Trainable):
                 nearest = get_close_matches(key, parameters, n=1, cutoff=0)
                 hint = f'Did you mean "{nearest[0]}"?' if nearest else "It takes no options."
                 raise ShkobbaError(f'{self.name} does not take "network.options.{key}". {hint}')
-
-    @contextmanager
-    def _blamed(self, what: str) -> Iterator[None]:
-        try:
-            yield
-        except MemoryError:
-            raise
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise ShkobbaError(f"{self.name} {what}. {first['loc'][0]}: {first['msg']}.") from error
-        except Exception as error:  # A user's code may raise anything.
-            raise ShkobbaError(f"{self.name} {what}. {type(error).__name__}: {error}") from error
-
-
-def _halves(turns: int) -> list[Any]:
-    return np.array_split(np.arange(turns), 2)

@@ -15,7 +15,7 @@ from shkobba_agents.models.frozen import FrozenNetwork
 from shkobba_agents.models.inputs import Inputs, KeptInputs
 from shkobba_agents.models.layers import in_bfloat16, perceptron
 from shkobba_agents.models.model import Model
-from shkobba_agents.models.trainable import Trainable, seeded
+from shkobba_agents.models.trainable import Trainable, blamed, seeded
 from shkobba_env.encoding.observations import OBSERVATION_SIZE, OBSERVATION_SLICES
 from shkobba_env.engine.records import Floats, Records
 
@@ -34,9 +34,12 @@ class Network(Trainable):
         super().__init__(spec)
         self.inputs = feature_set(spec.features).inputs(spec.players)
         self._margin = feature_set(spec.features).index("margin")
-        build = imported(spec.body, "network body") if spec.body else perceptron
         with seeded(seed):
-            self.body = build(self.inputs, spec.hidden)
+            self.body = (
+                _own_body(spec.body, self.inputs, spec.hidden)
+                if spec.body
+                else perceptron(self.inputs, spec.hidden)
+            )
             self.reader = (
                 perceptron(OBSERVATION_SIZE, spec.reader, prod(READING)) if spec.reader else None
             )
@@ -98,7 +101,15 @@ class Network(Trainable):
         return in_bfloat16(layers, rows) if self.low_precision else layers(rows)
 
 
+def _own_body(import_path: str, inputs: int, hidden: tuple[int, ...]) -> nn.Module:
+    build = imported(import_path, "network body")
+    with blamed(f'the body "{import_path}"', "could not be built from (inputs, hidden)"):
+        return build(inputs, hidden)
+
+
 class _KeepingFeatures(FrozenNetwork):
+    """The frozen twin, which also keeps the columns that it reads of each batch's features."""
+
     def __init__(self, spec: NetworkSpec, tensors: dict[str, Floats], kept: KeptInputs) -> None:
         super().__init__(spec, tensors)
         self._kept, self._inputs = kept, feature_set(spec.features).inputs(spec.players)

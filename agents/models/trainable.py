@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 from numpy.typing import NDArray
+from pydantic import ValidationError
 from torch import Tensor, nn
 
 from shkobba_agents.candidates import Candidates
@@ -15,6 +16,7 @@ from shkobba_agents.models.inputs import Inputs, KeptInputs
 from shkobba_agents.models.model import Model
 from shkobba_agents.payoffs import OUTCOMES, MatchOdds
 from shkobba_env.engine.records import Floats, Records
+from shkobba_env.errors import ShkobbaError
 
 _CPU = torch.device("cpu")
 
@@ -73,6 +75,8 @@ class Trainable(nn.Module, Model):
 
 
 class _Keeping(Model):
+    """A network that also keeps the inputs of each batch that it judges."""
+
     def __init__(self, network: Trainable, kept: KeptInputs) -> None:
         self._network, self._kept = network, kept
         self.goal, self.critic = network.goal, network.critic
@@ -96,3 +100,18 @@ def seeded(seed: int, device: torch.device = _CPU) -> Iterator[None]:
     with torch.random.fork_rng(accelerators, device_type=device.type):
         (torch.manual_seed if accelerators else torch.default_generator.manual_seed)(seed)
         yield
+
+
+@contextmanager
+def blamed(culprit: str, what: str) -> Iterator[None]:
+    """Turn an exception in a researcher's code into a message: who it was, what, and why."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except ValidationError as error:
+        fault = error.errors()[0]
+        key = ".".join(map(str, fault["loc"][:1])) or error.title
+        raise ShkobbaError(f"{culprit} {what}. {key}: {fault['msg']}.") from error
+    except Exception as error:
+        raise ShkobbaError(f"{culprit} {what}. {type(error).__name__}: {error}") from error

@@ -30,6 +30,7 @@ BRIEF = {"steps": 16_000, "play.rounds": 64, "ppo.minibatches": 8} | {
 }
 SEARCH = {"method": "search", "steps": 9000, "search.batch": 128, "search.batches": 16}
 ON_OBSERVATIONS = {"network.hidden": "null", "network.model": OWN_MODELS[0]}
+MINE = Path(__file__).with_name("own_models.py")
 BODY = f"{EXAMPLES / 'own_network.py'}:Residual"
 
 
@@ -169,10 +170,8 @@ def test_a_researchers_reward_decides_what_is_learnt():
     [
         ({"play.reward": "no_such_module:f"}, "cannot import the reward"),
         ({"network.body": "no_such_file.py:Net"}, "cannot import the network body"),
-        (
-            {"network.body": f"{Path(__file__).with_name('own_models.py')}:headless_body"},
-            r"the shape \(3, 2\)",
-        ),
+        ({"network.body": f"{MINE}:Plain"}, "could not be built.*TypeError"),
+        ({"network.body": f"{MINE}:headless_body"}, r"the shape \(3, 2\), not \(3, 16\)"),
         ({"play.reward": "builtins:len"}, r"must return an array of shape \(16, 2\)"),
         ({"league.opponents": "countr"}, '"league.opponents".*Did you mean "counter"'),
     ],

@@ -79,6 +79,16 @@ def test_a_model_is_given_nothing_of_the_hidden_cards():
     torch.testing.assert_close(whole, seen, rtol=0, atol=0)
 
 
+def test_a_large_batch_reaches_a_model_in_pieces(monkeypatch):
+    network, views = first_network(with_model("Spy")), views_of(games_in_play(Rules(), 20))
+    states = states_of(views)
+    turns = states, list_candidates(states), views["history"].copy()
+    whole = network.judge(*turns)
+    monkeypatch.setattr("shkobba_agents.models.module_network._TURNS_AT_ONCE", 6)
+    np.testing.assert_allclose(network.judge(*turns), whole, atol=1e-5)
+    assert len(network.module.calls[-1][2]) == 5
+
+
 def test_the_example_model_trains_and_plays_with_the_solver_only_when_trusted(tmp_path):
     model = f"{EXAMPLES / 'own_model.py'}:Attentive"
     train(with_model(model, {"network.options": "{width: 8, dropout: 0.1}"}), tmp_path)

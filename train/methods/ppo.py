@@ -5,9 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from shkobba_agents.agent import Agent
+from shkobba_agents.candidates import Assessment
 from shkobba_agents.models.inputs import Inputs, KeptInputs
 from shkobba_agents.policy import PolicyAgent
-from shkobba_env.engine.records import Floats, Ints
+from shkobba_env.engine.records import Floats, Ints, Records
 from shkobba_train.learner import anneal
 from shkobba_train.method import Figures, Method, Rounds, averaged, minibatches
 from shkobba_train.methods.advantages import (
@@ -22,6 +23,13 @@ from shkobba_train.methods.ppo_loss import ppo_loss
 from shkobba_train.selfplay import Experience
 
 
+class _TrustingPlayer(PolicyAgent):
+    """Its views come straight from the engine, so it saves the time that checking them takes."""
+
+    def assess(self, views: Records) -> Assessment:
+        return self.search(views, np.zeros(len(views), dtype=np.uint64))  # A policy needs no seeds.
+
+
 class Ppo(Method):
     """Advantages are in points and are not normalised, so the entropy's weight is in points."""
 
@@ -30,7 +38,7 @@ class Ppo(Method):
         return KeptInputs()
 
     def player(self) -> Agent:
-        return PolicyAgent(self.learner.network.frozen(self._kept))
+        return _TrustingPlayer(self.learner.network.frozen(self._kept))
 
     def learn(self, rounds: Rounds, progress: float, random: np.random.Generator) -> Figures:
         settings, experience = self.config.ppo, rounds.experience
