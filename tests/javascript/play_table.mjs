@@ -1,13 +1,12 @@
 // Plays the web table in Chromium by its own hints, and prints what it saw as JSON.
 //
-//   node play_table.mjs URL keyboard|touch SCREENSHOT_FOLDER
+//   node play_table.mjs URL [SCREENSHOT_FOLDER]
 //
 // By keyboard it plays a whole match on a desktop's screen, and by touch a round on a phone's.
 
 import { withChromium } from "./chromium.mjs";
 
-const [url, input, folder] = process.argv.slice(2);
-const touch = input === "touch";
+const [url, folder] = process.argv.slice(2);
 
 /** Runs in the page: the same deals each time, no pauses, and a count of the celebrations. */
 function prepare() {
@@ -50,9 +49,11 @@ async function look(hinted) {
   };
 }
 
-const seen = await withChromium(async (browser) => {
+async function play(browser, input) {
+  const touch = input === "touch";
   const viewport = touch ? { width: 360, height: 640 } : { width: 1280, height: 780 };
   const page = await browser.newPage({ viewport, hasTouch: touch, reducedMotion: "reduce" });
+  const shoot = (name) => folder && page.screenshot({ path: `${folder}/${name}.png` });
   const seen = { rounds: [], faults: [], overflows: false };
   page.on("pageerror", (error) => seen.faults.push(error.message));
   page.on("console", (line) => line.type() === "error" && seen.faults.push(line.text()));
@@ -81,11 +82,17 @@ const seen = await withChromium(async (browser) => {
     } else {
       await use("h", "#hint");
       const { advised } = await page.evaluate(look, true);
-      if (turn === 7) await page.screenshot({ path: `${folder}/${input}.png` });
+      if (turn === 7) await shoot(input);
       await use(`${advised + 1}`, "#hand .marked");
     }
   }
-  await page.screenshot({ path: `${folder}/${input}-result.png` });
+  await shoot(`${input}-result`);
+  await page.close();
   return seen;
-});
+}
+
+const seen = await withChromium(async (browser) => ({
+  keyboard: await play(browser, "keyboard"),
+  touch: await play(browser, "touch"),
+}));
 console.log(JSON.stringify(seen));

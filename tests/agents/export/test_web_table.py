@@ -38,9 +38,13 @@ def test_the_tables_rules_are_the_engines(exported, tmp_path):
 
 
 @pytest.mark.usefixtures("needs_chromium")
-@pytest.mark.parametrize("way", ["keyboard", "touch"])
-def test_a_person_can_play_it(table_url, way, tmp_path):
-    seen = node(HERE / "play_table.mjs", table_url, way, tmp_path)
+def test_a_person_can_play_it_by_keyboard_and_by_touch(table_url):
+    by_way = node(HERE / "play_table.mjs", table_url)
+    assert_played_properly(by_way["keyboard"], whole_match=True)
+    assert_played_properly(by_way["touch"], whole_match=False)
+
+
+def assert_played_properly(seen, whole_match):
     assert (seen["faults"], seen["overflows"]) == ([], False)
 
     scores, shkobbas = [0, 0], 0
@@ -52,7 +56,7 @@ def test_a_person_can_play_it(table_url, way, tmp_path):
         assert shown["scores"] == scores
         shkobbas += sum(sweeps)
     assert seen["cheers"] == shkobbas
-    if way == "keyboard":
+    if whole_match:
         title = seen["rounds"][-1]["title"]
         assert "Ten diamonds" in title or max(scores) >= 11
         assert "Ten diamonds" in title or ("You win" in title) == (scores[0] > scores[1])

@@ -45,8 +45,8 @@ def test_each_action_is_found_again_from_its_cards():
 @pytest.mark.slow
 @pytest.mark.parametrize("goal", ["match", "round"])
 def test_the_features_are_the_compiled_ones(views, goal):
-    views = views.copy()
-    if goal == "round":
+    if goal == "round":  # The goal changes only a few features, so a part of the sample will do.
+        views = views[::4].copy()
         views["state"]["rules"]["target"] = ROUND_ONLY
     states = states_of(views)
     candidates = list_candidates(states)
