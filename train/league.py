@@ -40,7 +40,9 @@ class League:
         settings = self._settings
         name = settings.opponents[random.integers(len(settings.opponents))]
         if name == PAST:
-            opponent: Agent = PolicyAgent(self.past[random.integers(len(self.past))].frozen())
+            past = self.past[random.integers(len(self.past))]
+            # Freezing takes a millisecond, which is wasted on an opponent that gets no seat.
+            opponent: Agent = PolicyAgent(past.frozen() if settings.share else past)
         else:
             opponent = self._named[name]
         opponent.reseed(int(random.integers(2**62)))

@@ -27,6 +27,7 @@ MEETING_TIMEOUT = timedelta(minutes=3)
 TIMEOUT = timedelta(minutes=30)
 """How long a worker then waits for one that is silent. One that has died is noticed at once."""
 
+_CONNECT_TIMEOUT = timedelta(seconds=30)  # All have just met, so one that is missing has died.
 _INTERFACE = "GLOO_SOCKET_IFNAME"
 
 
@@ -143,7 +144,8 @@ def _start_gloo(address: str, **meeting: Any) -> None:
             if any(entry.address == address for entry in entries)
         ]
         if interfaces and not os.environ.get(_INTERFACE):
-            os.environ[_INTERFACE] = interfaces[0]
+            # It is a list with commas, which torch ignores if it is only one character long.
+            os.environ[_INTERFACE] = interfaces[0].ljust(2, ",")
             stack.callback(os.environ.pop, _INTERFACE)
         # Gloo's threads inherit this policy, and then don't take the core from a running thread
         # when they wake. With every core busy, an exchange would otherwise last a time slice.
@@ -151,7 +153,9 @@ def _start_gloo(address: str, **meeting: Any) -> None:
             with suppress(OSError):  # Some sandboxes forbid it, which costs only speed.
                 os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
                 stack.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, os.sched_param(0))
-        dist.init_process_group("gloo", timeout=TIMEOUT, **meeting)
+        dist.init_process_group("gloo", timeout=_CONNECT_TIMEOUT, **meeting)
+    assert dist.group.WORLD is not None
+    dist.group.WORLD.set_timeout(TIMEOUT)
 
 
 def _number(name: str, least: int, most: int, default: str = "") -> int:

@@ -99,10 +99,10 @@ def hosts(tmp_path):
             for name in names:
                 ip(f"netns add {name}")
                 stack.callback(ip, f"netns delete {name}")
-            ip(f"link add wire netns {names[0]} type veth peer name wire netns {names[1]}")
-            for name, address in zip(names, ADDRESSES, strict=True):
-                ip(f"-n {name} address add {address}/24 dev wire")
-                for link in ("wire", "lo"):
+            ip(f"link add wire netns {names[0]} type veth peer name w netns {names[1]}")
+            for name, address, wire in zip(names, ADDRESSES, ("wire", "w"), strict=True):
+                ip(f"-n {name} address add {address}/24 dev {wire}")
+                for link in (wire, "lo"):
                     ip(f"-n {name} link set {link} up")
             ip(f"netns exec {names[0]} unshare --uts --mount true")
         except (OSError, subprocess.CalledProcessError):
