@@ -68,7 +68,8 @@ def main(arguments: list[str] | None = None) -> None:
             try:
                 build_app()(arguments, prog_name="shkobba")
             finally:
-                print(end="", flush=True)  # A full disk may show only now.
+                if sys.stdout:
+                    sys.stdout.flush()  # A full disk may show only now.
     finally:
         if arguments is None and callable(signal.getsignal(signal.SIGINT)):
             signal.signal(signal.SIGINT, signal.SIG_DFL)  # The libraries take a while to unload.
