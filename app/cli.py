@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 COMMANDS = {
     "train": "shkobba_app.commands.train:train",
+    "sweep": "shkobba_app.commands.sweep:sweep",
+    "compare": "shkobba_app.commands.compare:compare",
     "exploit": "shkobba_app.commands.exploit:exploit",
     "eval": "shkobba_app.commands.evaluate:evaluate",
     "play": "shkobba_app.commands.play:play",

@@ -5,8 +5,10 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from typing import NoReturn
+
+from shkobba_app.terminal.streams import tell
 
 FAILED, USER_MISTAKE, INTERRUPTED = 1, 2, 130
 
@@ -43,11 +45,21 @@ def explained() -> Iterator[None]:
             raise
 
 
-def _exit_with(message: str, status: int) -> NoReturn:
-    from shkobba_app.terminal.console import printable
+@contextmanager
+def termination_as_interrupt() -> Iterator[None]:
+    """A job scheduler's signal, or a lost terminal, saves the work as Ctrl-C does."""
+    from shkobba_eval.tournament.workers import STOP_SIGNALS
 
-    with suppress(OSError):
-        print(f"Error: {printable(message)}", file=sys.stderr)
+    with ExitStack() as stack:
+        for number in STOP_SIGNALS:
+            if signal.getsignal(number) == signal.SIG_DFL:  # `nohup` has set it to be ignored.
+                signal.signal(number, signal.default_int_handler)
+                stack.callback(signal.signal, number, signal.SIG_DFL)
+        yield
+
+
+def _exit_with(message: str, status: int) -> NoReturn:
+    tell(f"Error: {message}")
     sys.exit(status)
 
 

@@ -61,8 +61,10 @@ Seed = Annotated[int, seed_option("Decides the shuffles and the agents' random c
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 
 
-def rules_from(players: int | None, target: int | None, settings: list[str] | None) -> "Rules":
-    """The rules that `--players`, `--target` and `--rule` ask for. `Rules` checks them."""
+def rules_from(
+    players: int | None, target: int | None, settings: list[str] | None, base: "Rules | None" = None
+) -> "Rules":
+    """The rules that `--players`, `--target` and `--rule` make of `base`, or of the defaults."""
     from shkobba_env.errors import ShkobbaError
     from shkobba_env.rules import OPTIONS, Rules
 
@@ -76,4 +78,4 @@ def rules_from(players: int | None, target: int | None, settings: list[str] | No
         key, value = key.lower().replace("-", "_"), _TRUTHS.get(text.lower(), _count(text))
         if options.setdefault(key, value) != value:
             raise ShkobbaError(f'the rule "{key}" is given twice, with different values.')
-    return Rules.from_dict(options)
+    return Rules.from_dict((base.to_dict() if base else {}) | options)

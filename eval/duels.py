@@ -1,7 +1,7 @@
 """Two agents on duplicate shuffles, in this process."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from reprlib import repr as brief
@@ -13,7 +13,7 @@ from shkobba_agents.specs import load_agent
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.notation import Move
 from shkobba_env.rules import Rules, as_rules
-from shkobba_eval.batches import DuelBatch
+from shkobba_eval.batches import DuelBatch, Team
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.scores import CATEGORIES, Score, Scorer
 from shkobba_eval.stats.intervals import Estimate
@@ -62,16 +62,24 @@ def duel(
     shuffles and the agents' random choices: both agents are reseeded.
     """
     schedule = Schedule.of(as_rules(rules), rounds, matches, seed)
-    names, score = [_name_of(a), _name_of(b)], Score()
     with ExitStack() as loaded:
         teams = [_agent_for(a, loaded)], [_agent_for(b, loaded)]
-        for chunk in schedule.chunks():
-            batch = DuelBatch(teams, schedule, chunk, names)
-            scorer = Scorer(batch)
-            for turn in batch.turns():
-                scorer.watch(turn)
-            score += scorer.score()
+        score = score_of(teams, schedule, schedule.chunks(), [_name_of(a), _name_of(b)])
     return DuelResult.from_score(score)
+
+
+def score_of(
+    teams: tuple[Team, Team], schedule: Schedule, chunks: Iterable[range], names: Sequence[str]
+) -> Score:
+    """Play these chunks of a schedule's shuffles, each as one batch."""
+    score = Score()
+    for chunk in chunks:
+        batch = DuelBatch(teams, schedule, chunk, names)
+        scorer = Scorer(batch)
+        for turn in batch.turns():
+            scorer.watch(turn)
+        score += scorer.score()
+    return score
 
 
 def _name_of(side: Duellist) -> str:

@@ -9,11 +9,6 @@ from shutil import copymode
 from tempfile import TemporaryFile
 
 
-def users_path(path: str | os.PathLike[str]) -> Path:
-    """A path with `~` expanded. Unlike `Path.expanduser`, it leaves `~nobody` as it is."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111
-
-
 def prepare_folder(folder: Path) -> None:
     """Make the folder, and find out before any work is done whether it can be written to."""
     folder.mkdir(parents=True, exist_ok=True)

@@ -63,6 +63,17 @@ class Schedule:
             yield range(start, stop)
             start = stop
 
+    def shuffles_shared_with(self, other: Self) -> int:
+        """How many of the first shuffles lie in the same chunks in both schedules."""
+        fewest = min(self.shuffles, other.shuffles)
+        if self.shuffles != other.shuffles:
+            for own, theirs in zip(self.chunks(), other.chunks(), strict=False):
+                if own != theirs:
+                    return own.start
+                if len(own) == _LARGEST_CHUNK:  # Only a last chunk can differ from here on.
+                    return fewest - (fewest - own.start) % _LARGEST_CHUNK
+        return fewest
+
     def shuffle_seeds(self, chunk: range) -> Seeds:
         """A shuffle's seed depends only on the schedule's seed and the shuffle's number."""
         stream = np.random.PCG64(np.random.SeedSequence(self.seed, spawn_key=(_SHUFFLES,)))

@@ -93,13 +93,16 @@ def work(
                 trainer = _restored(briefing, group)
                 stack.callback(trainer.league.close)
                 monitor = stack.enter_context(closing(Monitor(config)))
-            if not progress.updates:
-                hold()
+            if books and not progress.updates:
+                books.keep_snapshot(trainer, None)
             signal = 0
             while not is_finished() and not signal:
                 if (figures := progress.unevaluated) is None:
+                    steps_before = progress.steps
                     with stop.abandonable():
                         figures = _update(trainer, monitor, progress)
+                    if books:
+                        books.keep_snapshot(trainer, steps_before)
                 if progress.unevaluated is not None:
                     hold()
                     with stop.abandonable():

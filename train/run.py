@@ -4,10 +4,18 @@ import hashlib
 import logging
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import (
+    AbstractContextManager,
+    ExitStack,
+    closing,
+    contextmanager,
+    nullcontext,
+    suppress,
+)
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.weights import load_network, weights_to_bytes
@@ -15,17 +23,20 @@ from shkobba_agents.specs import load_agent
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.inputs import path_of
 from shkobba_env.machine import usable_cores
+from shkobba_eval.duels import DuelResult
 from shkobba_train.config.footprint import check_fits
 from shkobba_train.config.schema import Config
 from shkobba_train.distributed.launcher import launched_group, launched_rank, local_place
 from shkobba_train.distributed.process_group import ProcessGroup
-from shkobba_train.distributed.stopping import StopRequests
+from shkobba_train.distributed.stopping import Abandoned, StopRequests
 from shkobba_train.distributed.workers import local_group
+from shkobba_train.evaluation.final import final_duels
 from shkobba_train.league import PAST
 from shkobba_train.loop import Briefing, Observer, follow, work
 from shkobba_train.starting import device_for, first_network
 from shkobba_train.storage.books import Books
 from shkobba_train.storage.checkpoints import Header
+from shkobba_train.storage.results import results_data, write_results
 from shkobba_train.storage.resuming import Resumption
 from shkobba_train.storage.run_folder import RunFolder, check_available, claimed
 from shkobba_train.trainer import check_code_and_data
@@ -47,9 +58,15 @@ class Run:
     evaluation_seconds: float
     """The part of `seconds` that those evaluations took."""
     stopped_by: int | None
-    """The number of the signal that stopped it early, or None if its budget is spent."""
+    """The number of the signal that stopped it early, or None if it has come to its end."""
     figures: dict[str, float] = field(default_factory=dict)
     """The figures of this session's last update, by TensorBoard tag."""
+    duels: dict[str, DuelResult] = field(default_factory=dict)
+    """The final duels, by opponent. A run that was stopped early has none."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON data, as a finished run keeps it in `results.json`."""
+        return results_data(self.steps, self.seconds, self.evaluation_seconds, self.duels)
 
 
 def train(
@@ -66,6 +83,7 @@ def train(
     With `resume`, the run in that folder goes on from its last checkpoint. It is refused if an
     opponent, code or data that the config names has changed since, unless `accept_changes`.
     `observer(steps, figures)` is called after each update. A signal to stop saves and returns.
+    A run that spends its budget plays its final duels, and keeps their results in its folder.
 
     Under `torchrun`, every process calls this, and all but the first get None.
     """
@@ -73,7 +91,8 @@ def train(
         follow_launch()
         return None
     with leading(config, out, resume=resume, name=name, accept_changes=accept_changes) as leader:
-        return leader.train(observer)
+        run = leader.train(observer)
+        return run if run.stopped_by else leader.conclude()
 
 
 def follow_launch() -> int | None:
@@ -110,6 +129,26 @@ class Leader:
                 raise
             self._books.save_held()
         return self.standing(signal)
+
+    def conclude(
+        self,
+        if_stuck: Callable[[Run], object] = lambda _: None,
+        shown: AbstractContextManager[object] | None = None,
+    ) -> Run:
+        """Play the final duels and store their results, unless a signal comes first.
+
+        `shown` is entered while they are played.
+        """
+        stop: StopRequests = StopRequests(lambda: if_stuck(self.standing(stop.number)), grace=0)
+        duels = None
+        if not self._stop.number:
+            with stop, shown or nullcontext(), suppress(Abandoned), stop.abandonable():
+                duels = dict(final_duels(self._briefing.config, self._folder.path))
+        if duels is None:
+            return self.standing(self._stop.number or stop.number)
+        run = replace(self.standing(), duels=duels)
+        write_results(run.folder, run.to_dict())
+        return run
 
     def stop(self, signal: int) -> None:
         """Stop after this update, as if the signal had come."""
@@ -154,6 +193,7 @@ def leading(
         check_fits(config, size, local_size)
         if path:
             check_available(path, resume=resume)
+        device_for(config.device, 0)
         _check_names(config, resume)
         if local_size > (cores := len(usable_cores())):
             _log.warning(
@@ -179,14 +219,27 @@ def leading(
         yield stack.enter_context(closing(Leader(folder, briefing, group)))
 
 
+def check_run(config: Config, path: Path, *, is_here: bool, accept_changes: bool) -> None:
+    """Raise what `train` would before it starts or resumes this run, and write nothing.
+
+    Unless `is_here`, the run is for another machine, whose device may be missing on this one.
+    """
+    check_available(path, resume=True)
+    folder = RunFolder(path)
+    if is_here:
+        device_for(config.device, 0)
+    _check_names(config, not folder.is_new)
+    if not Resumption(folder, config, accept_changes=accept_changes).checkpoint:
+        first_network(config)
+
+
 def _name_of_call(config: Config, path: Path | None, name: str) -> str:
     """What this call of `train` has in common with itself in a restarted process, and no other."""
     return hashlib.sha256(repr((next(_calls), config, path, name)).encode()).hexdigest()
 
 
 def _check_names(config: Config, resume: bool) -> None:
-    """Fail on a wrong agent, device or import path before any work starts."""
-    device_for(config.device, 0)
+    """Fail on a wrong agent or import path before any work starts."""
     keys = {
         "league.opponents": [name for name in config.league.opponents if name != PAST],
         "evaluation.opponents": config.evaluation.opponents,

@@ -70,6 +70,7 @@ class Trainer:
                 rounds = self.play(games, random)
                 # 3. Take gradient steps. `Learner.step` averages each over the workers.
                 figures = self.method.learn(rounds, progress, random)
+                figures = {"losses/explained_variance": _explained_variance(rounds), **figures}
                 moves = int((games["history"]["size"] + config.rules.cut).sum())
                 done = Update(figures, moves, count_outcomes(games))
 
@@ -153,6 +154,16 @@ def method_of(config: Config) -> tuple[type[Method | OfflineMethod], Optimisatio
 def own_reward(config: Config) -> Callable[[Records], Any] | None:
     """The researcher's reward function, if the config names one."""
     return imported(config.play.reward, "reward") if config.play.reward else None
+
+
+def _explained_variance(rounds: Rounds) -> float:
+    """The share of the rewards' variance that the values of the moves played foretold."""
+    experience = rounds.experience
+    values = experience.values[experience.chosen]
+    judged = ~experience.solved & np.isfinite(values)
+    rewards = rounds.rewards[experience.games, experience.states["turn"] & 1][judged]
+    variance = rewards.var() if judged.any() else 0
+    return float(1 - (rewards - values[judged]).var() / variance) if variance else 0.0
 
 
 def _checked_rewards(rewards: Any, games: int) -> Floats:

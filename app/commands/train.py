@@ -1,10 +1,23 @@
 """`shkobba train`."""
 
+import json
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from shkobba_app.options import AsJson
+
+ConfigSource = Annotated[
+    str,
+    typer.Argument(
+        metavar="CONFIG",
+        help="A YAML file, a run folder, or a shipped config: quickstart, quickstart-2v2, "
+        "mcts, hard, hard-2v2, observations, imitation.",
+    ),
+]
 Overrides = Annotated[
     list[str] | None,
     typer.Argument(metavar="[KEY=VALUE]...", help="Changes to the config, such as steps=1e7."),
@@ -23,18 +36,12 @@ AcceptChanges = Annotated[
 
 
 def train(
-    config: Annotated[
-        str,
-        typer.Argument(
-            metavar="CONFIG",
-            help="A YAML file, a run folder, or a shipped config: quickstart, quickstart-2v2, "
-            "mcts, hard, hard-2v2, observations, imitation.",
-        ),
-    ],
+    config: ConfigSource,
     overrides: Overrides = None,
     out: RunFolder = None,
     resume: Resume = False,
     accept_changes: AcceptChanges = False,
+    as_json: AsJson = False,
 ) -> None:
     """Train an agent by self-play."""
     from shkobba_app.terminal.training import follow_if_launched, print_standing, train_in_view
@@ -48,8 +55,12 @@ def train(
         out = out or source.parent
     name = source.parent.resolve().name if is_folder else source.stem
     settings = load_config(source, overrides or [])
-    run = train_in_view(settings, out, name, resume=resume, accept_changes=accept_changes)
-    print_standing(settings, run)
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):  # A user's code may print.
+        run = train_in_view(settings, out, name, resume=resume, accept_changes=accept_changes)
+    if as_json:
+        print(json.dumps(run.to_dict(), indent=2))
+    else:
+        print_standing(settings, run)
 
 
 def _run_meant(config: str, out: Path | None) -> str | Path:

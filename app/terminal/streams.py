@@ -4,6 +4,7 @@ import codecs
 import io
 import os
 import sys
+from contextlib import suppress
 
 _PLAIN = "shkobba-plain"
 _PLAIN_FORMS = str.maketrans(
@@ -34,3 +35,12 @@ def drop_unwritable_output() -> None:
             stream.flush()
         except OSError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def tell(message: str) -> None:
+    """Print a line on standard error, unless its terminal or pipe is gone."""
+    from shkobba_app.terminal.console import printable
+
+    if sys.stderr:
+        with suppress(OSError):
+            print(printable(message), file=sys.stderr, flush=True)

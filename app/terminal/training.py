@@ -12,12 +12,11 @@ from typing import NoReturn
 
 from shkobba_app.terminal.console import console, pasteable, printable, table
 from shkobba_app.terminal.progress import Progress
-from shkobba_eval.duels import DuelResult
+from shkobba_app.terminal.streams import tell
 from shkobba_train.config.schema import Config
 from shkobba_train.distributed.launcher import launched_rank
 from shkobba_train.distributed.process_group import WorkerLostError
-from shkobba_train.distributed.stopping import Abandoned, StopRequests
-from shkobba_train.evaluation.final import final_duels, spec_of
+from shkobba_train.evaluation.agent import spec_of
 from shkobba_train.evaluation.monitor import margin_tags
 from shkobba_train.run import Run, follow_launch, leading
 from shkobba_train.storage.run_folder import unmistakable
@@ -37,7 +36,7 @@ def follow_if_launched() -> None:
 def train_in_view(
     config: Config, out: Path | None, name: str, *, resume: bool, accept_changes: bool
 ) -> Run:
-    """Train and show the progress. Exits if the run is stopped or loses a worker."""
+    """Train and play the final duels, in view. Exits if the run is stopped or loses a worker."""
     tag, margin, is_first, saved = margin_tags(config)[-1], "", True, list[Run]()
 
     def observe(steps: int, figures: dict[str, float]) -> None:
@@ -47,52 +46,41 @@ def train_in_view(
         text = f"{figures['charts/SPS']:,.0f} moves/s{margin}"
         shown.update(text, min(steps, config.steps), config.steps)
         if is_first and not console(stderr=True).is_terminal:
-            _tell(f"Training at {printable(text)}")
+            tell(f"Training at {text}")
         is_first = False
         if _has_lost_its_reader():
             leader.stop(signal.SIGPIPE)
 
     def exit_at_once(run: Run) -> None:
-        _exit_at_once(shown, _stopped(run), run.stopped_by or 0)
+        _exit_at_once(shown, _stopped(config, run), run.stopped_by or 0)
 
     with (
         _reporting_lost_workers(saved),
         leading(config, out, resume=resume, name=name, accept_changes=accept_changes) as leader,
-        # Its thread starts only now, because the workers can be forked only while there is none.
-        Progress(_opening(leader.standing())) as shown,
     ):
-        try:
-            run = leader.train(observe, exit_at_once)
-        finally:
-            saved.append(leader.standing())
+        # Its thread starts only now, because the workers can be forked only while there is none.
+        with Progress(_opening(leader.standing())) as shown:
+            try:
+                run = leader.train(observe, exit_at_once)
+            finally:
+                saved.append(leader.standing())
+        if not run.stopped_by:
+            shown = Progress("Playing the final duels")
+            run = leader.conclude(exit_at_once, shown)
     if run.stopped_by:
-        _tell(_stopped(run))
+        tell(_stopped(config, run))
         sys.exit(128 + run.stopped_by)
     return run
 
 
-def final_results(config: Config, run: Run) -> list[tuple[str, DuelResult]]:
-    """Play the final duels. Exits on a signal, and says how to get their results later."""
-    message = f"Stopped in the final duels. The run is saved. For its margins: {_resuming(run)}"
-    with (
-        StopRequests(lambda: _exit_at_once(shown, message, stop.number), grace=0) as stop,
-        Progress("Playing the final duels") as shown,
-        suppress(Abandoned),
-        stop.abandonable(),
-    ):
-        return list(final_duels(config, run.folder))
-    _tell(message)
-    sys.exit(128 + stop.number)
-
-
 def print_standing(config: Config, run: Run) -> None:
-    results, out = final_results(config, run), console()
+    out = console()
     out.print(f"Trained on {run.steps:,} moves in {run.seconds:,.0f} s.")
     if "held_out/agreement" in run.figures:
         share, choices = run.figures["held_out/agreement"], run.figures["held_out/choices"]
         out.print(f"Plays the recorded move in {share:.1%} of {choices:,.0f} choices held out.")
     rows = table("Against", "Margin a round", "95% interval", "Rounds won", "95% interval")
-    for opponent, result in results:
+    for opponent, result in run.duels.items():
         margin, wins = result.margin, result.win_rate
         rows.add_row(
             printable(opponent),
@@ -101,7 +89,7 @@ def print_standing(config: Config, run: Run) -> None:
             f"{wins.mean:.1%}",
             f"{wins.low:.1%} to {wins.high:.1%}",
         )
-    if results:
+    if run.duels:
         out.print(rows)
         rounds = config.evaluation.final_rounds
         out.print(f"{rounds:,} duplicate rounds each, on new shuffles. A draw is half a win.")
@@ -120,7 +108,9 @@ def _resuming(run: Run) -> str:
     return pasteable("shkobba", "train", unmistakable(run.folder), "--resume")
 
 
-def _stopped(run: Run) -> str:
+def _stopped(config: Config, run: Run) -> str:
+    if run.steps >= config.steps:
+        return f"Stopped before the final margins. The run is saved. To get them: {_resuming(run)}"
     launch = "" if launched_rank() is None else "Give the launcher these arguments on every host. "
     return f"Stopped and saved at {run.steps:,} moves. {launch}To go on: {_resuming(run)}"
 
@@ -135,7 +125,7 @@ def _reporting_lost_workers(saved: list[Run]) -> Iterator[None]:
             for run in saved
             if run.steps
         ]
-        _tell(" ".join([f"Error: {printable(str(error))}", *advice]))
+        tell(" ".join([f"Error: {error}", *advice]))
         sys.exit(1)
 
 
@@ -143,15 +133,9 @@ def _exit_at_once(shown: Progress, message: str, number: int) -> NoReturn:
     """Exit from another thread, since the main one is inside a kernel."""
     try:
         shown.__exit__()
-        _tell(message)
+        tell(message)
     finally:
         os._exit(128 + number)
-
-
-def _tell(message: str) -> None:
-    if sys.stderr:
-        with suppress(OSError):  # The terminal or the pipe may be gone.
-            print(message, file=sys.stderr, flush=True)
 
 
 def _has_lost_its_reader() -> bool:

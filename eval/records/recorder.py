@@ -77,15 +77,19 @@ class RecordFile:
     """A file of game records that only ever holds whole lines.
 
     Opening it shows, before any game is played, that it can be written. With `overwrite`, an
-    earlier file stays until the first new games are safely on disk.
+    earlier file stays until the first new games are safely on disk. Without it, a file is added to
+    only if it holds exactly the `resumed` games that a tournament has taken over.
     """
 
-    def __init__(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+    def __init__(
+        self, path: str | os.PathLike[str], *, overwrite: bool = False, resumed: int = 0
+    ) -> None:
         self._path = path_of(path)
         with attempt(f"write {self._path}"):
             self._holds_old_games = self._path.is_file() and self._path.stat().st_size > 0
             if self._holds_old_games and not overwrite:
-                raise ShkobbaError(f"{self._path} exists. Name another file, or add --overwrite.")
+                self._check_is_continued(resumed)
+                self._holds_old_games = False
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._file = self._path.open("ab", buffering=0)
 
@@ -98,6 +102,17 @@ class RecordFile:
                 self._file, self._holds_old_games = self._path.open("ab", buffering=0), False
             else:
                 self._append(memoryview(lines.encode()))
+
+    def _check_is_continued(self, resumed: int) -> None:
+        if not resumed:
+            raise ShkobbaError(f"{self._path} exists. Name another file, or add --overwrite.")
+        with self._path.open("rb") as file:
+            games = sum(line.startswith(b'{"version"') and line.endswith(b"\n") for line in file)
+        if games != resumed:
+            raise ShkobbaError(
+                f"{self._path} holds {games:,} games, and {resumed:,} of the report's are kept. "
+                "Name another file, which will get the games that are played now."
+            )
 
     def _append(self, rest: memoryview) -> None:
         size = os.fstat(self._file.fileno()).st_size

@@ -4,13 +4,21 @@ import re
 from typing import Any
 
 
-def render(template: str, **values: Any) -> str:
-    """A file of `templates/`, escaped as HTML or, if its name ends in `.md`, as Markdown."""
-    from jinja2 import Environment, PackageLoader, StrictUndefined  # Only reports need it.
+def render(template: str, package: str | None = None, **values: Any) -> str:
+    """A file of `templates/`, escaped as HTML or, if its name ends in `.md`, as Markdown.
+
+    Another package's own templates may use ours.
+    """
+    from jinja2 import (
+        ChoiceLoader,
+        Environment,
+        PackageLoader,
+        StrictUndefined,
+    )  # For reports only.
 
     is_markdown = template.endswith(".md")
     environment = Environment(
-        loader=PackageLoader(__package__),
+        loader=ChoiceLoader([PackageLoader(each) for each in (package, __package__) if each]),
         autoescape=not is_markdown,
         finalize=_as_markdown if is_markdown else None,
         undefined=StrictUndefined,

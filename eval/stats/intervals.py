@@ -124,7 +124,7 @@ class Sample:
         )
 
 
-def student(size: int) -> float:
+def student(size: float) -> float:
     """How many standard errors a 95% interval reaches on a sample of this size."""
     from scipy.special import stdtrit  # Only once a duel is over: it is slow to import.
 

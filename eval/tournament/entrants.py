@@ -38,6 +38,11 @@ def read_entrants(texts: Sequence[str | os.PathLike[str]], rules: Rules) -> list
         raise ShkobbaError(f'give the agents as a list, not as the one text "{texts}".')
     if not 2 <= len(texts) <= MAX_ENTRANTS:
         raise ShkobbaError(f"name from 2 to {MAX_ENTRANTS} agents, not {len(texts)}.")
+    return named_entrants(texts, rules)
+
+
+def named_entrants(texts: Sequence[str | os.PathLike[str]], rules: Rules) -> list[Entrant]:
+    """The same for any number of texts."""
     entrants: list[Entrant] = []
     seen: Counter[str] = Counter()
     for text in map(_as_text, texts):

@@ -14,10 +14,11 @@ from shkobba_env.game import Game
 from shkobba_eval.batches import DuelBatch
 from shkobba_eval.records.recorder import Recorder
 from shkobba_eval.schedule import Schedule
-from shkobba_eval.scores import Score, Scorer
+from shkobba_eval.scores import Scorer
 from shkobba_eval.tournament.agent_setup import AgentSetup
 from shkobba_eval.tournament.entrants import Entrant
 from shkobba_eval.tournament.habits import Habits
+from shkobba_eval.tournament.pairing import Tally, is_seedless
 
 TIMED_ROUND_SHUFFLES, TIMED_MATCH_SHUFFLES = 32, 8
 """On a pairing's first shuffles, agents are asked for one move at a time, as an app would ask."""
@@ -33,8 +34,8 @@ class Job(NamedTuple):
 class Outcome(NamedTuple):
     """What a job gave. `records` holds its games as JSON Lines, if they were asked for."""
 
-    score: Score
-    habits: tuple[Habits, Habits]
+    tally: Tally
+    is_seedless: bool
     records: str
 
 
@@ -63,7 +64,10 @@ class Referee:
         names = self._entrants[a].players + self._entrants[b].players
         with _one_torch_thread():
             teams = self._teams[a], self._teams[b]
-            return self._watch(DuelBatch(teams, self._schedule, job.chunk, names))
+            tally, records = self._watch(DuelBatch(teams, self._schedule, job.chunk, names))
+        players = self._schedule.rules.players
+        seedless = all(is_seedless(agent, players) for team in teams for agent in team)
+        return Outcome(tally, seedless, records)
 
     def close(self) -> None:
         """Close every agent, also if one fails to, or is loaded meanwhile by another thread."""
@@ -87,7 +91,7 @@ class Referee:
         agent.act(view_of(Game(self._schedule.rules, seed=0).records[0], 0))
         return agent
 
-    def _watch(self, batch: DuelBatch) -> Outcome:
+    def _watch(self, batch: DuelBatch) -> tuple[Tally, str]:
         timed = TIMED_MATCH_SHUFFLES if self._schedule.whole_match else TIMED_ROUND_SHUFFLES
         singly = batch.chunk.start < timed
         scorer, habits = Scorer(batch), (Habits(), Habits())
@@ -97,7 +101,7 @@ class Referee:
             habits[turn.team].watch(turn, singly=singly)
             if recorder:
                 recorder.watch(turn)
-        return Outcome(scorer.score(), habits, recorder.lines() if recorder else "")
+        return Tally(scorer.score(), *habits), recorder.lines() if recorder else ""
 
 
 @contextmanager

@@ -2,9 +2,9 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import replace
 from itertools import combinations, islice
 from math import inf
 from time import perf_counter
@@ -12,16 +12,18 @@ from typing import Any, TypeAlias
 
 from shkobba_agents.external.command_bot import DEFAULT_TIMEOUT
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.inputs import whole_number
+from shkobba_env.inputs import path_of, whole_number
 from shkobba_env.machine import check_memory, usable_cores
 from shkobba_env.rules import Rules, as_rules
-from shkobba_eval.schedule import Schedule
-from shkobba_eval.scores import Score
-from shkobba_eval.stats.sequential import SequentialTest, Verdict
+from shkobba_eval.schedule import MAX_GAMES, Schedule
+from shkobba_eval.stats.sequential import SequentialTest
 from shkobba_eval.tournament.agent_setup import AgentSetup
 from shkobba_eval.tournament.entrants import read_entrants
 from shkobba_eval.tournament.habits import Habits
+from shkobba_eval.tournament.pairing import Pairing
 from shkobba_eval.tournament.referee import Job, Outcome, Referee
+from shkobba_eval.tournament.resuming import kept_pairings
+from shkobba_eval.tournament.saved import SavedTournament
 from shkobba_eval.tournament.workers import InProcess, Processes
 
 MAX_WORKERS = 1024
@@ -30,14 +32,6 @@ _WORKER_BYTES = 100e6  # The least that one needs, besides the libraries that al
 _LOOKAHEAD = 64  # How many finished chunks may wait for a slow one before them.
 
 OnRecords: TypeAlias = Callable[[str], object]
-
-
-@dataclass
-class Pairing:
-    """What two entrants have played so far."""
-
-    score: Score = field(default_factory=Score)
-    verdict: Verdict | None = None
 
 
 class Tournament:
@@ -72,8 +66,10 @@ class Tournament:
         self.sprt = sprt and sprt.settled(self.schedule.whole_match)
         self.move_timeout = move_timeout
         self.pairings = {pair: Pairing() for pair in combinations(range(len(self.entrants)), 2)}
-        self.habits = [Habits() for _ in agents]
         self.workers, self.seconds = 0, 0.0
+        self._games_resumed = 0
+        longest = replace(self.schedule, shuffles=MAX_GAMES)
+        self._settled_shuffles = self.schedule.shuffles_shared_with(longest)
 
     @property
     def games(self) -> int:
@@ -88,6 +84,40 @@ class Tournament:
             2 * (self.schedule.shuffles - each.score.sample.shuffles) for each in open_pairings
         )
 
+    def resume(
+        self, report: str | os.PathLike[str] | SavedTournament, *, afresh: Collection[str] = ()
+    ) -> None:
+        """Take over the games of the report in this folder, so that `play` adds only the rest.
+
+        This tournament may have more agents or games than that one. An agent that has changed is
+        refused, unless its name is in `afresh`, which has all its games played again.
+        """
+        saved = (
+            report if isinstance(report, SavedTournament) else SavedTournament.read(path_of(report))
+        )
+        if saved is None:
+            raise ShkobbaError(f"there is no report to resume in {report}.")
+        kept = kept_pairings(saved, self.schedule, self.sprt, self.setups, afresh)
+        self.pairings = {pair: kept.get(self._names(pair), Pairing()) for pair in self.pairings}
+        self.workers, self.seconds, self._games_resumed = saved.workers, saved.seconds, self.games
+
+    def saved(self) -> SavedTournament:
+        """All that `resume` needs. Playing on does not change it."""
+        texts = {entrant.name: entrant.text for entrant in self.entrants}
+        pairings = {self._names(pair): each for pair, each in self.pairings.items()}
+        conditions = self.schedule, self.sprt, self.move_timeout
+        return SavedTournament(
+            *conditions, texts, self.setups, pairings, self.workers, self.seconds
+        )
+
+    def habits_of(self, entrant: int) -> Habits:
+        both = (
+            (each.played.habits_of_a, each.played.habits_of_b)[pair.index(entrant)]
+            for pair, each in self.pairings.items()
+            if entrant in pair
+        )
+        return sum(both, Habits())
+
     def play(
         self,
         *,
@@ -99,10 +129,13 @@ class Tournament:
 
         `on_records`, such as a file's `write`, gets the finished games as JSON Lines.
         """
-        if self.games:
+        if self.games > self._games_resumed:
             raise ShkobbaError("this tournament has been played. Make a new one.")
-        self.workers = self._workers_for(workers)
-        self.setups = self._setups_now()  # A run that is training has other weights by now.
+        if not (workers := self._workers_for(workers)):
+            return
+        self.workers = workers
+        if not self.games:
+            self.setups = self._setups_now()  # A run that is training has other weights by now.
         recording = on_records is not None
         referee = Referee(self.entrants, self.setups, self.schedule, self.move_timeout, recording)
         started = perf_counter()
@@ -125,9 +158,12 @@ class Tournament:
                         self._count(job, finished.pop(job), on_records)
                     on_progress()
             finally:
-                self.seconds = perf_counter() - started
+                self.seconds += perf_counter() - started
                 for job in filter(finished.__contains__, waiting):
                     self._count(job, finished[job], on_records)
+
+    def _names(self, pair: tuple[int, int]) -> tuple[str, str]:
+        return self.entrants[pair[0]].name, self.entrants[pair[1]].name
 
     def _setups_now(self) -> dict[str, list[AgentSetup]]:
         return {each.name: list(map(AgentSetup.of, each.specs)) for each in self.entrants}
@@ -145,19 +181,21 @@ class Tournament:
 
     def _jobs(self) -> Iterator[Job]:
         """The jobs chunk by chunk, so that partial results too are on the same shuffles."""
+        played = {pair: each.played.shuffles for pair, each in self.pairings.items()}
         for chunk in self.schedule.chunks():
-            for pair, pairing in self.pairings.items():
-                if not pairing.verdict:
-                    yield Job(pair, chunk)
+            for pair, done in played.items():
+                if chunk.stop > done and not self.pairings[pair].verdict:
+                    yield Job(pair, range(max(done, chunk.start), chunk.stop))
 
     def _count(self, job: Job, outcome: Outcome, on_records: OnRecords | None) -> None:
-        pairing = self.pairings[job.pair]
-        if pairing.verdict:
+        """Add a chunk to its pairing, unless that is over or an earlier chunk is missing."""
+        before = self.pairings[job.pair]
+        if before.verdict or job.chunk.start != before.played.shuffles:
             return
-        pairing.score += outcome.score
-        for entrant, habits in zip(job.pair, outcome.habits, strict=True):
-            self.habits[entrant] += habits
-        if self.sprt:
-            pairing.verdict = self.sprt.verdict(pairing.score.sample, self.schedule.whole_match)
+        played = before.played + outcome.tally
+        settled = played if job.chunk.stop <= self._settled_shuffles else before.settled
+        sample, whole_match = played.score.sample, self.schedule.whole_match
+        verdict = self.sprt.verdict(sample, whole_match) if self.sprt else None
+        self.pairings[job.pair] = Pairing(played, settled, outcome.is_seedless, verdict)
         if on_records:
             on_records(outcome.records)

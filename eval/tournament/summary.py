@@ -1,8 +1,8 @@
 """A tournament's results, worked out once for the terminal, the report and the JSON."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, is_dataclass, replace
-from math import isfinite, nan
+from dataclasses import dataclass, field, replace
+from math import nan
 from typing import Any
 
 import numpy as np
@@ -10,14 +10,15 @@ import numpy as np
 from shkobba_env.engine.cards import VALUES
 from shkobba_env.engine.records import Ints
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.rules import Rules
 from shkobba_eval.duels import DuelResult
+from shkobba_eval.plain_data import plain
 from shkobba_eval.scores import CATEGORIES, GROUPS
 from shkobba_eval.stats.intervals import Estimate
 from shkobba_eval.stats.ratings import rate
 from shkobba_eval.stats.sequential import Verdict
 from shkobba_eval.tournament.provenance import Provenance
 from shkobba_eval.tournament.round_robin import Tournament
+from shkobba_eval.tournament.saved import SavedTournament
 
 RESULTS_VERSION = 1
 
@@ -78,6 +79,8 @@ class Summary:
     """Best first. An entrant that has not finished a game is left out."""
     pairings: list[PairingResult]
     setup: Provenance
+    saved: SavedTournament | None = field(default=None, repr=False, compare=False)
+    """What its report keeps, so that the tournament can be resumed."""
 
     def between(self, a: str, b: str) -> tuple[Estimate, Estimate] | None:
         """The margin and the win rate of `a` against `b`, if they have met."""
@@ -90,8 +93,8 @@ class Summary:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON data. With two entrants, their pairing's fields are at the top level too."""
-        only_pairing = _plain(self.pairings[0]) if len(self.setup.agents) == 2 else {}
-        return {"version": RESULTS_VERSION} | only_pairing | _plain(self)
+        only_pairing = plain(self.pairings[0]) if len(self.setup.agents) == 2 else {}
+        return {"version": RESULTS_VERSION} | only_pairing | plain(self)
 
 
 def summarise(tournament: Tournament) -> Summary:
@@ -126,6 +129,7 @@ def summarise(tournament: Tournament) -> Summary:
             for (a, b), each in played.items()
         ],
         setup=Provenance.of(tournament),
+        saved=tournament.saved(),
     )
 
 
@@ -143,7 +147,7 @@ def _standing(tournament: Tournament, entrant: int, rating: Estimate) -> Standin
     games = sum(2 * score.sample.shuffles for score, _ in scores)
     rounds = sum(score.sample.rounds for score, _ in scores)
     scored, conceded = total("points") / rounds, total("points", own=False) / rounds
-    habits = tournament.habits[entrant]
+    habits = tournament.habits_of(entrant)
     solved = habits.last_deal_choices > 0
     median, p99 = np.quantile(habits.choice_seconds or [nan], [0.5, 0.99])
     return Standing(
@@ -182,22 +186,3 @@ def _by_value(by_card: Ints, suits: slice) -> Ints:
 
 def _ratio(part: float, whole: float) -> float:
     return float(part / whole) if whole else nan
-
-
-def _plain(value: Any) -> Any:
-    """An estimate becomes `key` and `key_ci95`. JSON has no NaN or infinity, so those are null."""
-    if isinstance(value, Rules):
-        return value.to_dict()
-    if is_dataclass(value):
-        value = {field.name: getattr(value, field.name) for field in fields(value)}
-    if isinstance(value, Mapping):
-        data: dict[str, Any] = {}
-        for key, item in value.items():
-            if isinstance(item, Estimate):
-                data |= {key: _plain(item.mean), f"{key}_ci95": _plain([item.low, item.high])}
-            else:
-                data[key] = _plain(item)
-        return data
-    if isinstance(value, list | tuple):
-        return list(map(_plain, value))
-    return None if isinstance(value, float) and not isfinite(value) else value

@@ -35,6 +35,16 @@ _THREAD_LIMITS = (
 _GRACE = 3.0  # seconds for a worker to end, beyond those that it needs to close
 
 
+class WorkerDiedError(ShkobbaError):
+    def __init__(self, job: Any, status: int) -> None:
+        super().__init__(
+            f"a worker process died with status {status}: an agent crashed it, "
+            "memory ran out, or the script lacks `if __name__ == '__main__':`. "
+            "With one worker, the agents run in the main process."
+        )
+        self.job, self.status = job, status
+
+
 class Worker(Protocol[_Job_contra, _Outcome_co]):
     """What runs the jobs. Each process gets a copy of it.
 
@@ -60,6 +70,9 @@ class InProcess(Generic[Job, Outcome]):
     def submit(self, job: Job) -> None:
         self._jobs.append(job)
 
+    def is_ready(self, seconds: float) -> bool:
+        return True
+
     def collect(self) -> tuple[Job, Outcome]:
         job = self._jobs.pop()
         return job, self._worker.run(job)
@@ -69,30 +82,32 @@ class InProcess(Generic[Job, Outcome]):
 
 
 class Processes(Generic[Job, Outcome]):
-    """A pool of processes. Each computes in one thread, and leaves Ctrl-C to its parent."""
+    """A pool of processes. Each computes in one thread, and leaves Ctrl-C to its parent.
+
+    One that has died is replaced when a job needs it.
+    """
 
     def __init__(self, worker: Worker[Job, Outcome], size: int) -> None:
-        context = multiprocessing.get_context("spawn")  # A fork is not safe beside torch's threads.
-        self._grace = _GRACE + worker.seconds_to_close
-        stopped, self._stop = context.Pipe(duplex=False)
+        self._context = multiprocessing.get_context("spawn")  # A fork is unsafe beside torch.
+        self._worker, self._size = worker, size
+        self._stopped, self._stop = self._context.Pipe(duplex=False)
         self._processes: dict[Any, Any] = {}  # by the parent's end of its pipe
         self._jobs: dict[Any, Job] = {}
-        with _inherited_by_workers(), stopped:
-            for _ in range(size):
-                ours, theirs = context.Pipe()
-                process = context.Process(target=_serve, args=(worker, theirs, stopped))
-                process.start()
-                theirs.close()
-                self._processes[ours] = process
+        self._fill()
 
     def has_room(self) -> bool:
-        return len(self._jobs) < len(self._processes)
+        return len(self._jobs) < self._size
 
     def submit(self, job: Job) -> None:
+        self._fill()
         pipe = next(pipe for pipe in self._processes if pipe not in self._jobs)
         self._jobs[pipe] = job
         with suppress(OSError):  # `collect` reports a worker that has died.
             pipe.send(job)
+
+    def is_ready(self, seconds: float) -> bool:
+        """Wait at most this long for a job to finish, and say whether one has."""
+        return bool(wait(list(self._jobs), seconds))
 
     def collect(self) -> tuple[Job, Outcome]:
         """Wait for any job to finish. Its error is raised here."""
@@ -100,25 +115,36 @@ class Processes(Generic[Job, Outcome]):
         try:
             outcome = pipe.recv()
         except (EOFError, OSError):
-            process = self._processes[pipe]
-            process.join(_GRACE)
-            raise ShkobbaError(
-                f"a worker process died with status {process.exitcode}: an agent crashed it, "
-                "memory ran out, or the script lacks `if __name__ == '__main__':`. "
-                "With one worker, the agents run in the main process."
-            ) from None
+            status = self._dismiss(pipe, monotonic() + _GRACE)
+            raise WorkerDiedError(self._jobs.pop(pipe), status) from None
         if isinstance(outcome, Exception):
             raise outcome
         return self._jobs.pop(pipe), outcome
 
     def close(self) -> None:
         self._stop.close()
-        deadline = monotonic() + self._grace
-        for pipe, process in self._processes.items():
-            process.join(max(0.0, deadline - monotonic()))
-            process.kill()
-            process.join()
-            pipe.close()
+        self._stopped.close()
+        deadline = monotonic() + _GRACE + self._worker.seconds_to_close
+        for pipe in list(self._processes):
+            self._dismiss(pipe, deadline)
+
+    def _fill(self) -> None:
+        while len(self._processes) < self._size:
+            ours, theirs = self._context.Pipe()
+            with _inherited_by_workers(), theirs:
+                arguments = self._worker, theirs, self._stopped
+                process = self._context.Process(target=_serve, args=arguments)
+                process.start()
+                self._processes[ours] = process
+
+    def _dismiss(self, pipe: Any, deadline: float) -> int:
+        """Wait until the deadline for a process to end, then kill it, and return its status."""
+        process = self._processes.pop(pipe)
+        process.join(max(0.0, deadline - monotonic()))
+        process.kill()
+        process.join()
+        pipe.close()
+        return process.exitcode
 
 
 @contextmanager

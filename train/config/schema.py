@@ -177,6 +177,7 @@ class EvaluationConfig(Section):
 class CheckpointConfig(Section):
     seconds: Number = 60.0
     kept: Annotated[Count, Field(le=10_000)] = 3
+    every: Count | None = None
 
 
 class Config(Section):

@@ -5,17 +5,11 @@ from contextlib import closing
 from pathlib import Path
 
 from shkobba_agents.models.weights import load_model
-from shkobba_agents.specs import AgentSpec, load_agent
+from shkobba_agents.specs import load_agent
 from shkobba_eval.duels import DuelResult, duel
 from shkobba_train.config.schema import Config
 from shkobba_train.distributed.workers import tuned_for_one_core
-from shkobba_train.evaluation.monitor import held_out_seed, trained_agent
-
-
-def spec_of(config: Config, folder: Path) -> str:
-    """The agent spec that plays as the run had its network play."""
-    wanted = {"solver": config.play.solver, "trust": config.network.needs_trust}
-    return str(AgentSpec.of_path(folder, **{key: "true" for key in wanted if wanted[key]}))
+from shkobba_train.evaluation.agent import held_out_seed, trained_agent
 
 
 def final_duels(config: Config, folder: Path) -> Iterator[tuple[str, DuelResult]]:

@@ -1,31 +1,32 @@
 """The short duels that show whether a run is improving. Its workers share them."""
 
-import numpy as np
+import torch
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.models.model import Model
-from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.specs import load_agent
-from shkobba_agents.wrappers.split import with_solver
 from shkobba_env.engine.records import ROUND_MOVES
-from shkobba_eval.duels import duel
+from shkobba_eval.duels import DuelResult, score_of
+from shkobba_eval.schedule import Schedule
 from shkobba_train.config.schema import Config
+from shkobba_train.distributed.process_group import ProcessGroup
+from shkobba_train.evaluation.agent import held_out_seed, trained_agent
+from shkobba_train.evaluation.milestones import Milestones
 from shkobba_train.league import PAST
 from shkobba_train.trainer import Trainer
 
 _TRAINING_MOVES_A_TEST_MOVE = 12
 """The default pace of evaluations. It keeps them under a tenth of a run against quick opponents."""
 
+_FEWEST_EVALUATIONS = 10
+"""After the one at step 0. A run too short for so many at that pace is evaluated more often."""
 
-def trained_agent(config: Config, model: Model) -> Agent:
-    """A model as its run has it play: with the solver in the last deal, if it was trained so."""
-    agent = PolicyAgent(model)
-    return with_solver(agent, config.play.solver, agent.odds)
+_SHUFFLES_AT_ONCE = 512
 
 
-def held_out_seed(config: Config, *purpose: int) -> int:
-    """A seed for shuffles that training never plays, different for each purpose."""
-    return int(np.random.SeedSequence(config.seed, spawn_key=purpose).generate_state(1)[0])
+def evaluation_steps(config: Config) -> Milestones:
+    settings = config.evaluation
+    pace = _TRAINING_MOVES_A_TEST_MOVE * ROUND_MOVES * settings.rounds * len(margin_tags(config))
+    return Milestones.of(config, settings.every or min(pace, config.steps // _FEWEST_EVALUATIONS))
 
 
 def margin_tags(config: Config) -> list[str]:
@@ -38,29 +39,36 @@ class Monitor:
 
     def __init__(self, config: Config) -> None:
         self._config = config
-        settings = config.evaluation
-        self._opponents = {name: load_agent(name) for name in settings.opponents}
-        moves = ROUND_MOVES * settings.rounds * len(margin_tags(config))
-        self._every = settings.every or _TRAINING_MOVES_A_TEST_MOVE * moves
-
-    def is_due(self, steps_before: int, steps: int) -> bool:
-        return steps // self._every > steps_before // self._every or steps >= self._config.steps
+        self._opponents = {name: load_agent(name) for name in config.evaluation.opponents}
+        self.is_due = evaluation_steps(config).lies_between
 
     def evaluate(self, trainer: Trainer) -> dict[str, float]:
-        """The margins and the leads, by TensorBoard tag. The shuffles are the same each time."""
+        """The margins with their 95% intervals, and the leads, by TensorBoard tag."""
         config, group = self._config, trainer.group
         agent = trained_agent(config, trainer.learner.average.frozen())
         oldest = trained_agent(config, trainer.league.past[0].frozen())
-        opponents = self._opponents | {PAST: oldest}
-        rounds = 2 * group.share(config.evaluation.rounds // 2)
-        seed = held_out_seed(config, 0, group.rank)
-        figures = dict(trainer.method.evaluate())
-        for name, opponent in opponents.items():
-            result = duel(agent, opponent, rules=config.rules.build(), rounds=rounds, seed=seed)
+        totals = group.totals(dict(trainer.method.evaluate()))
+        figures = {tag: total / group.size for tag, total in totals.items()}
+        for name, opponent in (self._opponents | {PAST: oldest}).items():
+            result = self._duel(agent, opponent, name, group)
             figures[f"margin/{name}"] = result.margin.mean
+            figures[f"margin_low/{name}"] = result.margin.low
+            figures[f"margin_high/{name}"] = result.margin.high
             for category, (own, other) in result.points.items():
                 figures[f"lead_over_{name}/{category}"] = own - other
-        return {tag: total / group.size for tag, total in group.totals(figures).items()}
+        return figures
+
+    def _duel(self, agent: Agent, opponent: Agent, name: str, group: ProcessGroup) -> DuelResult:
+        """All the workers' games together. Their shuffles are the same at each evaluation."""
+        config = self._config
+        shuffles = range(group.share(config.evaluation.rounds // 2))
+        seed = held_out_seed(config, 0, group.rank)
+        schedule = Schedule(config.rules.build(), len(shuffles), False, seed)
+        chunks = (shuffles[start:][:_SHUFFLES_AT_ONCE] for start in shuffles[::_SHUFFLES_AT_ONCE])
+        score = score_of(([agent], [opponent]), schedule, chunks, ["the learner", name])
+        for sums in (score.sample.products, score.points):
+            sums[:] = group.add_up(torch.tensor(sums)).numpy()
+        return DuelResult.from_score(score)
 
     def close(self) -> None:
         for agent in self._opponents.values():

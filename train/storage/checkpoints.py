@@ -11,8 +11,10 @@ from shkobba_train.config.schema import Config
 from shkobba_train.storage.run_folder import (
     BEST_FILE,
     CHECKPOINTS,
+    SNAPSHOTS,
     RunFolder,
     numbered_checkpoints,
+    numbered_name,
     write_whole,
     writing,
 )
@@ -54,7 +56,7 @@ class Header(NamedTuple):
             raise ShkobbaError(f"{path} holds weights, but is not a checkpoint.") from None
 
 
-class Snapshot(NamedTuple):
+class HeldCheckpoint(NamedTuple):
     """The files of one checkpoint, in memory. Training may go on without changing them."""
 
     progress: Progress
@@ -67,8 +69,7 @@ class Snapshot(NamedTuple):
         network, config = trainer.learner.average, trainer.config.model_dump(mode="json")
         notes = {"config": config, "progress": progress.model_dump()}
         checkpoint = weights_to_bytes(network, notes, trainer.state_dict())
-        weights = weights_to_bytes(network, {"config": config, "steps": progress.steps})
-        return cls(progress.model_copy(deep=True), checkpoint, weights, is_best)
+        return cls(progress.model_copy(deep=True), checkpoint, _weights_of(trainer), is_best)
 
     def write(self, folder: RunFolder, kept: int) -> None:
         """Store it as the run's latest, and keep only the newest few checkpoints."""
@@ -79,10 +80,22 @@ class Snapshot(NamedTuple):
         if self.is_best:
             write_whole(checkpoints / BEST_FILE, self.checkpoint)
         write_whole(folder.path / WEIGHTS_FILE, self.weights)
-        write_whole(checkpoints / f"step-{self.progress.steps:015}.safetensors", self.checkpoint)
+        write_whole(checkpoints / numbered_name(self.progress.steps), self.checkpoint)
         if not folder.mark.saved:
             folder.mark.saved = True
             folder.write_mark()
         with writing(checkpoints):
             for old in numbered_checkpoints(folder.path)[kept:]:
                 old.unlink(missing_ok=True)
+
+
+def write_snapshot(folder: RunFolder, trainer: Trainer, step: int) -> None:
+    """Keep the weights for good, without what only resuming needs."""
+    with writing(folder.path / SNAPSHOTS):
+        (folder.path / SNAPSHOTS).mkdir(exist_ok=True)
+    write_whole(folder.path / SNAPSHOTS / numbered_name(step), _weights_of(trainer))
+
+
+def _weights_of(trainer: Trainer) -> bytes:
+    notes = {"config": trainer.config.model_dump(mode="json"), "steps": trainer.steps}
+    return weights_to_bytes(trainer.learner.average, notes)

@@ -45,7 +45,9 @@ class Resumption:
         if stored and (change := _first_change(stored, config)):
             raise self._refusal(change)
         self.checkpoint = self._latest()
-        self.progress = self.checkpoint.progress.model_copy() if self.checkpoint else Progress()
+        self.progress = Progress(unevaluated={})  # A run begins with an evaluation.
+        if self.checkpoint:
+            self.progress = self.checkpoint.progress.model_copy()
         self.progress.fingerprints = fingerprints_of(config)
         if self.checkpoint:
             self._check_sources(self.checkpoint, accept_changes)

@@ -27,7 +27,7 @@ from shkobba_train.config.schema import Config
 
 RUNS = Path("runs")
 MARK_FILE, VERSIONS_FILE = "shkobba-run.json", "versions.json"
-CHECKPOINTS, BEST_FILE = "checkpoints", "best.safetensors"
+CHECKPOINTS, SNAPSHOTS, BEST_FILE = "checkpoints", "snapshots", "best.safetensors"
 LOG_PREFIX = "events.out.tfevents."
 MARK_VERSION = 1
 
@@ -76,9 +76,10 @@ class RunFolder:
             write_whole(self.path / CONFIG_FILE, config_to_yaml(config).encode())
         write_whole(self.path / VERSIONS_FILE, json.dumps(versions, indent=2).encode() + b"\n")
         with writing(self.path):
-            for leftover in self.path.glob(f"{CHECKPOINTS}/*{_PARTIAL}"):
-                if leftover.stem == BEST_FILE or _NUMBERED.fullmatch(leftover.stem):
-                    leftover.unlink()
+            for room in (CHECKPOINTS, SNAPSHOTS):
+                for leftover in self.path.glob(f"{room}/*{_PARTIAL}"):
+                    if leftover.stem == BEST_FILE or _NUMBERED.fullmatch(leftover.stem):
+                        leftover.unlink()
 
     def write_mark(self) -> None:
         write_whole(self.path / MARK_FILE, self.mark.model_dump_json(indent=2).encode() + b"\n")
@@ -136,6 +137,10 @@ def claimed(path: Path | None, name: str, *, resume: bool) -> Iterator[RunFolder
     except Exception:
         if folder and folder.is_new and not (path / CHECKPOINTS).exists():
             with suppress(OSError):
+                for snapshot in numbered_checkpoints(path, SNAPSHOTS):
+                    snapshot.unlink()
+                (path / SNAPSHOTS).rmdir()
+            with suppress(OSError):
                 for file in (*folder.mark.logs, VERSIONS_FILE, CONFIG_FILE, MARK_FILE, _LOCK):
                     (path / file).unlink(missing_ok=True)
                 for each in made:
@@ -143,6 +148,12 @@ def claimed(path: Path | None, name: str, *, resume: bool) -> Iterator[RunFolder
         raise
     finally:
         lock.release()
+
+
+def wait_until_free(path: Path, seconds: float) -> None:
+    """Give a process that holds this run some time to leave."""
+    with suppress(OSError), FileLock(path / _LOCK, timeout=seconds):
+        pass
 
 
 def latest_folder(name: str) -> Path | None:
@@ -172,9 +183,17 @@ def is_run(path: Path) -> bool:
     return _mark_of(path) is not None
 
 
-def numbered_checkpoints(path: Path) -> list[Path]:
-    """The run's checkpoints, newest first. A copy under any other name is the user's."""
-    files = path.glob(f"{CHECKPOINTS}/step-*")
+def numbered_name(step: int) -> str:
+    return f"step-{step:015}.safetensors"
+
+
+def step_of(numbered: Path) -> int:
+    return int(numbered.stem.removeprefix("step-"))
+
+
+def numbered_checkpoints(path: Path, room: str = CHECKPOINTS) -> list[Path]:
+    """The run's checkpoints or snapshots, newest first. A copy under another name is the user's."""
+    files = path.glob(f"{room}/step-*")
     return sorted((each for each in files if _NUMBERED.fullmatch(each.name)), reverse=True)
 
 
@@ -202,6 +221,12 @@ def unused(path: Path) -> Path:
     """The path, or else the first of `NAME-2.EXT`, `NAME-3.EXT` and so on that is free."""
     names = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
     return next(each for each in names if not each.exists()) if path.exists() else path
+
+
+def put_aside(path: Path) -> Path:
+    """Rename a file that is not ours, and has a name that we need."""
+    with writing(path):
+        return path.replace(unused(path))
 
 
 def unmistakable(path: Path) -> str:

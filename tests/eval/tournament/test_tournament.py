@@ -132,7 +132,7 @@ def test_a_worker_computes_in_one_thread(monkeypatch):
     with closing(Processes(referee, 1)) as pool:
         pool.submit(Job((0, 1), range(1)))
         _, outcome = pool.collect()
-    assert outcome.score.sample.shuffles == 1
+    assert outcome.tally.shuffles == 1
 
 
 def test_what_is_kept_does_not_grow_with_the_rounds():

@@ -125,10 +125,11 @@ def hang_after(calls, kind, method, monkeypatch):
     [
         (Learner, "step", 1, 0),
         (Learner, "step", 3, 1),
-        (Monitor, "evaluate", 1, 2000),
-        (Monitor, "evaluate", 3, 6000),
+        (Monitor, "evaluate", 1, 0),
+        (Monitor, "evaluate", 2, 2000),
+        (Monitor, "evaluate", 4, 6000),
     ],
-    ids=["first update", "second update", "first evaluation", "last evaluation"],
+    ids=["first update", "second update", "step 0", "next evaluation", "last evaluation"],
 )
 def test_a_signal_cuts_long_work_short(kind, method, calls, least, tmp_path, unbroken, monkeypatch):
     hang_after(calls, kind, method, monkeypatch)
@@ -145,17 +146,19 @@ def test_a_signal_cuts_the_long_evaluation_of_two_workers_short(tmp_path, monkey
     monkeypatch.setattr(workers, "_can_fork", lambda: True)
     train(tiny(changes), tmp_path / "whole")
     with monkeypatch.context() as patch:
-        hang_after(1, Monitor, "evaluate", patch)
+        hang_after(2, Monitor, "evaluate", patch)
         assert 2000 <= train(tiny(changes), tmp_path / "broken").steps < 3000
     assert_resumes_to_the_same_end(tmp_path / "broken", tmp_path / "whole", changes)
 
 
 @pytest.mark.slow
 def test_the_command_saves_and_exits_although_native_code_never_returns(tmp_path, monkeypatch):
-    def evaluate(*_):
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])  # As deaf as a kernel.
-        print("evaluating")
-        time.sleep(3600)
+    def evaluate(_, trainer):
+        if trainer.steps:
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])  # As deaf as a kernel.
+            print("evaluating")
+            time.sleep(3600)
+        return {}
 
     monkeypatch.setattr(Monitor, "evaluate", evaluate)
     monkeypatch.setattr(stopping, "GRACE_SECONDS", 0.01)

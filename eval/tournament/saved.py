@@ -1,0 +1,132 @@
+"""`resume.json`: the sums from which a report's tournament goes on."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, is_dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from pydantic import TypeAdapter
+
+from shkobba_env.errors import ShkobbaError, attempt
+from shkobba_env.rules import Rules
+from shkobba_eval.plain_data import plain
+from shkobba_eval.schedule import Schedule
+from shkobba_eval.stats.sequential import SequentialTest, Verdict
+from shkobba_eval.tournament.agent_setup import AgentSetup
+from shkobba_eval.tournament.entrants import named_entrants
+from shkobba_eval.tournament.pairing import Pairing, Tally
+
+RESULTS_FILE, RESUME_FILE, RESUME_VERSION = "results.json", "resume.json", 1
+
+
+@dataclass(frozen=True)
+class SavedTournament:
+    """`texts` and `setups` are by the entrants' names, in their order, and `pairings` by two."""
+
+    schedule: Schedule
+    sprt: SequentialTest | None
+    move_timeout: float
+    texts: dict[str, str]
+    setups: dict[str, list[AgentSetup]]
+    pairings: dict[tuple[str, str], Pairing]
+    workers: int
+    seconds: float
+
+    @property
+    def games(self) -> int:
+        return sum(2 * each.played.shuffles for each in self.pairings.values())
+
+    def field_with(self, texts: Sequence[str]) -> list[str]:
+        """These agents and all the saved ones, whose order stays since it decides the seats."""
+        given = {each.name: each.text for each in named_entrants(texts, self.schedule.rules)}
+        if [name for name in given if name in self.texts] == list(self.texts):
+            return list(texts)
+        return list((self.texts | given).values())
+
+    def to_json(self) -> str:
+        schedule = self.schedule
+        pairings = [
+            {"a": a, "b": b, "seedless": each.is_seedless, "verdict": each.verdict}
+            | {"played": _dumped(each.played), "settled": _dumped(each.settled)}
+            for (a, b), each in self.pairings.items()
+        ]
+        data = {
+            "version": RESUME_VERSION,
+            "rules": schedule.rules,
+            schedule.unit: 2 * schedule.shuffles,
+            "seed": schedule.seed,
+            "sprt": self.sprt,
+            "move_timeout": self.move_timeout,
+            "agents": self.texts,
+            "setups": self.setups,
+            "workers": self.workers,
+            "seconds": self.seconds,
+        }
+        return json.dumps(plain(data) | {"pairings": pairings}, separators=(",", ":")) + "\n"
+
+    @classmethod
+    def read(cls, folder: Path) -> Self | None:
+        """The tournament of the report in this folder, or None if there is no report."""
+        path = folder / RESUME_FILE
+        way_out = "Play it again from the start: in another folder, or with --overwrite."
+        with attempt(f"read {path}"):
+            if not path.exists():
+                if not (folder / RESULTS_FILE).exists():
+                    return None
+                raise ShkobbaError(
+                    f"cannot resume {folder}: it has no {RESUME_FILE}, with the sums that games "
+                    f"are added to. The first release of Shkobba did not keep them. {way_out}"
+                )
+            text = path.read_bytes()
+        try:
+            if (data := json.loads(text))["version"] <= RESUME_VERSION:
+                return cls._from_data(data)
+        except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
+            raise ShkobbaError(f"cannot resume {folder}: {path} is damaged. {way_out}") from None
+        raise ShkobbaError(f"{path} is of a later version of Shkobba. Upgrade Shkobba.")
+
+    @classmethod
+    def _from_data(cls, data: dict[str, Any]) -> Self:
+        rules = Rules.from_dict(data["rules"])
+        schedule = Schedule.of(rules, data.get("rounds"), data.get("matches"), data["seed"])
+        texts = TypeAdapter(dict[str, str]).validate_python(data["agents"])
+        setups = TypeAdapter(dict[str, list[AgentSetup]]).validate_python(data["setups"])
+        pairings = {
+            (each["a"], each["b"]): Pairing(
+                _loaded(Tally(), each["played"]),
+                _loaded(Tally(), each["settled"]),
+                bool(each["seedless"]),
+                each["verdict"] and Verdict(each["verdict"]),
+            )
+            for each in data["pairings"]
+        }
+        if texts.keys() != setups.keys() or not all(
+            {*names} <= texts.keys() and 0 <= each.played.shuffles <= schedule.shuffles
+            for names, each in pairings.items()
+        ):
+            raise ValueError
+        sprt = data["sprt"] and SequentialTest(**data["sprt"])
+        timeout, workers, seconds = data["move_timeout"], data["workers"], data["seconds"]
+        return cls(
+            schedule, sprt, float(timeout), texts, setups, pairings, int(workers), float(seconds)
+        )
+
+
+def _dumped(sums: Any) -> Any:
+    if is_dataclass(sums):
+        return {field.name: _dumped(getattr(sums, field.name)) for field in fields(sums)}
+    if isinstance(sums, list):  # Seconds, whose last digits are noise.
+        return [round(each, 9) for each in sums]
+    return np.asarray(sums).tolist()
+
+
+def _loaded(empty: Any, data: Any) -> Any:
+    """Sums of the same types and shapes as these empty ones."""
+    kind = type(empty)
+    if is_dataclass(kind):
+        return kind(*(_loaded(getattr(empty, f.name), data[f.name]) for f in fields(kind)))
+    if isinstance(empty, np.ndarray):
+        return np.array(data, dtype=empty.dtype).reshape(empty.shape)
+    return list(map(float, data)) if kind is list else kind(data)

@@ -1,0 +1,208 @@
+"""A tournament that goes on from its report ends as one played in one go."""
+
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from command_line import shkobba
+from hypothesis import given
+from hypothesis import strategies as st
+
+from shkobba_agents.paths import SHIPPED_FILES
+from shkobba_env import Rules
+from shkobba_eval import Tournament, summarise
+from shkobba_eval.schedule import Schedule
+
+RELEASED = Path(__file__).parents[2] / "data" / "releases" / "1" / "report"
+BOT = """
+import pathlib
+class Bot:
+    asked = 0
+    def choose(self, view):
+        self.asked += 1
+        if self.asked == 700 and pathlib.Path("trouble").exists():
+            raise {"error": ValueError, "ctrl-c": KeyboardInterrupt}[open("trouble").read()]
+        return view["legal"][-1]
+"""
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("bot.py").write_text(BOT)
+
+
+def evaluate(line, report="report"):
+    return shkobba("eval", *line.split(), "--workers", 1, "--report", report)
+
+
+def results(report):
+    """All but the timings."""
+    return json.loads(
+        Path(report, "results.json").read_text(),
+        object_hook=lambda data: {
+            key: value for key, value in data.items() if not key.startswith(("seconds", "finished"))
+        },
+    )
+
+
+def lines(path):
+    return Path(path).read_text().splitlines()
+
+
+def files(report="report"):
+    return {path: path.read_bytes() for path in Path(report).iterdir()}
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "whole", "played"),
+    [
+        (
+            "random counter --rounds 20",
+            "random counter greedy",
+            "random counter greedy --rounds 20",
+            40,
+        ),
+        (
+            "random counter --rounds 20",
+            "greedy random counter",
+            "greedy random counter --rounds 20",
+            40,
+        ),
+        (
+            "random random --rounds 8 --seed 3",
+            "greedy",
+            "random random greedy --rounds 8 --seed 3",
+            16,
+        ),
+        ("greedy counter --rounds 8", "counter greedy", "greedy counter --rounds 8", 0),
+        ("hard greedy --rounds 90", "hard --rounds 300", "hard greedy --rounds 300", 210),
+        (
+            "py:bot.py:Bot greedy --matches 2",
+            "greedy --matches 6",
+            "py:bot.py:Bot greedy --matches 6",
+            4,
+        ),
+        ("random counter --rounds 32", "random --rounds 300", "random counter --rounds 300", 268),
+        ("random counter --rounds 100", "random --rounds 300", "random counter --rounds 300", 220),
+        (
+            "hard greedy --rounds 4 --players 4",
+            "hard --rounds 8",
+            "hard greedy --rounds 8 --players 4",
+            8,
+        ),
+        (
+            "greedy random --rounds 60 --sprt",
+            "greedy --rounds 1e4",
+            "greedy random --rounds 1e4 --sprt",
+            None,
+        ),
+    ],
+)
+def test_more_agents_or_games_give_the_tournament_of_one_go(first, then, whole, played):
+    evaluate(first)
+    assert evaluate(f"{then} --resume --record new.jsonl").status == 0
+    evaluate(f"{whole} --record whole.jsonl", "whole")
+    assert results("report") == results("whole")
+    assert set(lines("new.jsonl")) <= set(lines("whole.jsonl"))
+    assert played in (None, len(lines("new.jsonl")))
+
+
+@pytest.mark.parametrize(("trouble", "status"), [("error", 2), ("ctrl-c", 130)])
+def test_the_same_command_goes_on_after_a_failure_and_completes_the_record(trouble, status):
+    command = "py:bot.py:Bot random counter --rounds 60 --record"
+    Path("trouble").write_text(trouble)
+    stopped = evaluate(f"{command} games.jsonl")
+    assert (stopped.status, results("report")["partial"]) == (status, True)
+    assert "--resume" in stopped.err
+    Path("trouble").unlink()
+    assert evaluate(f"{command} games.jsonl --resume").status == 0
+    evaluate(f"{command} whole.jsonl", "whole")
+    assert results("report") == results("whole")
+    assert lines("games.jsonl") == lines("whole.jsonl")
+
+
+def test_a_report_is_not_replaced_by_one_with_fewer_games():
+    evaluate("py:bot.py:Bot random --rounds 200")
+    before = files()
+    Path("trouble").write_text("error")
+    assert "left as it was" in evaluate("random --rounds 2000 --resume").err
+    assert files() == before
+
+
+def test_a_changed_agent_is_refused_by_name_until_it_plays_afresh():
+    evaluate("mine=py:bot.py:Bot greedy random --rounds 8")
+    before = files()
+    Path("bot.py").write_text(BOT.replace("[-1]", "[0]") + "\n")
+    run = evaluate("counter --resume")
+    assert (run.status, files()) == (2, before)
+    assert 'the files of "mine" have changed since it played' in run.err
+    evaluate("greedy --resume --afresh mine --record new.jsonl")
+    evaluate("mine=py:bot.py:Bot greedy random --rounds 8", "whole")
+    assert (results("report"), len(lines("new.jsonl"))) == (results("whole"), 16)
+
+
+def test_weights_may_move_but_not_change():
+    shutil.copy(SHIPPED_FILES[2], "a.safetensors")
+    evaluate("mine=a.safetensors greedy --rounds 4")
+    Path("a.safetensors").rename("b.safetensors")
+    assert evaluate("mine=b.safetensors --resume --rounds 8").status == 0
+    shutil.copy(SHIPPED_FILES[4], "b.safetensors")
+    assert '"mine" have changed' in evaluate("greedy --resume").err
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ("--seed 0", "another seed: the report has 5, not 0"),
+        ("--rule cut=false", "another rule cut"),
+        ("--matches 8", "the report has rounds, not matches"),
+        ("--rounds 2", "fewer rounds: the report has 4 a pairing"),
+        ("--sprt", "another sequential test"),
+        ("a=counter", '"a" was greedy, and is now counter'),
+        ("--afresh b", 'no agent "b"'),
+        ("--record bot.py --overwrite", "holds 0 games, and 4 of the report's are kept"),
+    ],
+)
+def test_another_tournament_is_refused(options, reason):
+    evaluate("a=greedy random --rounds 4 --seed 5")
+    before = files()
+    run = evaluate(f"random {options} --resume")
+    assert (run.status, files(), Path("bot.py").read_text()) == (2, before, BOT)
+    assert reason in run.err
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [
+        (lambda text: text[:-99], "is damaged"),
+        (lambda text: text.replace('"started":[', '"started":[1,'), "is damaged"),
+        (lambda _: "[]", "is damaged"),
+        (lambda text: text.replace('"version":1', '"version":2'), "Upgrade"),
+    ],
+)
+def test_a_report_that_cannot_be_resumed_says_why(spoil, reason):
+    evaluate("greedy random --rounds 4")
+    Path("report/resume.json").write_text(spoil(Path("report/resume.json").read_text()))
+    assert reason in evaluate("greedy random --resume").err
+
+
+def test_a_report_of_the_first_release_says_why_and_no_report_starts_one():
+    shutil.copytree(RELEASED, "old")
+    before = files("old")
+    assert "first release" in evaluate("greedy random --resume", "old").err
+    assert files("old") == before
+    assert "a new tournament starts" in evaluate("greedy random --rounds 4 --resume").err
+    tournament = Tournament(["greedy", "random"], rounds=4)
+    tournament.resume("report")
+    assert summarise(tournament).to_dict()["margin"] == results("report")["margin"]
+
+
+@given(st.integers(1, 40_000), st.integers(0, 40_000))
+def test_the_shuffles_that_two_schedules_share_are_those_of_their_equal_chunks(shuffles, more):
+    short = Schedule(Rules(), shuffles, False, 0)
+    long = replace(short, shuffles=shuffles + more)
+    equal = [a for a, b in zip(short.chunks(), long.chunks(), strict=False) if a == b]
+    assert short.shuffles_shared_with(long) == sum(map(len, equal))

@@ -1,0 +1,1 @@
+"""Experiments across seeds: sweeps of runs, and their comparison."""

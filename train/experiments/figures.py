@@ -1,0 +1,197 @@
+"""A comparison's figures, each as wide as a paper's column, and legible in black and white."""
+
+import re
+import textwrap
+import warnings
+from collections.abc import Iterator, Sequence
+from io import BytesIO
+from math import isfinite, nan
+from typing import Any, NamedTuple
+
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from shkobba_train.experiments.comparison import Comparison, Group, Point
+from shkobba_train.experiments.ratings import Ladder
+from shkobba_train.experiments.wording import compact
+
+# Okabe and Ito's colours, which all eyes tell apart, each with a dash and a marker of its own.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#888888")
+_DASHES = ((), (4, 1.5), (1, 1), (5, 1.2, 1, 1.2)) * 2
+_MARKERS = "os^Dv<>P"
+MOST_DRAWN = len(_COLOURS)
+
+_WIDTH, _HEIGHT, _LINE = 3.4, 2.3, 0.135  # inches; the last is a line of small text
+_MOST_MARKED = 25  # points on a curve
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_STYLE: Any = {
+    "font.size": 8,
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "legend.fontsize": 7,
+    "legend.frameon": False,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": "#e6e6e6",
+    "grid.linewidth": 0.5,
+    "text.parse_math": False,  # A setting's value is text, whatever it holds.
+    "text.usetex": False,
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
+}
+
+
+class Drawing(NamedTuple):
+    svg: str
+    pdf: bytes
+
+
+def drawings(comparison: Comparison) -> dict[str, Drawing]:
+    """By the stem of its files, each figure that there is something to draw in."""
+    made = {}
+    with rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently|constrained_layout")
+        for name, figure in _figures(comparison):
+            svg, pdf = BytesIO(), BytesIO()
+            with rc_context({"svg.hashsalt": name}):  # The same data gives the same file.
+                figure.savefig(svg, format="svg", metadata=dict.fromkeys(("Creator", "Date")))
+            figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+            made[name] = Drawing(svg.getvalue().decode(), pdf.getvalue())
+    return made
+
+
+def drawn_groups(comparison: Comparison) -> list[Group]:
+    """All the groups, or if they are too many to tell apart, the baseline and the best."""
+    baseline, *others = comparison.groups
+    others.sort(key=lambda group: (not group.seeds, -group.margin.mean if group.seeds else 0))
+    names = {group.name for group in (baseline, *others[: MOST_DRAWN - 1])}
+    return [group for group in comparison.groups if group.name in names]
+
+
+def _figures(comparison: Comparison) -> Iterator[tuple[str, Figure]]:
+    groups = drawn_groups(comparison)
+    margin = f"Margin over {textwrap.fill(_plain(comparison.opponent), 24)}"
+    if comparison.snapshots:
+        yield "ratings", _ratings(comparison.snapshots)
+    if any(group.by_moves for group in groups):
+        label = f"{margin}\n(points a round)"
+        by_moves = [group.by_moves for group in groups]
+        yield "curves-by-moves", _curves(groups, by_moves, "Moves of training", label)
+        longest = max(point.at for group in groups for point in group.by_time)
+        units = ((3600, "hours"), (60, "minutes"))
+        size, unit = next((each for each in units if longest >= 3 * each[0]), (1, "seconds"))
+        by_time = [[Point(p.at / size, p.margin) for p in group.by_time] for group in groups]
+        yield "curves-by-time", _curves(groups, by_time, f"Training time ({unit})", label)
+    if sum(group.seeds for group in groups) > 1:
+        yield "margins", _margins(groups, f"{margin} (points a round)")
+
+
+def _curves(
+    groups: Sequence[Group], curves: Sequence[Sequence[Point]], across: str, up: str
+) -> Figure:
+    labels = [_label(group, 50) for group in groups] if len(groups) > 1 else []
+    columns = 2 if all(len(label) <= 21 for label in labels) else 1
+    lines = sum(label.count("\n") + 1.25 for label in labels) / columns
+    figure, axes = _canvas(_HEIGHT + _LINE * lines, across, up)
+    handles = [_line(axes, curve, style) for style, curve in enumerate(curves)]
+    _enlarge_the_end(axes, curves)
+    if labels:
+        figure.legend(handles, labels, loc="outside lower center", ncols=columns, handlelength=2.8)
+    return figure
+
+
+def _enlarge_the_end(axes: Axes, curves: Sequence[Sequence[Point]]) -> None:
+    """Where a steep start flattens the rest, draw the second halves again in the room below."""
+    halves = [[point for point in curve if 2 * point.at >= curve[-1].at] for curve in curves]
+    ends = [end for half in halves for point in half for end in vars(point.margin).values()]
+    bottom, top = axes.get_ylim()
+    lowest = min(filter(isfinite, ends), default=bottom)
+    if lowest - bottom > 0.65 * (top - bottom) and max(map(len, halves)) > 2:
+        inset = axes.inset_axes((0.43, 0.12, 0.54, 0.47))
+        for style, half in enumerate(halves):
+            _line(inset, half, style)
+        _scale(inset, 3)
+        inset.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+        inset.tick_params(labelsize=6, length=2, pad=1.5)
+        inset.spines[:].set(visible=True, color="#888888")
+        axes.grid(False)
+
+
+def _ratings(ladder: Ladder) -> Figure:
+    figure, axes = _canvas(_HEIGHT, "Moves of training", "Rating (Elo)")
+    _line(axes, [Point(rung.step, rung.rating) for rung in ladder.ratings], 0)
+    return figure
+
+
+def _margins(groups: Sequence[Group], across: str) -> Figure:
+    """A row for each group: its seeds as pale dots, under their mean and its interval."""
+    labels = [_label(group, 50) for group in groups]
+    row = 0.3 + _LINE * max(label.count("\n") + 1 for label in labels)
+    figure = Figure((_WIDTH, 0.5 + row * len(groups)), layout="constrained")
+    axes = figure.subplots()
+    for place, (group, label) in enumerate(zip(groups, labels, strict=True)):
+        colour, margin = _COLOURS[place], group.margin
+        seeds = [run.margin.mean for run in group.runs]
+        axes.scatter(seeds, [place + 0.22] * len(seeds), 12, colour, alpha=0.45, linewidths=0)
+        reach = margin.high - margin.mean if isfinite(margin.high) else None
+        style: Any = {"marker": _MARKERS[place], "markersize": 4, "capsize": 2.5, "linewidth": 1.2}
+        axes.errorbar(margin.mean, place, xerr=reach, color=colour, **style)
+        where: Any = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points"}
+        axes.annotate(label, (0, place), (0, 5), va="bottom", fontsize=7, **where)
+    axes.set(xlabel=across, yticks=[], ylim=(len(groups) - 0.5, -0.65))
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.spines["left"].set_visible(False)
+    axes.grid(axis="x")
+    return figure
+
+
+def _canvas(height: float, across: str, up: str) -> tuple[Figure, Axes]:
+    figure = Figure((_WIDTH, height), layout="constrained")
+    axes = figure.subplots()
+    axes.set(xlabel=across, ylabel=up)
+    _scale(axes, 6)
+    return figure, axes
+
+
+def _scale(axes: Axes, ticks: int) -> None:
+    axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 2.5, 5, 10]))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: compact(value)))
+    axes.margins(x=0.02)
+    axes.grid(axis="y")
+
+
+def _line(axes: Axes, curve: Sequence[Point], style: int) -> Any:
+    """A curve in its band, which has a gap wherever there is no interval."""
+    places, colour = [point.at for point in curve], _COLOURS[style]
+    lows, highs = (
+        [end if isfinite(end := getattr(point.margin, side)) else nan for point in curve]
+        for side in ("low", "high")
+    )
+    if len(curve) == 1:
+        axes.vlines(places, lows, highs, colour, linewidth=5, alpha=0.25)
+    axes.fill_between(places, lows, highs, color=colour, alpha=0.17, linewidth=0)
+    (line,) = axes.plot(
+        places,
+        [point.margin.mean for point in curve],
+        color=colour,
+        linewidth=1.2,
+        dashes=_DASHES[style],
+        marker=_MARKERS[style],
+        markersize=2.8,
+        markevery=1 + len(curve) // _MOST_MARKED,
+    )
+    return line
+
+
+def _label(group: Group, width: int) -> str:
+    return textwrap.fill(_plain(group.name), width, max_lines=3, placeholder="…")
+
+
+def _plain(text: str) -> str:
+    """SVG cannot hold a control character."""
+    return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text)

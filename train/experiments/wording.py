@@ -1,0 +1,75 @@
+"""A comparison in words, the same in the terminal and on the page."""
+
+from math import isfinite
+
+from shkobba_eval.reports.wording import MISSING, interval
+from shkobba_eval.stats.intervals import Estimate
+from shkobba_train.experiments.comparison import Comparison, Difference, Group
+from shkobba_train.experiments.ratings import Ladder
+
+
+def headline(comparison: Comparison) -> str:
+    """The best group against the next, judged by their own difference."""
+    if comparison.snapshots:
+        return _trend(comparison.snapshots)
+    measured = [group for group in comparison.groups if group.seeds]
+    if not measured:
+        return "No run has finished yet."
+    best, *others = sorted(measured, key=lambda group: -group.margin.mean)
+    if not others:
+        runs = "The run scores" if best.seeds == 1 else f"Over {best.seeds} seeds, the runs score"
+        return f"{runs} {best.margin.mean:+.3f} points a round against {comparison.opponent}."
+    lead = comparison.between(best, others[0])
+    assert lead is not None
+    if lead.clear:
+        place = ", the next best" * (len(others) > 1)
+        return (
+            f"{lead.a} scores {lead.difference.mean:.3f} points a round more than {lead.b}{place}."
+        )
+    if _are_alike(best, others[0]):
+        return f"{lead.a} and {lead.b} give the very same margins."
+    place = ", the two best" * (len(others) > 1)
+    return f"The seeds are too few to tell {lead.a} from {lead.b}{place}."
+
+
+def _are_alike(a: Group, b: Group) -> bool:
+    return [(run.seed, run.margin) for run in a.runs] == [(run.seed, run.margin) for run in b.runs]
+
+
+def _trend(ladder: Ladder) -> str:
+    """The latest snapshot against the one half-way to it. That choice does not look at results."""
+    *earlier, latest = ladder.ratings
+    middle = min(earlier, key=lambda rung: abs(rung.step - latest.step / 2))
+    lead = middle.behind_latest
+    assert lead is not None
+    stretch = f"From {middle.step:,} to {latest.step:,} moves"
+    if lead.low <= 0 <= lead.high:
+        return f"{stretch}, these rounds show no clear change."
+    verb = "gained" if lead.mean > 0 else "lost"
+    return f"{stretch}, the run {verb} {abs(lead.mean):.2f} points a round."
+
+
+def conditions(comparison: Comparison) -> str:
+    runs = sum(group.seeds for group in comparison.groups)
+    groups = f" in {len(comparison.groups):,} groups" * (len(comparison.groups) > 1)
+    return (
+        f"{runs:,} finished run{'s' * (runs != 1)}{groups}. "
+        f"A margin is in points a round against {comparison.opponent}."
+    )
+
+
+def across_seeds(estimate: Estimate) -> str:
+    return interval(estimate, "+.3f") if isfinite(estimate.low) else MISSING
+
+
+def verdict(difference: Difference) -> str:
+    if not difference.clear:
+        return "too few seeds to tell"
+    return "higher" if difference.difference.mean > 0 else "lower"
+
+
+def compact(count: float) -> str:
+    """A count for an axis, such as 250k or 1.5M."""
+    sizes = ((1e9, "B"), (1e6, "M"), (1e3, "k"))
+    size, letter = next((each for each in sizes if abs(count) >= each[0]), (1, ""))
+    return f"{count / size:.4g}{letter}"

@@ -1,0 +1,108 @@
+"""A run's curves: `curves.csv`, with a row for each evaluation."""
+
+import csv
+import logging
+import struct
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from math import isfinite
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from shkobba_env.errors import ShkobbaError, attempt
+from shkobba_eval.reports.sheets import sheet
+from shkobba_train.storage.run_folder import LOG_PREFIX, put_aside, write_whole
+
+CURVES_FILE, CURVES_VERSION = "curves.csv", 1
+
+Row: TypeAlias = dict[str, float]
+"""`step`, `moves` and `seconds`, and then the figures by their TensorBoard tags."""
+
+_PLACE = ("step", "moves", "seconds")
+_LENGTH, _CHECKSUM = struct.Struct("<Q"), 4  # An event is its length, and then its bytes.
+
+_log = logging.getLogger(__name__)
+
+
+class Curves:
+    """The rows of a run that is training. The file is written whole, before each checkpoint."""
+
+    def __init__(self, folder: Path, moves: int) -> None:
+        """Take up the rows that the run had after this many moves."""
+        self._path = folder / CURVES_FILE
+        try:
+            rows = read_curves(folder) if self._path.exists() else None
+        except ShkobbaError as error:
+            _log.warning("%s It is now %s.", error, put_aside(self._path).name)
+            rows = None
+        rows = logged_curves(folder) if rows is None else rows
+        self._rows = [row for row in rows if row["moves"] <= moves]
+
+    def add(self, step: int, moves: int, seconds: float, figures: Mapping[str, float]) -> None:
+        """Add an evaluation. A second of the same weights goes into the row of the first."""
+        rounded = {tag: float(f"{value:.7g}") for tag, value in figures.items() if isfinite(value)}
+        if self._rows and self._rows[-1]["moves"] == moves:
+            self._rows[-1] = self._rows[-1] | rounded
+            return
+        if self._rows and self._rows[-1]["step"] >= step:  # The pace has changed on resuming.
+            step = moves
+        self._rows.append({"step": step, "moves": moves, "seconds": round(seconds, 3)} | rounded)
+
+    def write(self) -> None:
+        if rows := list(self._rows):
+            columns = [*_PLACE, *sorted({tag for row in rows for tag in row} - {*_PLACE})]
+            cells = [{name: row.get(name) for name in columns} for row in rows]
+            text = sheet([row | {"version": CURVES_VERSION} for row in cells])
+            write_whole(self._path, text.encode(errors="replace"))
+
+
+def read_curves(folder: Path) -> list[Row]:
+    path = folder / CURVES_FILE
+    with attempt(f"read {path}"), path.open(encoding="utf-8-sig", newline="") as file:
+        try:
+            rows = [_row(cells) for cells in csv.DictReader(file) if any(cells.values())]
+        except (ValueError, LookupError, TypeError, OverflowError, csv.Error):
+            rows = []
+    if not rows:
+        raise ShkobbaError(f"{path} does not hold curves that this Shkobba can read.")
+    return sorted(rows, key=lambda row: row["step"])
+
+
+def _row(cells: dict[str, str]) -> Row:
+    row = {name.removeprefix("'"): float(text) for name, text in cells.items() if name and text}
+    if row.pop("version") > CURVES_VERSION or None in cells or not isfinite(row["seconds"]):
+        raise ValueError
+    return row | {"step": int(row["step"]), "moves": int(row["moves"])}
+
+
+def logged_curves(folder: Path) -> list[Row]:
+    """The rows that the TensorBoard log gives. The first release kept nothing else."""
+    figures: dict[int, Row] = {}
+    for path in sorted(folder.glob(f"{LOG_PREFIX}*")):
+        for event in _events(path):
+            for value in event.summary.value:
+                if value.HasField("simple_value") and isfinite(value.simple_value):
+                    shortest = float(f"{value.simple_value:.7g}")
+                    figures.setdefault(event.step, {})[value.tag] = shortest
+    rows, seconds, before = [], 0.0, 0
+    for moves, logged in sorted(figures.items()):
+        if speed := logged.get("charts/SPS"):
+            seconds, before = seconds + (moves - before) / speed, moves
+        if any(tag.startswith("margin/") for tag in logged):
+            rows.append({"step": moves, "moves": moves, "seconds": round(seconds, 3)} | logged)
+    return rows
+
+
+def _events(path: Path) -> Iterator[Any]:
+    """A log's events, as far as it is whole. TensorBoard's reader spends seconds on checksums."""
+    from google.protobuf.message import DecodeError
+    from tensorboard.compat.proto.event_pb2 import Event
+
+    with attempt(f"read {path}"):
+        data, start = path.read_bytes(), 0
+    with suppress(struct.error, DecodeError, OverflowError):
+        while True:
+            (length,) = _LENGTH.unpack_from(data, start)
+            start += _LENGTH.size + _CHECKSUM
+            yield Event.FromString(data[start : start + length])
+            start += length + _CHECKSUM
