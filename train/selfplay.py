@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -34,7 +34,12 @@ class Seating:
     target: int  # what the opponent is told where the learner plays for the round alone
     solver: Solver | None  # plays the learner's last deal
 
+    @cached_property
+    def anyone_forgets(self) -> bool:
+        return bool(self.forgetful.any())
+
     def opponent_actions(self, games: Records, rows: Ints) -> Ints:
+        """The opponent's action in each of these games, where it is to move."""
         views = views_to_move(games, rows)
         targets = views["state"]["rules"]["target"]
         targets[targets == ROUND_ONLY] = self.target
@@ -88,15 +93,18 @@ def play_rounds(
     take_turns = partial(_take_turns, games, seating, random, with_histories)
     live = np.arange(len(games))
     seats = games["state"]["turn"]
+    has_opponent = seating.opponent_seats.any()
     while len(live := live[: _play_forced_moves(games, live)]):
-        by_opponent = seating.opponent_seats[live, seats[live]]
-        by_solver = ~by_opponent & (games["state"]["deck_size"][live] == 0) & bool(seating.solver)
-        if len(rows := live[by_opponent]):
-            actions = seating.opponent_actions(games, rows)
-            play_moves(games, rows, moves_for(games, rows, actions), whole_match=False)
-        if seating.solver and len(rows := live[by_solver]):
-            steps.append(take_turns(rows, seating.solver.assess, solved=True))
-        if len(rows := live[~by_opponent & ~by_solver]):
+        rows = live.copy()  # The games in which nobody has moved yet in this step.
+        if has_opponent and (theirs := seating.opponent_seats[rows, seats[rows]]).any():
+            actions = seating.opponent_actions(games, rows[theirs])
+            moves = moves_for(games, rows[theirs], actions)
+            play_moves(games, rows[theirs], moves, whole_match=False)
+            rows = rows[~theirs]
+        if seating.solver and (last_deal := games["state"]["deck_size"][rows] == 0).any():
+            steps.append(take_turns(rows[last_deal], seating.solver.assess, solved=True))
+            rows = rows[~last_deal]
+        if len(rows):
             steps.append(take_turns(rows, assess, solved=False))
     return _joined(steps)
 
@@ -111,7 +119,8 @@ def _take_turns(
     solved: bool,
 ) -> Experience:
     states, views = states_of(games, rows), views_to_move(games, rows)
-    forget_history(views, seating.forgetful[rows, states["turn"] & 1])
+    if seating.anyone_forgets:
+        forget_history(views, seating.forgetful[rows, states["turn"] & 1])
     candidates, probabilities, values = assess(views)
     chosen = candidates.sample(probabilities, draw_seeds(random, len(rows)))
     play_moves(games, rows, candidates.moves[chosen], whole_match=False)
