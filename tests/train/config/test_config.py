@@ -83,7 +83,7 @@ def test_a_config_as_people_save_it_reads_like_a_clean_one(saved, read):
             id="billions",
         ),
         ("seed: !!python/object/apply:os.abort []", '"seed" should be a valid integer'),
-        pytest.param("seed: " + "[" * 5000, "nested too deeply", id="deep"),
+        pytest.param("seed:\n" + "- " * 5000, "nested too deeply", id="deep"),
         pytest.param("#" * 70_000, "the limit is 64 KiB", id="large"),
     ],
 )
