@@ -24,7 +24,7 @@ from shkobba_env.envs.episodes import (
     read_starts,
 )
 from shkobba_env.envs.opponents import Opponent
-from shkobba_env.envs.steps import NO_ACTION, SLOTS, Play, all_legal, compact_step, usual_step
+from shkobba_env.envs.steps import NO_OFFER, SLOTS, Play, compact_step, recall_moves, usual_step
 from shkobba_env.envs.threads import MAX_THREADS
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.positions import read_position
@@ -37,7 +37,8 @@ from shkobba_env.stepping import moves_for, play_moves
 
 # The caller holds one step while the next is made, and a compact step reuses its observations.
 _BYTES_A_GAME = {False: 6000, True: 1200}
-_NO_ACTIONS = np.zeros(0, dtype=np.int64)
+_BYTES_TO_PLAY_OUT = 1000  # a copy of the game, and a view record
+_NO_MOVES = np.zeros(0, dtype=np.int64)
 
 AnyStep: TypeAlias = Any
 """A `Step`, or a `CompactStep` from a compact batch."""
@@ -164,13 +165,13 @@ class BatchEnv:
 
     def current(self) -> AnyStep:
         """The step of the games as they stand. As after `reset`, nothing is paid or done."""
-        return self._step(_NO_ACTIONS)
+        return self._step(_NO_MOVES)
 
     def step(self, actions: ArrayLike) -> AnyStep:
         """Play one action in each game. If any is illegal, this raises and no game changes."""
-        actions = self._checked(action_array(actions))
+        moves = self._moves_for(action_array(actions))
         self._has_stepped = True
-        return self._step(actions)
+        return self._step(moves)
 
     def views(self) -> Records:
         """The view records of the seats to move, as an agent's `act` takes them."""
@@ -199,6 +200,7 @@ class BatchEnv:
         agent is an object or a spec, and None plays at random. Afterwards each game stands where
         steps would have left it. If the agent fails, no game changes.
         """
+        check_room(self.num_games, _BYTES_TO_PLAY_OUT)
         games, player = self.records.take(self._rows), Opponent(agent, role="agent")
         playing = rows = np.flatnonzero(~self._just_ended())
         try:
@@ -213,15 +215,14 @@ class BatchEnv:
             playing = playing[games["winner"][playing] != NOBODY]
         open_episodes(games, self._starts, playing, True)
         self._games, self._has_stepped = games, False
-        self._kept_actions.fill(NO_ACTION)
+        self._offers.fill(NO_OFFER)
         return points - points[:, ::-1]
 
     def _make_room(self, games: int) -> None:
         self.num_games = whole_number(games, "the number of games", 1, MAX_GAMES)
         check_room(self.num_games, _BYTES_A_GAME[self.compact])
         self._rows = np.arange(self.num_games)
-        self._kept_actions = np.full((self.num_games, SLOTS), NO_ACTION, dtype=np.int16)
-        self._kept_moves = np.zeros((self.num_games, SLOTS), dtype=np.int64)
+        self._offers = np.full((self.num_games, SLOTS), NO_OFFER)
         self._observations = np.empty((self.num_games * self.compact, OBSERVATION_SIZE), np.uint8)
 
     def _random(self) -> np.random.Generator:
@@ -251,16 +252,15 @@ class BatchEnv:
         uncut = (state["cut_choice"] == UNDECIDED) | ~state["rules"]["cut"]
         return self._has_stepped & uncut & (self.records["history"]["size"] == 0)
 
-    def _checked(self, actions: NDArray[Any]) -> Ints:
-        well_formed = actions.shape == self._rows.shape and actions.dtype.kind in "iu"
-        own = actions.astype(np.int64) if well_formed else actions
-        if not well_formed or not all_legal(self.records, self._kept_actions, own):
-            moves_for(self.records, self._rows, actions)  # It raises, and says what is wrong.
-        return own
+    def _moves_for(self, actions: NDArray[Any]) -> Ints:
+        if actions.shape == self._rows.shape and actions.dtype.kind in "iu":
+            moves = recall_moves(self.records, self._offers, actions.astype(np.int64), self.threads)
+            if moves is not None:
+                return moves
+        return moves_for(self.records, self._rows, actions)  # It says what is wrong.
 
-    def _step(self, actions: Ints) -> AnyStep:
-        kept = self._kept_actions, self._kept_moves
-        play = Play(self.records, self._starts, actions, self._whole_match, *kept)
+    def _step(self, moves: Ints) -> AnyStep:
+        play = Play(self.records, self._starts, moves, self._whole_match, self._offers)
         if self.compact:
             return compact_step(play, self.threads, self._observations)
         return usual_step(play, self.threads)

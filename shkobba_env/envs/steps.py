@@ -1,10 +1,10 @@
 """One step of a batch, in its usual form and its compact one: what it returns, and its kernels.
 
-Listing a turn's moves is much of a step's cost, so each game keeps its first few legal actions and
-their moves for the next step. No game may change until all the actions are checked, which one
-thread does. So that check is kept short: it reads only a game's 16 bytes of kept actions.
+Listing a turn's moves is much of a step's cost, so each game keeps its first few legal moves for
+the next step. Each is kept as an *offer*: the move, with its action in the bits above.
 """
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,9 +26,11 @@ from shkobba_env.engine.records import Floats, Ints, Records, State
 from shkobba_env.envs.episodes import Flags, Masks, open_next_episode, payoff, play_in_episode
 from shkobba_env.envs.threads import share_rows
 
-SLOTS, NO_ACTION = 8, -1
+SLOTS, NO_OFFER = 8, -1
 _MOVE_BITS = 48
 _MOVE = (1 << _MOVE_BITS) - 1
+_RECALLS_A_THREAD = 8192
+"""Fewer take less time than waking a thread does."""
 
 
 class Step(NamedTuple):
@@ -67,14 +69,23 @@ class CompactStep(NamedTuple):
 
 
 class Play(NamedTuple):
-    """What the kernels work on. With no `actions`, they only describe the games as they stand."""
+    """What the kernels work on. With no `moves`, they only describe the games as they stand."""
 
     games: Records
     starts: Records
-    actions: Ints  # (games,), all legal
+    moves: Ints  # (games,), all legal
     whole_match: bool
-    kept_actions: NDArray[np.int16]  # (games, SLOTS), with NO_ACTION in the spare slots
-    kept_moves: Ints  # (games, SLOTS)
+    offers: Ints  # (games, SLOTS), with NO_OFFER in the spare slots
+
+
+def recall_moves(games: Records, offers: Ints, actions: Ints, threads: int) -> Ints | None:
+    """The move of each game's action, or None if any is illegal."""
+    moves, threads = (
+        np.empty(len(games), np.int64),
+        min(threads, len(games) // _RECALLS_A_THREAD or 1),
+    )
+    legal = share_rows(_recall, threads, games, offers, actions, moves)
+    return moves if all(legal) else None
 
 
 def usual_step(play: Play, threads: int) -> Step:
@@ -82,25 +93,26 @@ def usual_step(play: Play, threads: int) -> Step:
     observations = np.empty((games, OBSERVATION_SIZE), dtype=np.float32)
     masks, outcome = np.empty((games, NUM_ACTIONS), dtype=np.int8), _blank_outcome(games)
     records = np.frombuffer(observations, OBSERVATION)
-    share_rows(_step, games, threads, *play, records, masks, *outcome)
+    share_rows(_step, threads, *play, records, masks, *outcome)
     return Step(observations, masks, *outcome)
 
 
 def compact_step(play: Play, threads: int, observations: NDArray[np.uint8]) -> CompactStep:
     games = len(play.games)
     starts, outcome = np.zeros(games + 1, dtype=np.int64), _blank_outcome(games)
-    records, ends = np.frombuffer(observations, COMPACT_OBSERVATION), starts[1:]
-
-    def step_rows(first: int, stop: int) -> tuple[slice, Ints]:
-        total = _step_compactly(first, stop, *play, records, ends, *outcome)
-        rows, actions = slice(first, stop), np.empty(total + SLOTS, dtype=np.int64)
-        _pack_actions(play.games[rows], play.kept_actions[rows], ends[rows], actions)
-        return rows, actions[:total]
-
-    parts = share_rows(step_rows, games, threads)
-    for rows, _ in parts[1:]:
-        ends[rows] += starts[rows.start]
+    records = np.frombuffer(observations, COMPACT_OBSERVATION)
+    parts = share_rows(_step_and_pack, threads, starts[1:], *play, records, *outcome)
+    for (earlier, _), (ends, _) in pairwise(parts):
+        ends += earlier[-1]
     return CompactStep(observations, np.concatenate([part for _, part in parts]), starts, *outcome)
+
+
+def _step_and_pack(ends: Ints, *arguments: Any) -> tuple[Ints, Ints]:
+    """One thread's share of a compact step: where each game's legal actions end, and all those."""
+    play, total = Play(*arguments[: len(Play._fields)]), _step_compactly(*arguments, ends)
+    actions = np.empty(total + SLOTS, dtype=np.int64)
+    _pack_actions(play.games, play.offers, ends, actions)
+    return ends, actions[:total]
 
 
 def _blank_outcome(games: int) -> tuple[Ints, Floats, Flags]:
@@ -110,25 +122,17 @@ def _blank_outcome(games: int) -> tuple[Ints, Floats, Flags]:
 
 
 @kernel
-def all_legal(games: Records, kept_actions: NDArray[np.int16], actions: Ints) -> bool:
+def _recall(games: Records, offers: Ints, actions: Ints, moves: Ints) -> bool:
+    """Find the moves, among the offers or else anew, and say whether all are legal."""
     for row in range(len(games)):
-        action, is_kept = actions[row], False
+        found = NO_OFFER
         for slot in range(SLOTS):
-            is_kept |= kept_actions[row, slot] == np.int16(action)
-        if not 0 <= action < NUM_ACTIONS:
-            return False
-        if not is_kept and move_for(games[row].state, action) == NO_MOVE:
+            offer = offers[row, slot]
+            found = max(found, offer if offer >> _MOVE_BITS == actions[row] else NO_OFFER)
+        moves[row] = move_for(games[row].state, actions[row]) if found < 0 else found & _MOVE
+        if moves[row] == NO_MOVE:
             return False
     return True
-
-
-@inlined
-def _recall(state: State, action: int, kept_actions: NDArray[np.int16], kept_moves: Ints) -> int:
-    """The move of a legal action."""
-    move = NO_MOVE
-    for slot in range(SLOTS):
-        move = max(move, kept_moves[slot] | -(kept_actions[slot] != action))
-    return move_for(state, action) if move == NO_MOVE else move
 
 
 @inlined
@@ -144,14 +148,11 @@ def _play(game: Any, start: Any, move: int, whole_match: bool, reward: Floats) -
 
 @kernel
 def _step(
-    first: int,
-    stop: int,
     games: Records,
     starts: Records,
-    actions: Ints,
+    moves: Ints,
     whole_match: bool,
-    kept_actions: NDArray[np.int16],
-    kept_moves: Ints,
+    offers: Ints,
     observations: Records,
     masks: Masks,
     seats: Ints,
@@ -159,13 +160,12 @@ def _step(
     done: Flags,
 ) -> None:
     legal = local(LEGAL)
-    for row in range(first, stop):
+    for row in range(len(games)):
         game = games[row]
         prefetch(games, row + 2)
         prefetch(observations, row + 2)  # A step returns more than the nearest caches hold.
-        if len(actions):
-            move = _recall(game.state, actions[row], kept_actions[row], kept_moves[row])
-            done[row] = _play(game, starts[row], move, whole_match, rewards[row])
+        if len(moves):
+            done[row] = _play(game, starts[row], moves[row], whole_match, rewards[row])
         seats[row] = game.state.turn
         write_observation(game.state, seats[row], observations[row])
 
@@ -173,67 +173,62 @@ def _step(
         clear(masks[row])
         list_legal(game.state, legal)
         for slot in range(SLOTS):
-            kept_actions[row, slot] = NO_ACTION
+            offers[row, slot] = NO_OFFER
         for index in range(legal.size):
-            action, slot = action_of(legal.moves[index]), index % SLOTS
+            action = action_of(legal.moves[index])
             masks[row, action] = 1
-            kept_actions[row, slot], kept_moves[row, slot] = action, legal.moves[index]
+            offers[row, index % SLOTS] = action << _MOVE_BITS | legal.moves[index]
 
 
 @inlined
-def _list_by_action(state: State, legal: Legal) -> None:
-    """List the legal moves, each with its action in the bits above, in rising order.
+def _list_offers(state: State, legal: Legal) -> None:
+    """List all of a turn's offers in rising order, which is that of their actions.
 
     This form of insertion sort has no branch for the processor to guess.
     """
     list_legal(state, legal)
     for index in range(legal.size):
-        entry = action_of(legal.moves[index]) << _MOVE_BITS | legal.moves[index]
+        offer = action_of(legal.moves[index]) << _MOVE_BITS | legal.moves[index]
         for place in range(index):
             earlier = legal.moves[place]
-            legal.moves[place], entry = min(earlier, entry), max(earlier, entry)
-        legal.moves[index] = entry
+            legal.moves[place], offer = min(earlier, offer), max(earlier, offer)
+        legal.moves[index] = offer
 
 
 @kernel
 def _step_compactly(
-    first: int,
-    stop: int,
     games: Records,
     starts: Records,
-    actions: Ints,
+    moves: Ints,
     whole_match: bool,
-    kept_actions: NDArray[np.int16],
-    kept_moves: Ints,
+    offers: Ints,
     observations: Records,
-    sizes: Ints,
     seats: Ints,
     rewards: Floats,
     done: Flags,
+    sizes: Ints,
 ) -> int:
     """As `_step`, but it only counts each game's legal actions. It returns their sum."""
     legal, total = local(LEGAL), 0
-    for row in range(first, stop):
+    for row in range(len(games)):
         game = games[row]
         prefetch(games, row + 2)
         prefetch(observations, row + 2)
-        if len(actions):
-            move = _recall(game.state, actions[row], kept_actions[row], kept_moves[row])
-            done[row] = _play(game, starts[row], move, whole_match, rewards[row])
+        if len(moves):
+            done[row] = _play(game, starts[row], moves[row], whole_match, rewards[row])
         seats[row] = game.state.turn
         write_compact_observation(game.state, seats[row], observations[row])
 
-        _list_by_action(game.state, legal)
+        _list_offers(game.state, legal)
         for slot in range(SLOTS):
-            entry = legal.moves[slot] | -(slot >= legal.size)
-            kept_actions[row, slot], kept_moves[row, slot] = entry >> _MOVE_BITS, entry & _MOVE
+            offers[row, slot] = legal.moves[slot] if slot < legal.size else NO_OFFER
         sizes[row] = legal.size
         total += legal.size
     return total
 
 
 @kernel
-def _pack_actions(games: Records, kept: NDArray[np.int16], ends: Ints, actions: Ints) -> None:
+def _pack_actions(games: Records, offers: Ints, ends: Ints, actions: Ints) -> None:
     """Join the games' legal actions, and turn their numbers in `ends` into running sums.
 
     All of a game's slots are copied, and the next game overwrites the spare ones. So `actions`
@@ -243,9 +238,9 @@ def _pack_actions(games: Records, kept: NDArray[np.int16], ends: Ints, actions: 
     for row in range(len(games)):
         size = ends[row]
         for slot in range(SLOTS):
-            actions[np.uint64(end + slot)] = kept[row, slot]  # Unsigned, it needs no wrapping.
+            actions[end + slot] = offers[row, slot] >> _MOVE_BITS
         if size > SLOTS:
-            _list_by_action(games[row].state, legal)
+            _list_offers(games[row].state, legal)
             for index in range(size):
                 actions[end + index] = legal.moves[index] >> _MOVE_BITS
         end += size
@@ -263,5 +258,5 @@ def draw_moves(games: Records, rows: Ints, draws: NDArray[np.float64], moves: In
     """For each of these games, the move of the legal action that a draw from 0 to 1 stands for."""
     legal = local(LEGAL)
     for index in range(len(rows)):
-        _list_by_action(games[rows[index]].state, legal)
+        _list_offers(games[rows[index]].state, legal)
         moves[index] = legal.moves[int(draws[index] * legal.size)] & _MOVE

@@ -4,24 +4,34 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import pairwise
 from typing import Any, TypeVar
+
+import numpy as np
 
 MAX_THREADS = 256
 
 Result = TypeVar("Result")
 
 
-def share_rows(work: Callable[..., Result], rows: int, threads: int, *rest: Any) -> list[Result]:
-    """What `work(first, stop, *rest)` returns for each thread's run of rows. This thread is one."""
-    if (threads := min(threads, rows)) == 1:
-        return [work(0, rows, *rest)]
-    pool, edges = _pool(os.getpid()), [rows * part // threads for part in range(threads + 1)]
-    jobs = [pool.submit(work, *edges[part : part + 2], *rest) for part in range(1, threads)]
+def share_rows(work: Callable[..., Result], threads: int, *arguments: Any) -> list[Result]:
+    """What `work(*arguments)` returns in each thread, of which this is one.
+
+    Each thread gets its own run of rows of every array. The first argument must be an array.
+    """
+    if threads == 1 or (rows := len(arguments[0])) == 1:
+        return [work(*arguments)]
+    threads = min(threads, rows)
+    own, *others = (
+        [each[start:stop] if isinstance(each, np.ndarray) else each for each in arguments]
+        for start, stop in pairwise(rows * part // threads for part in range(threads + 1))
+    )
+    jobs = [_pool(os.getpid()).submit(work, *share) for share in others]
     try:
-        first = work(0, edges[1], *rest)
+        first = work(*own)
     finally:
-        others = [job.result() for job in jobs]
-    return [first, *others]
+        rest = [job.result() for job in jobs]
+    return [first, *rest]
 
 
 @cache

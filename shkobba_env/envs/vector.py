@@ -41,8 +41,8 @@ from shkobba_env.rules import Rules, as_rules, rules_to_record
 from shkobba_env.stepping import find_moves
 
 _AUTORESETS = tuple(mode.value for mode in AutoresetMode)
-_BYTES_A_GAME = 14_000
-"""The bounds of the observation space, and up to three steps' observations and masks."""
+_BYTES_A_GAME = 16_000
+"""The bounds of the observation space, and the arrays of a step in which every game restarts."""
 
 
 class ShkobbaVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):

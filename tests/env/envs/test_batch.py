@@ -68,7 +68,10 @@ def test_each_row_plays_as_a_game_does(rules, episode):
 
 @pytest.mark.parametrize("rules", EVERY_OPTION[::5])
 @pytest.mark.parametrize(("compact", "threads"), [(True, 1), (True, 2), (True, 9), (False, 3)])
-def test_both_forms_give_the_same_games_on_any_number_of_threads(rules, compact, threads):
+def test_both_forms_give_the_same_games_on_any_number_of_threads(
+    rules, compact, threads, monkeypatch
+):
+    monkeypatch.setattr("shkobba_env.envs.steps._RECALLS_A_THREAD", 1)
     settings = {"rules": rules, "episode": "match", "seed": 0, "scores": "random"}
     usual, other = (
         BatchEnv(7, **settings),
@@ -150,7 +153,8 @@ def test_arrays_belong_to_the_caller():
     ],
 )
 @pytest.mark.parametrize("settings", [{}, {"compact": True, "threads": 2}])
-def test_one_illegal_action_leaves_all_the_games(actions, reason, settings):
+def test_one_illegal_action_leaves_all_the_games(actions, reason, settings, monkeypatch):
+    monkeypatch.setattr("shkobba_env.envs.steps._RECALLS_A_THREAD", 1)
     batch = BatchEnv(3, seed=0, **settings)
     batch.reset()
     before = positions(batch)
