@@ -1,7 +1,7 @@
 """The rules again, slowly, on lists of card texts. It shares no code with the engine."""
 
-from copy import deepcopy
-from itertools import combinations
+import json
+from itertools import accumulate, combinations
 
 CARDS = [f"{value}{suit}" for value in range(1, 11) for suit in "dhsc"]
 POINTS = ("karta", "dinari", "hayya", "barmila")
@@ -23,7 +23,8 @@ def moves_with(card, table):
     takes = [[other] for other in table if value(other) == value(card)]
     if not takes:
         lower = in_order(other for other in table if value(other) < value(card))
-        groups = (group for size in range(2, 11) for group in combinations(lower, size))
+        most = sum(total <= value(card) for total in accumulate(map(value, lower)))
+        groups = (group for size in range(2, most + 1) for group in combinations(lower, size))
         takes = [group for group in groups if sum(map(value, group)) == value(card)]
     return [f"{card}:{'+'.join(take)}" for take in takes] or [card]
 
@@ -47,7 +48,8 @@ class PlainMatch:
         self._open_round()
 
     def position(self):
-        return deepcopy({key: item for key, item in vars(self).items() if key[0] != "_"})
+        public = {key: item for key, item in vars(self).items() if key[0] != "_"}
+        return json.loads(json.dumps(public))
 
     def results(self):
         return self._results
