@@ -18,6 +18,8 @@ from shkobba_eval.schedule import Schedule
 from shkobba_eval.scores import CATEGORIES, Score, Scorer
 from shkobba_eval.stats.intervals import Estimate
 
+_AT_ONCE = 512  # shuffles
+
 
 class Chooser(Protocol):
     def choose(self, view: dict[str, Any], /) -> Move | str: ...
@@ -64,16 +66,16 @@ def duel(
     schedule = Schedule.of(as_rules(rules), rounds, matches, seed)
     with ExitStack() as loaded:
         teams = [_agent_for(a, loaded)], [_agent_for(b, loaded)]
-        score = score_of(teams, schedule, schedule.chunks(), [_name_of(a), _name_of(b)])
+        score = score_of(teams, schedule, [_name_of(a), _name_of(b)], schedule.chunks())
     return DuelResult.from_score(score)
 
 
 def score_of(
-    teams: tuple[Team, Team], schedule: Schedule, chunks: Iterable[range], names: Sequence[str]
+    teams: tuple[Team, Team], schedule: Schedule, names: Sequence[str], chunks: Iterable[range] = ()
 ) -> Score:
-    """Play these chunks of a schedule's shuffles, each as one batch."""
-    score = Score()
-    for chunk in chunks:
+    """Play these chunks of a schedule's shuffles, or by default all of it in a few large ones."""
+    score, shuffles = Score(), range(schedule.shuffles)
+    for chunk in chunks or (shuffles[start:][:_AT_ONCE] for start in shuffles[::_AT_ONCE]):
         batch = DuelBatch(teams, schedule, chunk, names)
         scorer = Scorer(batch)
         for turn in batch.turns():

@@ -44,7 +44,8 @@ def _trained(
 
     with TemporaryDirectory() as parent:
         folder = Path(parent) / "run"
-        train(load_config(config, overrides), folder, observer=observe)
+        settings = load_config(config, [*overrides, "evaluation.final_opponents=[]"])
+        train(settings, folder, observer=observe)
         yield folder
 
 

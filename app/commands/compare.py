@@ -5,15 +5,12 @@ import sys
 from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Option
 
 from shkobba_app.options import AsJson, count_option
-
-if TYPE_CHECKING:
-    from shkobba_eval.tournament.round_robin import Tournament
 
 
 def compare(
@@ -41,7 +38,8 @@ def compare(
         int, count_option(least=4, help="For one run: the rounds between two of its snapshots.")
     ] = 2000,
     workers: Annotated[
-        int | None, count_option(help="For one run: processes to play in. [default: one a core]")
+        int | None,
+        count_option(least=1, help="For one run: processes to play in. [default: one a core]"),
     ] = None,
     trust: Annotated[
         bool, Option("--trust", help="For one run: run the code that its weights name.")
@@ -64,9 +62,8 @@ def compare(
         prepare_comparison(report, overwrite=overwrite)
     if only_run:
 
-        def show(tournament: "Tournament") -> None:
-            done = tournament.games
-            progress.update("Rating the snapshots", done, done + tournament.games_left)
+        def show(done: int, pairings: int) -> None:
+            progress.update(f"{done} of {pairings} pairs of snapshots", done, pairings)
 
         with redirect_stdout(sys.stderr), Progress("Rating the snapshots") as progress:
             ladder = rate_snapshots(

@@ -20,8 +20,6 @@ _TRAINING_MOVES_A_TEST_MOVE = 12
 _FEWEST_EVALUATIONS = 10
 """After the one at step 0. A run too short for so many at that pace is evaluated more often."""
 
-_SHUFFLES_AT_ONCE = 512
-
 
 def evaluation_steps(config: Config) -> Milestones:
     settings = config.evaluation
@@ -61,11 +59,10 @@ class Monitor:
     def _duel(self, agent: Agent, opponent: Agent, name: str, group: ProcessGroup) -> DuelResult:
         """All the workers' games together. Their shuffles are the same at each evaluation."""
         config = self._config
-        shuffles = range(group.share(config.evaluation.rounds // 2))
+        shuffles = group.share(config.evaluation.rounds // 2)
         seed = held_out_seed(config, 0, group.rank)
-        schedule = Schedule(config.rules.build(), len(shuffles), False, seed)
-        chunks = (shuffles[start:][:_SHUFFLES_AT_ONCE] for start in shuffles[::_SHUFFLES_AT_ONCE])
-        score = score_of(([agent], [opponent]), schedule, chunks, ["the learner", name])
+        schedule = Schedule(config.rules.build(), shuffles, False, seed)
+        score = score_of(([agent], [opponent]), schedule, ["the learner", name])
         for sums in (score.sample.products, score.points):
             sums[:] = group.add_up(torch.tensor(sums)).numpy()
         return DuelResult.from_score(score)

@@ -223,7 +223,7 @@ def _notes_on_groups(groups: Sequence[Group]) -> Iterator[str]:
     for remark, seeds in remarks.items():
         if names := [group.name for group in groups if group.seeds == seeds]:
             yield f"{remark}." if len(names) == len(groups) else f"{remark}: {_some(names)}."
-    if len(groups) > 2:
+    if sum(group.seeds > 1 for group in groups) > 2:
         yield "Each interval holds on its own: of twenty pairs of equals, one will seem to differ."
 
 

@@ -124,7 +124,9 @@ def _enlarge_the_end(axes: Axes, curves: Sequence[Sequence[Point]]) -> None:
 
 def _ratings(ladder: Ladder) -> Figure:
     figure, axes = _canvas(_HEIGHT, "Moves of training", "Rating (Elo)")
-    _line(axes, [Point(rung.step, rung.rating) for rung in ladder.ratings], 0)
+    curve = [Point(rung.step, rung.rating) for rung in ladder.ratings]
+    _line(axes, curve, 0)
+    _enlarge_the_end(axes, [curve])
     return figure
 
 

@@ -26,7 +26,7 @@ def headline(comparison: Comparison) -> str:
         return (
             f"{lead.a} scores {lead.difference.mean:.3f} points a round more than {lead.b}{place}."
         )
-    if _are_alike(best, others[0]):
+    if best.seeds > 1 and _are_alike(best, others[0]):
         return f"{lead.a} and {lead.b} give the very same margins."
     place = ", the two best" * (len(others) > 1)
     return f"The seeds are too few to tell {lead.a} from {lead.b}{place}."

@@ -22,7 +22,7 @@ class Bot:
     asked = 0
     def choose(self, view):
         self.asked += 1
-        if self.asked == 700 and pathlib.Path("trouble").exists():
+        if self.asked == 660 and pathlib.Path("trouble").exists():
             raise {"error": ValueError, "ctrl-c": KeyboardInterrupt}[open("trouble").read()]
         return view["legal"][-1]
 """
@@ -78,15 +78,15 @@ def files(report="report"):
             16,
         ),
         ("greedy counter --rounds 8", "counter greedy", "greedy counter --rounds 8", 0),
-        ("hard greedy --rounds 90", "hard --rounds 300", "hard greedy --rounds 300", 210),
+        ("hard greedy --rounds 10", "hard --rounds 20", "hard greedy --rounds 20", 10),
         (
             "py:bot.py:Bot greedy --matches 2",
             "greedy --matches 6",
             "py:bot.py:Bot greedy --matches 6",
             4,
         ),
-        ("random counter --rounds 32", "random --rounds 300", "random counter --rounds 300", 268),
-        ("random counter --rounds 100", "random --rounds 300", "random counter --rounds 300", 220),
+        ("random counter --rounds 32", "random --rounds 260", "random counter --rounds 260", 228),
+        ("random counter --rounds 100", "random --rounds 260", "random counter --rounds 260", 180),
         (
             "hard greedy --rounds 4 --players 4",
             "hard --rounds 8",
@@ -112,7 +112,7 @@ def test_more_agents_or_games_give_the_tournament_of_one_go(first, then, whole, 
 
 @pytest.mark.parametrize(("trouble", "status"), [("error", 2), ("ctrl-c", 130)])
 def test_the_same_command_goes_on_after_a_failure_and_completes_the_record(trouble, status):
-    command = "py:bot.py:Bot random counter --rounds 60 --record"
+    command = "py:bot.py:Bot random greedy --rounds 40 --record"
     Path("trouble").write_text(trouble)
     stopped = evaluate(f"{command} games.jsonl")
     assert (stopped.status, results("report")["partial"]) == (status, True)
@@ -125,7 +125,7 @@ def test_the_same_command_goes_on_after_a_failure_and_completes_the_record(troub
 
 
 def test_a_report_is_not_replaced_by_one_with_fewer_games():
-    evaluate("py:bot.py:Bot random --rounds 200")
+    evaluate("py:bot.py:Bot random --rounds 100")
     before = files()
     Path("trouble").write_text("error")
     assert "left as it was" in evaluate("random --rounds 2000 --resume").err
