@@ -10,10 +10,15 @@ import pytest
 RELEASES = sorted((Path(__file__).parents[1] / "data" / "releases").iterdir())
 
 
-@pytest.fixture(params=RELEASES, ids=lambda folder: f"release {folder.name}")
-def release(request, tmp_path, monkeypatch):
+@pytest.fixture(params=[folder.name for folder in RELEASES], ids="release {}".format)
+def release_number(request):
+    return request.param
+
+
+@pytest.fixture
+def release(release_number, tmp_path, monkeypatch):
     """A copy of what the release wrote, which is also the current folder."""
-    folder = shutil.copytree(request.param, tmp_path / "release")
+    folder = shutil.copytree(RELEASES[0].with_name(release_number), tmp_path / "release")
     monkeypatch.chdir(folder)
     return folder
 

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from promises.surface import command_flags, public_names
 from tiny_runs import final_state, tiny
 
 from shkobba_agents import load_agent
+from shkobba_agents.specs import AgentSpec, Kind
 from shkobba_train import train, trainer
 from shkobba_train.method import Method
 
@@ -70,8 +72,12 @@ def test_the_same_seeds_give_the_same_games(recorded):
 
 
 @pytest.mark.parametrize("spec", AGENTS)
-def test_the_same_weights_choose_the_same_moves(spec, recorded, released_views):
-    then, now = recorded("played")["moves"][spec].split(), moves_of(spec, released_views).split()
+def test_the_same_weights_choose_the_same_moves(spec, release_number, recorded, released_views):
+    parsed = AgentSpec.parse(spec)
+    if parsed.kind is Kind.LEVEL:  # A level's plain name moves on to the latest networks.
+        parsed = replace(parsed, settings={**parsed.settings, "release": release_number})
+    then = recorded("played")["moves"][spec].split()
+    now = moves_of(str(parsed), released_views).split()
     assert len(then) == len(now) > 300
     assert sum(a != b for a, b in zip(then, now, strict=True)) <= 2  # A CPU may round a tie.
 

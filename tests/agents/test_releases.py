@@ -1,0 +1,43 @@
+"""`release=1` names the first release's levels for good. tests/promises checks their moves."""
+
+import pytest
+from sample_turns import games_in_play, views_of
+
+from shkobba_agents import levels, load_agent
+from shkobba_agents.specs import AgentSpec
+from shkobba_env import Rules, ShkobbaError
+
+
+def test_the_first_release_keeps_its_networks():
+    assert AgentSpec.parse("hard:release=1").digests() == {
+        "hard-2.safetensors": "e91661f3055ed23d8337a5913f977ea87271ff3dae8ba304e116e3f4e343b726",
+        "hard-4.safetensors": "5924684809dd74d80faa3ab504ede18630dbb00961908ca4c20769536c4caff5",
+    }
+
+
+def test_a_release_has_its_own_settings_and_others_go_on_top(monkeypatch):
+    first = levels.RELEASES[1]
+    later = first._replace(settings={"hard": first.settings["easy"]})
+    monkeypatch.setitem(levels.RELEASES, 2, later)
+    views = views_of(games_in_play(Rules(), 60))
+
+    def moves(spec):
+        return load_agent(spec, seed=0).act(views).tolist()
+
+    assert moves("hard:release=2") == moves("easy:release=1") != moves("hard:release=1")
+    assert moves("hard:release=2,slack=0.1,forgets=0.1") == moves("medium:release=1")
+    assert levels.weights_named("Hard:release=1") == first.weights
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("easy:release=99", "there is no release 99. This version has: 1"),
+        ("hard:release=first", "release=first is wrong"),
+        ("hard:relase=1", "It takes: .*release"),
+        ("pimc:release=1", 'no setting "release"'),
+    ],
+)
+def test_an_unknown_release_is_refused_by_name(spec, message):
+    with pytest.raises(ShkobbaError, match=message):
+        load_agent(spec)
