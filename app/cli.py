@@ -20,6 +20,7 @@ COMMANDS = {
     "compare": "shkobba_app.commands.compare:compare",
     "exploit": "shkobba_app.commands.exploit:exploit",
     "eval": "shkobba_app.commands.evaluate:evaluate",
+    "rate": "shkobba_app.commands.rate:rate",
     "play": "shkobba_app.commands.play:play",
     "hint": "shkobba_app.commands.hint:hint",
     "replay": "shkobba_app.commands.replay:replay",

@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from math import inf
 from typing import TYPE_CHECKING, Annotated, Any
@@ -58,7 +59,23 @@ RuleSettings = Annotated[
     ),
 ]
 Seed = Annotated[int, seed_option("Decides the shuffles and the agents' random choices.")]
+Workers = Annotated[
+    int | None, count_option("--workers", help="Processes to search in. [default: one a core]")
+]
+MoveTimeout = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", help="How long a cmd: bot may take for a move. [default: 10]"),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+
+
+def refuse_given(options: Mapping[str, object], reason: str) -> None:
+    """Refuse the first of these options that was given, where it would have no effect."""
+    from shkobba_env.errors import ShkobbaError
+
+    for name, value in options.items():
+        if value is not None and value is not False:
+            raise ShkobbaError(f"{name} {reason}.")
 
 
 def rules_from(

@@ -20,13 +20,19 @@ def judge_distinct(
     if histories is not None:
         candidates = list_candidates(states)
         return candidates, *model.judge(states, candidates, histories)
-    firsts, owners = np.empty((2, len(states)), dtype=np.int64)
-    slots = np.zeros((2 << len(states).bit_length(), 2), dtype=np.int64)
-    distinct = take(states, firsts[: _find_distinct(states, slots, firsts, owners)])
+    firsts, owners = distinct_turns(states)
+    distinct = take(states, firsts)
     listed = list_candidates(distinct)
     logits, values = model.judge(distinct, listed)
     candidates, rows = listed.of_turns(owners)
     return candidates, logits[rows], values[rows]
+
+
+def distinct_turns(states: Records) -> tuple[Ints, Ints]:
+    """Where each distinct turn first occurs, and for each of `states` which distinct turn it is."""
+    firsts, owners = np.empty((2, len(states)), dtype=np.int64)
+    slots = np.zeros((2 << len(states).bit_length(), 2), dtype=np.int64)
+    return firsts[: _find_distinct(states, slots, firsts, owners)], owners
 
 
 @compiled

@@ -1,0 +1,238 @@
+"""The progress and the results of a best response by search and of error rates."""
+
+import sys
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, redirect_stdout
+from math import isfinite
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from shkobba_app.failures import termination_as_interrupt
+from shkobba_app.terminal.console import console, pasteable, printable, table
+from shkobba_app.terminal.move_display import coloured
+from shkobba_app.terminal.progress import Progress
+from shkobba_app.terminal.streams import tell
+from shkobba_env.formats.notation import face_of
+from shkobba_env.rules import Rules
+from shkobba_eval.reports.wording import MISSING, interval, number, other_options
+from shkobba_eval.schedule import Schedule
+from shkobba_eval.stats.intervals import Estimate
+from shkobba_eval.yardsticks.error_rates import CostlyMove, ErrorRate
+from shkobba_eval.yardsticks.exploiting import BASE, Exploitation
+from shkobba_eval.yardsticks.rating import OPPONENT, Ratings
+
+Results = TypeVar("Results", Exploitation, Ratings)
+ViewFiles: TypeAlias = Mapping[str, Sequence[Path]]
+"""By player, the files of the costliest moves, if they were written."""
+
+_PLAYERS_IN_DETAIL = 4
+_FEWEST_ROUNDS = 60
+"""Below this, a few large gains decide a margin, and its interval cannot be trusted."""
+
+_RESULTS = {"margin": "result", "luck": "luck of the cards", "skill": "result without luck"}
+
+
+@contextmanager
+def followed(
+    results: Generator[Results, None, None],
+    rounds: int,
+    figure: Callable[[Results], str] | None = None,
+) -> Iterator[Results]:
+    """Show a measurement's progress, and then give its results.
+
+    If Ctrl-C or an error stops it, the block still gets the results so far, and then that goes on.
+    """
+    latest = None
+    try:
+        with (
+            termination_as_interrupt(),
+            redirect_stdout(sys.stderr),  # An agent may print.
+            Progress(f"0 of {rounds:,} rounds") as progress,
+            closing(results),
+        ):
+            for latest in results:
+                so_far = f", {figure(latest)}" if figure and latest.rounds >= _FEWEST_ROUNDS else ""
+                progress.update(
+                    f"{latest.rounds:,} of {rounds:,} rounds{so_far}", latest.rounds, rounds
+                )
+    except KeyboardInterrupt:
+        tell(f"Interrupted after {latest.rounds if latest else 0:,} rounds.")
+        raise
+    finally:
+        if latest is not None:
+            yield latest
+
+
+def show(parts: Iterable[RenderableType]) -> None:
+    terminal = console()
+    for part in parts:  # A plain string holds a command, which must stay on one line.
+        terminal.print(part, soft_wrap=isinstance(part, str))
+
+
+def exploitation(
+    agent: str, result: Exploitation, schedule: Schedule, worlds: int
+) -> Iterator[RenderableType]:
+    rules, name, margin = schedule.rules, printable(agent), result.margin
+    yield from _warning_if_partial(result.rounds, 2 * schedule.shuffles)
+    played = f"{result.rounds:,} rounds on duplicate shuffles, {rules.players} players"
+    conditions = played, *other_options(rules), f"{worlds:,} worlds", f"seed {schedule.seed}"
+    yield Text(", ".join(conditions), "dim")
+    rows = table(f"against {agent}", "points a round", "95% interval")
+    rows.add_row(f"{BASE}, without search", *_cells(result.base))
+    rows.add_row("what the search adds", *_cells(result.gain))
+    rows.add_row("the best response", *_cells(margin), style="bold")
+    yield rows
+    if result.rounds < _FEWEST_ROUNDS:
+        verdict = f"These are too few rounds for a bound. Play at least {_FEWEST_ROUNDS}."
+    elif margin.low > 0:
+        verdict = f"So {name} can be exploited for at least {margin.low:.3f} points a round."
+    else:
+        verdict = "It found no clear weakness. More rounds or more worlds still might."
+    yield Text(verdict, "bold")
+
+
+def exploitation_as_data(result: Exploitation) -> dict[str, Any]:
+    return {
+        "rounds": result.rounds,
+        **_figure("margin", result.margin),
+        "base": BASE,
+        **_figure("base_margin", result.base),
+        **_figure("gain", result.gain),
+        **_figure("played_margin", result.played),
+    }
+
+
+def ratings(
+    found: Ratings, rounds: int, files: ViewFiles, *, recorded: bool
+) -> Iterator[RenderableType]:
+    players = dict(sorted(found.players.items(), key=lambda item: -item[1].rounds))
+    yield from _warning_if_partial(found.rounds, rounds)
+    where = "from the records" if recorded else f"on duplicate shuffles against {OPPONENT}"
+    yield Text(f"{found.rounds:,} round{'s' * (found.rounds != 1)} {where}", "dim")
+    losses = table(
+        "player", "nearest level", "points lost a round", "95% interval", "rounds", left=2
+    )
+    for name, rate in players.items():
+        cells = rate.nearest_level or MISSING, *_cells(rate.loss, ".3f"), f"{rate.rounds:,}"
+        losses.add_row(printable(name), *cells)
+    yield losses
+    if finished := {name: rate for name, rate in players.items() if rate.results.size}:
+        yield _results(finished)
+    for name, rate in list(players.items())[:_PLAYERS_IN_DETAIL]:
+        yield from _details(printable(name), rate, files.get(name, ()), recorded)
+    if len(players) > _PLAYERS_IN_DETAIL:
+        yield Text("For another player's details, give --player NAME or --json.", "dim")
+    if first := next((path for paths in files.values() for path in paths), None):
+        yield f"To see a move's values: {pasteable('shkobba', 'hint', first, '--agent', 'expert')}"
+    elif any(rate.costliest for rate in players.values()):
+        yield Text("--views DIR writes the costliest moves as files for shkobba hint.", "dim")
+
+
+def ratings_as_data(found: Ratings, files: ViewFiles, *, recorded: bool) -> dict[str, Any]:
+    """By name, all that is known of each player."""
+    by_name = {}
+    for name, rate in found.players.items():
+        paths = files.get(name) or [None] * len(rate.costliest)
+        by_name[name] = {
+            "rounds": rate.rounds,
+            **_figure("loss", rate.loss),
+            "by_deal": {deal: _figure("loss", loss) for deal, loss in rate.by_deal.items()},
+            "nearest_level": rate.nearest_level,
+            "level_losses": {level: _finite(loss) for level, loss in rate.level_losses.items()},
+            "judge_too_weak": rate.judge_too_weak,
+            "caveats": rate.caveats,
+            **(_results_as_data(rate) if recorded else {}),
+            "costliest": [
+                _move_as_data(move, path, recorded)
+                for move, path in zip(rate.costliest, paths, strict=True)
+            ],
+        }
+    return by_name
+
+
+def _results(players: Mapping[str, ErrorRate]) -> Table:
+    rows = table("player", "a round", "points", "95% interval", left=2)
+    for name, rate in players.items():
+        for key, words in _RESULTS.items():
+            cells = printable(name) * (key == "margin"), words, *_cells(rate.results[key])
+            rows.add_row(*cells, style="bold" if key == "skill" else None)
+    return rows
+
+
+def _details(
+    name: str, rate: ErrorRate, files: Sequence[Path], recorded: bool
+) -> Iterator[RenderableType]:
+    yield Text(name, "bold")
+    if rate.nearest_level:
+        deals = table("deal", "lost a round", "95% interval")
+        for deal, loss in rate.by_deal.items():
+            deals.add_row(deal, *_cells(loss, ".3f"))
+        yield deals
+    if rate.costliest:
+        yield _costliest(rate.costliest, files, recorded)
+    if rate.nearest_level:
+        *levels, _ = (f"{level} {number(loss, '.2f')}" for level, loss in rate.level_losses.items())
+        yield Text(f"On the same turns, the levels would lose: {', '.join(levels)}.")
+    yield from (Text(caveat, "yellow") for caveat in rate.caveats)
+    yield Text()
+
+
+def _costliest(moves: Sequence[CostlyMove], files: Sequence[Path], recorded: bool) -> Table:
+    rows = table("costliest moves", "cards", "move", "loss", left=3)
+    for place, move in enumerate(moves):
+        view, rules = move.view, Rules.from_dict(move.view["rules"])
+        where = [f"line {move.line:,}, round {move.round}"] * recorded
+        where += ["the cut" if move.deal == "cut" else f"deal {move.deal}"]
+        where[-1] += f", {files[place].name}" if files else ""
+        shown = {"hand": view["hand"], "table": view["table"]}
+        if move.deal == "cut":
+            shown = {"cut": [view["cut"]["card"]]}
+        cards = (" ".join([key, *(face_of(c, rules) for c in each)]) for key, each in shown.items())
+        played = f"played {move.played.pretty(rules)}\nbetter {move.best.pretty(rules)}"
+        cells = coloured("\n".join(cards)), coloured(played), number(move.loss, ".2f")
+        rows.add_row("\n".join(where), *cells, end_section=True)
+    return rows
+
+
+def _results_as_data(rate: ErrorRate) -> dict[str, Any]:
+    return {
+        "finished_rounds": rate.results.size,
+        **_figure("margin", rate.results["margin"]),
+        **_figure("luck", rate.results["luck"]),
+        **_figure("margin_without_luck", rate.results["skill"]),
+    }
+
+
+def _move_as_data(move: CostlyMove, path: Path | None, recorded: bool) -> dict[str, Any]:
+    return {
+        "loss": move.loss,
+        "played": str(move.played),
+        "best": str(move.best),
+        **({"line": move.line, "round": move.round} if recorded else {}),
+        "deal": move.deal,
+        **({"file": str(path)} if path else {}),
+        "view": move.view,
+    }
+
+
+def _warning_if_partial(done: int, rounds: int) -> Iterator[Text]:
+    if done < rounds:
+        yield Text(f"PARTIAL RESULTS: stopped before all {rounds:,} rounds.", "bold yellow")
+
+
+def _cells(estimate: Estimate, spec: str = "+.3f") -> tuple[str, str]:
+    return number(estimate.mean, spec), interval(estimate, spec)
+
+
+def _figure(name: str, estimate: Estimate) -> dict[str, Any]:
+    ends = [_finite(estimate.low), _finite(estimate.high)]
+    return {name: _finite(estimate.mean), f"{name}_ci95": ends}
+
+
+def _finite(value: float) -> float | None:
+    """JSON has no infinity and no NaN."""
+    return value if isfinite(value) else None

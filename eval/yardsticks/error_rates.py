@@ -1,0 +1,171 @@
+"""A player's error rate: the points that it loses a round against the judge, and where."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from heapq import nlargest
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from shkobba_env.engine.records import (
+    HAND_SIZE,
+    ROUND_MOVES,
+    UNDECIDED,
+    Ints,
+    Records,
+)
+from shkobba_env.formats.notation import Move
+from shkobba_env.formats.positions import view_to_dict
+from shkobba_eval.stats.intervals import Estimate
+from shkobba_eval.stats.tallies import Tally
+from shkobba_eval.yardsticks.judge import COMPARED_LEVELS, Judge
+
+COSTLIEST = 5
+"""How many of a player's moves are kept to be shown."""
+
+DEALS = ("cut", "1", "2", "3", "4", "5", "6")
+
+_JUDGES_LEVEL = "expert"
+_LEAST_SHOWN = 0.05  # points
+
+
+class Turns(NamedTuple):
+    """One player's turns, forced ones too. Each array has the shape `(turns,)`."""
+
+    views: Records
+    moves: Ints
+    actions: Ints
+    observations: Ints
+    """Turns with the same number here are not independent, such as those of one round."""
+    seats_held: Ints
+    """How many of the side's seats the player holds."""
+    lines: Ints
+    """Of the game in its file, or 0."""
+
+
+class CostlyMove(NamedTuple):
+    """Such moves are picked by the judge's first search, and `loss` comes from its second."""
+
+    suspected: float
+    loss: float
+    played: Move
+    best: Move
+    view: dict[str, Any]
+    deal: str
+    line: int
+    round: int
+
+
+@dataclass(frozen=True)
+class ErrorRate:
+    """What is known so far of one player. All the figures are points a round."""
+
+    rounds: int = 0
+    losses: Tally = field(default_factory=Tally)
+    results: Tally = field(default_factory=Tally)
+    """Of finished recorded rounds: `margin`, `luck`, and `skill`, which is their difference."""
+    suspects: tuple[CostlyMove, ...] = ()
+    deals: frozenset[str] = frozenset()
+    """Those in which the player has moved."""
+    with_partner: bool = False
+
+    @classmethod
+    def of(cls, rounds: int, turns: Turns, judge: Judge, seed: int) -> Self:
+        """Judge the turns of some rounds. Where only half a round is known, it counts half."""
+        if not len(turns.views):
+            return cls(rounds)
+        state, found = turns.views["state"], judge.judge(turns.views, turns.actions, seed)
+        players = state["rules"]["players"].astype(np.int64)
+        at_cut = state["cut_choice"] == UNDECIDED
+        deals = np.where(at_cut, 0, (ROUND_MOVES - state["deck_size"]) // (HAND_SIZE * players))
+        _, observations = np.unique(turns.observations, return_inverse=True)
+        figures = {"loss": found.losses, **found.level_losses}
+        figures |= {name: found.losses * (deals == deal) for deal, name in enumerate(DEALS)}
+        losses = Tally.of(
+            np.bincount(observations, ~at_cut * players / (ROUND_MOVES * turns.seats_held)),
+            {name: np.bincount(observations, each) for name, each in figures.items()},
+        )
+        suspects = tuple(
+            CostlyMove(
+                float(found.suspected[turn]),
+                float(found.losses[turn]),
+                Move(int(turns.moves[turn])),
+                Move(int(found.best[turn])),
+                view_to_dict(turns.views[turn]),
+                DEALS[deals[turn]],
+                int(turns.lines[turn]),
+                int(turns.views["round"][turn]) + 1,
+            )
+            for turn in np.argsort(-found.suspected, kind="stable")[:COSTLIEST]
+            if found.suspected[turn] >= _LEAST_SHOWN
+        )
+        played_in = frozenset(DEALS[deal] for deal in np.unique(deals))
+        return cls(rounds, losses, Tally(), suspects, played_in, bool((players == 4).any()))
+
+    def __add__(self, other: "ErrorRate") -> "ErrorRate":
+        return ErrorRate(
+            self.rounds + other.rounds,
+            self.losses + other.losses,
+            self.results + other.results,
+            tuple(nlargest(COSTLIEST, self.suspects + other.suspects, lambda m: m.suspected)),
+            self.deals | other.deals,
+            self.with_partner or other.with_partner,
+        )
+
+    @property
+    def loss(self) -> Estimate:
+        return self.losses["loss"]
+
+    @property
+    def by_deal(self) -> dict[str, Estimate]:
+        return {deal: self.losses[deal] for deal in DEALS if deal in self.deals}
+
+    @property
+    def costliest(self) -> list[CostlyMove]:
+        """The suspects that the second search bears out."""
+        borne_out = (move for move in self.suspects if move.loss >= _LEAST_SHOWN)
+        return sorted(borne_out, key=lambda move: -move.loss)
+
+    @property
+    def level_losses(self) -> dict[str, float]:
+        """What each level would have lost on the same turns. The judge's own level loses 0."""
+        return {name: self.losses[name].mean for name in COMPARED_LEVELS} | {_JUDGES_LEVEL: 0.0}
+
+    @property
+    def nearest_level(self) -> str | None:
+        """None if the player has played no card that could be judged."""
+        return None if np.isnan(self.loss.mean) else self._nearest(self.loss.mean)
+
+    @property
+    def judge_too_weak(self) -> bool:
+        """Whether enough rounds show the player to be nearer to the judge than to `hard`."""
+        return bool(np.isfinite(self.loss.high)) and self._nearest(self.loss.high) == _JUDGES_LEVEL
+
+    @property
+    def caveats(self) -> list[str]:
+        """What the figures cannot tell, in sentences."""
+        return list(self._caveats())
+
+    def _caveats(self) -> Iterable[str]:
+        loss = self.loss
+        if self.nearest_level is None:
+            yield "No card could be judged: the records do not give this player's whole hand."
+            return
+        if self.judge_too_weak:
+            yield (
+                "The judge is too weak to tell: this player is about as strong as it is, or "
+                "stronger, and the errors that both make do not show."
+            )
+        elif not np.isfinite(loss.high):
+            yield "One round is too few to tell the level."
+        elif (weakest := self._nearest(loss.high)) != (strongest := self._nearest(loss.low)):
+            yield f"More rounds are needed to tell the level: it is from {weakest} to {strongest}."
+        if self.with_partner:
+            yield (
+                "With four players the judge is weak: it takes the partner to play as hard does, "
+                "and in the last deal it takes all the cards to be known."
+            )
+
+    def _nearest(self, loss: float) -> str:
+        levels = self.level_losses
+        return min(reversed(levels), key=lambda name: abs(levels[name] - loss))

@@ -1,0 +1,100 @@
+"""Error rates, and the luck of the cards."""
+
+import numpy as np
+import pytest
+
+from shkobba_agents import load_agent
+from shkobba_agents.candidates import join, take
+from shkobba_agents.search.solver import last_deal_regrets
+from shkobba_env import Rules
+from shkobba_eval.batches import DuelBatch
+from shkobba_eval.schedule import Schedule
+from shkobba_eval.stats.tallies import Tally
+from shkobba_eval.yardsticks import luck
+from shkobba_eval.yardsticks.error_rates import ErrorRate
+from shkobba_eval.yardsticks.judge import Judge
+from shkobba_eval.yardsticks.rating import rate_agent
+from shkobba_eval.yardsticks.sharing import Subject
+
+
+def played(a, b, rounds, rules=None):
+    """The turns of a duel, game by game: views, moves, actions, games; and side 0's margins."""
+    schedule = Schedule.of(rules or Rules(), rounds, None, seed=0)
+    batch = DuelBatch(([load_agent(a)], [load_agent(b)]), schedule, range(rounds // 2))
+    turns = list(batch.turns())
+    moves, actions, rows = (
+        np.concatenate([getattr(turn, name) for turn in turns])
+        for name in ("moves", "actions", "rows")
+    )
+    order = np.argsort(rows, kind="stable")
+    views = take(join([turn.views for turn in turns]), order)
+    margins = -np.diff(batch.games["result"]["points"]).ravel()
+    return views, moves[order], actions[order], rows[order], margins
+
+
+@pytest.mark.slow
+def test_a_noisy_judge_does_not_count_its_own_noise_as_errors():
+    views, _, actions, *_ = played("hard", "hard", 30)
+    found = Judge(worlds=2).judge(views, actions, seed=0)
+    assert found.suspected.sum() / 60 > 0.5  # A round and a side, in the worlds that chose.
+    assert found.losses.sum() / 60 < 0.1
+
+
+def test_the_last_deal_of_two_players_is_judged_exactly():
+    views, _, actions, *_ = played("random", "random", 20)
+    last = np.flatnonzero(views["state"]["deck_size"] == 0)
+    found = Judge(worlds=2).judge(take(views, last), actions[last], seed=0)
+    assert found.losses.tolist() == last_deal_regrets(take(views, last), actions[last]).tolist()
+    assert found.losses.max() >= 1
+    assert not found.level_losses["hard"].any()
+
+
+@pytest.mark.slow
+def test_a_weaker_agent_loses_more_and_is_nearest_to_a_weaker_level():
+    def rate(spec):
+        *_, found = rate_agent(Subject(spec), Schedule.of(Rules(), 12, None, 0), 16, workers=1)
+        return found.players[spec]
+
+    weak, strong = rate("random"), rate("hard")
+    assert weak.loss.low > strong.loss.high
+    assert weak.nearest_level == "easy"
+    assert strong.nearest_level in ("hard", "expert")
+    assert sum(deal.mean for deal in weak.by_deal.values()) == pytest.approx(weak.loss.mean)
+
+
+@pytest.mark.parametrize(
+    ("losses", "level", "caveat"),
+    [
+        ([0.0, 0.02] * 20, "expert", "The judge is too weak"),
+        ([0.1, 0.2] * 20, "hard", None),
+        ([0.0, 1.2] * 2, "medium", "from easy to expert"),
+        ([2.0], "easy", "One round is too few"),
+    ],
+)
+def test_it_says_what_it_cannot_tell(losses, level, caveat):
+    ones = np.ones(len(losses))
+    levels = {"easy": 1.3 * ones, "medium": 0.7 * ones, "hard": 0.14 * ones}
+    rate = ErrorRate(len(losses), Tally.of(ones, {"loss": losses} | levels))
+    assert (rate.nearest_level, rate.judge_too_weak) == (level, level == "expert")
+    assert [caveat in each for each in rate.caveats] == [True] * (caveat is not None)
+
+
+@pytest.mark.slow
+def test_luck_explains_most_of_a_strong_players_result():
+    views, moves, _, rows, margins = played("hard", "counter:solver=true", 40)
+    found = np.bincount(rows, luck.LuckMeter().luck(views, moves, rows, seed=0))
+    sides = np.array([1, -1] * 20)
+    assert (sides * (margins - found)).var() < 0.5 * (sides * margins).var()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rules", [Rules(), Rules(4, cut=False, ten_diamonds_wins=True)])
+def test_luck_owes_nothing_to_skill(rules, monkeypatch):
+    """On duplicate shuffles the cards nearly cancel, so a small sample shows any bias."""
+    monkeypatch.setattr(luck, "OTHER_DEALS", 3)
+    monkeypatch.setattr(luck, "_TRUE_PLAYOUTS", 1)
+    views, moves, _, rows, margins = played("counter", "random", 200, rules)
+    found = np.bincount(rows, luck.LuckMeter().luck(views, moves, rows, seed=0))
+    figures = {"luck": found[::2] - found[1::2], "margin": margins[::2] - margins[1::2]}
+    tally = Tally.of(np.full(100, 2), figures)
+    assert tally["luck"].low < 0 < tally["luck"].high < 0.3 * tally["margin"].mean
