@@ -14,7 +14,7 @@ from typing import Self
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.external.command_line import split_command
-from shkobba_agents.external.user_code import source_files
+from shkobba_agents.importing.user_code import source_files
 from shkobba_agents.paths import MODEL_FILE, SHIPPED_FILES, WEIGHTS_FILE
 from shkobba_agents.settings import make_agent
 from shkobba_env.errors import ShkobbaError

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from torch import Tensor
 
 from shkobba_agents.candidates import states_of
-from shkobba_agents.external.user_code import imported
+from shkobba_agents.importing.user_code import imported
 from shkobba_agents.models.trainable import Trainable, seeded
 from shkobba_agents.models.weights import with_prefix
 from shkobba_agents.payoffs import outcomes_of, payoff_tables

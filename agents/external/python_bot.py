@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.external import folders
 from shkobba_agents.external.bots import Bot, BotError, NoAnswerError
-from shkobba_agents.external.user_code import find
+from shkobba_agents.importing import folders
+from shkobba_agents.importing.user_code import find
 from shkobba_agents.settings import COMMON, adapted, read_settings
 
 _FRAMES_SHOWN = 5

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from shkobba_agents.candidates import Candidates
-from shkobba_agents.external.user_code import imported
+from shkobba_agents.importing.user_code import imported
 from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.inputs import Inputs
 from shkobba_agents.models.observations import observe_turns

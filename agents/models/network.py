@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from shkobba_agents.candidates import Candidates
-from shkobba_agents.external.user_code import imported
 from shkobba_agents.features import feature_set
 from shkobba_agents.features.reading import MOST_LOG_FACTOR, READING, read_hands
+from shkobba_agents.importing.user_code import imported
 from shkobba_agents.models.description import NetworkSpec as NetworkSpec
 from shkobba_agents.models.frozen import FrozenNetwork
 from shkobba_agents.models.inputs import Inputs, KeptInputs

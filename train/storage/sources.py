@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from shkobba_agents.external.command_line import split_command
-from shkobba_agents.external.user_code import source_files
+from shkobba_agents.importing.user_code import source_files
 from shkobba_agents.specs import AgentSpec, Kind
 from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_env.inputs import path_of

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from shkobba_agents.external.folders import LIBRARIES, import_file
+from shkobba_agents.importing.folders import LIBRARIES, import_file
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.inputs import path_of
 
