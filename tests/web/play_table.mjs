@@ -4,7 +4,7 @@
 //
 // By keyboard it plays a whole match on a desktop's screen, and by touch a round on a phone's.
 
-import { withChromium } from "./chromium.mjs";
+import { withChromium } from "../javascript/chromium.mjs";
 
 const [url, folder] = process.argv.slice(2);
 

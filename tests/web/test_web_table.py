@@ -7,12 +7,14 @@ from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
-from javascript.figures import HERE, ROOT, node
+from javascript.figures import ROOT, node
 
 from shkobba_env import Game
 from shkobba_env.formats.positions import read_view, view_to_dict
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("needs_node")]
+
+HERE = ROOT / "tests/web"
 
 
 def test_the_tables_rules_are_the_engines(exported, tmp_path):

@@ -1,0 +1,46 @@
+"""One export of `hard` for the whole session, and the programs that run it."""
+
+import os
+import shutil
+
+import pytest
+from command_line import shkobba
+from filelock import FileLock
+from javascript.figures import CHROMIUM, ROOT, served
+
+
+def require(present, reason):
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def exported(tmp_path_factory):
+    """The export's folder. Parallel workers share it."""
+    base = tmp_path_factory.getbasetemp()
+    base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    folder = base / "an app" / "bot"
+    with FileLock(base / "export.lock"):
+        if not folder.exists():
+            run = shkobba("export", "hard", "--out", folder)
+            assert run.status == 0, run.err
+            assert "agrees with Python on 2,000 positions" in run.out
+            assert "Loading hard" in run.err  # Standard error is no terminal here.
+    return folder
+
+
+@pytest.fixture(scope="session")
+def needs_node():
+    require(shutil.which("node"), "Node is not installed")
+    require((ROOT / "node_modules").exists(), "the Node packages are not installed: run npm ci")
+
+
+@pytest.fixture(scope="session")
+def needs_chromium(needs_node):
+    require(CHROMIUM, "Chromium is not on the PATH, and the variable CHROMIUM does not name it")
+
+
+@pytest.fixture(scope="session")
+def table_url(needs_node, exported):
+    with served(exported) as url:
+        yield url
