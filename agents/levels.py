@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.paths import SHIPPED
+from shkobba_agents.paths import RELEASED_WEIGHTS, SHIPPED
 from shkobba_agents.stored import stored_agent
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.inputs import path_of
@@ -22,7 +22,16 @@ class Release(NamedTuple):
 
 RELEASES = {
     1: Release(
-        SHIPPED,
+        RELEASED_WEIGHTS[1],
+        {
+            "easy": {"forgets": 0.4, "slack": 0.37},
+            "medium": {"forgets": 0.1, "slack": 0.1},
+            "hard": {"solver": True},
+            "expert": {"solver": True, "search": "rollouts", "anchor": 0.01},
+        },
+    ),
+    2: Release(
+        RELEASED_WEIGHTS[2],
         {
             "easy": {"forgets": 0.4, "slack": 0.37},
             "medium": {"forgets": 0.1, "slack": 0.1},

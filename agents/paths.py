@@ -8,6 +8,15 @@ WEIGHTS_FILE = "weights.safetensors"
 MODEL_FILE = "policy.onnx"
 """In an export's folder."""
 
-SHIPPED = Path(__file__).with_name("trained")
-SHIPPED_FILES = {players: SHIPPED / f"hard-{players}.safetensors" for players in (2, 4)}
-"""The levels' weights, by the number of players."""
+_TRAINED = Path(__file__).with_name("trained")
+RELEASED_WEIGHTS = {1: _TRAINED, 2: _TRAINED}
+"""The folder of the levels' weights, by release."""
+
+
+def level_files(folder: Path) -> dict[int, Path]:
+    """The weights in one of those folders, by the number of players."""
+    return {players: folder / f"hard-{players}.safetensors" for players in (2, 4)}
+
+
+SHIPPED = RELEASED_WEIGHTS[max(RELEASED_WEIGHTS)]
+SHIPPED_FILES = level_files(SHIPPED)

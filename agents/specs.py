@@ -15,7 +15,7 @@ from typing import Self
 from shkobba_agents.agent import Agent
 from shkobba_agents.external.command_line import split_command
 from shkobba_agents.importing.user_code import source_files
-from shkobba_agents.paths import MODEL_FILE, SHIPPED_FILES, WEIGHTS_FILE
+from shkobba_agents.paths import MODEL_FILE, RELEASED_WEIGHTS, SHIPPED, WEIGHTS_FILE, level_files
 from shkobba_agents.settings import make_agent
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.inputs import path_of
@@ -125,7 +125,8 @@ class AgentSpec:
 
     def _paths(self) -> Iterator[Path]:
         if self.kind is Kind.LEVEL:
-            yield from SHIPPED_FILES.values()
+            folders = {str(release): folder for release, folder in RELEASED_WEIGHTS.items()}
+            yield from level_files(folders.get(self.settings.get("release", ""), SHIPPED)).values()
         elif self.kind is Kind.WEIGHTS:
             yield from (self.path, self.path / WEIGHTS_FILE)
         elif self.kind is Kind.ONNX:

@@ -8,8 +8,8 @@ from pydantic import Field
 from shkobba_agents.agent import Agent
 from shkobba_agents.models.model import Model
 from shkobba_agents.models.weights import load_model, load_network
+from shkobba_agents.paths import RELEASED_WEIGHTS, level_files
 from shkobba_agents.paths import SHIPPED as SHIPPED
-from shkobba_agents.paths import SHIPPED_FILES
 from shkobba_agents.payoffs import Goal
 from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.search.budget import Budget, Count, Milliseconds
@@ -27,16 +27,16 @@ Search: TypeAlias = Literal["none", "mcts", "rollouts"]
 
 
 def load_networks(path: Path, trust: bool | str = False) -> dict[int, "Network"]:
-    """The torch modules for two and for four players. Outside SHIPPED they are the same one."""
-    if path == SHIPPED:
-        return {players: load_network(file) for players, file in SHIPPED_FILES.items()}
+    """The torch modules for two and for four players. Only the levels have one for each."""
+    if path in RELEASED_WEIGHTS.values():
+        return {players: load_network(file) for players, file in level_files(path).items()}
     return dict.fromkeys((2, 4), load_network(path, trust=trust))
 
 
 def load_models(path: Path, trust: bool | str = False) -> dict[int, Model]:
     """The same for play, without torch where that can be done."""
-    if path == SHIPPED:
-        return {players: load_model(file) for players, file in SHIPPED_FILES.items()}
+    if path in RELEASED_WEIGHTS.values():
+        return {players: load_model(file) for players, file in level_files(path).items()}
     return dict.fromkeys((2, 4), load_model(path, trust=trust))
 
 
