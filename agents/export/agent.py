@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from shkobba_agents.agent import Agent, SearchAgent
 from shkobba_agents.candidates import Assessment, list_candidates, states_of
-from shkobba_agents.export.facts import moves_of
-from shkobba_agents.export.runtime import Runtime, is_export
+from shkobba_agents.export.graph.facts import moves_of
+from shkobba_agents.export.graph.runtime import Runtime, is_export
 from shkobba_agents.models.onnx_file import OnnxModel, read_model
 from shkobba_agents.paths import MODEL_FILE
 from shkobba_agents.search.solver import Solving

@@ -1,6 +1,5 @@
 """Making an export: converting an agent's models, checking the result, and writing the files."""
 
-import json
 import os
 from collections.abc import Callable, Mapping
 from importlib.metadata import version
@@ -11,9 +10,9 @@ import numpy as np
 import onnx
 
 from shkobba_agents.baselines.heuristics import GreedyAgent
-from shkobba_agents.export.check import check_graph
 from shkobba_agents.export.folder import TEMPLATE, check_destination, write_folder
-from shkobba_agents.export.runtime import (
+from shkobba_agents.export.graph.check import check_graph
+from shkobba_agents.export.graph.runtime import (
     FORMAT_VERSION,
     Handicap,
     Metadata,
@@ -21,6 +20,7 @@ from shkobba_agents.export.runtime import (
     Runtime,
     Search,
 )
+from shkobba_agents.export.javascript.modules import modules_for, standing_alone
 from shkobba_agents.export.samples import sample_views
 from shkobba_agents.export.sources import Source, policies_of
 from shkobba_agents.levels import easy, medium
@@ -30,9 +30,11 @@ from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.search.solver import WORLDS
 from shkobba_env.encoding.observations import ENCODING_VERSION
 from shkobba_env.inputs import path_of
-from shkobba_env.rules import OPTIONS, Option
+from shkobba_env.rules import OPTIONS
 
 CHECKED_POSITIONS = 2000
+
+_HEADING = "// A Shkobba bot, written by `shkobba export`. It imports nothing.\n\n"
 
 _EXAMPLES = 16
 """How many of those positions a conversion is made and tried with."""
@@ -54,8 +56,8 @@ def export_agent(
     check_destination(out)
 
     progress("Converting the network to ONNX")
-    from shkobba_agents.export.conversion import to_onnx  # Only now is torch worth its wait.
-    from shkobba_agents.export.graph import Policy
+    from shkobba_agents.export.graph.conversion import to_onnx  # Only now is torch worth its wait.
+    from shkobba_agents.export.graph.policy import Policy
 
     views = sample_views(GreedyAgent(0), CHECKED_POSITIONS)
     model = to_onnx(Policy(policies, views[:_EXAMPLES]), views[:_EXAMPLES])
@@ -94,7 +96,6 @@ def _describe(policies: Mapping[int, PolicyAgent]) -> Metadata:
 
 
 def _text_files(model: onnx.ModelProto, metadata: Metadata) -> dict[str, bytes]:
-    """JavaScript runtimes cannot read a model's metadata, so its numbers go into the module too."""
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATE),
         undefined=jinja2.StrictUndefined,
@@ -106,20 +107,5 @@ def _text_files(model: onnx.ModelProto, metadata: Metadata) -> dict[str, bytes]:
         name: templates.get_template(name).render(options=OPTIONS, metadata=metadata, opset=opset)
         for name in ("README.md", "bot.d.mts")
     }
-    tables = {
-        "SETTINGS": metadata.model_dump(include={"easy", "medium", "hard", "reads_history"}),
-        "OPTIONS": {option.name: _for_javascript(option) for option in OPTIONS},
-    }
-    module = (TEMPLATE / "bot.mjs").read_text("utf-8")
-    for name, table in tables.items():
-        rows = "".join(f"  {key}: {json.dumps(row)},\n" for key, row in table.items())
-        module = module.replace(f"const {name} = {{}}", f"const {name} = {{\n{rows}}}")
+    module = _HEADING + standing_alone("bot.mjs", modules_for(metadata))
     return {name: text.encode() for name, text in (files | {"bot.mjs": module}).items()}
-
-
-def _for_javascript(option: Option) -> dict[str, Any]:
-    values = option.values
-    allowed = (
-        {"range": [values[0], values[-1]]} if isinstance(values, range) else {"values": values}
-    )
-    return {"default": option.default, **allowed, "original": option.original}

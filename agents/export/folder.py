@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from shkobba_agents.export.runtime import is_export
+from shkobba_agents.export.graph.runtime import is_export
 from shkobba_agents.models.onnx_file import read_model
 from shkobba_agents.paths import MODEL_FILE, WEIGHTS_FILE
 from shkobba_env.errors import ShkobbaError, attempt
@@ -28,7 +28,7 @@ def check_destination(out: Path) -> None:
             raise ShkobbaError(f"cannot write to {out}: {nearest} is read-only.")
         if (out / WEIGHTS_FILE).exists():
             raise ShkobbaError(f"{out} is a run's folder. Give the export a folder of its own.")
-        for name in (MODEL_FILE, *(file.name for file in TEMPLATE.iterdir())):
+        for name in (MODEL_FILE, "README.md", "bot.d.mts", "bot.mjs"):
             if (out / name).exists() and not _is_exported(out / name):
                 raise ShkobbaError(
                     f"{out / name} is not from an earlier export, and would be overwritten. "

@@ -14,10 +14,10 @@ from command_line import shkobba
 from javascript.figures import ROOT, assert_plays_as
 
 from shkobba_agents import export_agent, load_agent
-from shkobba_agents.export import conversion
-from shkobba_agents.export.facts import facts_of
 from shkobba_agents.export.folder import check_destination, write_folder
-from shkobba_agents.export.runtime import Runtime
+from shkobba_agents.export.graph import conversion
+from shkobba_agents.export.graph.facts import facts_of
+from shkobba_agents.export.graph.runtime import Runtime
 from shkobba_agents.export.sources import policies_of
 from shkobba_agents.models.network import Network, NetworkSpec
 from shkobba_agents.models.weights import WEIGHTS_FILE, weights_to_bytes

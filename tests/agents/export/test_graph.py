@@ -11,11 +11,11 @@ from positions_by_hand import view_with
 
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import join, list_candidates, states_of
-from shkobba_agents.export.check import check_graph
-from shkobba_agents.export.facts import Facts, GraphOutputs, facts_of, moves_of
-from shkobba_agents.export.graph import Policy
+from shkobba_agents.export.graph.check import check_graph
+from shkobba_agents.export.graph.facts import Facts, GraphOutputs, facts_of, moves_of
+from shkobba_agents.export.graph.observations import histories_of, observations_of, rules_of
+from shkobba_agents.export.graph.policy import Policy
 from shkobba_agents.export.samples import sample_views
-from shkobba_agents.export.tensor_observations import histories_of, observations_of, rules_of
 from shkobba_agents.features import FEATURE_SETS, feature_set
 from shkobba_agents.features.v0.tensor_moves import move_features
 from shkobba_agents.models.network import Network, NetworkSpec

@@ -26,7 +26,7 @@ from positions_by_hand import view_with
 from shkobba_agents import load_agent
 from shkobba_agents.agent import read_turn
 from shkobba_agents.candidates import states_of, take
-from shkobba_agents.export.facts import facts_of
+from shkobba_agents.export.graph.facts import facts_of
 from shkobba_agents.levels import LEVELS
 from shkobba_agents.search.solver import is_solvable
 from shkobba_agents.stored import SHIPPED, load_networks

@@ -14,7 +14,7 @@ from javascript.figures import ROOT, assert_plays_as, moves_in, plain
 from policies_by_hand import linear, onnx_policy, saved
 
 from shkobba_agents import export_agent, load_agent, policy_agent
-from shkobba_agents.export.conversion import convert_users_code
+from shkobba_agents.export.graph.conversion import convert_users_code
 from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.onnx_file import Session
 from shkobba_agents.models.weights import WEIGHTS_FILE, build_network, weights_to_bytes

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
-from shkobba_agents.export.facts import Facts, GraphOutputs
-from shkobba_agents.export.judges import Turns, judge_for
-from shkobba_agents.export.tensor_observations import observations_of, own_side_first, rules_of
+from shkobba_agents.export.graph.facts import Facts, GraphOutputs
+from shkobba_agents.export.graph.judges import Turns, judge_for
+from shkobba_agents.export.graph.observations import observations_of, own_side_first, rules_of
 from shkobba_agents.features.tensor_cards import ALIKE, Parts, cards_of, floats, legal_actions
 from shkobba_agents.payoffs import MARGIN_SHARE, MARGINS, ROUND_ONLY, TEN_DIAMONDS
 from shkobba_agents.policy import PolicyAgent

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_agents.candidates import states_of, take
-from shkobba_agents.export.facts import GraphOutputs, moves_of
+from shkobba_agents.export.graph.facts import GraphOutputs, moves_of
 from shkobba_agents.payoffs import payoff_tables
 from shkobba_agents.policy import PolicyAgent
 from shkobba_env.engine.records import Records

@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 
 from shkobba_agents.candidates import list_candidates, states_of
-from shkobba_agents.export.conversion import convert_users_code
-from shkobba_agents.export.embedding import Embedded
-from shkobba_agents.export.facts import Facts
-from shkobba_agents.export.tensor_observations import histories_of
+from shkobba_agents.export.graph.conversion import convert_users_code
+from shkobba_agents.export.graph.embedding import Embedded
+from shkobba_agents.export.graph.facts import Facts
+from shkobba_agents.export.graph.observations import histories_of
 from shkobba_agents.features import feature_set
 from shkobba_agents.features.reading import READING
 from shkobba_agents.features.tensor_cards import Parts, parts_of

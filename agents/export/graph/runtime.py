@@ -9,7 +9,7 @@ import onnx
 from numpy.typing import NDArray
 from pydantic import BaseModel, field_validator
 
-from shkobba_agents.export.facts import Facts, GraphOutputs, facts_of
+from shkobba_agents.export.graph.facts import Facts, GraphOutputs, facts_of
 from shkobba_agents.models.onnx_file import Session
 from shkobba_agents.paths import MODEL_FILE
 from shkobba_agents.payoffs import OUTCOMES, Goal, MatchOdds

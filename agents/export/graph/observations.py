@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from shkobba_agents.export.facts import Facts
+from shkobba_agents.export.graph.facts import Facts
 from shkobba_agents.features.tensor_cards import (
     BY_VALUE,
     EACH_VALUE,

@@ -1,0 +1,48 @@
+// Readers of plain data. Each returns a checked value, or throws an error that names the cause.
+
+export class ViewError extends Error {
+  name = "ViewError";
+}
+
+export function refuse(reason) {
+  throw new ViewError(reason);
+}
+
+export function shown(value) {
+  if (Array.isArray(value)) return "a list";
+  if (typeof value === "string") return JSON.stringify(value.slice(0, 40));
+  return typeof value === "object" && value !== null ? "an object" : String(value);
+}
+
+/** With a `fallback`, the field may be missing or null. */
+export function field(data, key, read, fallback) {
+  if (data[key] == null && fallback !== undefined) return fallback;
+  if (data[key] === undefined) refuse(`"${key}" is missing.`);
+  try {
+    return read(data[key]);
+  } catch (error) {
+    throw error instanceof ViewError ? new ViewError(`"${key}": ${error.message}`) : error;
+  }
+}
+
+export const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const whole = (least, most) => (value) => {
+  if (Number.isInteger(value) && least <= value && value <= most) return value;
+  refuse(`expected a whole number from ${least} to ${most}, not ${shown(value)}.`);
+};
+
+export const oneOf = (choices) => (value) => {
+  if (choices.includes(value)) return value;
+  refuse(`expected ${choices.map(shown).join(" or ")}, not ${shown(value)}.`);
+};
+
+export function list(read, least, most = least) {
+  return (value) => {
+    if (!Array.isArray(value)) refuse(`expected a list, not ${shown(value)}.`);
+    if (value.length < least || value.length > most) {
+      refuse(`expected ${least === most ? "" : "at most "}${most} entries, not ${value.length}.`);
+    }
+    return Array.from(value, (item) => read(item));
+  };
+}

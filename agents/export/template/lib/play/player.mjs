@@ -1,0 +1,23 @@
+// What both entries do with a checked view, whatever runs their network.
+//
+// A player is `{ weigh, random }`. `weigh(view)` gives the network's opinion, or a promise of it:
+// `moves`, each with its `probability` and `value`; the round's `payoffs`; and `odds`, by which a
+// value v means a winning chance of odds[0] + v * odds[1].
+
+import { isSolved, solve } from "../search/solver.mjs";
+import { bestBy } from "./choosing.mjs";
+import { handicappedMove } from "./dial.mjs";
+
+/** What `hard` thinks of a view. */
+export async function assessView(view, { weigh, random }) {
+  const weighed = await weigh(view);
+  const moves = isSolved(view) ? solve(view, weighed, random) : weighed.moves;
+  const { move, value } = bestBy("probability", moves);
+  const chance = Math.min(1, Math.max(0, weighed.odds[0] + (value || 0) * weighed.odds[1]));
+  return { move, chance, moves };
+}
+
+export async function chooseMove(view, handicap, player) {
+  if (handicap) return handicappedMove(view, handicap, player);
+  return (await assessView(view, player)).move;
+}
