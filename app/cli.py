@@ -8,7 +8,7 @@ import signal
 import sys
 from typing import TYPE_CHECKING, Annotated
 
-from shkobba_app.failures import explained
+from shkobba_app.terminal.failures import explained
 from shkobba_app.terminal.streams import drop_unwritable_output, write_any_text
 
 if TYPE_CHECKING:

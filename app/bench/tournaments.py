@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from shkobba_agents.specs import load_agent
 from shkobba_app.bench.process import Figures, megabytes
-from shkobba_app.failures import explained
+from shkobba_app.terminal.failures import explained
 from shkobba_env.inputs import parse_count
 from shkobba_env.rules import Rules
 from shkobba_eval.batches import DuelBatch

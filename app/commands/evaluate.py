@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from shkobba_app.failures import INTERRUPTED, termination_as_interrupt
 from shkobba_app.options import (
     AsJson,
     Players,
@@ -19,6 +18,7 @@ from shkobba_app.options import (
     count_option,
     rules_from,
 )
+from shkobba_app.terminal.failures import INTERRUPTED, termination_as_interrupt
 from shkobba_app.terminal.streams import tell
 
 if TYPE_CHECKING:

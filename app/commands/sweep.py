@@ -7,8 +7,8 @@ import typer
 from typer import Option
 
 from shkobba_app.commands.train import AcceptChanges, ConfigSource
-from shkobba_app.failures import FAILED, INTERRUPTED, termination_as_interrupt
 from shkobba_app.options import count_option
+from shkobba_app.terminal.failures import FAILED, INTERRUPTED, termination_as_interrupt
 from shkobba_app.terminal.streams import tell
 
 if TYPE_CHECKING:

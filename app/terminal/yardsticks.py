@@ -11,8 +11,8 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from shkobba_app.failures import termination_as_interrupt
 from shkobba_app.terminal.console import console, pasteable, printable, table
+from shkobba_app.terminal.failures import termination_as_interrupt
 from shkobba_app.terminal.move_display import coloured
 from shkobba_app.terminal.progress import Progress
 from shkobba_app.terminal.streams import tell

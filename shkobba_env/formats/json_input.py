@@ -11,11 +11,11 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import accumulate
-from pathlib import Path
 from reprlib import repr as brief
 from typing import IO, Any
 
 from shkobba_env.errors import ShkobbaError, attempt
+from shkobba_env.inputs import path_of
 
 MAX_CHARACTERS = 1_000_000
 """Of a JSON file, and of each line of JSON Lines."""
@@ -96,7 +96,7 @@ def open_text(path: str | os.PathLike[str]) -> Iterator[IO[str]]:
         if os.fspath(path) == STANDARD_INPUT:
             binary = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
         else:
-            binary = Path(path).expanduser().open("rb")
+            binary = path_of(path).open("rb")
     with binary:
         yield decoded(binary)
 
