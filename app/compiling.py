@@ -18,9 +18,10 @@ from shkobba_agents.hints import rate_moves
 from shkobba_agents.search.weighing import weigh_worlds
 from shkobba_agents.specs import load_agent
 from shkobba_env import BatchEnv, Game, Rules
+from shkobba_env.encoding.actions import move_for
 from shkobba_env.encoding.histories import encode_histories
 from shkobba_env.engine.compiler.cache import KernelCache
-from shkobba_env.engine.matches import open_rounds
+from shkobba_env.engine.matches import open_rounds, play_in_round
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.machine import usable_cores
 from shkobba_eval import Tournament, read_records
@@ -60,6 +61,8 @@ def environments() -> None:
     while won.winner is None:
         won.play(won.legal_moves()[0])
     Game.from_position(won.position())
+    record = Game(seed=0).records[0]  # OpenSpiel's states are played on one of these.
+    play_in_round(record, move_for(record["state"], shkobba_env.action_of("keep")))
 
 
 def tournaments() -> None:

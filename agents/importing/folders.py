@@ -12,6 +12,7 @@ import os
 import site
 import sys
 import sysconfig
+import traceback
 from collections.abc import Iterator, Sequence
 from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -30,6 +31,19 @@ def import_file(path: Path) -> ModuleType:
     """The module of a Python file, which may have any name. The path must be absolute."""
     stem = path.stem.replace(".", "/")  # A dot would mean a package.
     return importlib.import_module(f"{__name__}.{os.fsencode(path.parent).hex()}.{stem}")
+
+
+def blame(error: BaseException) -> str | None:
+    """What to tell a user if the error came out of their file: its lines, and the error."""
+    frames = [
+        (frame, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__", "").startswith(f"{__name__}.")
+    ]
+    if not frames:
+        return None
+    lines = traceback.StackSummary.extract(frames).format() + traceback.format_exception_only(error)
+    return f"your code failed:\n{''.join(lines).rstrip()}"
 
 
 def is_neighbour(name: str, folder: Path) -> bool:

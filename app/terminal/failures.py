@@ -39,6 +39,9 @@ def explained() -> Iterator[None]:
             if isinstance(error, MemoryError) or _OUT_OF_MEMORY.search(str(error)):
                 advice = "Try fewer workers, or a smaller network, batch or search."
                 _exit_with(f"this ran out of memory. {advice}", USER_MISTAKE)
+            folders = sys.modules.get("shkobba_agents.importing.folders")
+            if folders and (message := folders.blame(error)):
+                _exit_with(message, USER_MISTAKE)
             if isinstance(error, OSError):
                 place = f"{error.filename}: " if error.filename else ""
                 _exit_with(f"{place}{error.strerror or error}.", FAILED)

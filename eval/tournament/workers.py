@@ -15,6 +15,7 @@ from multiprocessing.connection import Connection, wait
 from time import monotonic
 from typing import Any, Generic, Protocol, TypeVar
 
+from shkobba_agents.importing.folders import blame
 from shkobba_env.errors import ShkobbaError
 
 Job = TypeVar("Job")
@@ -188,7 +189,9 @@ def _outcome(worker: Worker[Any, Any], job: Any) -> Any:
         return error
     except MemoryError:
         return MemoryError()
-    except BaseException:
+    except BaseException as error:
+        if message := blame(error):
+            return ShkobbaError(message)
         return RuntimeError(f"a worker failed:\n{traceback.format_exc()}")
 
 

@@ -237,3 +237,19 @@ def test_workers_stop_their_bots_even_if_the_command_is_killed(tmp_path, stuck_w
     stuck_workers.kill()
     stuck_workers.communicate(timeout=60)  # The workers hold the pipes until they end.
     assert_none_is_left(tmp_path)
+
+
+@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.slow)])
+def test_an_error_in_a_users_agent_shows_their_lines_alone(tmp_path, workers):
+    (tmp_path / "faulty.py").write_text(
+        "from shkobba_agents import Agent\n"
+        "class Faulty(Agent):\n"
+        "    def act(self, views):\n"
+        "        return {}['hand']\n"
+    )
+    spec = f"py:{tmp_path / 'faulty.py'}:Faulty"
+    run = shkobba("eval", spec, "greedy", "--rounds", 400, "--workers", workers)
+    assert run.status == 2
+    assert "return {}['hand']" in run.err
+    assert "KeyError: 'hand'" in run.err
+    assert run.err.count("File ") == 1
