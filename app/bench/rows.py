@@ -32,6 +32,7 @@ class Row(NamedTuple):
 _BATCH = Figure("BatchEnv.step", f"{_PLAYING}:batch_env")
 _COMPACT = Figure("BatchEnv.step, compact", f"{_PLAYING}:compact_batch")
 _PPO = Figure("PPO, one worker", f"{_TRAINING}:one_worker")
+_TWO_WORKERS = Figure("PPO, two workers", f"{_TRAINING}:two_workers", cores=2)
 
 
 def _tournament(label: str, key: str) -> Figure:
@@ -193,12 +194,13 @@ ROWS = (
         target=25,
         needs="sb3_contrib",
     ),
+    Row("workers", "moves/s", _TWO_WORKERS, _PPO, target=1.7),
     Row(
-        "workers",
+        "sharing",
         "moves/s",
-        Figure("PPO, two workers", f"{_TRAINING}:two_workers", cores=2),
-        _PPO,
-        target=1.7,
+        _TWO_WORKERS,
+        Figure("two separate runs", f"{_TRAINING}:two_separate_runs", cores=2),
+        target=0.9,
     ),
     Row(
         "learning",

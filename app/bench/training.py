@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,7 @@ from typing import Any
 import gymnasium
 
 from shkobba_agents.specs import load_agent
-from shkobba_app.bench.process import Figures
+from shkobba_app.bench.process import Figures, measure_apart
 from shkobba_eval.duels import duel
 
 LONGER = 4
@@ -70,6 +71,13 @@ def one_worker(seconds: float) -> Figures:
 
 def two_workers(seconds: float) -> Figures:
     return _ppo_speed(2, seconds)
+
+
+def two_separate_runs(seconds: float) -> Figures:
+    """What two runs of one worker make together, when they start at the same moment."""
+    with ThreadPoolExecutor(2) as pool:
+        runs = [pool.submit(measure_apart, f"{__name__}:one_worker", seconds, 2) for _ in range(2)]
+    return {"speed": sum(run.result()["speed"] for run in runs)}
 
 
 def on_observations(seconds: float) -> Figures:

@@ -4,6 +4,7 @@ import json
 import runpy
 import subprocess
 import sys
+import threading
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
@@ -85,6 +86,12 @@ def test_a_row_whose_peer_is_not_installed_has_our_figure_and_a_note(measured):
     (result,) = results.results_of([row], 1, print)
     assert (result.ours, result.peer, result.met) == (120_000, None, None)
     assert result.note == "its peer needs: pip install not_installed"
+
+
+def test_two_separate_runs_are_timed_at_once_and_added_up(monkeypatch):
+    both = threading.Barrier(2, timeout=30)
+    monkeypatch.setattr(bench_training, "measure_apart", lambda *_: {"speed": 100 + both.wait()})
+    assert bench_training.two_separate_runs(1) == {"speed": 201}
 
 
 def test_two_workers_are_not_measured_on_one_core(capsys, measured, monkeypatch):
