@@ -5,12 +5,11 @@ from collections.abc import Callable, Mapping
 from importlib.metadata import version
 from typing import Any
 
-import jinja2
 import numpy as np
 import onnx
 
 from shkobba_agents.baselines.heuristics import GreedyAgent
-from shkobba_agents.export.folder import TEMPLATE, check_destination, write_folder
+from shkobba_agents.export.folder import check_destination, write_folder
 from shkobba_agents.export.graph.check import check_graph
 from shkobba_agents.export.graph.runtime import (
     FORMAT_VERSION,
@@ -20,7 +19,7 @@ from shkobba_agents.export.graph.runtime import (
     Runtime,
     Search,
 )
-from shkobba_agents.export.javascript.modules import modules_for, standing_alone
+from shkobba_agents.export.javascript.package import package_files
 from shkobba_agents.export.samples import sample_views
 from shkobba_agents.export.sources import Source, policies_of
 from shkobba_agents.levels import easy, medium
@@ -34,8 +33,6 @@ from shkobba_env.rules import OPTIONS
 
 CHECKED_POSITIONS = 2000
 
-_HEADING = "// A Shkobba bot, written by `shkobba export`. It imports nothing.\n\n"
-
 _EXAMPLES = 16
 """How many of those positions a conversion is made and tried with."""
 
@@ -46,7 +43,7 @@ def export_agent(
     *,
     progress: Callable[[str], object] = lambda _: None,
 ) -> None:
-    """Write `policy.onnx`, `bot.mjs` and their guides for an agent or its spec.
+    """Write an npm package, with `policy.onnx` in it, for an agent or its spec.
 
     The agent is `hard`, a trained run, an ONNX file or one from `policy_agent`. Nothing is written
     unless the graph agrees with it on positions from real games. An earlier export in the folder
@@ -67,7 +64,8 @@ def export_agent(
 
     progress(f"Checking it on {CHECKED_POSITIONS:,} positions")
     check_graph(Runtime(model, "the exported graph").run, policies, views)
-    write_folder(out, _text_files(model, metadata) | {MODEL_FILE: model.SerializeToString()})
+    files = package_files(policies, model, metadata, views)
+    write_folder(out, files | {MODEL_FILE: model.SerializeToString()})
 
 
 def _describe(policies: Mapping[int, PolicyAgent]) -> Metadata:
@@ -93,19 +91,3 @@ def _describe(policies: Mapping[int, PolicyAgent]) -> Metadata:
         hard=Search(worlds=WORLDS),
         reads_history=model.reads_history,
     )
-
-
-def _text_files(model: onnx.ModelProto, metadata: Metadata) -> dict[str, bytes]:
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATE),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    opset = next(each.version for each in model.opset_import if not each.domain)
-    files = {
-        name: templates.get_template(name).render(options=OPTIONS, metadata=metadata, opset=opset)
-        for name in ("README.md", "bot.d.mts")
-    }
-    module = _HEADING + standing_alone("bot.mjs", modules_for(metadata))
-    return {name: text.encode() for name, text in (files | {"bot.mjs": module}).items()}

@@ -4,11 +4,13 @@ import json
 import posixpath
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from shkobba_agents.export.folder import TEMPLATE
 from shkobba_agents.export.graph.runtime import Metadata
 from shkobba_env.rules import OPTIONS, Option
+
+TEMPLATE = Path(__file__).parents[1] / "template"
 
 _IMPORT = re.compile(r'^import \{[\w\s,]*\} from "(\.[^"]+)";\n+', re.MULTILINE)
 _EXPORT = re.compile(r"^export ", re.MULTILINE)

@@ -1,8 +1,11 @@
 // Readers of plain data. Each returns a checked value, or throws an error that names the cause.
 
-export class ViewError extends Error {
-  name = "ViewError";
+/** It is written without `class`, which older versions of Hermes lack. */
+export function ViewError(message) {
+  return Reflect.construct(Error, [message], new.target);
 }
+Object.setPrototypeOf(ViewError.prototype, Error.prototype);
+ViewError.prototype.name = "ViewError";
 
 export function refuse(reason) {
   throw new ViewError(reason);

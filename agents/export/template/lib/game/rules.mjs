@@ -54,6 +54,12 @@ export function playCard(position, move) {
 
 const isPlayedOut = ({ hands, deck }) => !deck.length && hands.every((hand) => !hand.length);
 
+/** Those of a view's moves that were made in this deal. */
+export function movesOfDeal({ rules, moves, hand_sizes }) {
+  const made = 3 * rules.players - sum(hand_sizes);
+  return moves.slice(Math.max(0, moves.length - made));
+}
+
 // A tally is five counts of some cards in one integer, six bits each. The first is of them all.
 export const [DIAMONDS, HAYYA, SEVENS, SIXES] = [6, 12, 18, 24];
 export const countIn = (counts, place) => (counts >> place) & 63;

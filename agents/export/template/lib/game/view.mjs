@@ -57,13 +57,20 @@ function readCut(data, rules) {
   return { card: field(data, "card", card, null), choice: field(data, "choice", choice, null) };
 }
 
+/** Spaces, variation selectors and Unicode's format characters. Hermes has no \p{Cf}. */
+const INVISIBLE = new RegExp(
+  "[\\s\ufe0e\ufe0f\u00ad\u0600-\u0605\u061c\u06dd\u070f\u0890\u0891\u08e2\u180e\u200b-\u200f" +
+    "\u202a-\u202e\u2060-\u206f\ufff9-\ufffb\u{e0001}-\u{e007f}]",
+  "gu",
+);
+
 /** Text without case, spaces, invisible marks, suit symbols or Arabic-Indic digits. */
 function tidy(text) {
   if (typeof text !== "string" || text.length > 400) return "";
   return text
     .normalize("NFKC")
     .toLowerCase()
-    .replace(/[\s\p{Cf}\ufe0e\ufe0f]/gu, "")
+    .replace(INVISIBLE, "")
     .replace(/[♦♢♥♡❤♠♤♣♧]/g, (suit) => "ddhhhsscc"["♦♢♥♡❤♠♤♣♧".indexOf(suit)])
     .replace(/[\u0660-\u0669\u06f0-\u06f9]/g, (digit) => digit.charCodeAt(0) % 16);
 }

@@ -1,6 +1,7 @@
 // The last deal, solved: exactly with two players, and over sampled worlds with four.
 
-import { CARDS, cardsOf, isDiamond, sum, unseenIn, valueOf } from "../game/cards.mjs";
+import { CARDS, cardsOf, sum, unseenIn, valueOf } from "../game/cards.mjs";
+import { kindOf, pack, unitOf } from "../game/kinds.mjs";
 import { countIn, DIAMONDS, leadsOf, MAX_SHKOBBAS, tally } from "../game/rules.mjs";
 import { bestBy } from "../play/choosing.mjs";
 import { TEN_DIAMONDS } from "../play/payoffs.mjs";
@@ -34,17 +35,9 @@ export function solve(view, { moves, payoffs }, random) {
   return solved;
 }
 
-// The search visits too many positions for text. Hearts, spades and clubs score alike, so there are
-// 20 kinds of card, and a set packs into one integer: for each value, one bit for the diamond and
-// two that count the others. Sets then join by + and part by -.
 const KINDS = CARDS.filter((card) => /[dh]/.test(card)).map((card) => {
-  const [value, unit] = [valueOf(card), pack([card])];
-  return { value, unit, mask: isDiamond(card) ? unit : 3 * unit, tally: tally([card]) };
+  return { value: valueOf(card), unit: unitOf(card), mask: kindOf(card), tally: tally([card]) };
 });
-
-function pack(cards) {
-  return sum(cards.map((card) => (isDiamond(card) ? 1 : 2) << (3 * (valueOf(card) - 1))));
-}
 
 const KIND_BY_BIT = KINDS.flatMap((kind) => (kind.mask === kind.unit ? [kind] : [kind, kind]));
 const topKind = (set) => KIND_BY_BIT[31 - Math.clz32(set)];

@@ -1,0 +1,65 @@
+"""Test vectors: views with what Python's `hard` says of them, for checking a port."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from shkobba_agents.candidates import states_of, take
+from shkobba_agents.policy import PolicyAgent
+from shkobba_agents.search.solver import in_last_deal, is_solvable
+from shkobba_agents.wrappers.split import with_solver
+from shkobba_env.engine.records import Records
+from shkobba_env.formats.notation import Move
+from shkobba_env.formats.positions import view_to_dict
+
+VECTORS = 200
+VERSION = 1
+
+TOLERANCE = 0.02
+"""How far a port's probabilities, values and chances may be from these: twelve-bit weights are."""
+
+
+def vectors_file(policies: Mapping[int, PolicyAgent], views: Records, description: str) -> str:
+    """The text of `vectors.json`, with a vector on each line.
+
+    Views are left out where `hard` samples worlds, or where rounding could change its move.
+    """
+    repeatable = ~in_last_deal(views) | is_solvable(views)
+    vectors = []
+    for players, policy in policies.items():
+        rows = np.flatnonzero(repeatable & (views["state"]["rules"]["players"] == players))
+        found = _vectors(policy, take(views, rows[:VECTORS]))
+        vectors += list(filter(_has_a_clear_move, found))[: VECTORS // len(policies)]
+    heading = json.dumps({"description": description, "version": VERSION, "tolerance": TOLERANCE})
+    lines = ",\n".join(json.dumps(vector, separators=(",", ":")) for vector in vectors)
+    return f'{heading[:-1]}, "vectors": [\n{lines}\n]}}\n'
+
+
+def _vectors(policy: PolicyAgent, views: Records) -> list[dict[str, Any]]:
+    candidates, probabilities, values = with_solver(policy, "exact", policy.odds).assess(views)
+    best = candidates.best(probabilities)
+    chances = policy.model.odds().winning_chances(states_of(views), np.nan_to_num(values[best]))
+    moves = [
+        {"move": str(Move.from_code(code)), "probability": _number(share), "value": _number(value)}
+        for code, share, value in zip(candidates.moves, probabilities, values, strict=True)
+    ]
+    return [
+        {
+            "view": view_to_dict(view),
+            "move": moves[best[turn]]["move"],
+            "chance": _number(chances[turn]),
+            "moves": moves[candidates.starts[turn] : candidates.starts[turn + 1]],
+        }
+        for turn, view in enumerate(views)
+    ]
+
+
+def _has_a_clear_move(vector: dict[str, Any]) -> bool:
+    shares = sorted(move["probability"] for move in vector["moves"])
+    return len(shares) == 1 or shares[-1] - shares[-2] > 2 * TOLERANCE
+
+
+def _number(number: float) -> float | None:
+    return None if np.isnan(number) else round(float(number), 4)

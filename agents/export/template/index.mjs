@@ -1,0 +1,94 @@
+// The bot that needs no runtime: plain JavaScript, with the weights inside. index.d.mts describes it.
+
+import { CARDS, cardsOf } from "./lib/game/cards.mjs";
+import { isObject, shown, ViewError } from "./lib/game/fields.mjs";
+import { legalMoves, playCard, roundResult, winnerAt } from "./lib/game/rules.mjs";
+import { readView } from "./lib/game/view.mjs";
+import { judgeOf } from "./lib/network/network.mjs";
+import { handicapOf } from "./lib/play/dial.mjs";
+import { stakesOf } from "./lib/play/odds.mjs";
+import { assessView, chooseMove } from "./lib/play/player.mjs";
+import { budgetOf } from "./lib/search/budget.mjs";
+import { rollOut } from "./lib/search/rollouts.mjs";
+import { isSolved } from "./lib/search/solver.mjs";
+import { NETWORKS } from "./lib/weights.mjs";
+
+export { CARDS, cardsOf, legalMoves, playCard, roundResult, ViewError, winnerAt };
+
+export const LEVELS = Object.freeze(NETWORKS ? ["easy", "medium", "hard", "expert"] : []);
+
+const OPTION_NAMES = ["level", "strength", "worlds", "milliseconds", "random"];
+
+export function createBot(options = {}) {
+  if (!NETWORKS) {
+    throw new Error(
+      "This export is of a model that only policy.onnx can run, so it needs loadBot and an ONNX " +
+        'runtime: import { loadBot } from "./bot.mjs". README.md shows how.',
+    );
+  }
+  const usual = styleOf(options, { handicap: null, searches: false, random: Math.random });
+  return {
+    async choose(view, asked = {}) {
+      const style = styleOf(asked, usual);
+      return chooseMove(readView(view), style.handicap, playerFor(style));
+    },
+    async assess(data, asked = {}) {
+      const style = styleOf(asked, { ...usual, searches: false });
+      const view = readView(data);
+      return assessView(view, playerFor(style));
+    },
+  };
+}
+
+/** How to play, as these options ask. What they leave out is as in `usual`. */
+function styleOf(options, usual) {
+  checkOptions(options);
+  const { level, strength, random = usual.random } = options;
+  const searches = level === undefined && strength === undefined ? usual.searches : level === "expert";
+  const handicap = level === "expert" ? null : handicapOf(options, usual.handicap);
+  return { handicap, searches, budget: budgetOf(options, usual.budget), random };
+}
+
+function checkOptions(options) {
+  if (!isObject(options)) {
+    throw new TypeError(`The options must be an object like { level: "easy" }, not ${shown(options)}.`);
+  }
+  const { level, strength, random } = options;
+  const unknown = Object.keys(options).find((name) => !OPTION_NAMES.includes(name));
+  if (unknown !== undefined) {
+    throw new TypeError(`Unknown option ${shown(unknown)}. There are: ${OPTION_NAMES.join(", ")}.`);
+  }
+  if (level !== undefined && !LEVELS.includes(level)) {
+    throw new RangeError(`The level must be one of ${LEVELS.join(", ")}, not ${shown(level)}.`);
+  }
+  if (level === "expert" && strength !== undefined) {
+    throw new RangeError('Give a level or a strength, not both. The dial ends at "hard".');
+  }
+  if (random !== undefined && typeof random !== "function") {
+    throw new TypeError(`"random" must be a function like Math.random, not ${shown(random)}.`);
+  }
+}
+
+/** A network is decoded when it is first needed, and all bots share it. */
+const decoded = new Map();
+
+function networkFor(players) {
+  const stored = NETWORKS[players];
+  if (!decoded.has(stored)) decoded.set(stored, { judge: judgeOf(stored), stakes: stakesOf(stored) });
+  return decoded.get(stored);
+}
+
+function playerFor({ searches, budget, random }) {
+  const deadline = Date.now() + budget.milliseconds;
+  async function weigh(view) {
+    const { judge, stakes } = networkFor(view.rules.players);
+    const weighed = { moves: judge(view), ...stakes(view) };
+    // At the cut the worlds differ in the whole deck, which takes more of them than a move affords.
+    if (searches && weighed.moves.length > 1 && view.deck_size < 40 && !isSolved(view)) {
+      weighed.moves = await rollOut(view, weighed, { judge, random, worlds: budget.worlds, deadline });
+    }
+    const moves = weighed.moves.map(({ move, probability, value }) => ({ move, probability, value }));
+    return { ...weighed, moves };
+  }
+  return { weigh, random };
+}

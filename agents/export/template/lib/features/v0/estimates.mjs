@@ -1,0 +1,40 @@
+// The rough worth of cards, and the expected outcome of each race, as these features use them.
+
+import { countOf, summing } from "../../game/kinds.mjs";
+
+/** Worths are whole hundredths of a point, so that ties are exact. */
+export const POINT = 100;
+
+export const worth = summing((value, diamond) => {
+  const major = { 6: 12, 7: diamond ? 33 + POINT : 33 }[value] ?? 0;
+  return 6 + (diamond ? 18 : 0) + major;
+});
+
+export const diamondsIn = summing((value, diamond) => Number(diamond));
+
+/** The expected point of a race for most of `all` cards, of which each side has some. */
+export function expectedLead(own, other, all, spread) {
+  const lead = own - other;
+  const left = all - own - other;
+  if (Math.abs(lead) > left || left === 0) return Math.sign(lead);
+  return Math.tanh((0.85 * lead) / Math.sqrt(spread * left));
+}
+
+/** The chance of ending with `wanted` of four cards, if each that is left is a coin flip. */
+function shareOfFour(own, left, wanted) {
+  if (left === 0) return Number(own === wanted);
+  return (shareOfFour(own, left - 1, wanted) + shareOfFour(own + 1, left - 1, wanted)) / 2;
+}
+
+/** By this side's count of a value and the other's: the chance of a tie, and the expected point. */
+const RACES_OF_FOUR = [0, 1, 2, 3, 4].map((own) =>
+  Array.from({ length: 5 - own }, (_, other) => {
+    const shares = [0, 1, 2, 3, 4].map((wanted) => shareOfFour(own, 4 - own - other, wanted));
+    return { tie: shares[2], point: shares[3] + shares[4] - shares[0] - shares[1] };
+  }),
+);
+
+export function expectedBarmila(own, other) {
+  const sevens = RACES_OF_FOUR[countOf(own, 7)][countOf(other, 7)];
+  return sevens.point + sevens.tie * RACES_OF_FOUR[countOf(own, 6)][countOf(other, 6)].point;
+}

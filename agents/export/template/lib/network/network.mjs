@@ -1,0 +1,32 @@
+// The network: one small function that scores each legal move on its own, from its features.
+
+import { ROUND_ONLY } from "../play/odds.mjs";
+import { perceptron } from "./perceptron.mjs";
+import { readHands } from "./reading.mjs";
+import { candidatesOf, turnOf } from "./turn.mjs";
+
+/** A function from a view to its moves, each with a `logit`, a `probability` and a `value`. */
+export function judgeOf({ features, sees_match, body: bodyLayers, reader: readerLayers }) {
+  const body = perceptron(bodyLayers);
+  const reader = readerLayers && perceptron(readerLayers);
+  return (view) => {
+    const turn = turnOf(sees_match ? view : { ...view, rules: { ...view.rules, target: ROUND_ONLY } });
+    const describe = features.describing(turn, readHands(turn, reader));
+    const moves = candidatesOf(view).map((candidate) => {
+      const row = describe(candidate);
+      const scores = body(row);
+      const value = scores[1] + row[features.margin];
+      return { move: candidate.move, logit: scores[0], probability: 0, value };
+    });
+    return withProbabilities(moves);
+  };
+}
+
+/** Fill in the moves' probabilities: the softmax of their logits. */
+export function withProbabilities(moves) {
+  const top = moves.reduce((most, { logit }) => Math.max(most, logit), -Infinity);
+  let total = 0;
+  for (const move of moves) total += move.probability = Math.exp(move.logit - top);
+  for (const move of moves) move.probability /= total;
+  return moves;
+}

@@ -1,0 +1,133 @@
+// Rollouts, the search of `expert`: the network plays each move out in the same believed worlds.
+
+import { cardsOf, sum } from "../game/cards.mjs";
+import { roundResult } from "../game/rules.mjs";
+import { withProbabilities } from "../network/network.mjs";
+import { candidatesOf } from "../network/turn.mjs";
+import { bestBy } from "../play/choosing.mjs";
+import { TEN_DIAMONDS } from "../play/payoffs.mjs";
+import { worldsOf } from "./beliefs.mjs";
+import { repeat } from "./budget.mjs";
+import { childOf, opinionAt, positionOf, rootOf } from "./tree.mjs";
+
+export const TUNE = {
+/** The gain in points that makes a move e times likelier than the policy has it. */
+ANCHOR: 0.01,
+/** A gain is believed by half when its standard error is this. */
+DOUBT: 0.07,
+/** A move is given up when it would not be played even if it gained so many more standard errors. */
+SURE: 2.5, SPREAD: 1};
+
+/** Draws go on until they are so many times the distinct worlds, which have then all been met. */
+const DRAWS_A_WORLD = 16;
+const FEWEST_DRAWS = 4096;
+const MOST_KEPT = 20_000; // Distinct worlds. Their positions take a few kilobytes each.
+
+/**
+ * The moves with the values that playouts find, and the policy's probabilities leaning to those.
+ * Each move is measured by its gain over the policy's own, world by world.
+ */
+export async function rollOut(view, { moves, payoffs }, { judge, random, worlds, deadline }) {
+  const root = rootOf(view);
+  const draw = worldsOf(root, view, judge, random);
+  const playOut = playoutsFrom(root, judge, payoffs);
+  const usual = moves.indexOf(bestBy("logit", moves));
+  const means = moves.map(newMean); // Of the usual move's value, and of the others' gains over it.
+  let rivals = moves.map((_, index) => index).filter((index) => index !== usual);
+  const results = new Map();
+  const met = new Set();
+  let [draws, likelihoods] = [0, 0];
+
+  const logitAt = (index, gain) => moves[index].logit + gain / TUNE.ANCHOR;
+  const hasHope = (index) =>
+    logitAt(index, meanOf(means[index]) + TUNE.SURE * errorOf(means[index])) > moves[usual].logit;
+
+  function step() {
+    const world = draw();
+    met.add(world);
+    likelihoods += world.likelihood;
+    draws += 1;
+    let weight = world.likelihood;
+    if (!results.has(world)) {
+      // An unlikely world is seldom played out, and then counts for all that were passed over.
+      weight = Math.max(weight, likelihoods / draws);
+      if (random() * weight >= world.likelihood) return true;
+      const values = [];
+      for (const index of [usual, ...rivals]) values[index] = playOut(world.hands, moves[index]);
+      results.set(world, values);
+    }
+    const values = results.get(world);
+    add(means[usual], values[usual], weight);
+    for (const index of rivals) add(means[index], values[index] - values[usual], weight);
+    if (draws % 8 === 0) rivals = rivals.filter(hasHope);
+    const exhausted = draws >= Math.max(FEWEST_DRAWS, DRAWS_A_WORLD * met.size);
+    return rivals.length > 0 && !exhausted && results.size < worlds && met.size < MOST_KEPT;
+  }
+
+  await repeat(step, deadline);
+  const searched = moves.map(({ move }, index) => {
+    const gain = index === usual ? 0 : meanOf(means[index]);
+    const belief = 1 / (1 + (errorOf(means[index]) / TUNE.DOUBT) ** 2);
+    return { move, logit: logitAt(index, belief * gain), value: meanOf(means[usual]) + gain };
+  });
+  return withProbabilities(searched);
+}
+
+/**
+ * A function that gives a move's value for the root's side, with these hands. Each seat plays the
+ * network's move to the end of the deal. The critic values its last move, after which all that is
+ * known is public, so the cards of the next deal add no luck.
+ */
+function playoutsFrom(root, judge, payoffs) {
+  const us = root.view.seat % 2;
+  const endsDeal = (view) => view.deck_size > 0 && sum(view.hand_sizes) === 1;
+  const payoff = (own, other) => payoffs[own * (TEN_DIAMONDS + 1) + other];
+
+  function reply(view) {
+    const legal = endsDeal(view) ? [] : candidatesOf(view);
+    const { move, value } = legal.length === 1 ? legal[0] : bestBy("logit", judge(view));
+    return { move, value };
+  }
+
+  /** Null while the round goes on. */
+  function finalValue(view) {
+    const result = roundResult(positionOf(view));
+    if (!result) return null;
+    if (result.ten_diamonds === null) return payoff(result.points[us], result.points[1 - us]);
+    return result.ten_diamonds === us ? payoff(TEN_DIAMONDS, 0) : payoff(0, TEN_DIAMONDS);
+  }
+
+  return (dealt, first) => {
+    const hands = [...dealt];
+    let node = root;
+    let { move, value } = first;
+    while (!endsDeal(node.view)) {
+      const card = cardsOf(move)[0];
+      hands[node.view.seat] = hands[node.view.seat].filter((other) => other !== card);
+      node = childOf(node, move);
+      if (node.finalValue === undefined) node.finalValue = finalValue(node.view);
+      if (node.finalValue !== null) return node.finalValue;
+      ({ move, value } = opinionAt(node, hands[node.view.seat], reply));
+    }
+    return node.view.seat % 2 === us ? value : -value;
+  };
+}
+
+// A weighted mean, with its standard error.
+
+const newMean = () => ({ weights: 0, squaredWeights: 0, total: 0, squares: 0 });
+const meanOf = ({ total, weights }) => total / weights;
+
+function add(mean, value, weight) {
+  mean.weights += weight;
+  mean.squaredWeights += weight * weight;
+  mean.total += weight * value;
+  mean.squares += weight * value * value;
+}
+
+/** A few worlds that happen to agree prove little, so they count as if one more were far off. */
+function errorOf(mean) {
+  const worlds = mean.weights ** 2 / mean.squaredWeights;
+  const variance = mean.squares / mean.weights - meanOf(mean) ** 2;
+  return Math.sqrt((variance + TUNE.SPREAD / worlds) / worlds);
+}
