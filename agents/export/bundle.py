@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -58,13 +59,17 @@ def export_agent(
 
     views = sample_views(GreedyAgent(0), CHECKED_POSITIONS)
     model = to_onnx(Policy(policies, views[:_EXAMPLES]), views[:_EXAMPLES])
-    metadata = _describe(policies)
     model.producer_name, model.producer_version = "shkobba", version("shkobba")
-    onnx.helper.set_model_props(model, metadata.entries())
+    onnx.helper.set_model_props(model, _describe(policies).entries())
 
     progress(f"Checking it on {CHECKED_POSITIONS:,} positions")
     check_graph(Runtime(model, "the exported graph").run, policies, views)
-    files = package_files(policies, model, metadata, views)
+    write_export(out, policies, model)
+
+
+def write_export(out: Path, policies: Mapping[int, PolicyAgent], model: onnx.ModelProto) -> None:
+    """Write a checked graph, and the package around it."""
+    files = package_files(policies, model, _describe(policies))
     write_folder(out, files | {MODEL_FILE: model.SerializeToString()})
 
 

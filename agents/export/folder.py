@@ -47,12 +47,15 @@ def names_taken(out: Path) -> list[str]:
         return [name for name in (*_ENTRY, *_EXTRAS) if _is_the_users(out / name)]
 
 
+def has_entry(out: Path) -> bool:
+    """Whether an export here gets `index.mjs` and the rest of the package."""
+    return not set(names_taken(out)).intersection(_ENTRY)
+
+
 def write_folder(out: Path, files: Mapping[str, bytes]) -> None:
     """The files are written in a hidden folder on the same disk, and only then moved."""
     check_destination(out)
-    left_out = set(names_taken(out))
-    if left_out.intersection(_ENTRY):
-        left_out.update(_ENTRY, _EXTRAS)
+    left_out = names_taken(out) if has_entry(out) else (*_ENTRY, *_EXTRAS)
     with (
         attempt(f"write to {out}"),
         TemporaryDirectory(prefix=".export-", dir=_nearest_existing(out)) as hidden,

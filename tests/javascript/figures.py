@@ -78,6 +78,11 @@ def answering(command=QUICK_NODE):
         yield answers
 
 
+def contents_of(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+
+
 def plain(views):
     return [view_to_dict(view) for view in views]
 

@@ -2,11 +2,20 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from command_line import shkobba
 from filelock import FileLock
 from javascript.figures import CHROMIUM, ROOT, served
+
+from shkobba_agents.export.bundle import write_export
+from shkobba_agents.export.sources import policies_of
+from shkobba_agents.models.onnx_file import read_model
+
+
+def repackage(earlier, folder):
+    write_export(folder, policies_of("hard"), read_model(earlier / "policy.onnx"))
 
 
 def require(present, reason):
@@ -16,11 +25,16 @@ def require(present, reason):
 
 @pytest.fixture(scope="session")
 def exported(tmp_path_factory):
-    """The export's folder. Parallel workers share it."""
+    """The export's folder. Parallel workers share it.
+
+    When only the JavaScript has changed, SHKOBBA_TEST_EXPORT may name an export whose graph to use.
+    """
     base = tmp_path_factory.getbasetemp()
     base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     folder = base / "an app" / "bot"
     with FileLock(base / "export.lock"):
+        if not folder.exists() and (earlier := os.environ.get("SHKOBBA_TEST_EXPORT")):
+            repackage(Path(earlier), folder)
         if not folder.exists():
             run = shkobba("export", "hard", "--out", folder)
             assert run.status == 0, run.err

@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from shkobba_agents.baselines.heuristics import GreedyAgent
 from shkobba_agents.candidates import states_of, take
+from shkobba_agents.export.samples import sample_views
 from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.search.solver import in_last_deal, is_solvable
 from shkobba_agents.wrappers.split import with_solver
@@ -21,11 +23,12 @@ TOLERANCE = 0.02
 """How far a port's probabilities, values and chances may be from these: twelve-bit weights are."""
 
 
-def vectors_file(policies: Mapping[int, PolicyAgent], views: Records, description: str) -> str:
+def vectors_file(policies: Mapping[int, PolicyAgent], description: str) -> str:
     """The text of `vectors.json`, with a vector on each line.
 
     Views are left out where `hard` samples worlds, or where rounding could change its move.
     """
+    views = sample_views(GreedyAgent(0), 4 * VECTORS)
     repeatable = ~in_last_deal(views) | is_solvable(views)
     vectors = []
     for players, policy in policies.items():

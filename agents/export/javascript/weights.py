@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from shkobba_agents.models.frozen import FrozenNetwork
-from shkobba_agents.models.trainable import Trainable
 from shkobba_agents.policy import PolicyAgent
 from shkobba_env.engine.records import Floats
+
+NO_WEIGHTS = "// Only policy.onnx can run this model.\n\nexport const NETWORKS = null;\n"
 
 _DIGITS = np.array([*(string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/")])
 _ZERO = len(_DIGITS) ** 2 // 2
@@ -22,9 +23,9 @@ def has_twin(policies: Mapping[int, PolicyAgent]) -> bool:
 
 
 def weights_module(policies: Mapping[int, PolicyAgent]) -> str:
-    """The source of `lib/weights.mjs`, which imports only the versions of features that it needs."""
+    """The source of `lib/weights.mjs`, which imports only the features that it needs."""
     if not has_twin(policies):
-        return "// Only policy.onnx can run this model.\n\nexport const NETWORKS = null;\n"
+        return NO_WEIGHTS
     two, four = policies[2], policies[4]
     named = {"TWO_PLAYERS": two} | ({} if four.model is two.model else {"FOUR_PLAYERS": four})
     versions = sorted({_frozen(policy).spec.features for policy in named.values()})
@@ -38,7 +39,8 @@ def weights_module(policies: Mapping[int, PolicyAgent]) -> str:
 
 
 def _frozen(policy: PolicyAgent) -> Any:
-    return policy.model.frozen() if isinstance(policy.model, Trainable) else policy.model
+    """A torch module as plain arrays, where it has such a twin."""
+    return policy.model.frozen() if hasattr(policy.model, "frozen") else policy.model
 
 
 def _network(policy: PolicyAgent) -> str:

@@ -11,13 +11,14 @@ import numpy as np
 import onnx
 import pytest
 from command_line import shkobba
-from javascript.figures import ROOT, assert_plays_as
+from javascript.figures import ROOT, assert_plays_as, contents_of
 
 from shkobba_agents import export_agent, load_agent
-from shkobba_agents.export.folder import check_destination, write_folder
+from shkobba_agents.export.folder import MARK, check_destination, write_folder
 from shkobba_agents.export.graph import conversion
 from shkobba_agents.export.graph.facts import facts_of
 from shkobba_agents.export.graph.runtime import Runtime
+from shkobba_agents.export.javascript.package import download_size
 from shkobba_agents.export.sources import policies_of
 from shkobba_agents.models.network import Network, NetworkSpec
 from shkobba_agents.models.weights import WEIGHTS_FILE, weights_to_bytes
@@ -26,6 +27,8 @@ from shkobba_env.errors import ShkobbaError
 from shkobba_env.rules import OPTIONS
 
 FILES = ["README.md", "bot.d.mts", "bot.mjs", "policy.onnx"]
+PACKAGE = ["index.d.mts", "index.mjs", "lib", "package.json", "vectors.json"]
+NEW = [name.replace("lib", "lib/game/new.mjs") for name in FILES + PACKAGE]
 
 
 def names_in(folder):
@@ -39,8 +42,9 @@ def run_folder(folder, **spec):
 
 
 @pytest.mark.slow
-def test_an_export_is_four_files_and_under_two_megabytes(exported):
-    assert names_in(exported) == FILES
+def test_an_export_is_a_package_and_a_small_download(exported):
+    assert names_in(exported) == sorted(FILES + PACKAGE)
+    assert download_size(exported) < 600_000
     assert names_in(exported.parent) == ["bot"]
     assert sum((exported / name).stat().st_size for name in ("policy.onnx", "bot.mjs")) < 2e6
 
@@ -193,9 +197,23 @@ def test_an_export_that_fails_its_check_writes_nothing(exported, tmp_path, monke
 def test_an_earlier_export_is_replaced_and_other_files_stay(exported, tmp_path):
     folder = shutil.copytree(exported, tmp_path / "bot")
     (folder / "app.js").write_text("mine")
-    write_folder(folder, dict.fromkeys(FILES, b"new"))
-    contents = {file.name: file.read_text() for file in folder.iterdir()}
-    assert contents == dict.fromkeys(FILES, "new") | {"app.js": "mine"}
+    write_folder(folder, dict.fromkeys(NEW, b"new"))
+    assert contents_of(folder) == dict.fromkeys(NEW, b"new") | {"app.js": b"mine"}
+
+
+@pytest.mark.parametrize("name", ["package.json", "vectors.json"])
+def test_an_apps_own_package_json_stays_and_the_rest_is_written(name, tmp_path):
+    (tmp_path / name).write_text("mine")
+    write_folder(tmp_path, dict.fromkeys(NEW, b"new"))
+    assert contents_of(tmp_path) == dict.fromkeys(NEW, b"new") | {name: b"mine"}
+
+
+@pytest.mark.parametrize("path", ["index.mjs", "index.d.mts", "lib", "lib/mine.js"])
+def test_a_folder_that_took_the_first_releases_four_files_still_takes_them(path, tmp_path):
+    (tmp_path / path).parent.mkdir(exist_ok=True)
+    (tmp_path / path).write_text("mine")
+    write_folder(tmp_path, dict.fromkeys(NEW, b"new"))
+    assert contents_of(tmp_path) == dict.fromkeys(FILES, b"new") | {path: b"mine"}
 
 
 @pytest.mark.parametrize("name", [*FILES, WEIGHTS_FILE])
@@ -235,7 +253,7 @@ def test_a_full_disk_leaves_no_folder(tmp_path, monkeypatch):
     assert names_in(tmp_path) == []
 
 
-@pytest.mark.parametrize("call", range(1, len(FILES) + 1))
+@pytest.mark.parametrize("call", range(1, len(NEW) + 1))
 @pytest.mark.parametrize(
     ("owner", "step", "error"),
     [(os, "fsync", FULL_DISK), (Path, "replace", FULL_DISK), (Path, "replace", KeyboardInterrupt)],
@@ -245,8 +263,10 @@ def test_a_replacement_that_is_cut_short_leaves_the_earlier_export(
 ):
     folder = shutil.copytree(ROOT / "tests/data/releases/1/export", tmp_path / "bot")
     (folder / "README.md").unlink()
-    before = {file.name: file.read_bytes() for file in folder.iterdir()}
+    (folder / "lib").mkdir()
+    (folder / "lib/old.mjs").write_text(MARK)
+    before = contents_of(folder)
     monkeypatch.setattr(owner, step, failing_at(call, getattr(owner, step), error))
     with pytest.raises((ShkobbaError, KeyboardInterrupt)):
-        write_folder(folder, dict.fromkeys(FILES, b"new"))
-    assert {file.name: file.read_bytes() for file in folder.iterdir()} == before
+        write_folder(folder, dict.fromkeys(NEW, b"new"))
+    assert contents_of(folder) == before

@@ -4,7 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
-from javascript.figures import ROOT, assert_plays_as, moves_in, plain
+from javascript.figures import ROOT, assert_plays_as, contents_of, moves_in, plain
 
 from shkobba_agents import load_agent
 from shkobba_agents.export.folder import write_folder
@@ -60,6 +60,6 @@ def test_either_of_its_files_works_with_the_other_from_a_new_export(
 
 def test_a_new_export_replaces_it(exported, tmp_path):
     folder = shutil.copytree(EXPORT, tmp_path / "bot")
-    new = {file.name: file.read_bytes() for file in exported.iterdir()}
+    new = contents_of(exported)
     write_folder(folder, new)
-    assert {file.name: file.read_bytes() for file in folder.iterdir()} == new
+    assert contents_of(folder) == new
