@@ -168,6 +168,14 @@ def parse_move(text: Any, rules: Rules | None = None) -> int:
     return _parse_move(text, _queen_is_eight(rules))
 
 
+def parse_moves(texts: Sequence[Any], rules: Rules) -> list[int]:
+    """`parse_move` of each."""
+    return [
+        _parse_move(text, rules.queen_is_eight) if type(text) is str else parse_move(text, rules)
+        for text in texts
+    ]
+
+
 @lru_cache(maxsize=8192)  # Each view of a round repeats the moves of the one before.
 def _parse_move(text: str, queen_is_eight: bool) -> int:
     tidy, rules = _tidy(text, _A_MOVE), Rules(queen_is_eight=queen_is_eight)

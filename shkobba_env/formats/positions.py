@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from reprlib import repr as brief
 from typing import Any, TypeVar
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from shkobba_env.engine.cards import DECK_SIZE, NO_CARD
 from shkobba_env.engine.clues import rebuild_clues
+from shkobba_env.engine.compiler import kernel
 from shkobba_env.engine.records import (
     GAME,
     HAND_SIZE,
@@ -36,16 +37,17 @@ from shkobba_env.formats.notation import (
     move_text,
     parse_card,
     parse_cards,
-    parse_move,
+    parse_moves,
 )
 from shkobba_env.formats.validation import Draft, check_draft, check_winner
 from shkobba_env.inputs import one_of, whole_number
-from shkobba_env.rules import Rules, rules_from_record, rules_to_record
+from shkobba_env.rules import Rules, rules_from_record
 
 MAX_SCORE = 10_000
 """The highest score that is read. Only a close match passes the target, and a score is an int16."""
 MAX_ROUND = 1_000_000
 
+_DEFAULT_RULES = Rules()
 _CHOICES = {"keep": KEPT, "throw": THROWN}
 _CHOICE_TEXTS = {choice: text for text, choice in _CHOICES.items()}
 _STATE_FIELDS = (
@@ -126,6 +128,7 @@ def read_position(data: Mapping[str, Any], seed: int = 0) -> Records:
         )
     )
     games["seed"] = seed
+    rebuild_clues(games[0]["state"], games[0]["history"])
     return games
 
 
@@ -141,13 +144,27 @@ def read_view(data: Mapping[str, Any]) -> Records:
         deck=None,
         deck_size=_field(data, "deck_size", _up_to(DECK_SIZE)),
     )
-    return view_of(_to_records(draft)[0], seat)
+    views = _blank(VIEW)
+    _finish_view(_to_records(draft), seat, views)
+    return views
+
+
+@kernel
+def _finish_view(games: Records, seat: int, views: Records) -> None:
+    """It takes arrays of one, which pass from Python to numba far faster than single records."""
+    rebuild_clues(games[0].state, games[0].history)
+    write_view(games[0], seat, views[0])
+
+
+def _blank(dtype: np.dtype[np.void]) -> Records:
+    """A quick `np.zeros(1, dtype)`."""
+    return np.frombuffer(bytearray(dtype.itemsize), dtype)
 
 
 def _read_shared(data: Any, kind: str) -> dict[str, Any]:
     if not isinstance(data, Mapping):
         raise ShkobbaError(f"a {kind} must be a JSON object, not {brief(data)}.")
-    rules = _optional(data, "rules", lambda value: Rules.from_dict(_object(value)), Rules())
+    rules = _optional(data, "rules", _rules, _DEFAULT_RULES)
     cut_card, cut_choice = _optional(data, "cut", partial(_cut, rules), (NO_CARD, UNKNOWN))
     seat = _up_to(rules.players - 1)
     return {
@@ -168,17 +185,18 @@ def _read_shared(data: Any, kind: str) -> dict[str, Any]:
 
 
 def _to_records(draft: Draft) -> Records:
+    """An array of one GAME record, checked, but still without its clues."""
     # Once cards are dealt, a cut with neither card nor choice is simply unknown.
     if not draft.at_cut and (draft.cut_card, draft.cut_choice) == (NO_CARD, UNDECIDED):
         draft = replace(draft, cut_choice=UNKNOWN)
     check_draft(draft)
 
-    games = np.zeros(1, dtype=GAME)
+    games = _blank(GAME)
     game = games[0]
     state, history = game["state"], game["history"]
     for name in _STATE_FIELDS:
         state[name] = getattr(draft, name)
-    state["rules"] = rules_to_record(draft.rules)
+    state["rules"] = tuple(vars(draft.rules).values())
     for seat, hand in draft.hands.items():
         state["hands"][seat] = hand
     state["in_hands"] = sum(draft.hand_sizes)
@@ -186,7 +204,6 @@ def _to_records(draft: Draft) -> Records:
         state["deck"][DECK_SIZE - draft.deck_size :] = draft.deck
     history["moves"][: len(draft.moves)] = draft.moves
     history["size"] = len(draft.moves)
-    rebuild_clues(state, history)
 
     game["round"], game["winner"] = draft.round, NOBODY
     if draft.round_over:
@@ -213,11 +230,11 @@ def _optional(
 
 def _each(data: Mapping[str, Any], key: str, read: Callable[[Any], Item], size: int) -> list[Item]:
     """A list with one entry for each side or each seat."""
-    return _field(data, key, lambda value: [read(item) for item in _list(value, size, size)])
+    return _field(data, key, lambda value: list(map(read, _list(value, size, size))))
 
 
 def _list(value: Any, least: int, most: int) -> list[Any]:
-    if not isinstance(value, list | tuple):
+    if not isinstance(value, (list, tuple)):
         raise ShkobbaError(f"expected a list, not {brief(value)}.")
     if not least <= len(value) <= most:
         wanted = most if least == most else f"at most {most}"
@@ -231,6 +248,11 @@ def _object(value: Any) -> Mapping[str, Any]:
     return value
 
 
+def _rules(value: Any) -> Rules:
+    return Rules.from_dict(_object(value))
+
+
+@cache
 def _up_to(most: int) -> Callable[[Any], int]:
     return lambda value: whole_number(value, "it", 0, most)
 
@@ -250,7 +272,7 @@ def _ordered_cards(rules: Rules, value: Any) -> list[int]:
 
 
 def _moves(rules: Rules, value: Any) -> list[int]:
-    return [parse_move(text, rules) for text in _list(value, 0, ROUND_MOVES)]
+    return parse_moves(_list(value, 0, ROUND_MOVES), rules)
 
 
 def _cut(rules: Rules, value: Any) -> tuple[int, int]:

@@ -4,7 +4,9 @@ Compiled code trusts its records, so these checks are also what keeps it within 
 sizes bound the history and the deck.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from shkobba_env.engine.cards import ALL_CARDS, DECK_SIZE, DIAMONDS, NO_CARD
 from shkobba_env.engine.moves import KEEP
@@ -24,7 +26,7 @@ from shkobba_env.formats.notation import CARD_TEXTS, card_texts, move_text, spli
 from shkobba_env.rules import Rules
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, slots=True)
 class Draft:
     """A position or a view whose values have been read, but not yet checked against each other."""
 
@@ -64,7 +66,7 @@ class Draft:
 
     @property
     def round_over(self) -> bool:
-        ten_diamonds = any(pile & DIAMONDS == DIAMONDS for pile in self.piles)
+        ten_diamonds = DIAMONDS in (self.piles[0] & DIAMONDS, self.piles[1] & DIAMONDS)
         return self.played_out or (ten_diamonds and self.rules.ten_diamonds_wins)
 
     def mover(self, move_number: int) -> int:
@@ -154,9 +156,9 @@ def _check_sizes(draft: Draft) -> None:
         if in_hands == 0 and not draft.round_over:
             raise ShkobbaError("all the hands are empty: give the position after the next deal.")
 
-    to_move = [draft.mover(draft.moves_made + ahead) for ahead in range(in_hands)]
-    in_turn = draft.hand_sizes == [to_move.count(seat) for seat in range(players)]
-    if not in_turn or draft.turn != draft.mover(draft.moves_made):
+    turn = draft.mover(draft.moves_made)
+    sizes = [len(range((seat - turn) % players, in_hands, players)) for seat in range(players)]
+    if draft.hand_sizes != sizes or draft.turn != turn:
         raise ShkobbaError(
             f"hands of {', '.join(map(str, draft.hand_sizes))} cards don't fit seat "
             f"{draft.turn}'s turn in a round that seat {draft.starter} started."
@@ -180,8 +182,8 @@ def _check_last_capturer(draft: Draft) -> None:
         raise ShkobbaError(f'"last_capturer" is {side}, but that side\'s pile is empty.')
 
 
-def _numbered_moves(draft: Draft) -> list[tuple[int, int]]:
-    return list(enumerate(draft.moves, start=draft.moves_made - len(draft.moves)))
+def _numbered_moves(draft: Draft) -> Iterator[tuple[int, int]]:
+    return enumerate(draft.moves, start=draft.moves_made - len(draft.moves))
 
 
 def _check_moves(draft: Draft) -> None:
@@ -198,18 +200,19 @@ def _check_moves(draft: Draft) -> None:
     for number, move in _numbered_moves(draft):
         if move >= KEEP:
             raise ShkobbaError(f'"moves" has {move_text(move)}, which belongs in "cut".')
-        card, taken = split_move(move)
-        if again := (1 << card & laid) | ((1 << card | taken) & captured):
+        card, taken, adds_up = _parts_of(move)
+        cards = card | taken
+        if again := card & laid | cards & captured:
             raise _at_odds(move, f"an earlier move has already used {_listed(again)}")
         if not taken:
-            laid |= 1 << card
+            laid |= card
             continue
-        capturer = draft.mover(number) % 2
-        if total_value(taken) != total_value(1 << card):
+        capturer = (draft.starter + number) % 2
+        if not adds_up:
             raise _at_odds(move, "its values don't add up")
-        if astray := (1 << card | taken) & ~draft.piles[capturer]:
+        if astray := cards & ~draft.piles[capturer]:
             raise _at_odds(move, f"side {capturer} made it, and its pile lacks {_listed(astray)}")
-        captured |= 1 << card | taken
+        captured |= cards
 
     swept_up = draft.played_out and draft.last_capturer != NOBODY
     leftovers = draft.piles[draft.last_capturer] if swept_up else 0
@@ -223,6 +226,13 @@ def _check_moves(draft: Draft) -> None:
     unexplained = (draft.piles[0] | draft.piles[1]) & ~(captured | leftovers)
     if unexplained and draft.moves and len(draft.moves) == draft.moves_made:
         raise ShkobbaError(f'"moves" has the whole round, but none takes {_listed(unexplained)}.')
+
+
+@lru_cache(maxsize=8192)  # Each view of a round repeats the moves of the one before.
+def _parts_of(move: int) -> tuple[int, int, bool]:
+    """A card move's card and what it takes, as sets, and whether their values are equal."""
+    card, taken = split_move(move)
+    return 1 << card, taken, total_value(taken) == total_value(1 << card)
 
 
 def _at_odds(move: int, reason: str) -> ShkobbaError:
