@@ -10,6 +10,7 @@ from shkobba_app.terminal.move_display import coloured
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.notation import Move, face_of
 from shkobba_env.game import Game
+from shkobba_env.render.text import in_lines
 from shkobba_env.rules import Rules
 
 HELP = "Type a number, a card (7d, Kh) or a move (7d:3s+4h); h for a hint, q to quit."
@@ -27,7 +28,7 @@ def ask_move(game: Game, out: Console, show_hint: Callable[[], None]) -> Move:
     choices = _by_card(legal)
     while True:
         labels = (f"[{number}] {_label(moves, rules)}" for number, moves in enumerate(choices, 1))
-        out.print(coloured("   ".join(labels)))
+        out.print(coloured("\n".join(in_lines(labels, out.width, "   "))))
         answer = _read(out)
         if answer in ("h", "hint", "?"):
             show_hint()

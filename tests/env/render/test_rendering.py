@@ -58,6 +58,19 @@ def test_a_picture_shows_an_eight_as_a_queen_where_the_rules_say_so():
     assert hand("8d", queen_is_eight=True) == hand("9d") != hand("8d")
 
 
+def test_on_a_narrow_terminal_the_three_other_hands_stay_side_by_side():
+    cut = {"card": "10h", "choice": "keep"}
+    others = ["1c 5d 6s", "1h 2s 2c", "3h 3c 4c"]
+    game = game_with("2h 7d 10h", "3s 4h 8c 9c", others=others, cut=cut, rules=Rules(players=4))
+    game.play("2h")
+    hands = (
+        "Seat 2       Seat 3       Seat 0\n"
+        "┌──┐┌──┐┌──┐ ┌──┐┌──┐┌──┐ ┌──┐┌──┐\n"
+        "│░░││░░││░░│ │░░││░░││░░│ │K♥││░░│\n"
+    )
+    assert hands in table_text(game.view(1), width=40)
+
+
 def test_only_red_cards_are_coloured():
     text = table_text(view_with("7d", "3s 4h"), colour=True)
     assert text.count("\x1b[31m") == 2
@@ -77,6 +90,9 @@ def test_a_won_match_shows_its_final_score():
 def test_any_view_fits_a_terminal_and_a_picture(game):
     view = game.view(game.turn)
     assert max(map(len, table_text(view).splitlines())) <= 80
+    for width in (40, 56, 57):  # Words may wrap, so the news of the last move is left out.
+        drawn = table_text(view | {"moves": []}, width=width)
+        assert max(map(len, drawn.splitlines())) <= width
     assert table_picture(view, bottom=0).size == (WIDTH, HEIGHT)
 
 
