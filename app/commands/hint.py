@@ -19,7 +19,7 @@ def hint(
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Rate each legal move of a view, the best first."""
+    """Rate each legal move of a view, the best first, and give its reasons."""
     from shkobba_agents.agent import read_turn
     from shkobba_agents.hints import rate_moves
     from shkobba_agents.specs import load_agent
@@ -35,6 +35,6 @@ def hint(
         print(json.dumps([each._asdict() | {"move": str(each.move)} for each in rated], indent=2))
     else:
         from shkobba_app.terminal.console import console
-        from shkobba_app.terminal.move_display import hint_table
+        from shkobba_app.terminal.move_display import hint_tables
 
-        console().print(hint_table(rated, rules))
+        console().print(hint_tables(rated, rules))

@@ -7,7 +7,7 @@ from rich.text import Text
 from shkobba_agents.agent import Agent
 from shkobba_agents.hints import RatedMove, rate_moves
 from shkobba_app.terminal.console import console, table
-from shkobba_app.terminal.move_display import coloured, hint_table
+from shkobba_app.terminal.move_display import coloured, hint_tables, reason_list
 from shkobba_app.terminal.prompts import HELP, QuitError, ask_move
 from shkobba_env.formats.notation import Move, face_of
 from shkobba_env.game import Game, RoundResult
@@ -25,8 +25,8 @@ class _Slip(NamedTuple):
 
     cost: float
     table: list[str]
-    played: Move
-    better: Move
+    played: RatedMove
+    better: RatedMove
 
 
 class TerminalMatch:
@@ -56,17 +56,18 @@ class TerminalMatch:
     def _ask(self) -> Move:
         view, rules = self._game.view(_PERSON), self._game.rules
         self._out.rule(style="dim")
-        drawn = table_text(view | {"moves": []}, self._names, colour=wants_colour())
+        colour, width = wants_colour(), self._out.width
+        drawn = table_text(view | {"moves": []}, self._names, colour=colour, width=width)
         self._out.print(Text.from_ansi(drawn))
         rated = rate_moves(self._coach, view)
-        move = ask_move(self._game, self._out, lambda: self._out.print(hint_table(rated, rules)))
+        move = ask_move(self._game, self._out, lambda: self._out.print(hint_tables(rated, rules)))
         self._note_slip(rated, move, view["table"])
         return move
 
     def _note_slip(self, rated: list[RatedMove], move: Move, on_table: list[str]) -> None:
         best, played = rated[0], next(each for each in rated if each.move == move)
         if best.value is not None and played.value is not None:
-            self._slips.append(_Slip(best.value - played.value, on_table, move, best.move))
+            self._slips.append(_Slip(best.value - played.value, on_table, played, best))
 
     def _play(self, move: Move) -> None:
         game = self._game
@@ -101,15 +102,16 @@ class TerminalMatch:
 
     def _review(self) -> None:
         """The round's costliest moves, by the coach's values."""
-        slips, self._slips = sorted(self._slips, reverse=True), []
+        slips, self._slips = sorted(self._slips, key=lambda slip: -slip.cost), []
         costly = [slip for slip in slips[:_MENTIONS] if slip.cost >= _WORTH_A_MENTION]
         if costly:
             rules = self._game.rules
             rows = table("On the table", "you played", "better was", "cost", left=3)
             for cost, on_table, played, better in costly:
                 cards = " ".join(face_of(card, rules) for card in on_table)
-                cells = cards, played.pretty(rules), better.pretty(rules)
+                cells = cards, played.move.pretty(rules), better.move.pretty(rules)
                 rows.add_row(*map(coloured, cells), f"{cost:.2f}")
-            self._out.print("Your costliest moves, in points:", rows)
+            compared = [each for slip in costly for each in (slip.played, slip.better)]
+            self._out.print("Your costliest moves, in points:", rows, reason_list(compared, rules))
         elif slips:
             self._out.print("The coach found no costly move of yours.")

@@ -40,7 +40,7 @@ def near_ten_diamonds(game):
 
 
 def assert_solved(game):
-    for move, _, value in rate_moves(Solver(), game.view(game.turn)):
+    for move, _, value, *_ in rate_moves(Solver(), game.view(game.turn)):
         assert value == (-1) ** game.turn * brute_force(game, move), (game.position(), move)
 
 

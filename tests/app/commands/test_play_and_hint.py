@@ -20,7 +20,7 @@ def test_a_whole_match_shows_hints_scores_and_the_costliest_moves(players, monke
     typing(monkeypatch, "h", *["1"] * 1000)
     run = shkobba("play", "random", "--players", players, "--seed", 1, "--coach", "pimc:worlds=4")
     assert run.status == 0
-    for shown in ("probability", "karta", "barmila", "Your costliest moves"):
+    for shown in ("probability", "karta", "barmila", "Your costliest moves", "takes a diamond"):
         assert shown in run.out
     assert re.search(r"You (win|lose) the match, (\d+–\d+|by ten diamonds)\.\n$", run.out)
     scored = re.findall(r"^ shkobbas +(\d+) +(\d+)", run.out, re.MULTILINE)
@@ -64,6 +64,29 @@ def test_a_hint_lists_every_legal_move_with_the_best_first(tmp_path):
     assert rated[0]["value"] > rated[1]["value"] == rated[2]["value"]
     assert sum(each["probability"] for each in rated) == pytest.approx(1)
     assert "Q♣ takes 4♣ 5♦" in shkobba("hint", tmp_path / "view.json", "--agent", "greedy").out
+
+
+def test_a_hint_gives_reasons_as_codes_and_in_words(tmp_path):
+    (path := tmp_path / "view.json").write_text(json.dumps(view_with("7d 2c", "3s 4h")))
+    sweep, lay = json.loads(shkobba("hint", path, "--agent", "greedy", "--json").out)
+    assert (sweep["reasons"], sweep["sweep_chance"]) == (["shkobba", "takes_hayya"], 0)
+    assert lay["reasons"] == ["leaves_sweep"]
+    words = " ".join(shkobba("hint", path, "--agent", "greedy").out.split())
+    assert "7♦ takes 3♠ 4♥ makes a shkobba, takes the seven of diamonds" in words
+    assert f"2♣ leaves a shkobba ({lay['sweep_chance']:.0%} chance)" in words
+
+
+def test_four_play_on_a_narrow_terminal_with_every_card_whole(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    typing(monkeypatch, "h", *["1"] * 12)
+    out = shkobba("play", "greedy", "--players", 4, "--seed", 1, "--coach", "greedy").out
+    lines = out.replace("> ", "").splitlines()  # What is typed would end the line of the prompt.
+    tops = [number for number, line in enumerate(lines) if "┌" in line]
+    assert max(map(len, lines)) <= 40
+    assert max(lines[top].count("┌") for top in tops) == 9
+    for top in tops:
+        assert 2 * lines[top].count("┌") == lines[top + 1].count("│")
+        assert lines[top].count("┌") == lines[top + 2].count("└")
 
 
 def test_where_the_queen_is_eight_it_is_shown_and_typed_so(monkeypatch, tmp_path):

@@ -1,0 +1,282 @@
+"""Each reason by hand, then against games that the engine plays out, then in JavaScript."""
+
+import random
+import re
+from functools import cache
+from itertools import islice, permutations
+from math import comb
+from pathlib import Path
+
+import pytest
+from javascript.figures import HERE, node
+from javascript.fixtures import needs_node  # noqa: F401
+from positions_by_hand import game_with
+from random_play import EVERY_OPTION, reshuffled
+
+from shkobba_agents import load_agent, rate_moves
+from shkobba_agents.hints.reasons import REASONS
+from shkobba_env import Game, Move, Rules
+from shkobba_env.engine.cards import ALL_CARDS
+from shkobba_env.engine.matches import play_in_round
+from shkobba_env.engine.scoring import score_round
+from shkobba_env.formats.notation import parse_cards
+
+ROOT = Path(__file__).parents[3]
+NINE_DIAMONDS = "1d 2d 3d 4d 5d 6d 7d 8d 9d"
+KEPT_NINE = {"card": "9h", "choice": "keep"}
+SECOND_MOVE = {"hand": "4c 10h 10s", "table": "5h", "others": "9h 1c", "turn": 1, "cut": KEPT_NINE}
+LAST_CARD = {"others": "", "deck_size": 0, "piles": ("1d 1h", None)}
+LAST_FOUR = {"deck_size": 0, "piles": ("1d 1h", None), "last_capturer": 1}
+NO_LAST_SHKOBBA = Rules(last_card_shkobba=False)
+
+BY_HAND = [
+    ({"hand": "7d 2c", "table": "3s 4h"}, "7d:3s+4h", "shkobba takes_hayya"),
+    ({"hand": "7d 10c", "table": "9s 10h"}, "7d", "avoids_sweep leaves_hayya"),
+    ({"hand": "7h", "table": "3d 4s 9s 8s"}, "7h:3d+4s", "takes_seven takes_diamond"),
+    (
+        {"hand": "7h", "table": "7s 9s 8s", "piles": ("7c 1h", None)},
+        "7h:7s",
+        "wins_barmila takes_seven",
+    ),
+    (
+        {"hand": "6h", "table": "6s 9s 8s", "piles": ("7c 7h 6c", None)},
+        "6h:6s",
+        "wins_barmila",
+    ),
+    ({"hand": "6h", "table": "6s 9s 8s", "piles": ("7c 7h 7s", None)}, "6h:6s", ""),
+    (
+        {"hand": "6d", "table": "6s 9s 8s", "piles": ("1d 2d 3d 4d 5d", None)},
+        "6d:6s",
+        "wins_dinari takes_diamond",
+    ),
+    ({"hand": "10h", "table": "10d", "piles": (NINE_DIAMONDS, None)}, "10h:10d", "ten_diamonds"),
+    (
+        {
+            "hand": "10h",
+            "table": "10d",
+            "piles": (NINE_DIAMONDS, None),
+            "rules": Rules(ten_diamonds_wins=False),
+        },
+        "10h:10d",
+        "shkobba takes_diamond",
+    ),
+    ({"hand": "5h", "table": "5s", **LAST_CARD}, "5h:5s", "shkobba keeps_last_capture"),
+    (
+        {"hand": "5h", "table": "5s", "rules": NO_LAST_SHKOBBA, **LAST_CARD},
+        "5h:5s",
+        "keeps_last_capture",
+    ),
+    ({"hand": "5h", "table": "5s 7d", **LAST_CARD}, "5h:5s", "takes_hayya keeps_last_capture"),
+    (
+        {"hand": "5h", "table": "5s 4s", "others": "4c", **LAST_FOUR, "rules": NO_LAST_SHKOBBA},
+        "5h:5s",
+        "",
+    ),
+    (
+        {"hand": "10h 9c", "table": "10s", "others": "2c", **LAST_FOUR},
+        "9c",
+        "keeps_last_capture leaves_no_capture",
+    ),
+    ({"hand": "10h 9c", "table": "10s", "others": "10c", **LAST_FOUR}, "9c", ""),
+    (SECOND_MOVE, "4c", "leaves_sweep"),
+]
+
+
+def explained(view):
+    rated = rate_moves(load_agent("random", seed=0), view)
+    return {str(each.move): (each.reasons, each.sweep_chance) for each in rated}
+
+
+def explained_at(**position):
+    game = game_with(**position)
+    return explained(game.view(game.turn))
+
+
+@pytest.mark.parametrize(("position", "move", "reasons"), BY_HAND)
+def test_a_move_has_the_reasons_that_a_player_would_give(position, move, reasons):
+    assert explained_at(**position)[move][0] == reasons.split()
+
+
+def test_the_cut_has_no_reasons():
+    assert explained(Game(seed=0).view(0)) == {"keep": ([], 0), "throw": ([], 0)}
+
+
+def test_a_sweep_with_the_cut_card_is_certain_only_if_that_card_was_shown():
+    assert explained_at(**SECOND_MOVE)["4c"][1] == 1
+    hidden = explained_at(**SECOND_MOVE, rules=Rules(cut_shown=False))["4c"][1]
+    assert 0 < hidden < 0.5
+
+
+@cache
+def sample():
+    """Turns of a round under every option. Its moves are a mix of greedy and random ones."""
+    games, greedy = [game_with(**position) for position, _, _ in BY_HAND], load_agent("greedy")
+    for seed, rules in enumerate(EVERY_OPTION):
+        game, chance = Game(rules, seed=seed), random.Random(seed)
+        while not game.rounds:
+            view = game.view(game.turn)
+            if view["hand"]:
+                games.append(game.copy())
+            game.play(
+                greedy.choose(view) if chance.random() < 0.7 else chance.choice(view["legal"])
+            )
+    return [(game, explained(game.view(game.turn))) for game in games]
+
+
+def after(game, move):
+    """A copy with the move made. A finished round stays as it ended."""
+    game = game.copy()
+    play_in_round(game.records[0], Move.parse(move).code)
+    return game
+
+
+def state_of(game):
+    return game.records[0]["state"]
+
+
+def with_hands(game, hands):
+    game = game.copy()
+    for seat, cards in hands.items():
+        state_of(game)["hands"][seat] = parse_cards(cards)
+    return game
+
+
+def each_move():
+    for game, moves in sample():
+        for move, (reasons, chance) in moves.items():
+            yield game, after(game, move), set(reasons), chance
+
+
+def test_the_sample_has_every_reason_with_two_players_and_with_four():
+    found = {
+        (game.rules.players, code)
+        for game, moves in sample()
+        for reasons, _ in moves.values()
+        for code in reasons
+    }
+    wanted = {(players, code) for players in (2, 4) for code in REASONS}
+    assert wanted - found == {(4, "ten_diamonds")}
+
+
+def points_if_the_rest_is_lost(game, side):
+    record = game.copy().records[0]
+    state = record["state"]
+    state["piles"][1 - side] = ALL_CARDS ^ state["piles"][side]
+    state["rules"]["ten_diamonds_wins"] = False
+    score_round(state, record["result"])
+    points = ("karta", "dinari", "barmila")
+    return {f"wins_{point}" for point in points if record["result"][point] == side}
+
+
+def test_what_a_move_is_said_to_win_is_what_the_engine_gives():
+    for game, then, reasons, _ in each_move():
+        side, old, new = game.turn % 2, game.position(), then.position()
+        if state_of(then)["round_over"] and then.records[0]["result"]["ten_diamonds"] == side:
+            assert reasons == {"ten_diamonds"}
+            continue
+        taken = set(new["piles"][side]) - set(old["piles"][side])
+        facts = {
+            "ten_diamonds": False,
+            "shkobba": new["shkobbas"][side] > old["shkobbas"][side],
+            "takes_hayya": "7d" in taken,
+            "takes_seven": bool(taken & {"7h", "7s", "7c"}),
+            "takes_diamond": any(card[-1] == "d" for card in taken - {"7d"}),
+            "leaves_hayya": "7d" in new["table"],
+        }
+        assert {code: code in reasons for code in facts} == facts
+        won = points_if_the_rest_is_lost(then, side) - points_if_the_rest_is_lost(game, side)
+        assert {code for code in reasons if code.startswith("wins")} == won
+
+
+def chances_of_replies(game, then):
+    """Of a shkobba and of a capture: the share of the next seat's possible hands that have one."""
+    if state_of(then)["round_over"]:
+        return 0, 0
+    position, seat = game.position(), then.turn
+    hands, cut = position["hands"], position["cut"] and position["cut"]["card"]
+    shown = {cut} if game.rules.cut_shown else set()
+    unseen = set(position["deck"]).union(*hands) - set(hands[game.turn]) - shown
+    known = shown & set(hands[seat])
+    sweeping, capturing, made = set(), set(), state_of(then)["shkobbas"].sum()
+    for card in unseen | known:
+        world = with_hands(then, {seat: [card]})
+        if (reply := world.legal_moves()[0]).taken:
+            capturing.add(card)
+            if state_of(after(world, reply))["shkobbas"].sum() > made:
+                sweeping.add(card)
+    drawn = len(then.position()["hands"][seat]) - len(known)
+    return [
+        1 if cards & known else 1 - comb(len(unseen - cards), drawn) / comb(len(unseen), drawn)
+        for cards in (sweeping, capturing)
+    ]
+
+
+def test_what_a_move_is_said_to_leave_is_what_the_next_seat_can_do():
+    for game, moves in sample():
+        chances = {move: chances_of_replies(game, after(game, move)) for move in moves}
+        can_go_wrong = any(sweep for sweep, _ in chances.values())
+        for move, (reasons, chance) in moves.items():
+            (sweep, capture), then = chances[move], state_of(after(game, move))
+            cards_stay = bool(then["table"]) and not then["round_over"]
+            assert chance == pytest.approx(sweep)
+            assert ("leaves_sweep" in reasons) == (sweep > 0)
+            assert ("leaves_no_capture" in reasons) == (cards_stay and capture == 0)
+            assert ("avoids_sweep" in reasons) == (can_go_wrong and sweep == 0 < capture)
+
+
+def captures_last(game, seat):
+    """With all the cards in sight, and every other seat against it."""
+    if state_of(game)["round_over"]:
+        return state_of(game)["last_capturer"] == seat % 2
+    ends = (captures_last(after(game, move), seat) for move in game.legal_moves())
+    return any(ends) if game.turn == seat else all(ends)
+
+
+def worlds_of(game, seat):
+    hands = dict(enumerate(game.position()["hands"]))
+    del hands[seat]
+    for order in map(iter, permutations(card for hand in hands.values() for card in hand)):
+        yield with_hands(game, {other: [*islice(order, len(hands[other]))] for other in hands})
+
+
+def test_the_last_capture_is_kept_if_no_way_to_deal_and_play_the_rest_can_take_it():
+    for game, then, reasons, _ in each_move():
+        state, seat = state_of(game), game.turn
+        is_searched = state["deck_size"] == 0 and state["in_hands"] <= 6
+        is_kept = is_searched and all(captures_last(each, seat) for each in worlds_of(then, seat))
+        assert ("keeps_last_capture" in reasons) == is_kept or reasons == {"ten_diamonds"}
+
+
+def test_a_table_too_crowded_to_search_has_no_word_on_the_last_capture():
+    table = "1d 1h 1s 1c 2d 2h 2s 2c"
+    position = {"hand": "10h", "others": "", "deck_size": 0}
+    for cards, is_searched in ((table, True), (f"{table} 3d", False)):
+        found = explained_at(table=cards, **position).values()
+        assert {"keeps_last_capture" in reasons for reasons, _ in found} == {is_searched}
+
+
+def test_the_hidden_cards_change_no_reason():
+    chance = random.Random(0)
+    for game, moves in sample()[len(BY_HAND) :: 5]:
+        other = Game.from_position(reshuffled(game.position(), game.turn, chance))
+        assert explained(other.view(other.turn)) == moves
+
+
+def test_the_manual_lists_the_codes_with_their_words():
+    manual = (
+        (ROOT / "docs" / "hints.md").read_text("utf-8").partition("## Reasons")[2].split("\n## ")[0]
+    )
+    assert re.findall(r"(?m)^\| `(\w+)` \| (.+?) \|", manual) == list(REASONS.items())
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("needs_node")
+def test_javascript_gives_the_same_reasons_and_chances():
+    views = [Game(seed=0).view(0), *(game.view(game.turn) for game, _ in sample())]
+    told_too_much = {"rules": Rules(cut_shown=False).to_dict(), "cut": KEPT_NINE}
+    views.append(game_with(**SECOND_MOVE).view(1) | told_too_much)
+    given = node(HERE / "explain.mjs", stdin=views)
+    assert given["codes"] == list(REASONS)
+    for view, answers in zip(views, given["explained"], strict=True):
+        found = [(answer["reasons"], answer["sweep_chance"]) for answer in answers]
+        assert dict(zip(view["legal"], found, strict=True)) == explained(view)
