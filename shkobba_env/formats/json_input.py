@@ -3,11 +3,13 @@
 UTF-8 and UTF-16 are read with or without a byte-order mark, and with any line ends.
 """
 
+import codecs
 import io
 import json
 import os
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import accumulate
@@ -24,6 +26,7 @@ MAX_DEPTH = 32
 
 STANDARD_INPUT = "-"
 
+_BYTES_A_READ = 1 << 18
 _PADDING = "\ufeff\x1a\u00a0 \t\r\n"  # Files that were joined have byte-order marks inside.
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
 _BRACKET = re.compile(r"[\[\]{}]")
@@ -39,9 +42,7 @@ def parse_json(text: str) -> Any:
         raise ShkobbaError("this is empty, where JSON was expected.")
     text = text.rstrip(_PADDING).lstrip("\ufeff")
     try:
-        return json.loads(
-            text, object_pairs_hook=_object, parse_int=_whole_number, parse_float=_number
-        )
+        return _DECODER.decode(text)
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if "\n" in text else ""
         reason = error.msg.removesuffix(" at").removesuffix(" starting")
@@ -89,22 +90,48 @@ def numbered_lines(stream: IO[str]) -> Iterator[tuple[int, str]]:
             line = stream.readline(MAX_CHARACTERS)
 
 
+def waiting_lines(binary: io.BufferedReader) -> Iterator[list[str]]:
+    """The lines of `numbered_lines`, without their numbers and ends, in batches.
+
+    A batch has those that have arrived whole, so none waits for a later one.
+    """
+    characters = codecs.getincrementaldecoder(_encoding_of(binary))("replace")
+    decoder = io.IncrementalNewlineDecoder(characters, translate=True)
+    begun, is_skipping, is_open = "", False, True
+    while is_open:
+        is_open = bool(data := binary.read1(_BYTES_A_READ))
+        text = decoder.decode(data) if is_open else decoder.decode(b"", final=True) + "\n"
+        if is_skipping:
+            _, end, text = text.partition("\n")
+            is_skipping = not end
+        *lines, begun = (begun + text).split("\n")
+        if len(begun) > MAX_CHARACTERS:
+            lines, begun, is_skipping = [*lines, begun], "", True
+        if lines := [line for line in lines if len(line) > MAX_CHARACTERS or not is_blank(line)]:
+            yield lines
+
+
 @contextmanager
 def open_text(path: str | os.PathLike[str]) -> Iterator[IO[str]]:
     """A file, or standard input for `-`, in the encoding that its first bytes show."""
+    with open_binary(path) as binary:
+        yield decoded(binary)
+
+
+def open_binary(path: str | os.PathLike[str]) -> io.BufferedReader:
     with attempt(f"read {file_name(path)}"):
         if os.fspath(path) == STANDARD_INPUT:
-            binary = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
-        else:
-            binary = path_of(path).open("rb")
-    with binary:
-        yield decoded(binary)
+            return open(sys.stdin.fileno(), "rb", closefd=False)
+        return path_of(path).open("rb")
 
 
 def decoded(binary: io.BufferedReader) -> IO[str]:
     """Bytes that fit no character become U+FFFD: harmless in a name, and refused in a card."""
-    encoding = json.detect_encoding(binary.peek(4)[:4])
-    return io.TextIOWrapper(binary, encoding, errors="replace")
+    return io.TextIOWrapper(binary, _encoding_of(binary), errors="replace")
+
+
+def _encoding_of(binary: io.BufferedReader) -> str:
+    return json.detect_encoding(binary.peek(4)[:4])
 
 
 def file_name(path: str | os.PathLike[str]) -> str:
@@ -128,11 +155,10 @@ def _is_too_deep(text: str) -> bool:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    values: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in values:
-            raise ShkobbaError(f'the key "{key[:40]}" is given twice.')
-        values[key] = value
+    values = dict(pairs)
+    if len(values) < len(pairs):
+        key, _ = Counter(key for key, _ in pairs).most_common(1)[0]
+        raise ShkobbaError(f'the key "{key[:40]}" is given twice.')
     return values
 
 
@@ -146,3 +172,6 @@ def _number(digits: str) -> int | float:
     """JSON has one kind of number, and some writers spell 2 as 2.0."""
     value = float(digits)
     return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_int=_whole_number, parse_float=_number)
