@@ -21,12 +21,12 @@ from shkobba_agents.wrappers.split import SplitAgent, with_solver
 from shkobba_env.errors import ShkobbaError
 
 if TYPE_CHECKING:
-    from shkobba_agents.models.network import Network
+    from shkobba_agents.models.trainable import Trainable
 
 Search: TypeAlias = Literal["none", "mcts", "rollouts"]
 
 
-def load_networks(path: Path, trust: bool | str = False) -> dict[int, "Network"]:
+def load_networks(path: Path, trust: bool | str = False) -> dict[int, "Trainable"]:
     """The torch modules for two and for four players. Only the levels have one for each."""
     if path in RELEASED_WEIGHTS.values():
         return {players: load_network(file) for players, file in level_files(path).items()}

@@ -136,7 +136,7 @@ def ratings_as_data(found: Ratings, files: ViewFiles, *, recorded: bool) -> dict
     """By name, all that is known of each player."""
     by_name = {}
     for name, rate in found.players.items():
-        paths = files.get(name) or [None] * len(rate.costliest)
+        paths: Sequence[Path | None] = files.get(name) or [None] * len(rate.costliest)
         by_name[name] = {
             "rounds": rate.rounds,
             **_figure("loss", rate.loss),

@@ -101,15 +101,16 @@ def compact_step(play: Play, threads: int, observations: NDArray[np.uint8]) -> C
     games = len(play.games)
     starts, outcome = np.zeros(games + 1, dtype=np.int64), _blank_outcome(games)
     records = np.frombuffer(observations, COMPACT_OBSERVATION)
-    parts = share_rows(_step_and_pack, threads, starts[1:], *play, records, *outcome)
+    parts = share_rows(_step_and_pack, threads, *play, records, *outcome, starts[1:])
     for (earlier, _), (ends, _) in pairwise(parts):
         ends += earlier[-1]
     return CompactStep(observations, np.concatenate([part for _, part in parts]), starts, *outcome)
 
 
-def _step_and_pack(ends: Ints, *arguments: Any) -> tuple[Ints, Ints]:
+def _step_and_pack(*arguments: Any) -> tuple[Ints, Ints]:
     """One thread's share of a compact step: where each game's legal actions end, and all those."""
-    play, total = Play(*arguments[: len(Play._fields)]), _step_compactly(*arguments, ends)
+    play, ends = Play(*arguments[: len(Play._fields)]), arguments[-1]
+    total = _step_compactly(*arguments)
     actions = np.empty(total + SLOTS, dtype=np.int64)
     _pack_actions(play.games, play.offers, ends, actions)
     return ends, actions[:total]
