@@ -1,9 +1,12 @@
-// The codes, and the reasons of each view's legal moves. The views are as Python writes them.
+// The codes, and each view's assessed moves. The argument is an export's folder.
 
 import { readFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 
-import { REASONS, explain } from "../../agents/export/template/lib/play/reasons.mjs";
+const { REASONS, createBot } = await import(pathToFileURL(`${process.argv[2]}/index.mjs`));
 
-const views = JSON.parse(readFileSync(0, "utf8"));
-const explained = views.map((view) => explain(view, view.legal));
-console.log(JSON.stringify({ codes: REASONS, explained }));
+const [bot, assessed] = [createBot(), []];
+for (const view of JSON.parse(readFileSync(0, "utf8"))) {
+  assessed.push((await bot.assess(view)).moves);
+}
+console.log(JSON.stringify({ codes: REASONS, assessed }));

@@ -20,7 +20,35 @@ export interface Options {
   random?: () => number;
 }
 
-export type Assessment = Judged;
+/** A fact about a move that follows from the view. Later exports may add codes. */
+export type Reason =
+  | "ten_diamonds" // wins the match with all ten; it is then the only code
+  | "shkobba" // makes a shkobba
+  | "takes_hayya" // takes the seven of diamonds
+  | "wins_barmila" // makes that point certain
+  | "wins_dinari" // the same
+  | "wins_karta" // the same
+  | "takes_seven" // takes another seven
+  | "takes_diamond" // takes another diamond
+  | "keeps_last_capture" // the side can force the last capture, and so gets the leftovers
+  | "leaves_no_capture" // leaves the next seat nothing to take
+  | "avoids_sweep" // leaves it no shkobba, where another move might
+  | "leaves_hayya" // leaves the seven of diamonds on the table
+  | "leaves_sweep"; // leaves the next seat a shkobba, with the chance `sweep_chance`
+
+/** Every code, in the order in which a move lists them. */
+export const REASONS: readonly Reason[];
+
+export type AssessedMove = Judged["moves"][number] & {
+  /** There may be none, as at the cut. */
+  reasons: Reason[];
+  /** From 0 to 1: that the next seat can answer with a shkobba, if the unseen cards lie at random. */
+  sweep_chance: number;
+};
+
+export interface Assessment extends Judged {
+  moves: AssessedMove[];
+}
 
 export interface Bot {
   /** The move for a view. These options override the bot's. A bad view rejects with a ViewError. */

@@ -8,12 +8,13 @@ import { judgeOf } from "./lib/network/network.mjs";
 import { handicapOf } from "./lib/play/dial.mjs";
 import { stakesOf } from "./lib/play/odds.mjs";
 import { assessView, chooseMove } from "./lib/play/player.mjs";
+import { explain, REASONS } from "./lib/play/reasons.mjs";
 import { budgetOf } from "./lib/search/budget.mjs";
 import { rollOut } from "./lib/search/rollouts.mjs";
 import { isSolved } from "./lib/search/solver.mjs";
 import { NETWORKS } from "./lib/weights.mjs";
 
-export { CARDS, cardsOf, legalMoves, playCard, roundResult, ViewError, winnerAt };
+export { CARDS, cardsOf, legalMoves, playCard, REASONS, roundResult, ViewError, winnerAt };
 
 export const LEVELS = Object.freeze(NETWORKS ? ["easy", "medium", "hard", "expert"] : []);
 
@@ -35,7 +36,10 @@ export function createBot(options = {}) {
     async assess(data, asked = {}) {
       const style = styleOf(asked, { ...usual, searches: false });
       const view = readView(data);
-      return assessView(view, playerFor(style));
+      const assessed = await assessView(view, playerFor(style));
+      const explained = explain(view, assessed.moves.map(({ move }) => move));
+      const moves = assessed.moves.map((each, index) => ({ ...each, ...explained[index] }));
+      return { ...assessed, moves };
     },
   };
 }

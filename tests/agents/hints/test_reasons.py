@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from javascript.figures import HERE, node
-from javascript.fixtures import needs_node  # noqa: F401
+from javascript.fixtures import exported, needs_node  # noqa: F401
 from positions_by_hand import game_with
 from random_play import EVERY_OPTION, reshuffled
 
@@ -271,12 +271,14 @@ def test_the_manual_lists_the_codes_with_their_words():
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("needs_node")
-def test_javascript_gives_the_same_reasons_and_chances():
+def test_javascript_gives_the_same_reasons_and_chances(exported):  # noqa: F811
     views = [Game(seed=0).view(0), *(game.view(game.turn) for game, _ in sample())]
     told_too_much = {"rules": Rules(cut_shown=False).to_dict(), "cut": KEPT_NINE}
     views.append(game_with(**SECOND_MOVE).view(1) | told_too_much)
-    given = node(HERE / "explain.mjs", stdin=views)
-    assert given["codes"] == list(REASONS)
-    for view, answers in zip(views, given["explained"], strict=True):
-        found = [(answer["reasons"], answer["sweep_chance"]) for answer in answers]
-        assert dict(zip(view["legal"], found, strict=True)) == explained(view)
+    given = node(HERE / "explain.mjs", exported, stdin=views)
+    declared = re.findall(r'(?m)^  \| "(\w+)"', (exported / "index.d.mts").read_text("utf-8"))
+    assert given["codes"] == declared == list(REASONS)
+    for view, moves in zip(views, given["assessed"], strict=True):
+        found = {each["move"]: (each["reasons"], each["sweep_chance"]) for each in moves}
+        wanted = explained(view)  # It also has the moves that differ only in plain suits.
+        assert found == {move: wanted[move] for move in found} != {}
