@@ -1,7 +1,9 @@
 """`shkobba hint`."""
 
+import gc
 import json
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from typing import Annotated
 
 import typer
@@ -20,11 +22,12 @@ def hint(
     as_json: AsJson = False,
 ) -> None:
     """Rate each legal move of a view, the best first, and give its reasons."""
-    from shkobba_agents.agent import read_turn
-    from shkobba_agents.hints import rate_moves
-    from shkobba_agents.specs import load_agent
-    from shkobba_env.formats.json_input import file_name, located, read_json
-    from shkobba_env.rules import rules_from_record
+    with _without_collections():
+        from shkobba_agents.agent import read_turn
+        from shkobba_agents.hints import rate_moves
+        from shkobba_agents.specs import load_agent
+        from shkobba_env.formats.json_input import file_name, located, read_json
+        from shkobba_env.rules import rules_from_record
 
     view = read_json(view_file)
     with located(file_name(view_file)):
@@ -38,3 +41,14 @@ def hint(
         from shkobba_app.terminal.move_display import hint_tables
 
         console().print(hint_tables(rated, rules))
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """What imports make lives until the exit, so the garbage collector is spared looking at it."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
