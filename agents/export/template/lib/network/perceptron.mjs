@@ -1,7 +1,7 @@
 // A multi-layer perceptron with ReLUs, from the text in weights.mjs.
 
 const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-const AT_ONCE = 8;
+const BLOCK = 8;
 
 /** A function from inputs to outputs. Its next call overwrites the result. */
 export function perceptron(stored) {
@@ -19,48 +19,57 @@ export function perceptron(stored) {
 function decode({ high, low, scales, biases }) {
   const numbers = new Uint8Array(128);
   for (let digit = 0; digit < 64; digit++) numbers[DIGITS.charCodeAt(digit)] = digit;
-  const weights = new Float32Array(high.length); // By input, then by output.
-  for (let index = 0; index < weights.length; index++) {
-    const steps = 64 * numbers[high.charCodeAt(index)] + numbers[low.charCodeAt(index)] - 2048;
-    weights[index] = steps * scales[index % scales.length];
+  const [outputs, inputs] = [biases.length, high.length / biases.length];
+  const width = BLOCK * Math.ceil(outputs / BLOCK);
+  const weights = new Float32Array((inputs + 1) * width); // By input, then by output. Biases last.
+  for (let input = 0, index = 0; input < inputs; input++) {
+    for (let output = 0; output < outputs; output++, index++) {
+      const steps = 64 * numbers[high.charCodeAt(index)] + numbers[low.charCodeAt(index)] - 2048;
+      weights[input * width + output] = steps * scales[output];
+    }
   }
-  const inputs = weights.length / biases.length;
-  return {
-    inputs,
-    weights,
-    biases: Float64Array.from(biases),
-    sums: new Float64Array(biases.length),
-    rows: new Int32Array(inputs + AT_ONCE),
-    factors: new Float64Array(inputs + AT_ONCE),
-  };
+  weights.set(biases, inputs * width);
+  const [rows, factors] = [new Int32Array(inputs + 1), new Float64Array(inputs + 1)];
+  return { inputs, weights, rows, factors, sums: new Float64Array(width) };
 }
 
 /**
  * A layer's sums, over the values that are above `floor` and not zero. A floor of zero is the ReLU.
- * Most values are then left out, and the others go eight at a time, so that the sums are seldom
- * read and written.
+ * That leaves out most values. A block of sums then stays in registers, and `| 0` spares the
+ * compiler its checks for overflow.
  */
-function apply({ inputs, weights, biases, sums, rows, factors }, values, floor) {
-  const outputs = sums.length;
+function apply({ inputs, weights, rows, factors, sums }, values, floor) {
+  const width = sums.length;
   let size = 0;
-  for (let input = 0; input < inputs; input++) {
-    if (values[input] > floor && values[input] !== 0) {
-      rows[size] = input * outputs;
-      factors[size++] = values[input];
+  for (let input = 0; input <= inputs; input++) {
+    const value = input < inputs ? values[input] : 1;
+    if (value > floor && value !== 0) {
+      rows[size] = input * width;
+      factors[size++] = value;
     }
   }
-  factors.fill(0, size, size + AT_ONCE);
-  sums.set(biases);
-  for (let k = 0; k < size; k += AT_ONCE) {
-    const r0 = rows[k], r1 = rows[k + 1], r2 = rows[k + 2], r3 = rows[k + 3];
-    const r4 = rows[k + 4], r5 = rows[k + 5], r6 = rows[k + 6], r7 = rows[k + 7];
-    const f0 = factors[k], f1 = factors[k + 1], f2 = factors[k + 2], f3 = factors[k + 3];
-    const f4 = factors[k + 4], f5 = factors[k + 5], f6 = factors[k + 6], f7 = factors[k + 7];
-    for (let j = 0; j < outputs; j++) {
-      sums[j] +=
-        f0 * weights[r0 + j] + f1 * weights[r1 + j] + f2 * weights[r2 + j] + f3 * weights[r3 + j] +
-        (f4 * weights[r4 + j] + f5 * weights[r5 + j] + f6 * weights[r6 + j] + f7 * weights[r7 + j]);
+  for (let first = 0; first < width; first += BLOCK) {
+    let a = 0, b = 0, c = 0, d = 0, e = 0, f = 0, g = 0, h = 0;
+    for (let index = 0; index < size; index++) {
+      const at = (rows[index] + first) | 0;
+      const factor = factors[index];
+      a += factor * weights[at];
+      b += factor * weights[(at + 1) | 0];
+      c += factor * weights[(at + 2) | 0];
+      d += factor * weights[(at + 3) | 0];
+      e += factor * weights[(at + 4) | 0];
+      f += factor * weights[(at + 5) | 0];
+      g += factor * weights[(at + 6) | 0];
+      h += factor * weights[(at + 7) | 0];
     }
+    sums[first] = a;
+    sums[first + 1] = b;
+    sums[first + 2] = c;
+    sums[first + 3] = d;
+    sums[first + 4] = e;
+    sums[first + 5] = f;
+    sums[first + 6] = g;
+    sums[first + 7] = h;
   }
   return sums;
 }

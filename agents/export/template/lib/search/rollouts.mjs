@@ -10,13 +10,12 @@ import { worldsOf } from "./beliefs.mjs";
 import { repeat } from "./budget.mjs";
 import { childOf, opinionAt, positionOf, rootOf } from "./tree.mjs";
 
-export const TUNE = {
 /** The gain in points that makes a move e times likelier than the policy has it. */
-ANCHOR: 0.01,
-/** A gain is believed by half when its standard error is this. */
-DOUBT: 0.07,
-/** A move is given up when it would not be played even if it gained so many more standard errors. */
-SURE: 2.5, SPREAD: 1};
+const ANCHOR = 0.005;
+/** A gain with this standard error counts by half, so a small budget never does harm. */
+const DOUBT = 0.06;
+/** A move is given up when so many more standard errors of gain would not get it played. */
+const SURE = 2.5;
 
 /** Draws go on until they are so many times the distinct worlds, which have then all been met. */
 const DRAWS_A_WORLD = 16;
@@ -38,9 +37,9 @@ export async function rollOut(view, { moves, payoffs }, { judge, random, worlds,
   const met = new Set();
   let [draws, likelihoods] = [0, 0];
 
-  const logitAt = (index, gain) => moves[index].logit + gain / TUNE.ANCHOR;
+  const logitAt = (index, gain) => moves[index].logit + gain / ANCHOR;
   const hasHope = (index) =>
-    logitAt(index, meanOf(means[index]) + TUNE.SURE * errorOf(means[index])) > moves[usual].logit;
+    logitAt(index, meanOf(means[index]) + SURE * errorOf(means[index])) > moves[usual].logit;
 
   function step() {
     const world = draw();
@@ -67,7 +66,7 @@ export async function rollOut(view, { moves, payoffs }, { judge, random, worlds,
   await repeat(step, deadline);
   const searched = moves.map(({ move }, index) => {
     const gain = index === usual ? 0 : meanOf(means[index]);
-    const belief = 1 / (1 + (errorOf(means[index]) / TUNE.DOUBT) ** 2);
+    const belief = 1 / (1 + (errorOf(means[index]) / DOUBT) ** 2);
     return { move, logit: logitAt(index, belief * gain), value: meanOf(means[usual]) + gain };
   });
   return withProbabilities(searched);
@@ -125,9 +124,9 @@ function add(mean, value, weight) {
   mean.squares += weight * value * value;
 }
 
-/** A few worlds that happen to agree prove little, so they count as if one more were far off. */
+/** A few worlds that happen to agree prove little, so they count as if one more were a point off. */
 function errorOf(mean) {
   const worlds = mean.weights ** 2 / mean.squaredWeights;
   const variance = mean.squares / mean.weights - meanOf(mean) ** 2;
-  return Math.sqrt((variance + TUNE.SPREAD / worlds) / worlds);
+  return Math.sqrt((variance + 1 / worlds) / worlds);
 }
