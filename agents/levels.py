@@ -20,6 +20,8 @@ class Release(NamedTuple):
     settings: Mapping[str, Mapping[str, Any]]
 
 
+_HARD_2 = {"solver": True, "sensible": True}
+
 RELEASES = {
     1: Release(
         RELEASED_WEIGHTS[1],
@@ -33,10 +35,10 @@ RELEASES = {
     2: Release(
         RELEASED_WEIGHTS[2],
         {
-            "easy": {"forgets": 0.4, "slack": 0.37},
-            "medium": {"forgets": 0.1, "slack": 0.1},
-            "hard": {"solver": True},
-            "expert": {"solver": True, "search": "rollouts", "anchor": 0.01},
+            "easy": {**_HARD_2, "strength": 40},
+            "medium": {**_HARD_2, "strength": 70},
+            "hard": _HARD_2,
+            "expert": {**_HARD_2, "search": "rollouts", "anchor": 0.01},
         },
     ),
 }

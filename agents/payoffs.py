@@ -67,14 +67,19 @@ class MatchOdds:
         margin_square = float((shares * MARGINS**2).sum())
         _fill_odds(*seen, margin_square, self.chances, self.point_values)
 
-    def winning_chances(self, states: Records, payoffs: Floats) -> Floats:
-        """The moving side's chance of winning the match, from the payoff that it expects."""
+    def stakes(self, states: Records) -> tuple[Floats, Floats]:
+        """The moving side's chance of the match before the round, and what a payoff of 1 adds."""
         first, rows, rules = states["starter"] & 1, np.arange(len(states)), states["rules"]
         needs = rules["target"][:, None] - states["scores"]
         needs += np.maximum(0, 1 - needs.min(axis=1, keepdims=True))
         score = rules["win_by"] - 1, needs[rows, first], needs[rows, 1 - first]
         before = np.where(states["turn"] & 1 == first, self.chances[score], 1 - self.chances[score])
-        return (before + payoffs * self.point_values[score]).clip(0, 1).astype(np.float32)
+        return before.astype(np.float32), self.point_values[score].astype(np.float32)
+
+    def winning_chances(self, states: Records, payoffs: Floats) -> Floats:
+        """The moving side's chance of winning the match, from the payoff that it expects."""
+        before, point_value = self.stakes(states)
+        return (before + payoffs * point_value).clip(0, 1)
 
 
 def payoff_tables(states: Records, odds: MatchOdds | None) -> Floats:

@@ -16,7 +16,9 @@ from shkobba_agents.search.budget import Budget, Count, Milliseconds
 from shkobba_agents.search.mcts import TreeSearch
 from shkobba_agents.search.rollouts import RolloutSearch
 from shkobba_agents.search.solver import Solving
+from shkobba_agents.wrappers.dial import FULL_STRENGTH, Dial, Strength
 from shkobba_agents.wrappers.handicaps import Casual
+from shkobba_agents.wrappers.sensible import Sensible
 from shkobba_agents.wrappers.split import SplitAgent, with_solver
 from shkobba_env.errors import ShkobbaError
 
@@ -51,6 +53,8 @@ def stored_agent(
     worlds: Count | None = None,
     milliseconds: Milliseconds | None = None,
     anchor: Annotated[float, Field(gt=0, le=1000)] = 0.02,
+    sensible: bool = False,
+    strength: Strength = FULL_STRENGTH,
     forgets: Annotated[float, Field(ge=0, le=1)] = 0.0,
     slack: Annotated[float, Field(ge=0, le=1000)] = 0.0,
     trust: bool = False,
@@ -63,12 +67,16 @@ def stored_agent(
             raise ShkobbaError('the setting "search" needs a model that gives values.')
         if (forgets or slack) and model.critic != "moves":
             raise ShkobbaError('"forgets" and "slack" need a model that gives each move a value.')
+        if sensible and model.critic != "moves":
+            raise ShkobbaError('the setting "sensible" needs a model that gives each move a value.')
         policy = PolicyAgent(model, goal=goal)
         if search != "none":
             kind = TreeSearch if search == "mcts" else RolloutSearch
             policy = kind(model, budget, anchor, goal)
         agent = Casual(policy, forgets, slack) if forgets or slack else policy
-        return with_solver(agent, solver, policy.odds)
+        if sensible:
+            agent = Sensible(model, goal, None if type(agent) is PolicyAgent else agent)
+        return with_solver(agent, solver, policy.odds, sensible)
 
     models = load_models(source, trust) if isinstance(source, Path) else {2: source, 4: source}
     agent = build(models[2])
@@ -76,6 +84,8 @@ def stored_agent(
         agent = SplitAgent(
             agent, build(models[4]), lambda views: views["state"]["rules"]["players"] == 4
         )
+    if strength != FULL_STRENGTH:
+        agent = Dial(agent, strength)
     agent.reseed(seed)
     return agent
 

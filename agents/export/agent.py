@@ -16,6 +16,7 @@ from shkobba_agents.paths import MODEL_FILE
 from shkobba_agents.search.solver import Solving
 from shkobba_agents.settings import make_agent
 from shkobba_agents.stored import stored_agent
+from shkobba_agents.wrappers.dial import FULL_STRENGTH, Dial, Strength
 from shkobba_agents.wrappers.handicaps import Casual
 from shkobba_agents.wrappers.split import SplitAgent, with_solver
 from shkobba_env.engine.records import Records, Seeds
@@ -60,28 +61,26 @@ def exported_agent(
     seed: int | None = None,
     *,
     level: Literal["easy", "medium", "hard"] = "hard",
+    strength: Strength | None = None,
     solver: Solving | None = None,
 ) -> Agent:
-    """The agent for an export. It plays as that level of `bot.mjs` does."""
+    """The agent for an export. It plays as `bot.mjs` does at that level or strength."""
     notes = runtime.metadata
     graph = GraphAgent(runtime)
-    agent: Agent = graph
-    if level != "hard":
-        handicap = notes.easy if level == "easy" else notes.medium
-        if handicap is None:
-            raise ShkobbaError(
-                f'{runtime.name} has no level "{level}": that needs a model that gives each move '
-                'a value. It plays only "hard".'
-            )
-        agent = Casual(graph, handicap.forgets, handicap.slack)
+    handicap = {"easy": notes.easy, "medium": notes.medium}.get(level)
+    agent: Agent = Casual(graph, handicap.forgets, handicap.slack) if handicap else graph
     if solver is None:
-        solver = level == "hard" and (notes.hard.worlds > 0 or "exact")
+        solver = not handicap and (notes.hard.worlds > 0 or "exact")
     if solver:
         agent = SplitAgent(
-            with_solver(agent, solver, notes.two_players.odds()),
-            with_solver(agent, solver, notes.four_players.odds()),
+            with_solver(agent, solver, notes.two_players.odds(), notes.sensible),
+            with_solver(agent, solver, notes.four_players.odds(), notes.sensible),
             _has_four_players,
         )
+    if strength is None:
+        strength = notes.strengths.get(level, FULL_STRENGTH)
+    if strength != FULL_STRENGTH:
+        agent = Dial(agent, strength)
     agent.reseed(seed)
     return agent
 

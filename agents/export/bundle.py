@@ -14,7 +14,6 @@ from shkobba_agents.export.folder import check_destination, write_folder
 from shkobba_agents.export.graph.check import check_graph
 from shkobba_agents.export.graph.runtime import (
     FORMAT_VERSION,
-    Handicap,
     Metadata,
     NetworkNotes,
     Runtime,
@@ -23,11 +22,12 @@ from shkobba_agents.export.graph.runtime import (
 from shkobba_agents.export.javascript.package import package_files
 from shkobba_agents.export.samples import sample_views
 from shkobba_agents.export.sources import Source, policies_of
-from shkobba_agents.levels import easy, medium
 from shkobba_agents.paths import MODEL_FILE
 from shkobba_agents.payoffs import OUTCOMES
 from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.search.solver import WORLDS
+from shkobba_agents.wrappers.dial import STRENGTHS
+from shkobba_agents.wrappers.sensible import Sensible
 from shkobba_env.encoding.observations import ENCODING_VERSION
 from shkobba_env.inputs import path_of
 from shkobba_env.rules import OPTIONS
@@ -91,8 +91,8 @@ def _describe(policies: Mapping[int, PolicyAgent]) -> Metadata:
         rules={option.name: list(option.values) for option in OPTIONS},
         two_players=notes(policies[2]),
         four_players=notes(policies[4]),
-        easy=Handicap(**easy.keywords) if per_move else None,
-        medium=Handicap(**medium.keywords) if per_move else None,
+        strengths=STRENGTHS,
+        sensible=isinstance(policies[2], Sensible),
         hard=Search(worlds=WORLDS),
         reads_history=model.reads_history,
     )

@@ -8,7 +8,9 @@ from shkobba_agents.export.agent import GraphAgent
 from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.search.solver import Solver, in_last_deal
 from shkobba_agents.specs import AgentSpec, Kind
+from shkobba_agents.wrappers.dial import Dial
 from shkobba_agents.wrappers.handicaps import Casual, Forgetful
+from shkobba_agents.wrappers.sensible import Sensible
 from shkobba_agents.wrappers.split import SplitAgent
 from shkobba_env.errors import ShkobbaError
 
@@ -36,7 +38,9 @@ def policies_of(source: Source) -> dict[int, PolicyAgent]:
     policies = {}
     for players in (2, 4):
         part = _without_solver(_for_players(agent, players))
-        if type(part) is not PolicyAgent:
+        if isinstance(part, Sensible) and part.agent:
+            part = part.agent
+        if not isinstance(part, PolicyAgent) or type(part) not in (PolicyAgent, Sensible):
             raise ShkobbaError(f"{name} cannot be exported: {_why_not(part)}.")
         policies[players] = part
     return policies
@@ -62,10 +66,10 @@ def _has_whole_solver(agent: Agent) -> bool:
 def _why_not(agent: Agent) -> str:
     if isinstance(agent, GraphAgent):
         return "it is an export already. Name hard, a run folder or a weights file"
-    if isinstance(agent, Casual):
+    if isinstance(agent, Casual | Dial):
         return (
             "every export plays the lower levels already. Export hard, or the network with no "
-            'handicap, and ask bot.mjs for level "easy" or "medium"'
+            'handicap, and ask bot.mjs for level "easy" or "medium", or for a strength'
         )
     if isinstance(agent, Forgetful):
         return 'an export reads the history that it is sent, so leave "history" out'

@@ -48,14 +48,24 @@ class Casual(SearchAgent):
         self._agent, self._forgets, self._slack = agent, forgets, slack
 
     def search(self, views: Records, seeds: Seeds) -> Assessment:
-        remembered = _without_history(views)
-        _mix_up(remembered, seeds, self._forgets)
+        chances, everyone = np.full(len(views), self._forgets), np.ones(len(views), dtype=np.bool_)
+        remembered = misremembered(views, seeds, chances, everyone)
         candidates, _, values = self._agent.search(remembered, seeds)
         near = values >= values[candidates.best(values)][candidates.turns] - self._slack
         evenly = candidates.softmax(np.where(near, 0, -np.inf).astype(np.float32))
         probabilities = np.zeros_like(values)
         probabilities[candidates.sample(evenly, seeds)] = 1
         return Assessment(candidates, probabilities, values)
+
+
+def misremembered(
+    views: Records, seeds: Seeds, chances: NDArray[np.float64], chosen: NDArray[np.bool_]
+) -> Records:
+    """Copies of the views. The chosen have no history, and each card mixed up by their chance."""
+    copies = take(views, np.arange(len(views)))
+    forget_history(copies, chosen)
+    _mix_up(copies, seeds, chances * chosen)
+    return copies
 
 
 def _without_history(views: Records) -> Records:
@@ -76,7 +86,7 @@ def forget_history(views: Records, chosen: NDArray[np.bool_]) -> None:
 
 
 @kernel
-def _mix_up(views: Records, seeds: Seeds, chance: float) -> None:
+def _mix_up(views: Records, seeds: Seeds, chances: NDArray[np.float64]) -> None:
     random = local(RANDOM)
     for row in range(len(views)):
         state = views[row].state
@@ -87,7 +97,7 @@ def _mix_up(views: Records, seeds: Seeds, chance: float) -> None:
                 card = captured & -captured
                 captured ^= card
                 unseen = unseen_by(state, state.turn) & FORGETTABLE
-                if unseen and uniform(random) < chance:
+                if unseen and uniform(random) < chances[row]:
                     for _ in range(below(random, count(unseen))):
                         unseen &= unseen - 1
                     state.piles[side] ^= card | unseen & -unseen

@@ -9,6 +9,7 @@ from shkobba_agents.agent import Agent
 from shkobba_agents.candidates import Assessment, list_candidates, states_of, take
 from shkobba_agents.payoffs import MatchOdds
 from shkobba_agents.search.solver import Solver, Solving, in_last_deal, is_solvable
+from shkobba_agents.wrappers.sensible import SensibleSolver
 from shkobba_env.engine.records import Ints, Records
 from shkobba_env.formats.view_records import as_views
 
@@ -57,8 +58,11 @@ class SplitAgent(Agent):
                 yield agent, turns
 
 
-def with_solver(agent: Agent, solving: Solving, odds: MatchOdds | None = None) -> Agent:
+def with_solver(
+    agent: Agent, solving: Solving, odds: MatchOdds | None = None, sensible: bool = False
+) -> Agent:
     """The agent with its last deal played by the solver. Reseed it before use."""
     if not solving:
         return agent
-    return SplitAgent(agent, Solver(odds=odds), is_solvable if solving == "exact" else in_last_deal)
+    solver = SensibleSolver(odds=odds) if sensible else Solver(odds=odds)
+    return SplitAgent(agent, solver, is_solvable if solving == "exact" else in_last_deal)

@@ -8,6 +8,7 @@ from shkobba_agents.external.command_bot import CommandBot
 from shkobba_agents.external.python_bot import PythonBot, _takes_seed
 from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.search.solver import Solver
+from shkobba_agents.wrappers.sensible import Sensible, SensibleSolver
 from shkobba_agents.wrappers.split import SplitAgent
 from shkobba_eval.scores import Score, Sums
 from shkobba_eval.stats.sequential import Verdict
@@ -52,4 +53,8 @@ def is_seedless(agent: Agent, players: int) -> bool:
         return is_seedless(agent.usual, players) and is_seedless(agent.special, players)
     if type(agent) is PythonBot:
         return not (hasattr(agent._bot, "reseed") or _takes_seed(agent._maker))
-    return type(agent) in (GreedyAgent, PolicyAgent, CommandBot, *[Solver] * (players == 2))
+    if type(agent) is Sensible:
+        return agent.agent is None
+    if type(agent) in (Solver, SensibleSolver):
+        return players == 2
+    return type(agent) in (GreedyAgent, PolicyAgent, CommandBot)

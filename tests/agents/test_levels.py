@@ -89,13 +89,13 @@ def test_the_chance_of_winning_follows_the_score():
 
 
 @pytest.mark.parametrize("level", ["easy", "medium"])
-def test_a_weak_level_is_never_absurd(level):
+def test_a_weak_level_errs_often_and_blunders_seldom(level):
     views = views_of(games_in_play(Rules(), 600))
     candidates, _, values = load_agent("hard:solver=false").assess(views)
     played = candidates.rows_of_actions(load_agent(level, seed=0).act(views))
     losses = values[candidates.best(values)] - values[played]
     assert (losses > 0).mean() > 0.05
-    assert (losses > 1.2).mean() < 0.01
+    assert (losses > 1.2).mean() < 0.025
 
 
 @pytest.mark.parametrize(("players", "name"), [(2, "hard"), (4, "hard-2v2")])

@@ -15,18 +15,15 @@ def test_the_first_release_keeps_its_networks():
     }
 
 
-def test_a_release_has_its_own_settings_and_others_go_on_top(monkeypatch):
-    first = levels.RELEASES[1]
-    later = first._replace(settings={"hard": first.settings["easy"]})
-    monkeypatch.setitem(levels.RELEASES, 2, later)
+def test_a_release_has_its_own_settings_and_others_go_on_top():
     views = views_of(games_in_play(Rules(), 60))
 
     def moves(spec):
         return load_agent(spec, seed=0).act(views).tolist()
 
-    assert moves("hard:release=2") == moves("easy:release=1") != moves("hard:release=1")
-    assert moves("hard:release=2,slack=0.1,forgets=0.1") == moves("medium:release=1")
-    assert levels.weights_named("Hard:release=1") == first.weights
+    assert moves("easy:release=1") != moves("easy:release=2") == moves("hard:strength=40")
+    assert moves("easy:release=1,slack=0.1,forgets=0.1") == moves("medium:release=1")
+    assert levels.weights_named("Hard:release=1") == levels.RELEASES[1].weights
 
 
 @pytest.mark.parametrize(

@@ -35,9 +35,8 @@ def rules_of(facts: Facts[Tensor]) -> Parts:
 
 def observations_of(facts: Facts[Tensor], rules: Parts) -> Tensor:
     """`(views, OBSERVATION_SIZE)`, from facts as floats."""
-    players, target, cut_shown = rules["players"], rules["target"], rules["cut_shown"]
+    players, cut_shown = rules["players"], rules["cut_shown"]
     switches = [players / 2 - 1, rules["last_card_shkobba"], cut_shown, rules["ten_diamonds_wins"]]
-    beyond_target = (facts.scores.amax(1, keepdim=True) - target).relu()
     turn, starter = facts.turn[:, None], facts.starter[:, None]
     side = _modulo(turn, 2)
     piles = own_side_first(facts.piles, side[..., None])
@@ -65,11 +64,17 @@ def observations_of(facts: Facts[Tensor], rules: Parts) -> Tensor:
         "at_cut": held == 0,
         "last_capturer": facts.last_capturer[:, None] == (side - _SIDES).abs(),
         "shkobbas": own_side_first(facts.shkobbas, side) / SHKOBBA_SCALE,
-        "scores": (own_side_first(facts.scores, side) - beyond_target).relu() / SCORE_SCALE,
-        "target": target / SCORE_SCALE,
+        **scores_seen(facts, rules),
         "rules": torch.cat(switches, dim=1),
     }
     return torch.cat([parts[name].float() for name in OBSERVATION_SLICES], dim=1)
+
+
+def scores_seen(facts: Facts[Tensor], rules: Parts) -> Parts:
+    """The parts of the observations that tell of the match."""
+    beyond_target = (facts.scores.amax(1, keepdim=True) - rules["target"]).relu()
+    scores = own_side_first(facts.scores, _modulo(facts.turn[:, None], 2)) - beyond_target
+    return {"scores": scores.relu() / SCORE_SCALE, "target": rules["target"] / SCORE_SCALE}
 
 
 def histories_of(facts: Facts[Tensor]) -> Tensor:

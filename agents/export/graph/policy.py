@@ -8,9 +8,11 @@ from torch import Tensor, nn
 from shkobba_agents.export.graph.facts import Facts, GraphOutputs
 from shkobba_agents.export.graph.judges import Turns, judge_for
 from shkobba_agents.export.graph.observations import observations_of, own_side_first, rules_of
+from shkobba_agents.export.graph.sensible import Legal, also_for_the_round, sensible_scores
 from shkobba_agents.features.tensor_cards import ALIKE, Parts, cards_of, floats, legal_actions
 from shkobba_agents.payoffs import MARGIN_SHARE, MARGINS, ROUND_ONLY, TEN_DIAMONDS
 from shkobba_agents.policy import PolicyAgent
+from shkobba_agents.wrappers.sensible import Sensible
 from shkobba_env.encoding.actions import ACTION_CARD, ACTION_TAKEN, KEEP_ACTION, THROW_ACTION
 from shkobba_env.engine.cards import DECK_SIZE, cards_in
 from shkobba_env.engine.records import Records
@@ -42,6 +44,7 @@ class Policy(nn.Module):
         super().__init__()
         pair = agents[2], agents[4]
         self.judge = judge_for(list(dict.fromkeys(agent.model for agent in pair)), examples)
+        self._is_sensible = isinstance(agents[2], Sensible)
         self._has_values = agents[2].model.critic != "none"
         odds = [agent.model.odds() for agent in pair]
         self._odds_shape = odds[0].chances.shape
@@ -63,7 +66,15 @@ class Policy(nn.Module):
         masks = legal_actions(observations).index_select(1, _ENGINE_ORDER)
         views, slots = masks.nonzero().unbind(1)
         actions = _ENGINE_ORDER.index_select(0, slots)
-        logits, values = self.judge(Turns(facts, told, observations, views, actions))
+        payoffs, before, point_value = self._match_payoffs(facts, rules, agent)
+        for_match = self.for_match.index_select(0, agent)
+        turns = Turns(facts, told, observations, views, actions)
+        if self._is_sensible:
+            scores = self.judge(also_for_the_round(turns))
+            stakes = for_match & sees_match[:, 0], before, point_value
+            logits, values = sensible_scores(facts, rules, Legal.of(turns), scores, stakes)
+        else:
+            logits, values = self.judge(turns)
         cards, taken = _exact_cards(facts, rules, views, actions)
 
         by_slot = torch.full_like(masks, -torch.inf, dtype=torch.float32)
@@ -71,9 +82,7 @@ class Policy(nn.Module):
         rows = masks.flatten().int().cumsum(0, dtype=torch.int32).view_as(masks) - 1
         best = rows.gather(1, by_slot.argmax(1, keepdim=True))[:, 0].long()
 
-        payoffs, before, point_value = self._match_payoffs(facts, rules, agent)
         gain = values.index_select(0, best) * point_value if self._has_values else 0
-        for_match = self.for_match.index_select(0, agent)[:, None, None]
         return GraphOutputs(
             card=cards.index_select(0, best),
             taken=taken.index_select(0, best),
@@ -83,7 +92,7 @@ class Policy(nn.Module):
             legal_taken=taken,
             legal_probability=by_slot.softmax(1)[views, slots],
             legal_value=values,
-            payoffs=torch.where(for_match, payoffs, _MARGINS),
+            payoffs=torch.where(for_match[:, None, None], payoffs, _MARGINS),
             odds=torch.stack([before, point_value], dim=1),
         )
 

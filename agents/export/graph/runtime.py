@@ -2,12 +2,12 @@
 
 import json
 import operator
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import onnx
 from numpy.typing import NDArray
-from pydantic import BaseModel, field_validator
+from pydantic import BaseModel, Field, field_validator
 
 from shkobba_agents.export.graph.facts import Facts, GraphOutputs, facts_of
 from shkobba_agents.models.onnx_file import Session
@@ -28,7 +28,7 @@ _NO_CONCERN_OF_A_GRAPH = ("cut", "queen_is_eight")
 
 
 class Handicap(BaseModel, extra="forbid"):
-    """The settings of `Casual` that make a lower level."""
+    """The settings of `Casual` that make a lower level of the first release."""
 
     forgets: float
     slack: float
@@ -63,8 +63,10 @@ class Metadata(BaseModel):
     rules: dict[str, list[int | bool]]  # the values that each may have, in the order of the input
     two_players: NetworkNotes
     four_players: NetworkNotes
-    easy: Handicap | None  # None where the model has no value for each move
-    medium: Handicap | None
+    strengths: dict[str, Annotated[float, Field(ge=0, le=100)]] = {}  # of the levels, on the dial
+    easy: Handicap | None = Field(default=None, exclude=True)  # Version 1 has these two instead.
+    medium: Handicap | None = Field(default=None, exclude=True)
+    sensible: bool = False  # whether the graph plays as `Sensible`, and so its solver should
     hard: Search
     reads_history: bool = False  # whether it wants all the round's moves, not just this deal's
 

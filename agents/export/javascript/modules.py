@@ -23,8 +23,9 @@ def modules_for(metadata: Metadata) -> dict[str, str]:
         file.relative_to(TEMPLATE).as_posix(): file.read_text("utf-8")
         for file in sorted(TEMPLATE.rglob("*.mjs"))
     }
-    tables = {
-        "SETTINGS": metadata.model_dump(include={"easy", "medium", "hard", "reads_history"}),
+    tables: dict[str, dict[str, Any]] = {
+        "SETTINGS": metadata.model_dump(include={"strengths", "sensible", "hard", "reads_history"})
+        | {"goal": metadata.two_players.goal},
         "OPTIONS": {option.name: _described(option) for option in OPTIONS},
     }
     for name, table in tables.items():

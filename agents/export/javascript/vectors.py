@@ -11,6 +11,7 @@ from shkobba_agents.candidates import states_of, take
 from shkobba_agents.export.samples import sample_views
 from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.search.solver import in_last_deal, is_solvable
+from shkobba_agents.wrappers.sensible import Sensible
 from shkobba_agents.wrappers.split import with_solver
 from shkobba_env.engine.records import Records
 from shkobba_env.formats.notation import Move
@@ -41,7 +42,8 @@ def vectors_file(policies: Mapping[int, PolicyAgent], description: str) -> str:
 
 
 def _vectors(policy: PolicyAgent, views: Records) -> list[dict[str, Any]]:
-    candidates, probabilities, values = with_solver(policy, "exact", policy.odds).assess(views)
+    hard = with_solver(policy, "exact", policy.odds, isinstance(policy, Sensible))
+    candidates, probabilities, values = hard.assess(views)
     best = candidates.best(probabilities)
     chances = policy.model.odds().winning_chances(states_of(views), np.nan_to_num(values[best]))
     moves = [

@@ -61,7 +61,7 @@ export interface Assessment {
 
 export interface Bot {
   /** The move for a view. A bad view rejects with a ViewError. */
-  choose(view: View, options?: { level?: Level }): Promise<Move>;
+  choose(view: View, options?: Difficulty): Promise<Move>;
   /** What `hard` thinks of a view, for hints. */
   assess(view: View): Promise<Assessment>;
   /** Free the model's memory. */
@@ -74,9 +74,15 @@ export interface Runtime {
   Tensor: unknown;
 }
 
-export interface Options {
-  /** For a `choose` that names none. The default is "hard". */
+/** Give one of the two. A bad one rejects with a RangeError. */
+export interface Difficulty {
   level?: Level;
+  /** From 0, which a beginner beats, to 100, which is "hard", in even steps. */
+  strength?: number;
+}
+
+/** The difficulty is for a `choose` that names none. The default is "hard". */
+export interface Options extends Difficulty {
   /** In place of Math.random. "hard" uses it only in the last deal of four players. */
   random?: () => number;
 }
@@ -93,6 +99,9 @@ export class ViewError extends Error {}
 
 /** The levels that this export plays. */
 export const LEVELS: readonly Level[];
+
+/** Each level's point on the dial. */
+export const STRENGTHS: Readonly<Record<Level, number>>;
 
 // The rules, for an app that has none of its own. They trust their input.
 

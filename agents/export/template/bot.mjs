@@ -4,14 +4,14 @@ import { CARDS, cardsOf, CUT_MOVES, moveOf, NUMBERS } from "./lib/game/cards.mjs
 import { ViewError } from "./lib/game/fields.mjs";
 import { legalMoves, playCard, ROUND_MOVES, roundResult, winnerAt } from "./lib/game/rules.mjs";
 import { readView } from "./lib/game/view.mjs";
-import { handicapOf, LEVELS } from "./lib/play/dial.mjs";
+import { LEVELS, strengthOf, STRENGTHS } from "./lib/play/dial.mjs";
 import { assessView, chooseMove } from "./lib/play/player.mjs";
 import { OPTIONS, SETTINGS } from "./lib/settings.mjs";
 
-export { CARDS, cardsOf, legalMoves, LEVELS, playCard, roundResult, ViewError, winnerAt };
+export { CARDS, cardsOf, legalMoves, LEVELS, playCard, roundResult, STRENGTHS, ViewError, winnerAt };
 
 export async function loadBot(ort, model, { random = Math.random, ...options } = {}) {
-  const usual = handicapOf(options);
+  const usual = strengthOf(options);
   const session = await ort.InferenceSession.create(locate(model));
   if (!session.outputNames.includes("legal_probability")) {
     await session.release();
@@ -28,11 +28,11 @@ export async function loadBot(ort, model, { random = Math.random, ...options } =
   const player = { weigh, random };
   const assess = async (view) => assessView(readView(view), player);
   async function choose(view, asked = {}) {
-    const handicap = handicapOf(asked, usual);
-    return chooseMove(readView(view), handicap, player);
+    const strength = strengthOf(asked, usual);
+    return chooseMove(readView(view), strength, player);
   }
 
-  await choose(OPENING); // The first run is the slow one.
+  await assess(OPENING); // The first run is the slow one.
   return { choose, assess, release: () => queue.then(() => session.release()) };
 }
 

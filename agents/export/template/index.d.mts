@@ -4,6 +4,7 @@ import type { Assessment as Judged, Level as DialLevel, Move, View } from "./bot
 
 export type { Card, Move, Position, RoundResult, Rules, View } from "./bot.mjs";
 export { CARDS, cardsOf, legalMoves, playCard, roundResult, ViewError, winnerAt } from "./bot.mjs";
+export { STRENGTHS } from "./bot.mjs";
 
 export type Level = DialLevel | "expert";
 

@@ -5,16 +5,18 @@ import { isObject, shown, ViewError } from "./lib/game/fields.mjs";
 import { legalMoves, playCard, roundResult, winnerAt } from "./lib/game/rules.mjs";
 import { readView } from "./lib/game/view.mjs";
 import { judgeOf } from "./lib/network/network.mjs";
-import { handicapOf } from "./lib/play/dial.mjs";
+import { FULL_STRENGTH, strengthOf, STRENGTHS } from "./lib/play/dial.mjs";
 import { stakesOf } from "./lib/play/odds.mjs";
 import { assessView, chooseMove } from "./lib/play/player.mjs";
 import { explain, REASONS } from "./lib/play/reasons.mjs";
+import { weighSensibly } from "./lib/play/sensible.mjs";
 import { budgetOf } from "./lib/search/budget.mjs";
 import { rollOut } from "./lib/search/rollouts.mjs";
 import { isSolved } from "./lib/search/solver.mjs";
 import { NETWORKS } from "./lib/weights.mjs";
 
-export { CARDS, cardsOf, legalMoves, playCard, REASONS, roundResult, ViewError, winnerAt };
+export { CARDS, cardsOf, legalMoves, playCard, roundResult, ViewError, winnerAt };
+export { REASONS, STRENGTHS };
 
 export const LEVELS = Object.freeze(NETWORKS ? ["easy", "medium", "hard", "expert"] : []);
 
@@ -27,11 +29,11 @@ export function createBot(options = {}) {
         'runtime: import { loadBot } from "./bot.mjs". README.md shows how.',
     );
   }
-  const usual = styleOf(options, { handicap: null, searches: false, random: Math.random });
+  const usual = styleOf(options, { searches: false, random: Math.random });
   return {
     async choose(view, asked = {}) {
       const style = styleOf(asked, usual);
-      return chooseMove(readView(view), style.handicap, playerFor(style));
+      return chooseMove(readView(view), style.strength, playerFor(style));
     },
     async assess(data, asked = {}) {
       const style = styleOf(asked, { ...usual, searches: false });
@@ -49,8 +51,8 @@ function styleOf(options, usual) {
   checkOptions(options);
   const { level, strength, random = usual.random } = options;
   const searches = level === undefined && strength === undefined ? usual.searches : level === "expert";
-  const handicap = level === "expert" ? null : handicapOf(options, usual.handicap);
-  return { handicap, searches, budget: budgetOf(options, usual.budget), random };
+  const dialled = level === "expert" ? FULL_STRENGTH : strengthOf(options, usual.strength);
+  return { strength: dialled, searches, budget: budgetOf(options, usual.budget), random };
 }
 
 function checkOptions(options) {
@@ -84,13 +86,20 @@ function networkFor(players) {
 
 function playerFor({ searches, budget, random }) {
   const deadline = Date.now() + budget.milliseconds;
-  async function weigh(view) {
+  function network(view) {
     const { judge, stakes } = networkFor(view.rules.players);
-    const weighed = { moves: judge(view), ...stakes(view) };
+    return { moves: judge(view), ...stakes(view) };
+  }
+  async function search(view) {
+    const [weighed, { judge }] = [network(view), networkFor(view.rules.players)];
     // At the cut the worlds differ in the whole deck, which takes more of them than a move affords.
-    if (searches && weighed.moves.length > 1 && view.deck_size < 40 && !isSolved(view)) {
-      weighed.moves = await rollOut(view, weighed, { judge, random, worlds: budget.worlds, deadline });
-    }
+    if (weighed.moves.length === 1 || view.deck_size === 40) return weighed;
+    const moves = await rollOut(view, weighed, { judge, random, worlds: budget.worlds, deadline });
+    return { ...weighed, moves };
+  }
+  async function weigh(view) {
+    const agent = searches ? search : network;
+    const weighed = isSolved(view) ? network(view) : await weighSensibly(view, network, agent);
     const moves = weighed.moves.map(({ move, probability, value }) => ({ move, probability, value }));
     return { ...weighed, moves };
   }

@@ -20,6 +20,7 @@ from shkobba_agents.features import FEATURE_SETS, feature_set
 from shkobba_agents.features.v0.tensor_moves import move_features
 from shkobba_agents.models.network import Network, NetworkSpec
 from shkobba_agents.policy import PolicyAgent
+from shkobba_agents.wrappers.sensible import Sensible
 from shkobba_env import Move, Rules
 from shkobba_env.encoding.histories import encode_histories
 from shkobba_env.encoding.observations import OBSERVATION_SLICES, observe
@@ -113,6 +114,13 @@ def test_the_histories_are_the_engines_wherever_the_padding_is(views):
 )
 def test_every_output_is_pythons(views, agents):
     check_graph(runner(agents), agents, views)
+
+
+@pytest.mark.parametrize("goal", ["match", "round"])
+def test_the_graph_is_as_sensible_as_python(views, goal):
+    """These networks' values are wild, so they rule moves out for every reason."""
+    agents = dict.fromkeys((2, 4), Sensible(network(4, "match"), goal))
+    check_graph(runner(agents), agents, views[-600:])
 
 
 @pytest.mark.parametrize(("trained", "asked"), [("round", "match"), ("match", "round")])

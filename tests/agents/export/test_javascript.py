@@ -11,7 +11,6 @@ from contextlib import closing
 import numpy as np
 import pytest
 from javascript.figures import (
-    HERE,
     QUICK_NODE,
     ROOT,
     agreement,
@@ -25,12 +24,9 @@ from positions_by_hand import view_with
 
 from shkobba_agents import load_agent
 from shkobba_agents.agent import read_turn
-from shkobba_agents.candidates import states_of, take
-from shkobba_agents.export.graph.facts import facts_of
-from shkobba_agents.levels import LEVELS
+from shkobba_agents.candidates import states_of
 from shkobba_agents.search.solver import is_solvable
 from shkobba_agents.stored import SHIPPED, load_networks
-from shkobba_agents.wrappers.handicaps import _mix_up
 from shkobba_env import Game, Move, Rules
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.notation import CARD_TEXTS
@@ -90,29 +86,6 @@ def test_an_export_plays_whole_matches_as_a_cmd_bot(exported, hard):
                 move = bot.choose(view)
                 assert agreement(hard, read_turn(view), [str(move)]).others == 0
                 game.play(move)
-
-
-@pytest.mark.parametrize("level", ["easy", "medium"])
-def test_the_lower_levels_forget_and_settle_as_pythons_do(exported, views, level):
-    settings, some = LEVELS[level].keywords, take(views, np.arange(600))
-    spied = node(HERE / "spy.mjs", exported, level, stdin=plain(some))
-
-    shown = np.array([turn["piles"] for turn in spied]).reshape(-1, 2, 40)
-    true = facts_of(some).piles
-    np.testing.assert_array_equal(shown.sum(2), true.sum(2))
-    counted = [card[-1] == "d" or card[0] == "7" for card in CARD_TEXTS]
-    np.testing.assert_array_equal(shown[..., counted], true[..., counted])
-    assert {card for turn in spied for card in turn["moves_card"]} == {-1}
-
-    _mix_up(some, np.arange(len(some), dtype=np.uint64), settings["forgets"])
-    mistakes = [(piles != true).sum() for piles in (shown, facts_of(some).piles)]
-    assert mistakes[0] == pytest.approx(mistakes[1], rel=0.1, abs=200)
-
-    # The spy values its 40 moves at 0, -0.05, -0.1, …, and each near enough is as likely.
-    losses = np.array([CARD_TEXTS.index(turn["move"]) for turn in spied]) * 0.05
-    worst = min(settings["slack"], 39 * 0.05)
-    assert worst - 0.051 < losses.max() <= worst + 1e-6
-    assert losses.mean() == pytest.approx(losses.max() / 2, rel=0.15)
 
 
 def test_a_view_as_people_write_it_reads_like_a_clean_one(answers, exported):

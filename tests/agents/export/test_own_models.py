@@ -98,7 +98,7 @@ def test_a_module_that_reads_the_history_gets_all_of_it_in_node(answers, views, 
     assert np.abs(gaps[~in_last_deal(views[:150])[candidates.turns]]).max() < 1e-3
 
 
-def test_a_function_is_exported_and_without_values_has_a_chance_and_no_lower_level(
+def test_a_function_is_exported_and_without_values_has_a_chance_and_the_lower_levels(
     answers, views, tmp_path
 ):
     layer = torch.nn.Linear(OBSERVATION_SIZE, NUM_ACTIONS)
@@ -108,11 +108,8 @@ def test_a_function_is_exported_and_without_values_has_a_chance_and_no_lower_lev
     assert 0 < assessed["chance"] < 1
     assert {move["value"] for move in assessed["moves"]} == {None}  # JSON's form of NaN.
     for level, answer in (("easy", easy), ("medium", medium)):
-        reason = f'has no level "{level}": that needs a model that gives each move a value'
-        assert reason in answer["error"]
-        with pytest.raises(ShkobbaError, match=reason):
-            load_agent(f"{bot}:level={level}")
-    assert '{ level: "easy" }' not in (bot / "README.md").read_text()
+        assert answer["move"] in early[0]["legal"]
+        assert str(load_agent(f"{bot}:level={level}").choose(early[0])) in early[0]["legal"]
 
 
 @pytest.mark.parametrize(

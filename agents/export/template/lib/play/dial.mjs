@@ -1,42 +1,61 @@
-// How well to play, and how to play worse as a person would.
+// The difficulty dial: a player whose attention lapses, the more often the lower its strength.
+// In a lapse it plays at a glance, or thinks as well as ever about cards that it misremembers.
 
-import { isDiamond, unseenIn, valueOf } from "../game/cards.mjs";
+import { cardsOf, CUT_MOVES, isDiamond, unseenIn, valueOf } from "../game/cards.mjs";
 import { shown } from "../game/fields.mjs";
+import { legalMoves } from "../game/rules.mjs";
 import { SETTINGS } from "../settings.mjs";
-import { bestBy, pick } from "./choosing.mjs";
+import { pick } from "./choosing.mjs";
+import { haulOf, outshines } from "./prizes.mjs";
 
-const ALL_LEVELS = ["easy", "medium", "hard"];
-export const LEVELS = Object.freeze(ALL_LEVELS.filter((level) => SETTINGS[level]));
+export const FULL_STRENGTH = 100;
+const EASING = 0.4; // Makes glances rarer where forgetting costs too, which keeps the steps even.
 
-/**
- * The handicap that a caller's options ask for, or null for `hard`.
- * Options that ask for nothing give `usual`.
- */
-export function handicapOf({ level }, usual = null) {
-  if (level === undefined) return usual;
-  checkLevel(level);
-  return level === "hard" ? null : SETTINGS[level];
+/** The levels that are points on the dial. */
+export const STRENGTHS = Object.freeze(SETTINGS.strengths);
+export const LEVELS = Object.freeze(Object.keys(STRENGTHS));
+
+/** The strength that a caller's options ask for. Those that ask for none give `usual`. */
+export function strengthOf({ level, strength }, usual = FULL_STRENGTH) {
+  if (level !== undefined && !LEVELS.includes(level)) {
+    throw new RangeError(`The level must be one of ${LEVELS.join(", ")}, not ${shown(level)}.`);
+  }
+  if (strength === undefined) return level === undefined ? usual : STRENGTHS[level];
+  if (level !== undefined) throw new RangeError("Give a level or a strength, not both.");
+  if (typeof strength === "number" && strength >= 0 && strength <= FULL_STRENGTH) return strength;
+  throw new RangeError(`The strength must be a number from 0 to 100, not ${shown(strength)}.`);
 }
 
-function checkLevel(level) {
-  if (LEVELS.includes(level)) return;
-  throw new RangeError(
-    ALL_LEVELS.includes(level)
-      ? `This bot has no level "${level}": that needs a model that gives each move a value. ` +
-          'It plays only "hard".'
-      : `The level must be one of ${LEVELS.join(", ")}, not ${shown(level)}.`,
-  );
+/** The move at a strength. `think(view)` gives the move at full strength, or a promise of it. */
+export function moveAt(strength, view, think, random) {
+  if (strength === FULL_STRENGTH) return think(view);
+  const weakness = 1 - strength / FULL_STRENGTH;
+  if (random() < weakness * (1 - EASING * (1 - weakness))) return glance(view, random);
+  return think(random() < weakness ? misremember(view, weakness, random) : view);
 }
 
 /**
- * A weaker player's move. `forgets` is the chance of mixing up a captured card with an unseen one,
- * and `slack` is how many points below the best a move's value may be.
+ * A beginner's move. It passes up no prize, keeps a diamond at the cut, holds on to the seven of
+ * diamonds, and looks for a pair. A sum is found only by playing its card.
  */
-export async function handicappedMove(view, { forgets, slack }, { weigh, random }) {
-  const { moves } = await weigh(misremember(view, forgets, random));
-  const enough = bestBy("value", moves).value - slack;
-  const near = moves.filter(({ value }) => value >= enough);
-  return pick(near, random).move;
+function glance(view, random) {
+  if (view.deck_size === 40) return isDiamond(view.cut.card) ? "keep" : pick(CUT_MOVES, random);
+  const moves = unlikeMoves(view);
+  const hauls = moves.map((move) => haulOf(view, move));
+  const appeals = hauls.map((haul, row) => {
+    if (hauls.some((other) => outshines(other, haul))) return -Infinity;
+    return moves[row] === "7d" ? -1 : Number(haul.cards.length === 2);
+  });
+  const most = Math.max(...appeals);
+  const best = moves.filter((_, row) => appeals[row] === most);
+  return pick(best, random);
+}
+
+/** The first of each set of legal moves that differ only in hearts, spades and clubs. */
+function unlikeMoves({ hand, table }) {
+  const kindOf = (card) => `${valueOf(card)}${isDiamond(card)}`;
+  const moves = legalMoves(hand, table).reverse();
+  return [...new Map(moves.map((move) => [cardsOf(move).map(kindOf).join(), move])).values()];
 }
 
 /** The view of someone who keeps no history, and keeps count only of diamonds and sevens. */

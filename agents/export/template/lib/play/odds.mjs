@@ -1,13 +1,9 @@
 // The chance of winning a match from each score, and from that, what the end of a round is worth.
 
 import { winnerAt } from "../game/rules.mjs";
-import { TEN_DIAMONDS } from "./payoffs.mjs";
-
-/** In place of a view's target: the round is played for its margin, whatever the match score. */
-export const ROUND_ONLY = 0;
+import { MARGIN_SHARE, ROUND_ONLY, TEN_DIAMONDS } from "./payoffs.mjs";
 
 const MIN_POINT_VALUE = 0.02; // Or lost matches would pay huge swings.
-const MARGIN_SHARE = 0.01; // So that points still count where the match is decided.
 const OVERTIME_ROUNDS = 60;
 
 const SIZE = TEN_DIAMONDS + 1;

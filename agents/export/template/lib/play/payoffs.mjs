@@ -3,3 +3,9 @@
 
 /** The place of ten diamonds in a payoff table, after the most points that a side can score. */
 export const TEN_DIAMONDS = 23;
+
+/** In place of a view's target: the round is played for its margin, whatever the match score. */
+export const ROUND_ONLY = 0;
+
+/** A trace of the margin in a match's payoffs, so that points still count where it is decided. */
+export const MARGIN_SHARE = 0.01;

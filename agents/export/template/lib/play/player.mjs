@@ -6,18 +6,21 @@
 
 import { isSolved, solve } from "../search/solver.mjs";
 import { bestBy } from "./choosing.mjs";
-import { handicappedMove } from "./dial.mjs";
+import { moveAt } from "./dial.mjs";
+import { solvedSensibly } from "./sensible.mjs";
 
 /** What `hard` thinks of a view. */
 export async function assessView(view, { weigh, random }) {
   const weighed = await weigh(view);
-  const moves = isSolved(view) ? solve(view, weighed, random) : weighed.moves;
+  const moves = isSolved(view)
+    ? solvedSensibly(view, solve(view, weighed, random), weighed.odds)
+    : weighed.moves;
   const { move, value } = bestBy("probability", moves);
   const chance = Math.min(1, Math.max(0, weighed.odds[0] + (value || 0) * weighed.odds[1]));
   return { move, chance, moves };
 }
 
-export async function chooseMove(view, handicap, player) {
-  if (handicap) return handicappedMove(view, handicap, player);
-  return (await assessView(view, player)).move;
+export async function chooseMove(view, strength, player) {
+  const think = (seen) => assessView(seen, player).then(({ move }) => move);
+  return moveAt(strength, view, think, player.random);
 }

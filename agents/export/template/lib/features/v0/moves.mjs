@@ -3,7 +3,7 @@
 import { countOf, hasDiamond, lowestCard, ofValue } from "../../game/kinds.mjs";
 import { layOut } from "../../network/layout.mjs";
 import { sizeOf, totalOf } from "../../network/turn.mjs";
-import { ROUND_ONLY } from "../../play/odds.mjs";
+import { ROUND_ONLY } from "../../play/payoffs.mjs";
 import { diamondsIn, expectedBarmila, expectedLead, POINT, worth } from "./estimates.mjs";
 import { guessHands, holds, outlook } from "./hands.mjs";
 import { describeExchange, writeTakes } from "./replies.mjs";

@@ -1,0 +1,101 @@
+// Common sense on top of a network, a search or the solver: prizes, and the end of a match.
+//
+// A network that plays for the match learns next to nothing where the match is as good as decided,
+// since all its moves are then paid alike. So it is asked again, for the round, and the match only
+// rules moves out. policy.onnx does that by itself.
+
+import { SETTINGS } from "../settings.mjs";
+import { MARGIN_SHARE, ROUND_ONLY } from "./payoffs.mjs";
+import { haulOf, matchPoints, outshines } from "./prizes.mjs";
+
+const CLEARLY_BETTER = 0.15; // The points that a move must gain, to be played in a prize's place.
+const DECIDED = 0.9; // A match is as good as decided when one side has this chance of winning it.
+const RISK = 0.03; // A move risks the match if its chance is this far below the best move's.
+const ROUNDING = 1e-4; // Exact values that are this close are equal.
+const UNLIKELY = 200; // Less this, a value is below the logarithm of any probability.
+
+/**
+ * The network's opinion of a view, or that of an `agent` that plays by it, made sensible.
+ * Both are functions like a player's `weigh`, and must play for the round if the target is 0.
+ */
+export async function weighSensibly(view, network, agent = network) {
+  if (!SETTINGS.sensible) return agent(view);
+  if (SETTINGS.goal === "round") {
+    const weighed = await agent(view);
+    const anything = weighed.moves.map(() => true);
+    const kept = withoutPassedPrizes(view, weighed.moves, anything, CLEARLY_BETTER);
+    return { ...weighed, moves: among(weighed.moves, kept) };
+  }
+
+  const first = await network(view);
+  const decided = isDecided(chancesOf(first));
+  const asked = decided ? { ...view, rules: { ...view.rules, target: ROUND_ONLY } } : view;
+  const { moves } = decided || agent !== network ? await agent(asked) : first;
+  const chances = chancesOf(decided ? first : { moves, odds: first.odds });
+  const allowed = allowedMoves(view, moves, chances, decided);
+
+  // The critic cannot tell a decided match's safe moves apart, so the points rank them.
+  const mostPoints = Math.max(...moves.map(({ value }, row) => (allowed[row] ? value : -Infinity)));
+  const [bestChance, before, pointValue] = [Math.max(...chances), first.odds[0], first.odds[1]];
+  const kept = withoutPassedPrizes(view, moves, allowed, CLEARLY_BETTER);
+  const valued = among(moves, kept).map((each, row) => {
+    const chance = decided && allowed[row] ? bestChance : chances[row];
+    const behind = decided ? Math.min(0, each.value - mostPoints) : 0;
+    return { ...each, value: (chance - before) / pointValue + MARGIN_SHARE * behind };
+  });
+  return { ...first, moves: valued };
+}
+
+/** The solver's moves, taking prizes and winning points. With two players they only break ties. */
+export function solvedSensibly(view, moves, odds) {
+  if (!SETTINGS.sensible) return moves;
+  let margin = view.rules.players === 2 ? ROUNDING : CLEARLY_BETTER;
+  let allowed = moves.map(() => true);
+  if (SETTINGS.goal === "match") {
+    const chances = chancesOf({ moves, odds });
+    allowed = allowedMoves(view, moves, chances, false);
+    if (isDecided(chances)) margin = Math.max(ROUNDING, margin * MARGIN_SHARE);
+  }
+  const kept = withoutPassedPrizes(view, moves, allowed, margin);
+  const values = moves.map(({ value }, row) => (kept[row] ? value : -Infinity));
+  const best = values.indexOf(Math.max(...values));
+  return moves.map((each, row) => ({ ...each, probability: Number(row === best) }));
+}
+
+const chancesOf = ({ moves, odds }) =>
+  moves.map(({ value }) => Math.min(1, Math.max(0, odds[0] + value * odds[1])));
+
+function isDecided(chances) {
+  const best = Math.max(...chances);
+  return best >= DECIDED || best <= 1 - DECIDED;
+}
+
+const haulsOf = (view, moves) => moves.map(({ move }) => haulOf(view, move));
+
+/** The safe moves that reach the target, if any do. Else the safe ones, or all if undecided. */
+function allowedMoves(view, moves, chances, decided) {
+  const enough = Math.max(...chances) - RISK;
+  const safe = chances.map((chance) => chance >= enough);
+  const winning = matchPoints(view, haulsOf(view, moves)).map((wins, row) => wins && safe[row]);
+  return winning.includes(true) ? winning : safe.map((isSafe) => isSafe || !decided);
+}
+
+/** The allowed moves, less those that pass up a prize and gain at most the margin. */
+function withoutPassedPrizes(view, moves, allowed, margin) {
+  const hauls = haulsOf(view, moves);
+  const passes = (row) => (haul, prize) =>
+    allowed[prize] && moves[row].value <= moves[prize].value + margin && outshines(haul, hauls[row]);
+  return allowed.map((isAllowed, row) => isAllowed && !hauls.some(passes(row)));
+}
+
+/** The moves with all the probability on those kept. If a search gave them none, values rank them. */
+function among(moves, kept) {
+  const logits = moves.map(({ probability, value }, row) => {
+    if (!kept[row]) return -Infinity;
+    return probability > 0 ? Math.log(probability) : value - UNLIKELY;
+  });
+  const top = Math.max(...logits);
+  const weights = logits.map((logit) => Math.exp(logit - top));
+  const total = weights.reduce((all, weight) => all + weight);
+  return moves.map((each, row) => ({ ...each, probability: weights[row] / total }));
+}

@@ -1,0 +1,131 @@
+"""The difficulty dial: a player whose attention lapses, the more often the lower its strength.
+
+In a lapse it plays at a glance, or thinks as well as ever about cards that it misremembers. Each
+lapse costs about as much as any other, so strength rises in even steps, whatever the network.
+"""
+
+from numbers import Real
+from typing import Annotated, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import Field
+
+from shkobba_agents.agent import Agent
+from shkobba_agents.candidates import Assessment, Candidates, list_candidates, states_of, take
+from shkobba_agents.prizes import outshines
+from shkobba_agents.wrappers.handicaps import misremembered
+from shkobba_env.engine.cards import SEVEN_OF_DIAMONDS, is_diamond
+from shkobba_env.engine.compiler import compiled, count, kernel, local
+from shkobba_env.engine.moves import KEEP, card_of, taken_by
+from shkobba_env.engine.random import RANDOM, start_stream, uniform
+from shkobba_env.engine.records import UNDECIDED, Ints, Records, Seeds, State
+from shkobba_env.errors import ShkobbaError
+from shkobba_env.formats.view_records import as_views
+
+FULL_STRENGTH = 100
+Strength: TypeAlias = Annotated[float, Field(ge=0, le=FULL_STRENGTH)]
+
+STRENGTHS: dict[str, float] = {"easy": 40, "medium": 70, "hard": FULL_STRENGTH}
+"""The latest release's levels that are points on the dial."""
+
+EASING = 0.4
+"""How much rarer glances are where the player also has moves to lose by forgetting. It is what
+keeps the steps even: without it, those near 100 would be twice as large as those near 0."""
+
+_STREAM = 1 << 32
+"""Apart from the streams that the agent within may start from the same seeds."""
+
+
+def check_strength(strength: object) -> float:
+    """A strength from a caller, as a number."""
+    is_number = isinstance(strength, Real) and not isinstance(strength, bool)
+    if is_number and 0 <= strength <= FULL_STRENGTH:  # type: ignore[operator]
+        return float(strength)  # type: ignore[arg-type]
+    raise ShkobbaError(f"strength is a number from 0 to {FULL_STRENGTH}, not {strength!r:.40}.")
+
+
+class Dial(Agent):
+    """An agent at a strength from 0, a beginner, to 100, the agent itself."""
+
+    def __init__(
+        self, agent: Agent, strength: float = FULL_STRENGTH, seed: int | None = None
+    ) -> None:
+        self.agent, self.strength = agent, check_strength(strength)
+        super().__init__(seed)
+
+    def act(self, views: Records) -> Ints:
+        return self.act_at(views, self.strength)
+
+    def act_at(self, views: Records, strengths: ArrayLike) -> Ints:
+        """`act`, with one checked strength for all the views or one for each."""
+        views = as_views(views, to_move=True)
+        candidates, rows, remembered = self._lapse(views, strengths)
+        actions = candidates.actions(rows)
+        if len(thinking := np.flatnonzero(rows < 0)):
+            actions[thinking] = self.agent.act(take(remembered, thinking))
+        return actions
+
+    def assess(self, views: Records) -> Assessment:
+        """The move that it plays has all the probability. The values are from what it remembers."""
+        candidates, rows, remembered = self._lapse(as_views(views, to_move=True), self.strength)
+        _, policy, values = self.agent.assess(remembered)
+        probabilities = np.zeros_like(policy)
+        probabilities[np.where(rows < 0, candidates.best(policy), rows)] = 1
+        return Assessment(candidates, probabilities, values)
+
+    def reseed(self, seed: int | None) -> None:
+        super().reseed(seed)
+        self.agent.reseed(seed)
+
+    def close(self) -> None:
+        self.agent.close()
+
+    def _lapse(self, views: Records, strengths: ArrayLike) -> tuple[Candidates, Ints, Records]:
+        """The candidates, the row played at a glance or else -1, and the views as remembered."""
+        states, seeds = states_of(views), self._seeds(views)
+        weakness = np.full(len(views), 1 - np.divide(strengths, FULL_STRENGTH))
+        candidates, rows = list_candidates(states), np.empty(len(views), dtype=np.int64)
+        forgets = np.empty(len(views), dtype=np.bool_)
+        _draw_lapses(states, *candidates, seeds, weakness, rows, forgets)
+        return candidates, rows, misremembered(views, seeds, weakness, forgets)
+
+
+@kernel
+def _draw_lapses(
+    states: Records,
+    starts: Ints,
+    moves: Ints,
+    seeds: Seeds,
+    weakness: NDArray[np.float64],
+    rows: Ints,
+    forgets: NDArray[np.bool_],
+) -> None:
+    random = local(RANDOM)
+    for turn in range(len(states)):
+        state = states[turn]
+        start_stream(random, seeds[turn], _STREAM)
+        forgets[turn], rows[turn], best = uniform(random) < weakness[turn], -1, -np.inf
+        if uniform(random) >= weakness[turn] * (1 - EASING * (1 - weakness[turn])):
+            continue
+        for row in range(starts[turn], starts[turn + 1]):
+            appeal = _appeal(state, moves[row]) + uniform(random)
+            for other in range(starts[turn], starts[turn + 1]):
+                if outshines(state, moves[other], moves[row]):
+                    appeal = -np.inf
+            if appeal > best:
+                rows[turn], best = row, appeal
+
+
+@compiled
+def _appeal(state: State, move: int) -> int:
+    """How a move that passes up no prize looks at a glance. Of the best, any is played.
+
+    A beginner keeps a diamond at the cut, holds on to the seven of diamonds, and looks for a pair.
+    A sum is found only by playing its card.
+    """
+    if state.cut_choice == UNDECIDED:
+        return int(move == KEEP and is_diamond(state.cut_card))
+    if not taken_by(move):
+        return -count(1 << card_of(move) & SEVEN_OF_DIAMONDS)
+    return int(count(taken_by(move)) == 1)
