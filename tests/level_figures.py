@@ -1,6 +1,6 @@
 """How the levels' manners are measured: by the tests on a small sample, and in full by
 
-python tests/level_figures.py dial|prizes|lead [--size N] [--players 4]
+python tests/level_figures.py {dial,prizes,lead} [--players 4] [--size N]
 """
 
 import argparse
@@ -8,8 +8,9 @@ import argparse
 import numpy as np
 
 from shkobba_agents import load_agent
-from shkobba_agents.candidates import join, take
-from shkobba_env import Move, Rules
+from shkobba_agents.candidates import join, list_candidates, states_of
+from shkobba_env import Rules
+from shkobba_env.engine.cards import ALL_CARDS, DIAMONDS, PLAIN, SEVEN_OF_DIAMONDS
 from shkobba_env.engine.matches import new_games
 from shkobba_env.engine.random import draw_seeds
 from shkobba_env.engine.views import views_to_move
@@ -19,22 +20,111 @@ from shkobba_eval import duel
 SEED = 2026
 
 
-def play_rounds(agents, rules, scores, size, seed=SEED):
-    """Finished rounds from a score, with an agent for each side, and all side 0's views."""
-    games = new_games(rules, draw_seeds(np.random.default_rng(seed), size))
-    games["state"]["scores"] = scores
-    games["state"]["starter"] = games["state"]["turn"] = np.arange(size) % rules.players
-    seen = []
-    while not games["state"]["round_over"].all():
+def play_rounds(agents, rules, scores, size):
+    """Side 0's margins in rounds from a score, with an agent for each side, and all its views."""
+    games = new_games(rules, draw_seeds(np.random.default_rng(SEED), size))
+    states, seen = games["state"], []
+    states["scores"] = scores
+    states["starter"] = states["turn"] = np.arange(size) % rules.players
+    while not states["round_over"].all():
         for side, agent in enumerate(agents):
-            state = games["state"]
-            rows = np.flatnonzero((state["round_over"] == 0) & (state["turn"] & 1 == side))
+            rows = np.flatnonzero((states["round_over"] == 0) & (states["turn"] & 1 == side))
             views = views_to_move(games, rows)
             play_moves(games, rows, moves_for(games, rows, agent.act(views)), whole_match=False)
             seen += [views] * (side == 0)
-    return games, join(seen)
+    return games["result"]["points"] @ [1.0, -1.0], join(seen)
 
 
-def margins_of(games):
-    points = games["result"]["points"].astype(float)
-    return points[:, 0] - points[:, 1]
+def passed_up(agent, views):
+    """For each kind of prize on the table, whether each chance of one was passed up.
+
+    This reads the cards for itself, so that it can check `prizes.py`.
+    """
+    states = states_of(views)
+    candidates = list_candidates(states)
+    played = candidates.rows_of_actions(agent.act(views))
+    taken, table = candidates.moves & ALL_CARDS, states["table"][candidates.turns]
+    sweeps, hayya = (taken == table) & (taken > 0), taken & SEVEN_OF_DIAMONDS > 0
+    side, turns = states["turn"] & 1, np.arange(len(states))
+    has_hayya = states["piles"][turns, side] & SEVEN_OF_DIAMONDS > 0
+    sure = (states["scores"] + states["shkobbas"])[turns, side] + has_hayya
+    one_short = (sure == states["rules"]["target"] - 1)[candidates.turns]
+    twins = _diamonds_like(table) & table
+    chose_between = (_diamonds_like(taken) ^ taken) & twins > 0  # It takes just one kind of them.
+
+    def missed(prize):
+        return ~(sweeps | hayya)[played][candidates.total(prize.astype(int)) > 0]
+
+    return {
+        "shkobba": missed(sweeps),
+        "seven of diamonds": missed(hayya),
+        "diamond twin": (_diamonds_like(taken) & twins & ~taken > 0)[played][chose_between[played]],
+        "winning shkobba": missed(sweeps & one_short),
+    }
+
+
+def _diamonds_like(cards):
+    """The diamonds of the values of which there is a plain card among these."""
+    plain = cards & PLAIN
+    return (plain >> 1 | plain >> 2 | plain >> 3) & DIAMONDS
+
+
+def print_dial(rules, size):
+    baselines = ("random", "greedy", "counter", "pimc", "hard")
+    print("| Strength |", " | ".join(f"`{name}`" for name in baselines), "| Points a round |")
+    for strength in range(0, 101, 10):
+        spec, settings = f"hard:strength={strength}", {"rules": rules, "seed": SEED}
+        rates = [duel(spec, other, matches=size, **settings).win_rate for other in baselines]
+        margin = duel(spec, "hard", rounds=10 * size, **settings).margin
+        cells = [f"{100 * rate.mean:.0f}%" for rate in rates]
+        widest = 50 * max(rate.high - rate.low for rate in rates)
+        print(f"| {strength} |", " | ".join(cells), f"| {margin} | ± {widest:.1f}", flush=True)
+
+
+def print_prizes(rules, size):
+    hard = load_agent("hard", SEED)
+    _, views = play_rounds([hard, load_agent("medium", SEED)], rules, (0, 0), size)
+    for spec in ("hard:strength=0", "easy", "medium", "hard", "easy:release=1", "hard:release=1"):
+        passes = passed_up(load_agent(spec, SEED), views)
+        print(spec, *(_share(kind, each) for kind, each in passes.items() if len(each)), sep="; ")
+    cost = duel("hard", "hard:sensible=false", rules=rules, rounds=20 * size, seed=SEED)
+    print("hard against hard:sensible=false, points a round:", cost.margin)
+
+
+def print_lead(rules, size):
+    def rounds(spec, scores):
+        agents = load_agent(spec, SEED), load_agent("hard:goal=round", SEED)
+        return play_rounds(agents, rules, scores, size)
+
+    for scores in ((10, 0), (8, 1), (0, 10)):
+        for_the_round, views = rounds("hard:goal=round", scores)
+        for spec in ("hard", "hard:sensible=false"):
+            gains = rounds(spec, scores)[0] - for_the_round
+            print(f"{spec} at {scores}: {gains.mean():+.3f} ± {_half_width(gains):.3f}", end="")
+            passes = passed_up(load_agent(spec, SEED), views)["winning shkobba"]
+            print(f"; {_share('winning shkobba', passes)}" if len(passes) else "", flush=True)
+    won = duel("hard", "hard:sensible=false", rules=rules, matches=2 * size, seed=SEED)
+    print("hard against hard:sensible=false, matches won:", won.win_rate)
+
+
+def _share(kind, passes):
+    return f"{kind} passed up {passes.sum()} in {len(passes)}, {passes.mean():.2%}"
+
+
+def _half_width(sample):
+    return 1.96 * sample.std(ddof=1) / len(sample) ** 0.5
+
+
+if __name__ == "__main__":
+    figures = {
+        "dial": (print_dial, 2000),
+        "prizes": (print_prizes, 5000),
+        "lead": (print_lead, 10_000),
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("figure", choices=figures)
+    parser.add_argument("--players", type=int, default=2)
+    parser.add_argument("--size", type=int)
+    arguments = parser.parse_args()
+    show, size = figures[arguments.figure]
+    show(Rules(arguments.players), arguments.size or size)
