@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 _PLAYING, _TRAINING = "shkobba_app.bench.playing", "shkobba_app.bench.training"
 _AGENTS, _TOURNAMENTS = "shkobba_app.bench.agents", "shkobba_app.bench.tournaments"
-_SEARCHING = "shkobba_app.bench.searching"
+_SEARCHING, _SERVING = "shkobba_app.bench.searching", "shkobba_app.bench.serving"
 
 
 class Figure(NamedTuple):
@@ -129,6 +129,13 @@ ROWS = (
         Figure("in 256 worlds", f"{_AGENTS}:rollouts", "few"),
         target=12,
         at_least=False,
+    ),
+    Row(
+        "server",
+        "lines/s",
+        Figure("shkobba bot hard, lines waiting", f"{_SERVING}:served_lines", "all_at_once"),
+        Figure("one line at a time", f"{_SERVING}:served_lines", "one_by_one"),
+        target=2,
     ),
     Row(
         "hint",

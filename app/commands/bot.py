@@ -1,6 +1,5 @@
 """`shkobba bot`: serve an agent to another program."""
 
-import json
 from contextlib import closing
 from typing import Annotated
 
@@ -10,18 +9,25 @@ from shkobba_app.options import seed_option
 
 
 def bot(
-    agent: Annotated[str, typer.Argument(metavar="AGENT", help="An agent spec.")],
+    agent: Annotated[
+        str,
+        typer.Argument(metavar="AGENT", help="Who plays the lines with no level or strength."),
+    ],
     seed: Annotated[int | None, seed_option("Decides the agent's random choices.")] = None,
 ) -> None:
-    """Answer each line of JSON on standard input, a view, with a move."""
-    from shkobba_agents.specs import load_agent
-    from shkobba_env.errors import ShkobbaError
-    from shkobba_env.formats.json_input import STANDARD_INPUT, numbered_lines, open_text, parse_json
+    """Answer each line of JSON on standard input, a view, with a move.
 
-    with closing(load_agent(agent, seed=seed)) as player, open_text(STANDARD_INPUT) as views:
-        for _, line in numbered_lines(views):
-            try:
-                answer = {"move": str(player.choose(parse_json(line)))}
-            except ShkobbaError as error:
-                answer = {"error": str(error)}
-            print(json.dumps(answer), flush=True)
+    A line may also have an "id", which its answer repeats, and a "level" or a "strength".
+    """
+    from shkobba_agents.specs import AgentSpec
+    from shkobba_app.server.players import Players
+    from shkobba_app.server.serving import replies, warm_up
+    from shkobba_app.terminal.streams import tell
+    from shkobba_env.formats.json_input import STANDARD_INPUT, open_binary, waiting_lines
+
+    players = Players(AgentSpec.parse(agent), seed)
+    with closing(players), open_binary(STANDARD_INPUT) as requests:
+        warm_up(players)
+        tell("ready")
+        for text in replies(players, waiting_lines(requests)):
+            print(text, end="", flush=True)

@@ -1,0 +1,89 @@
+"""Answering lines, all those that are waiting at once."""
+
+import json
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+from typing import Any, TypeAlias
+
+from shkobba_app.server.players import Players
+from shkobba_app.server.requests import RefusedError, Request, read_request, refusing
+from shkobba_env.engine.records import HAND_SIZE
+from shkobba_env.errors import ShkobbaError
+from shkobba_env.formats.json_input import parse_json
+from shkobba_env.formats.notation import CARD_TEXTS
+
+Answer: TypeAlias = dict[str, Any]
+
+_SECONDS_A_BATCH = 0.05
+"""Batches are cut to take about this long, so that a slow agent's answers are not held back."""
+
+
+def replies(players: Players, arrivals: Iterable[list[str]]) -> Iterator[str]:
+    """The text to write, batch by batch: one line of JSON for each line that arrives, in order."""
+    size = 1
+    for lines in arrivals:
+        while lines:
+            batch, lines, started = lines[:size], lines[size:], time.perf_counter()
+            text = "".join(f"{json.dumps(answer)}\n" for answer in answers_to(players, batch))
+            if not players.is_foreign:
+                seconds_a_line = (time.perf_counter() - started) / len(batch)
+                size = max(1, int(_SECONDS_A_BATCH / seconds_a_line))
+            yield text
+
+
+def answers_to(players: Players, lines: Sequence[str]) -> list[Answer]:
+    """A move or an error for each line. Each player is asked once, for all its lines."""
+    answers: list[Answer] = []
+    queues: dict[str, list[tuple[Request, Answer]]] = defaultdict(list)
+    for line in lines:
+        answers.append(answer := {})
+        try:
+            data = refusing("bad_json", parse_json, line)
+            if isinstance(data, dict) and "id" in data:
+                answer["id"] = data["id"]
+            player, request = players.assign(read_request(data))
+            queues[player].append((request, answer))
+        except RefusedError as refusal:
+            answer |= refusal.answer
+    for player, queue in queues.items():
+        requests, waiting = zip(*queue, strict=True)
+        for answer, outcome in zip(waiting, _outcomes(players, player, requests), strict=True):
+            answer |= outcome
+    return answers
+
+
+def _outcomes(players: Players, player: str, requests: Sequence[Request]) -> list[Answer]:
+    """An agent that fails on a batch is asked line by line, so that only its cause is lost."""
+    try:
+        return [{"move": move} for move in players.moves(player, requests)]
+    except ShkobbaError as error:
+        if len(requests) == 1:
+            return [RefusedError("agent_failed", error).answer]
+    return [_outcomes(players, player, [request])[0] for request in requests]
+
+
+def warm_up(players: Players) -> None:
+    """Load the agents and their machine code by playing, and then undo their random draws."""
+    if expected := players.expected():
+        views = [_made_up_view(seats, deals) for seats, deals in product((2, 4), (0, 1))]
+        answers_to(players, [json.dumps(view | options) for view in views for options in expected])
+        players.reseed()
+
+
+def _made_up_view(players: int, deals_left: int) -> dict[str, Any]:
+    """A deal's first turn, with a choice of moves."""
+    hand, table = ["2h", "5s", "6c"], ["3s", "8h", "9c", "10c"]
+    hidden = HAND_SIZE * (players - 1 + players * deals_left)
+    captured = [card for card in CARD_TEXTS if card not in hand + table][hidden:]
+    return {
+        "rules": {"players": players},
+        **dict.fromkeys(("seat", "turn", "starter", "last_capturer"), 0),
+        **{key: [0, 0] for key in ("scores", "shkobbas")},
+        "hand": hand,
+        "table": table,
+        "piles": [captured[::2], captured[1::2]],
+        "hand_sizes": [HAND_SIZE] * players,
+        "deck_size": HAND_SIZE * players * deals_left,
+    }
