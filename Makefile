@@ -35,7 +35,7 @@ bench: $(VENV)/.installed-dev
 	$(BIN)/shkobba bench
 
 export-figures: $(VENV)/.installed-dev node_modules/.package-lock.json
-	$(BIN)/python tests/javascript/figures.py
+	PYTHONPATH=tests $(BIN)/python -m javascript.figures $(ARGS)
 
 build/bot/policy.onnx: $(shell find agents/trained agents/export/template -type f) agents/levels.py \
                        | $(VENV)/.installed

@@ -14,3 +14,12 @@ export async function withChromium(use) {
     await browser.close();
   }
 }
+
+/** An empty page that may import what the server at this address serves. */
+export async function blankPageAt(browser, url) {
+  const page = await browser.newPage();
+  await page.route(url, (route) => route.fulfill({ contentType: "text/html", body: "" }));
+  await page.goto(url);
+  await page.unroute(url); // Or every request would pass through the test's process.
+  return page;
+}

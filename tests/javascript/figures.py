@@ -1,199 +1,160 @@
-"""How the exported JavaScript is measured: by the tests on a small sample, and in full by
+"""The figures of docs/export.md. With no part named, it prints them all.
 
-python tests/javascript/figures.py [--agent hard] [--positions 25000] [--export FOLDER]
+make export-figures ARGS="[PART ...] [--agent hard] [--export FOLDER]"
 """
 
 import argparse
+import gzip
 import json
-import os
-import shutil
-import subprocess
-from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 import numpy as np
+from javascript.comparing import SOLVING, agreement, is_sampled, loss_against, sampled_gain
+from javascript.running import (
+    HERE,
+    ROOT,
+    answering,
+    moves_in,
+    node,
+    plain,
+    printed_by,
+    script_of,
+    served,
+)
+from javascript.strength import gains_against
 
 from shkobba_agents import export_agent, load_agent
 from shkobba_agents.candidates import take
+from shkobba_agents.export.javascript.package import download_size
 from shkobba_agents.export.samples import sample_views
-from shkobba_agents.levels import hard
-from shkobba_agents.search.solver import in_last_deal, is_solvable
-from shkobba_env import Move
-from shkobba_env.formats.positions import view_to_dict
+from shkobba_env.rules import OPTIONS
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
-
-CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-
-SOLVING = hard.keywords["solver"]
-
-QUICK_NODE = ["node", "--liftoff-only"]
-"""Optimising the runtime's WebAssembly takes V8 longer than a test runs, so the tests forbid it."""
-
-TIE = 1e-4
-"""Moves are tied if Python's probabilities, or the solver's values, are this near."""
+ENTRIES = ("createBot", "loadBot")
+RUNTIME = ("ort.wasm.min.mjs", "ort-wasm-simd-threaded.mjs", "ort-wasm-simd-threaded.wasm")
 
 
-def node(*arguments, stdin=None):
-    """What a script prints as JSON."""
-    run = subprocess.run(
-        [*QUICK_NODE, *map(str, arguments)],
-        input=json.dumps(stdin),
-        capture_output=True,
-        encoding="utf-8",
-        cwd=ROOT,
-        env=_environment(),
-        timeout=1200,
-    )
-    assert run.returncode == 0, run.stderr
-    return json.loads(run.stdout)
+def download(folder, agent, options):
+    files = [folder / "policy.onnx", folder / "bot.mjs"]
+    runtime = [ROOT / "node_modules/onnxruntime-web/dist" / name for name in RUNTIME]
+    script = script_of(folder / "index.mjs").encode()
+    print(f"createBot, each module gzipped: {download_size(folder) / 1e3:.0f} kB")
+    for name, contents in {
+        "createBot as one script": [script],
+        "policy.onnx and bot.mjs": [file.read_bytes() for file in files],
+        "onnxruntime-web/wasm": [file.read_bytes() for file in runtime],
+    }.items():
+        zipped = sum(len(gzip.compress(content, 6)) for content in contents)
+        print(f"{name}: {sum(map(len, contents)) / 1e3:,.0f} kB, gzipped {zipped / 1e3:,.0f} kB")
 
 
-def _environment():
-    return os.environ | {"CHROMIUM": CHROMIUM or ""}
+def start(folder, agent, options):
+    views = plain(sample_views(agent, 200, seed=1))
+    views.sort(key=lambda view: (view["rules"]["players"], len(view["hand"]) < 3))
+    with served(folder) as url:
+        runs = node(HERE / "start.mjs", url, 5, stdin=views, command=["node"])
+    for entry in ENTRIES:
+        time, first, later = np.median([list(run.values()) for run in runs[entry]], axis=0)
+        print(
+            f"{entry} in Chromium: {time:.0f} ms from the import to the first move; "
+            f"{first:.0f} MB added by then, and {later:.0f} MB after {len(views)} more"
+        )
 
 
-@contextmanager
-def answering(command=QUICK_NODE):
-    """A function that asks exports, all in one Node process, since starting one takes seconds.
-
-    It gives `choose` for each view, or with no level `assess`: in Node for an export's folder, and
-    in Chromium for the web table's address.
-    """
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
-    with subprocess.Popen([*command, HERE / "answer.mjs"], env=_environment(), **pipes) as process:
-
-        def answers(where, views, level="hard", by_path=False):
-            levels = level if isinstance(level, list) else [level] * len(views)
-            requests = [{"view": v, "level": each} for v, each in zip(views, levels, strict=True)]
-            task = {"where": str(where), "requests": requests, "by_path": by_path}
-            print(json.dumps(task), file=process.stdin, flush=True)
-            given = json.loads(process.stdout.readline())
-            assert isinstance(given, list), given["failure"]
-            return given
-
-        yield answers
-
-
-def contents_of(folder):
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
-
-
-def plain(views):
-    return [view_to_dict(view) for view in views]
-
-
-def moves_in(given):
-    assert [answer["error"] for answer in given if "error" in answer] == []
-    return [answer["move"] for answer in given]
-
-
-@contextmanager
-def served(folder):
-    """The address of the web table, on a free port."""
-    command = ["node", ROOT / "examples/web/serve.mjs", folder, "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield server.stdout.readline().split()[-1]
-        finally:
-            server.terminate()
-
-
-def is_sampled(views):
-    """Where `hard` samples worlds, so that two runs of it may differ."""
-    return in_last_deal(views) & ~is_solvable(views) & (SOLVING is True)
-
-
-class Agreement(NamedTuple):
-    same: int
-    ties: int
-    others: int
-
-
-def agreement(agent, views, moves):
-    """How these moves, as text, compare with an agent's own where it does not sample.
-
-    Exact cards count.
-    """
-    rows = np.flatnonzero(~is_sampled(views))
-    if not len(rows):
-        return Agreement(0, 0, 0)
-    views, codes = take(views, rows), codes_of(moves)[rows]
-    candidates, probabilities, values = agent.assess(views)
-    scores = np.where(is_solvable(views)[candidates.turns], values, probabilities)
-    best = candidates.best(probabilities)
-    as_good = (candidates.moves == codes[candidates.turns]) & (
-        scores >= scores[best][candidates.turns] - TIE
-    )
-    same, good = int((candidates.moves[best] == codes).sum()), int(as_good.sum())
-    return Agreement(same, good - same, len(views) - good)
-
-
-def sampled_gain(agent, views, moves):
-    """Where the agent samples: what these moves gain over its own, and that mean's standard error.
-
-    Both are judged by three more runs of the agent, on other worlds.
-    """
-    rows = np.flatnonzero(is_sampled(views))
-    views, codes = take(views, rows), codes_of(moves)[rows]
-    candidates, probabilities, _ = agent.assess(views)
-    values = np.mean([agent.assess(views).values for _ in range(3)], axis=0)
-    played = candidates.moves == codes[candidates.turns]
-    gains = values[played] - values[candidates.best(probabilities)]
-    return gains.mean(), gains.std() / len(gains) ** 0.5
-
-
-def assert_plays_as(agent, views, moves):
-    same, ties, others = agreement(agent, views, moves)
-    assert others == 0, f"{others} moves are not Python's"
-    assert ties <= 0.005 * same, f"{ties} ties were broken otherwise"
-    if is_sampled(views).any():
-        gain, error = sampled_gain(agent, views, moves)
-        assert gain >= -4 * error - 1e-3, f"sampled moves lose {-gain:.3f} points"
-
-
-def codes_of(moves):
-    return np.array([Move.parse(move).code for move in moves])
-
-
-def print_figures(spec, folder, positions):
-    size = sum((folder / name).stat().st_size for name in ("policy.onnx", "bot.mjs"))
-    print(f"policy.onnx and bot.mjs: {size / 1e6:.2f} MB")
-    agent = load_agent(f"{spec}:solver={SOLVING}", seed=0)
-    views = sample_views(agent, positions, seed=1)
-    sampled = is_sampled(views)
+def speed(folder, agent, options):
+    views = sample_views(agent, 3000, seed=1)
+    groups = {"two players": views["state"]["rules"]["players"] == 2, "sampled": is_sampled(views)}
     with served(folder) as url, answering(["node"]) as answers:
-        for name, where in (("Chromium", url), ("Node", folder)):
-            given = answers(where, plain(views))
-            moves = moves_in(given)
+        for entry in ENTRIES:
+            given = answers(url, plain(views), entry=entry)
             times = np.array([answer["milliseconds"] for answer in given])
-            same, ties, others = agreement(agent, views, moves)
-            print(f"{name}, {same + ties + others:,} positions without sampling:")
-            print(f"  {same:,} the same move, {ties} ties, {others} others")
-            print_times(times[~sampled])
-            if sampled.any():
-                gain, error = sampled_gain(agent, views, moves)
-                print(f"{name}, {sampled.sum():,} positions with sampled worlds:")
-                print(f"  {gain:+.4f} ± {1.96 * error:.4f} points a move against Python's choice")
-                print_times(times[sampled])
+            for group, rows in groups.items():
+                print(f"{entry} in Chromium, {group}: {spread(times[rows])}")
 
 
-def print_times(times):
-    median, tail, most = np.percentile(times, [50, 99, 100])
-    print(f"  a move: median {median:.1f} ms, 99th percentile {tail:.1f} ms, most {most:.1f} ms")
+TIMED = """
+import * as bundle from %s;
+import { playMatch } from %s;
+const [hard, started] = [{ level: "hard" }, Date.now()];
+playMatch(bundle, { target: 11 }, Array(%d).fill(hard)).then(({ turns }) =>
+  print((Date.now() - started) / turns.length + ""));
+"""
 
+
+def engines(folder, agent, options):
+    modules = json.dumps(str(folder / "index.mjs")), json.dumps(str(HERE / "matches.mjs"))
+    for players in (2, 4):
+        with TemporaryDirectory() as scratch:
+            (app := Path(scratch, "app.mjs")).write_text(TIMED % (*modules, players))
+            for engine in ("Node", "Node --jitless", "QuickJS", "Hermes"):
+                time = printed_by(engine, script_of(app), Path(scratch))
+                print(f"{engine}, {players} players: {time:.1f} ms a move over a first match")
+
+
+def moves(folder, agent, options):
+    views = sample_views(agent, options.positions, seed=1)
+    with answering(["node"]) as answers:
+        for entry, some in zip(ENTRIES, (views, views[: len(views) // 5]), strict=True):
+            played = moves_in(answers(folder, plain(some), entry=entry))
+            same, ties, others = agreement(agent, some, played)
+            print(f"{entry}: {same:,} the same move as Python's, {ties} ties, {others} others")
+            print(f"  least under any rule's value: {least_share(agent, some, played):.2%}")
+            print(f"  {loss_against(agent, some, played):+.6f} points a move lost, by its values")
+            gain, error = sampled_gain(agent, some, played)
+            print(
+                f"  in {is_sampled(some).sum():,} positions with sampled worlds, "
+                f"{gain:+.4f} ± {1.96 * error:.4f} points a move against Python's choice"
+            )
+
+
+def least_share(agent, views, played):
+    shares = []
+    for option in OPTIONS:
+        column = views["state"]["rules"][option.name]
+        for rows in (np.flatnonzero(column == value) for value in np.unique(column)):
+            counts = agreement(agent, take(views, rows), [played[row] for row in rows])
+            shares.append(counts.same / sum(counts))
+    return min(shares)
+
+
+def expert(folder, agent, options):
+    with answering(["node"]) as answers:
+        for level, rounds in (("hard", 100), ("expert", options.rounds)):  # hard is the control.
+
+            def ask(views, level=level):
+                return answers(folder, views, level, entry="createBot")
+
+            gains, margins, times = gains_against(agent, ask, rounds, options.seed)
+            print(f"createBot's {level} in Node against Python's hard, {rounds:,} rounds:")
+            print(f"  {interval(gains)} points a round; as played, {interval(margins)}")
+            print(f"  a move with a choice: mean {times.mean():.1f} ms, {spread(times)}")
+
+
+def interval(samples):
+    return f"{samples.mean():+.3f} ± {1.96 * samples.std(ddof=1) / len(samples) ** 0.5:.3f}"
+
+
+def spread(times):
+    return "median {:.2f} ms, 99th percentile {:.1f} ms".format(*np.percentile(times, [50, 99]))
+
+
+PARTS = {part.__name__: part for part in (download, start, speed, engines, moves, expert)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Measure an export against Python.")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--agent", default="hard")
-    parser.add_argument("--positions", type=int, default=25_000)
     parser.add_argument("--export", type=Path, help="the agent's export, if it has been made")
+    parser.add_argument("--positions", type=int, default=25_000)
+    parser.add_argument("--rounds", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=2031)
     options = parser.parse_args()
+    if unknown := set(options.parts) - PARTS.keys():
+        parser.error(f"there is no part {min(unknown)}")
     with TemporaryDirectory() as scratch:
         if not options.export:
             export_agent(options.agent, Path(scratch))
-        print_figures(options.agent, (options.export or Path(scratch)).resolve(), options.positions)
+        settings = f"{',' if ':' in options.agent else ':'}solver={SOLVING}"
+        agent = load_agent(options.agent + settings, seed=0)
+        for name in options.parts or PARTS:
+            PARTS[name]((options.export or Path(scratch)).resolve(), agent, options)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from command_line import shkobba
 from filelock import FileLock
-from javascript.figures import CHROMIUM, ROOT, served
+from javascript.running import CHROMIUM, ROOT, served
 
 from shkobba_agents.export.bundle import write_export
 from shkobba_agents.export.sources import policies_of

@@ -7,7 +7,7 @@ from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
-from javascript.figures import ROOT, node
+from javascript.running import ROOT, node
 
 from shkobba_env import Game
 from shkobba_env.formats.positions import read_view, view_to_dict

@@ -1,8 +1,8 @@
 """What the tests of an export compare it with."""
 
 import pytest
-from javascript.figures import answering
 from javascript.fixtures import exported, needs_chromium, needs_node, table_url  # noqa: F401
+from javascript.running import answering
 
 from shkobba_agents import load_agent
 from shkobba_agents.export import bundle

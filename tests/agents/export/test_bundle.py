@@ -11,7 +11,8 @@ import numpy as np
 import onnx
 import pytest
 from command_line import shkobba
-from javascript.figures import ROOT, assert_plays_as, contents_of
+from javascript.comparing import assert_plays_as
+from javascript.running import ROOT, contents_of
 
 from shkobba_agents import export_agent, load_agent
 from shkobba_agents.export.folder import MARK, check_destination, write_folder

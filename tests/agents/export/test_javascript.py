@@ -10,16 +10,8 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from javascript.figures import (
-    QUICK_NODE,
-    ROOT,
-    agreement,
-    assert_plays_as,
-    is_sampled,
-    moves_in,
-    node,
-    plain,
-)
+from javascript.comparing import agreement, assert_plays_as, is_sampled
+from javascript.running import QUICK_NODE, ROOT, moves_in, node, plain
 from positions_by_hand import view_with
 
 from shkobba_agents import load_agent

@@ -10,7 +10,8 @@ import onnx
 import pytest
 import torch
 from command_line import shkobba
-from javascript.figures import ROOT, assert_plays_as, moves_in, plain
+from javascript.comparing import assert_plays_as
+from javascript.running import ROOT, moves_in, plain
 from policies_by_hand import linear, onnx_policy, saved
 
 from shkobba_agents import export_agent, load_agent, policy_agent

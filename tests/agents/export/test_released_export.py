@@ -4,7 +4,8 @@ import shutil
 
 import numpy as np
 import pytest
-from javascript.figures import ROOT, assert_plays_as, contents_of, moves_in, plain
+from javascript.comparing import assert_plays_as
+from javascript.running import ROOT, contents_of, moves_in, plain
 
 from shkobba_agents import load_agent
 from shkobba_agents.export.folder import write_folder

@@ -8,8 +8,8 @@ from math import comb
 from pathlib import Path
 
 import pytest
-from javascript.figures import HERE, node
 from javascript.fixtures import exported, needs_node  # noqa: F401
+from javascript.running import HERE, node
 from positions_by_hand import game_with
 from random_play import EVERY_OPTION, reshuffled
 

@@ -1,14 +1,11 @@
 // Rollouts, the search of `expert`: the network plays each move out in the same believed worlds.
 
-import { cardsOf, sum } from "../game/cards.mjs";
-import { roundResult } from "../game/rules.mjs";
 import { withProbabilities } from "../network/network.mjs";
-import { candidatesOf } from "../network/turn.mjs";
 import { bestBy } from "../play/choosing.mjs";
-import { TEN_DIAMONDS } from "../play/payoffs.mjs";
 import { worldsOf } from "./beliefs.mjs";
 import { repeat } from "./budget.mjs";
-import { childOf, opinionAt, positionOf, rootOf } from "./tree.mjs";
+import { playoutsFrom } from "./playouts.mjs";
+import { rootOf } from "./tree.mjs";
 
 /** The gain in points that makes a move e times likelier than the policy has it. */
 const ANCHOR = 0.005;
@@ -20,13 +17,20 @@ const SURE = 2.5;
 /** Draws go on until they are so many times the distinct worlds, which have then all been met. */
 const DRAWS_A_WORLD = 16;
 const FEWEST_DRAWS = 4096;
-const MOST_KEPT = 20_000; // Distinct worlds. Their positions take a few kilobytes each.
+/** A search ends when it has met so many distinct worlds, since it keeps them all. */
+const MOST_KEPT = 50_000;
+
+/** The moves with the values that playouts find, and the policy's probabilities leaning to those. */
+export function rollOut(view, weighed, { deadline, ...tools }) {
+  const { step, result } = race(view, weighed, tools);
+  return repeat(step, deadline).then(result);
+}
 
 /**
- * The moves with the values that playouts find, and the policy's probabilities leaning to those.
- * Each move is measured by its gain over the policy's own, world by world.
+ * Each move is measured by its gain over the policy's own, world by world. `step` draws one world,
+ * and says whether another is wanted.
  */
-export async function rollOut(view, { moves, payoffs }, { judge, random, worlds, deadline }) {
+function race(view, { moves, payoffs }, { judge, random, worlds }) {
   const root = rootOf(view);
   const draw = worldsOf(root, view, judge, random);
   const playOut = playoutsFrom(root, judge, payoffs);
@@ -63,53 +67,13 @@ export async function rollOut(view, { moves, payoffs }, { judge, random, worlds,
     return rivals.length > 0 && !exhausted && results.size < worlds && met.size < MOST_KEPT;
   }
 
-  await repeat(step, deadline);
-  const searched = moves.map(({ move }, index) => {
+  function searched({ move }, index) {
     const gain = index === usual ? 0 : meanOf(means[index]);
     const belief = 1 / (1 + (errorOf(means[index]) / DOUBT) ** 2);
     return { move, logit: logitAt(index, belief * gain), value: meanOf(means[usual]) + gain };
-  });
-  return withProbabilities(searched);
-}
-
-/**
- * A function that gives a move's value for the root's side, with these hands. Each seat plays the
- * network's move to the end of the deal. The critic values its last move, after which all that is
- * known is public, so the cards of the next deal add no luck.
- */
-function playoutsFrom(root, judge, payoffs) {
-  const us = root.view.seat % 2;
-  const endsDeal = (view) => view.deck_size > 0 && sum(view.hand_sizes) === 1;
-  const payoff = (own, other) => payoffs[own * (TEN_DIAMONDS + 1) + other];
-
-  function reply(view) {
-    const legal = endsDeal(view) ? [] : candidatesOf(view);
-    const { move, value } = legal.length === 1 ? legal[0] : bestBy("logit", judge(view));
-    return { move, value };
   }
 
-  /** Null while the round goes on. */
-  function finalValue(view) {
-    const result = roundResult(positionOf(view));
-    if (!result) return null;
-    if (result.ten_diamonds === null) return payoff(result.points[us], result.points[1 - us]);
-    return result.ten_diamonds === us ? payoff(TEN_DIAMONDS, 0) : payoff(0, TEN_DIAMONDS);
-  }
-
-  return (dealt, first) => {
-    const hands = [...dealt];
-    let node = root;
-    let { move, value } = first;
-    while (!endsDeal(node.view)) {
-      const card = cardsOf(move)[0];
-      hands[node.view.seat] = hands[node.view.seat].filter((other) => other !== card);
-      node = childOf(node, move);
-      if (node.finalValue === undefined) node.finalValue = finalValue(node.view);
-      if (node.finalValue !== null) return node.finalValue;
-      ({ move, value } = opinionAt(node, hands[node.view.seat], reply));
-    }
-    return node.view.seat % 2 === us ? value : -value;
-  };
+  return { step, result: () => withProbabilities(moves.map(searched)) };
 }
 
 // A weighted mean, with its standard error.

@@ -1,0 +1,88 @@
+"""createBot in the places where apps run it: five engines, and a TypeScript app built by Vite."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+from javascript.comparing import agreement
+from javascript.running import HERE, ROOT, node, printed_by, script_of
+
+from shkobba_agents.agent import read_turn
+from shkobba_agents.candidates import join
+from shkobba_env import Game
+
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("needs_node")]
+
+APP = """
+import * as bundle from %s;
+import { playMatch } from %s;
+
+async function main() {
+  const [hard, expert] = [{ level: "hard" }, { level: "expert", worlds: 2 }];
+  const two = await playMatch(bundle, { target: 5, win_by: 2 }, [hard, expert]);
+  const seats = [hard, { level: "easy" }, expert, { level: "medium" }];
+  const four = await playMatch(bundle, { target: 2 }, seats);
+
+  const bot = bundle.createBot();
+  const { view } = two.turns[1];
+  const typed = { ...view, hand: view.hand.map((card) => `\\u200f ${card.toUpperCase()}`) };
+  const { moves } = await bot.assess(typed);
+  const error = await bot.choose({ ...view, hand: ["7x"] }).catch((thrown) => thrown);
+  const refusal = [error instanceof bundle.ViewError, error instanceof Error, String(error)];
+  return { matches: [two, four], reasons: moves.map(({ reasons }) => reasons), refusal };
+}
+main().then(JSON.stringify, (error) => JSON.stringify(error.stack)).then(print);
+"""
+
+
+@pytest.fixture(scope="module")
+def play_in(exported, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("app")
+    modules = (json.dumps(str(path)) for path in (exported / "index.mjs", HERE / "matches.mjs"))
+    (folder / "app.mjs").write_text(APP % tuple(modules))
+    script = script_of(folder / "app.mjs")
+    return lambda engine: printed_by(engine, script, folder)
+
+
+@pytest.fixture(scope="module")
+def in_node(play_in):
+    return play_in("Node")
+
+
+def test_whole_matches_are_legal_and_hard_plays_as_pythons(in_node, hard):
+    for match in in_node["matches"]:
+        turns = match["turns"]
+        assert len(turns) >= 37
+        assert match["scores"][match["winner"]] >= turns[0]["view"]["rules"]["target"]
+        for turn in turns:
+            assert turn["move"] in map(str, Game.from_view(turn["view"]).legal_moves())
+        own = [turn for turn in turns if turn["options"] == {"level": "hard"}]
+        views = join([read_turn(turn["view"]) for turn in own])
+        assert agreement(hard, views, [turn["move"] for turn in own]).others <= 1
+    assert in_node["refusal"][:2] == [True, True]
+    assert in_node["refusal"][2].startswith('ViewError: "hand": "7x" is not a card')
+
+
+@pytest.mark.parametrize("engine", ["Node --jitless", "QuickJS", "Hermes", "Chromium"])
+def test_every_engine_plays_the_same_matches(engine, play_in, in_node, request):
+    if engine == "Chromium":
+        request.getfixturevalue("needs_chromium")
+    assert play_in(engine) == in_node
+
+
+@pytest.mark.usefixtures("needs_chromium")
+def test_a_strict_typescript_app_runs_under_vite_in_development_and_production(exported, tmp_path):
+    app = shutil.copytree(HERE / "vite_app", tmp_path / "app")
+
+    def run(*command):
+        done = subprocess.run(command, cwd=app, capture_output=True, encoding="utf-8")
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    run("npm", "install", "--install-links", "--offline", "--no-audit", "--no-fund", exported)
+    assert not (app / "node_modules/shkobba-bot").is_symlink()
+    run("node", ROOT / "node_modules/typescript/bin/tsc")
+
+    for shown in node(HERE / "under_vite.mjs", app).values():
+        assert shown["text"] == "7d:3s+4h takes_hayya 7d:3s+4h ViewError"
+        assert not [url for url in shown["fetched"] if url.endswith((".onnx", ".wasm", ".json"))]
