@@ -125,7 +125,7 @@ def test_the_same_command_goes_on_after_a_failure_and_completes_the_record(troub
 
 
 def test_a_report_is_not_replaced_by_one_with_fewer_games():
-    evaluate("py:bot.py:Bot random --rounds 100")
+    evaluate("py:bot.py:Bot random --rounds 120")
     before = files()
     Path("trouble").write_text("error")
     assert "left as it was" in evaluate("random --rounds 2000 --resume").err
