@@ -11,8 +11,8 @@ NODE_MODULES := $(if $(shell command -v npm),node_modules/.package-lock.json)
 quickstart: $(VENV)/.installed
 	$(BIN)/shkobba train quickstart
 
-web: build/bot/policy.onnx node_modules/.package-lock.json
-	npm start --silent -- build/bot
+web: build/bot/policy.onnx
+	node examples/web/serve.mjs build/bot
 
 test: lint types $(NODE_MODULES)
 	$(BIN)/pytest -n 2 --dist worksteal

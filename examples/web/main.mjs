@@ -1,162 +1,144 @@
-// The course of a match. The bot takes three lines: loadBot, bot.choose and bot.assess.
+// The course of a match. The bot takes three lines: createBot, bot.choose and bot.assess.
 
-import * as ort from "./ort/ort.wasm.min.mjs";
-import { cardsOf, LEVELS, loadBot } from "./bot/bot.mjs";
-import { atCut, dealIfDue, finishRound, movesIn, newMatch, play, viewOf } from "./match.mjs";
-import {
-  $,
-  button,
-  celebrate,
-  describe,
-  draw,
-  mark,
-  say,
-  showResult,
-  showRound,
-} from "./table.mjs";
+import { createBot, LEVELS, STRENGTHS } from "./bot/index.mjs";
+import { askPlayer, askToGoOn, listen } from "./input.mjs";
+import { atCut, BOT, endingOf, newMatch, play, positionOf, viewOf, YOU } from "./match.mjs";
+import { load, save, savedByAnotherTab } from "./storage.mjs";
+import { $, element } from "./view/dom.mjs";
+import { celebrate, draw, newsOf, say, translate } from "./view/table.mjs";
+import { chooseLanguage, LANGUAGES, words } from "./words/index.mjs";
 
-const [YOU, BOT] = [0, 1];
+const bot = createBot();
 
-let bot;
-let match = new AbortController();
+// The dial's stops: every fifth strength, then expert. A bot with no strengths has its levels.
+const STOPS = STRENGTHS ? [...Array.from({ length: 21 }, (_, at) => 5 * at), "expert"] : LEVELS;
+const HARD = STRENGTHS?.hard ?? "hard";
+const optionsAt = (stop) => (typeof stop === "number" ? { strength: stop } : { level: stop });
 
-async function playMatch() {
-  match.abort();
-  const { signal } = (match = new AbortController());
-  /** Waits, and never returns if a new match has begun meanwhile. */
+let state; // { language, level, match }. The page shows this and nothing else, and it is saved.
+let playing = new AbortController();
+
+function change(part) {
+  state = { ...state, ...part };
+  save(state);
+}
+
+function restore() {
+  const { language, level, match = newMatch(11), unreadable } = load();
+  change({
+    language: chooseLanguage(language),
+    level: STOPS.includes(level) ? level : HARD,
+    match,
+  });
+  restart(unreadable ? words.unreadable : "");
+}
+
+/** Drops whatever the page was doing, and goes on from `state`. */
+function restart(notice = "") {
+  playing.abort();
+  playing = new AbortController();
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  translate();
+  showDial();
+  playOn(notice, playing.signal).catch((error) => say(words.stopped(error.message)));
+}
+
+async function playOn(notice, signal) {
+  /** Waits, and never returns if the page has restarted meanwhile. */
   const unlessLeft = (promise) =>
     promise.then((value) => (signal.aborted ? new Promise(() => {}) : value));
-  const pause = (ms) => unlessLeft(new Promise((resolve) => setTimeout(resolve, ms)));
+  const pause = (ms) => unlessLeft(rest(ms));
 
-  let position = newMatch(Number($("#target").value));
-  let news = "";
-  $("#target").onchange = ({ target: { value } }) => {
-    // A match that is already past the new target goes on to the old one.
-    if (Math.max(...position.scores) < value) position.rules.target = Number(value);
-    showRound(position);
-  };
-  while (position) {
-    const seat = position.turn;
-    draw(position);
-    let move;
-    if (seat === YOU) {
-      move = await askPlayer(position, news, signal);
-    } else {
-      say(atCut(position) ? "The bot cuts." : news);
-      await pause(atCut(position) ? 1300 : 600);
-      move = await unlessLeft(bot.choose(viewOf(position), { level: $("#level").value }));
-    }
-
-    news = describe(move, position, seat === YOU ? "You" : "The bot");
-    say(news);
-    if (!atCut(position) && move.includes(":")) {
-      draw(position, move);
-      await pause(seat === BOT ? 1200 : 600);
-    }
-    const before = position;
-    position = play(position, move);
-    if (position.shkobbas[seat] > before.shkobbas[seat]) {
-      draw(position);
-      celebrate(seat === YOU);
-      say((news += " Shkobba!"));
-      await pause(1500);
-    } else if (!atCut(before) && position.hands.flat().length === 0) {
-      draw(position);
-      await pause(800);
-    }
-
-    const ending = finishRound(position);
+  for (; ; notice = "") {
+    const { match } = state;
+    const position = positionOf(match);
+    const news = notice || newsOf(position);
+    const ending = endingOf(position);
+    draw({ ...position, scores: ending?.scores ?? position.scores });
     if (ending) {
-      draw({ ...position, scores: ending.scores });
-      await unlessLeft(showResult(position, ending));
-      [position, news] = [ending.next, ""];
+      await unlessLeft(askToGoOn(position, ending, signal));
+      const next = ending.winner === null ? [match.round + 1, ending.scores] : [];
+      change({ match: newMatch(match.target, ...next) });
+      continue;
+    }
+
+    const view = viewOf(position);
+    let move;
+    if (position.turn === YOU) {
+      move = await unlessLeft(askPlayer(position, news, () => bot.assess(view), signal));
     } else {
-      position = dealIfDue(position);
+      say(atCut(position) ? words.botCuts(position.cut.card) : news);
+      const thought = bot.choose(view, optionsAt(state.level));
+      [move] = await unlessLeft(Promise.all([thought, rest(atCut(position) ? 1300 : 600)]));
+    }
+    const after = play(position, move);
+    change({ match: { ...match, moves: [...match.moves, move] } }); // A reload takes nothing back.
+
+    say(newsOf(after));
+    if (move.includes(":")) {
+      draw(position, move);
+      await pause(position.turn === BOT ? 1200 : 600);
+    }
+    if (after.last.shkobba) {
+      draw(after);
+      celebrate(position.turn);
+      await pause(1500);
+    } else if (!atCut(position) && after.hands.flat().length === 0) {
+      draw(after);
+      await pause(after.last.leftovers.length ? 1500 : 800);
     }
   }
-  start();
 }
 
-/** Offers the legal moves until the player has made one. */
-function askPlayer(position, news, signal) {
-  const moves = movesIn(position);
-  const [choices, hint, table] = [$("#choices"), $("#hint"), $("#table")];
-  const cards = [...$("#hand").children];
-  let asking = true;
-
-  function enable(on) {
-    asking = on;
-    choices.replaceChildren();
-    for (const control of [hint, ...cards]) control.ariaDisabled = !on;
-    if (!on) for (const control of [hint, table, ...cards]) control.onclick = null;
-    mark([]);
-  }
-
-  return new Promise((resolve) => {
-    const leave = () => enable(false);
-    signal.addEventListener("abort", leave);
-    function answer(move) {
-      signal.removeEventListener("abort", leave);
-      leave();
-      resolve(move);
-    }
-
-    function offer(options) {
-      choices.replaceChildren(...options.map((move) => button(move, () => answer(move))));
-      choices.firstChild.focus();
-    }
-
-    /** Narrows the moves down to those with a card: first one in the hand, then on the table. */
-    function pick(card, among) {
-      const options = among.filter((move) => cardsOf(move).includes(card));
-      if (options.length === 1) answer(options[0]);
-      if (options.length <= 1) return;
-      say("Which cards do you take?");
-      offer(options);
-      table.onclick = ({ target }) => pick(target.closest(".card")?.dataset.card, options);
-    }
-
-    enable(true);
-    for (const card of cards) card.onclick = () => pick(card.dataset.card, moves);
-    hint.onclick = async () => {
-      const { move, chance } = await bot.assess(viewOf(position));
-      if (!asking) return;
-      const percent = Math.min(99, Math.max(1, Math.round(100 * chance)));
-      say(`Hint: ${describe(move, position)} Your chance of winning is ${percent}%.`);
-      choices.querySelector(`[data-move="${move}"]`)?.focus();
-      mark(cardsOf(move));
-    };
-    say(
-      atCut(position) ? "You cut. Keep this card, or throw it on the table?" : `${news} Your turn.`,
-    );
-    if (atCut(position)) offer(moves);
-    else if (document.activeElement === document.body) $("#hand").focus();
-  });
+/** Waits that long, and then for as long as a dialog hides the table. */
+async function rest(ms) {
+  await new Promise((resolve) => setTimeout(resolve, ms));
+  const dialog = $("dialog[open]");
+  if (dialog) await new Promise((go) => dialog.addEventListener("close", go, { once: true }));
 }
 
-function onKey(event) {
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || $("#result").open) return;
-  // By place on the keyboard, so that French and Arabic layouts work too.
-  if (/^(Digit|Numpad)[123]$/.test(event.code)) $("#hand").children[event.code.at(-1) - 1]?.click();
-  else if (event.code === "KeyH") $("#hint").click();
-  else if (/^Arrow(Left|Right)$/.test(event.key) && !event.target.matches("select")) {
-    const controls = [...document.querySelectorAll("#choices button, #hand button")];
-    const index = controls.indexOf(document.activeElement);
-    const next = event.key === "ArrowRight" ? index + 1 : Math.max(index, 0) - 1;
-    controls.at(next % controls.length)?.focus();
-  } else return;
-  event.preventDefault();
+function showDial() {
+  const { level } = state;
+  const name = words.levels[LEVELS.find((each) => level === (STRENGTHS?.[each] ?? each))];
+  const text = name && typeof level === "number" ? `${name} · ${level}` : (name ?? level);
+  $("#level").textContent = text;
+  Object.assign($("#dial"), { max: STOPS.length - 1, value: STOPS.indexOf(level) });
+  $("#dial").ariaValueText = text;
 }
 
-const start = () => playMatch().catch((error) => say(`The match has stopped: ${error.message}`));
+$("#dial").oninput = ({ target }) => {
+  change({ level: STOPS[target.value] });
+  showDial();
+};
 
-try {
-  ort.env.wasm.numThreads = 1;
-  bot = await loadBot(ort, "bot/policy.onnx");
-  for (const option of $("#level").options) option.disabled = !LEVELS.includes(option.value);
-  document.onkeydown = onKey;
-  $("#new").onclick = start;
-  start();
-} catch (error) {
-  say(`The bot could not be loaded: ${error.message}`);
+// The target is part of a match, so it is chosen here, as one begins.
+$("#open-new").onclick = () => {
+  const { scores, winner = null } = endingOf(positionOf(state.match)) ?? state.match;
+  const begun = state.match.round > 0 || state.match.moves.length > 0;
+  $("#loss").textContent = begun && winner === null ? words.loss(...scores) : "";
+  $("#new").showModal();
+};
+$("#new").onsubmit = ({ submitter }) => {
+  if (!submitter.value) return;
+  change({ match: newMatch(Number(submitter.value)) });
+  restart();
+  $("#hand").focus();
+};
+
+$("#open-rules").onclick = () => $("#rules").showModal();
+
+for (const [language, { name, shortName }] of Object.entries(LANGUAGES)) {
+  const button = Object.assign(element("button", "", shortName), { lang: language });
+  button.ariaLabel = button.title = name;
+  button.onclick = () => {
+    change({ language: chooseLanguage(language) });
+    restart();
+  };
+  $("#languages").append(button);
 }
+
+// A tab that is come back to takes up the match where another one left it.
+onfocus = onpageshow = () => savedByAnotherTab() && restore();
+
+listen();
+restore();

@@ -1,17 +1,32 @@
-// A two-player match as plain data: shuffling, the cut and dealing. bot.mjs has the other rules.
+// A two-player match as plain data: shuffling, the cut and dealing. The bot has the other rules.
+//
+// A match is its target, its round and the scores before it, that round's shuffled deck, and the
+// moves made since. Its position is worked out from those, so a stored match cannot be at odds
+// with itself.
 
-import { CARDS, legalMoves, playCard, roundResult, winnerAt } from "./bot/bot.mjs";
+import { CARDS, cardsOf, legalMoves, playCard, roundResult, winnerAt } from "./bot/index.mjs";
 
-export function newMatch(target) {
-  const options = { last_card_shkobba: true, cut_shown: true, ten_diamonds_wins: true };
-  return openRound({ players: 2, target, ...options }, 0, [0, 0]);
-}
+export const [YOU, BOT] = [0, 1];
 
-function openRound(rules, round, scores) {
+const RULES = { players: 2, last_card_shkobba: true, cut_shown: true, ten_diamonds_wins: true };
+
+export function newMatch(target, round = 0, scores = [0, 0]) {
   const deck = [];
   for (const card of CARDS) deck.splice(Math.floor(Math.random() * (deck.length + 1)), 0, card);
-  return {
-    rules,
+  return { target, round, scores, deck, moves: [] };
+}
+
+/** Where a match stands. Throws if play could not have led there. */
+export function positionOf({ target, round, scores, deck, moves }) {
+  const within = (least, most, number) =>
+    Number.isInteger(number) && least <= number && number <= most;
+  const scored = scores.length === 2 && scores.every((score) => within(0, 999, score));
+  const open = scored && within(1, 51, target) && winnerAt(scores, target) === null;
+  const shuffled = deck.length === 40 && CARDS.every((card) => deck.includes(card));
+  if (!(open && shuffled && within(0, 999, round))) throw new Error("This is not a match.");
+
+  const opening = {
+    rules: { ...RULES, target },
     round,
     scores,
     deck,
@@ -24,27 +39,41 @@ function openRound(rules, round, scores) {
     shkobbas: [0, 0],
     last_capturer: null,
     moves: [],
+    last: null,
   };
+  return moves.reduce((position, move) => dealIfDue(play(position, move)), opening);
 }
 
 export const atCut = (position) => position.cut.choice === null;
 
 export function movesIn(position) {
-  return atCut(position)
-    ? ["keep", "throw"]
-    : legalMoves(position.hands[position.turn], position.table);
+  if (atCut(position)) return ["keep", "throw"];
+  return roundResult(position) ? [] : legalMoves(position.hands[position.turn], position.table);
 }
 
+/** The position after a move, before any deal. Its `last` tells what the move did. */
 export function play(position, move) {
-  if (!atCut(position)) return { ...playCard(position, move), moves: [...position.moves, move] };
-  const deck = [...position.deck];
-  if (move === "throw") [deck[0], deck[6]] = [deck[6], deck[0]];
-  const table = deck.splice(6, 4);
-  return { ...position, deck, table, cut: { ...position.cut, choice: move } };
+  if (!movesIn(position).includes(move)) throw new Error(`${move} is not a legal move.`);
+  const seat = position.turn;
+  if (atCut(position)) {
+    const deck = [...position.deck];
+    if (move === "throw") [deck[0], deck[6]] = [deck[6], deck[0]];
+    const table = deck.splice(6, 4);
+    const last = { seat, move, shkobba: false, leftovers: [] };
+    return { ...position, deck, table, cut: { ...position.cut, choice: move }, last };
+  }
+  const after = playCard(position, move);
+  const cards = cardsOf(move);
+  const left = cards.length === 1 ? [...position.table, move] : without(position.table, cards);
+  const shkobba = after.shkobbas[seat] > position.shkobbas[seat];
+  const last = { seat, move, shkobba, leftovers: without(left, after.table) };
+  return { ...after, moves: [...position.moves, move], last };
 }
+
+export const without = (cards, others) => cards.filter((card) => !others.includes(card));
 
 /** Three cards each, beginning with the starter, if the hands are empty and the round goes on. */
-export function dealIfDue(position) {
+function dealIfDue(position) {
   if (position.hands.flat().length || roundResult(position)) return position;
   const hands = [position.deck.slice(0, 3), position.deck.slice(3, 6)];
   return {
@@ -54,26 +83,23 @@ export function dealIfDue(position) {
   };
 }
 
-/** Null until the round is over. Then its result, the new scores, and a winner or the next round. */
-export function finishRound(position) {
+/** Null until the round is over. Then its result, the new scores, and the winner or null. */
+export function endingOf(position) {
   const result = roundResult(position);
   if (!result) return null;
   if (result.ten_diamonds !== null)
     return { result, scores: position.scores, winner: result.ten_diamonds };
   const scores = position.scores.map((score, side) => score + result.points[side]);
-  const winner = winnerAt(scores, position.rules.target, position.rules.win_by);
-  const next = winner === null ? openRound(position.rules, position.round + 1, scores) : null;
-  return { result, scores, winner, next };
+  return { result, scores, winner: winnerAt(scores, position.rules.target) };
 }
 
 /** What the seat to move may know. This is all that the bot gets. */
-export function viewOf({ hands, deck, ...known }) {
-  const hand_sizes = hands.map((hand) => hand.length);
+export function viewOf({ hands, deck, last, ...known }) {
   return {
     ...known,
     seat: known.turn,
     hand: hands[known.turn],
-    hand_sizes,
+    hand_sizes: hands.map((hand) => hand.length),
     deck_size: deck.length,
   };
 }

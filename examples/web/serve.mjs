@@ -1,4 +1,4 @@
-// Serves the table, an export and the runtime on this computer only.
+// Serves the table and an export, on this computer only. Any static host can do the same.
 //
 //   npm start -- [EXPORT_FOLDER] [PORT]
 
@@ -6,16 +6,13 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 
 const [folder = "build/bot", port = "8000"] = process.argv.slice(2);
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-const FOLDERS = {
-  "/": here("."),
-  "/bot/": resolve(process.env.INIT_CWD ?? ".", folder),
-  "/ort/": here("../../node_modules/onnxruntime-web/dist"),
-};
+const EXPORT = resolve(process.env.INIT_CWD ?? ".", folder);
+const RUNTIME = here("../../node_modules/onnxruntime-web/dist");
 const TYPES = {
   ".html": "text/html; charset=utf-8",
   ".css": "text/css",
@@ -31,16 +28,29 @@ function stop(message) {
 }
 
 if (!/^\d+$/.test(port) || port > 65535) stop(`"${port}" is not a port.`);
-if (!existsSync(FOLDERS["/ort/"])) stop("onnxruntime-web is missing. Run: npm ci");
-if (!existsSync(join(FOLDERS["/bot/"], "policy.onnx"))) {
-  stop(`${folder} has no policy.onnx. Run: shkobba export hard --out ${folder}`);
+
+// The page finds each file under the first of these paths that its own begins with.
+const places = [
+  ["/bot/", EXPORT],
+  ["/ort/", RUNTIME],
+  ["/", here(".")],
+];
+try {
+  (await import(pathToFileURL(join(EXPORT, "index.mjs")))).createBot();
+} catch {
+  if (!existsSync(join(EXPORT, "policy.onnx")))
+    stop(`${folder} is not an export. Run: shkobba export hard --out ${folder}`);
+  if (!existsSync(RUNTIME)) stop(`${folder} needs onnxruntime-web, which is missing. Run: npm ci`);
+  console.error(`${folder} has no createBot, so it plays through loadBot and an ONNX runtime.`);
+  places.unshift(["/bot/index.mjs", here("onnx-bot.mjs")]);
 }
 
 const server = createServer(async (request, response) => {
-  const [, prefix, name = "index.html"] =
-    /^(\/(?:\w+\/)?)(\w[\w.-]*)?(?:\?|$)/.exec(request.url) ?? [];
-  const type = FOLDERS[prefix] && TYPES[extname(name)];
-  const content = type && (await readFile(join(FOLDERS[prefix], name)).catch(() => null));
+  const path = request.url.split("?")[0].replace(/^\/$/, "/index.html");
+  const type = /^(\/\w[\w.-]*)+$/.test(path) && TYPES[extname(path)];
+  const [prefix, place] = type ? places.find(([start]) => path.startsWith(start)) : [];
+  const content =
+    type && (await readFile(join(place, path.slice(prefix.length))).catch(() => null));
   if (content) response.writeHead(200, { "content-type": type }).end(content);
   else response.writeHead(404).end("Not found");
 });

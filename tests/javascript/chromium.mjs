@@ -3,11 +3,14 @@
 
 import { chromium } from "playwright-core";
 
-export async function withChromium(use) {
-  const browser = await chromium.launch({
+export const launchChromium = () =>
+  chromium.launch({
     executablePath: process.env.CHROMIUM,
     args: ["--disable-gpu", "--disable-quic", `--js-flags=${process.execArgv.join(" ")}`],
   });
+
+export async function withChromium(use) {
+  const browser = await launchChromium();
   try {
     return await use(browser);
   } finally {

@@ -4,7 +4,7 @@
 
 import { pathToFileURL } from "node:url";
 
-const { dealIfDue, finishRound, movesIn, newMatch, play, viewOf } = await import(
+const { endingOf, movesIn, newMatch, positionOf, viewOf } = await import(
   pathToFileURL(process.argv[2])
 );
 
@@ -12,16 +12,16 @@ let state = 1;
 Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647;
 
 const steps = [];
-for (let match = 0; match < Number(process.argv[3]); match++) {
-  let position = newMatch(11);
-  position.rules.last_card_shkobba = match % 2 === 0;
-  while (position) {
+for (let played = 0; played < Number(process.argv[3]); played++) {
+  for (let match = newMatch(11); match;) {
+    const position = positionOf(match);
     const legal = movesIn(position);
     const move = legal[Math.floor(Math.random() * legal.length)];
-    const after = dealIfDue(play(position, move));
-    const ending = finishRound(after);
+    match.moves.push(move);
+    const after = positionOf(match);
+    const ending = endingOf(after);
     steps.push({ position, view: viewOf(position), legal, move, after, ending });
-    position = ending ? ending.next : after;
+    if (ending) match = ending.winner === null && newMatch(11, match.round + 1, ending.scores);
   }
 }
 console.log(JSON.stringify(steps));

@@ -1,5 +1,7 @@
-"""The card table in examples/web."""
+"""The card table in examples/web. What is tested in a browser stands in browser/."""
 
+import os
+import re
 import shutil
 import subprocess
 from dataclasses import asdict
@@ -7,7 +9,7 @@ from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
-from javascript.running import ROOT, node
+from javascript.running import CHROMIUM, QUICK_NODE, ROOT, node, served
 
 from shkobba_env import Game
 from shkobba_env.formats.positions import read_view, view_to_dict
@@ -22,11 +24,12 @@ def test_the_tables_rules_are_the_engines(exported, tmp_path):
     module = shutil.copy(ROOT / "examples/web/match.mjs", tmp_path)
     steps = node(HERE / "random_matches.mjs", module, 6)
     assert sum(bool(step["ending"]) for step in steps) > 12
-    for step in steps:
+    for step, following in zip(steps, [*steps[1:], None], strict=True):
+        del step["position"]["last"]
+        leftovers = step["after"].pop("last")["leftovers"]
         game = Game.from_position(step["position"], seed=0)
         assert view_to_dict(read_view(step["view"])[0]) == game.view(game.turn)
-        assert "deck" not in step["view"]
-        assert "hands" not in step["view"]
+        assert not {"deck", "hands"} & set(step["view"])
         assert sorted(step["legal"]) == sorted(map(str, game.legal_moves()))
         game.play(step["move"])
         if ending := step["ending"]:
@@ -34,43 +37,37 @@ def test_the_tables_rules_are_the_engines(exported, tmp_path):
             by_side = {key: list(result[key]) for key in ("points", "shkobbas")}
             assert ending["result"] == result | by_side
             assert (ending["scores"], ending["winner"]) == (list(game.scores), game.winner)
-            assert game.winner is not None or ending["next"]["starter"] == game.turn
+            assert game.winner is not None or following["position"]["starter"] == game.turn
         else:
             assert Game.from_position(step["after"]).position() == game.position()
+            assert leftovers == []
 
 
 @pytest.mark.usefixtures("needs_chromium")
-def test_a_person_can_play_it_by_keyboard_and_by_touch(table_url):
-    by_way = node(HERE / "play_table.mjs", table_url)
-    assert_played_properly(by_way["keyboard"], whole_match=True)
-    assert_played_properly(by_way["touch"], whole_match=False)
-
-
-def assert_played_properly(seen, whole_match):
-    assert (seen["faults"], seen["overflows"]) == ([], False)
-
-    scores, shkobbas = [0, 0], 0
-    for shown in seen["rounds"]:
-        cards, diamonds, hayya, _, sweeps = shown["counts"]
-        if "Ten diamonds" not in shown["title"]:
-            assert (sum(cards), sum(diamonds), sum(hayya)) == (40, 10, 1)
-        scores = [score + points for score, points in zip(scores, shown["points"], strict=True)]
-        assert shown["scores"] == scores
-        shkobbas += sum(sweeps)
-    assert seen["cheers"] == shkobbas
-    if whole_match:
-        title = seen["rounds"][-1]["title"]
-        assert "Ten diamonds" in title or max(scores) >= 11
-        assert "Ten diamonds" in title or ("You win" in title) == (scores[0] > scores[1])
+def test_in_chromium(watched_table_url):
+    with served(ROOT / "tests/data/releases/1/export") as released_url:
+        addresses = {"TABLE": watched_table_url, "RELEASED_TABLE": released_url}
+        programs = {"CHROMIUM": CHROMIUM, "NODE_OPTIONS": "--test-reporter=spec"}
+        run = subprocess.run(
+            [*QUICK_NODE, HERE / "browser/all.mjs"],
+            env=os.environ | addresses | programs,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=1200,
+        )
+    print(run.stdout, run.stderr)
+    assert run.returncode == 0
+    assert re.search(r"pass [1-9]", run.stdout)
 
 
 @pytest.mark.parametrize(
     ("path", "status"),
     [
         ("/?level=easy", 200),
-        ("/bot/policy.onnx", 200),
+        ("/bot/lib/game/rules.mjs", 200),
         ("/bot/README.md", 404),
         ("/../bot.mjs", 404),
+        ("/bot/lib/../bot.mjs", 404),
         ("/bot/%2e%2e/bot/bot.mjs", 404),
         ("/constructor/bot.mjs", 404),
     ],

@@ -1,0 +1,196 @@
+// Whole rounds, the dial, hints and the languages.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { LANGUAGES } from "../../../examples/web/words/index.mjs";
+import { CHOICES, CUT, LAST_CARD, matchOf } from "./matches.mjs";
+import {
+  card,
+  centreOf,
+  hint,
+  look,
+  open,
+  page,
+  press,
+  requests,
+  saved,
+  set,
+  tap,
+} from "./table.mjs";
+
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
+/** Plays by the hints to the round's end, checks the result against itself, and returns it. */
+async function playRound(askHint, play, scoresBefore) {
+  await set({ cheers: 0 });
+  while (!(await look()).dialog) {
+    await askHint();
+    await play(await look("#message .reasons"));
+  }
+  const result = await page.evaluate(() => {
+    const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+    const counts = (row) => all("td", row).map((cell) => Number(cell.firstChild.data));
+    const won = (column) => all(`#result td:nth-child(${column}) ins`).map((tag) => +tag.innerText);
+    const [cards, diamonds, hayya, , sweeps, scores] = all("#result :is(tbody, tfoot) tr").map(
+      counts,
+    );
+    const title = all("#result h2")[0].innerText;
+    return { title, cards, diamonds, hayya, sweeps, scores, won: [won(2), won(3)], cheers };
+  });
+  if (!result.title.includes("Ten diamonds"))
+    assert.deepEqual([result.cards, result.diamonds, result.hayya].map(sum), [40, 10, 1]);
+  assert.deepEqual(
+    result.scores,
+    scoresBefore.map((score, side) => score + sum(result.won[side])),
+  );
+  assert.equal(result.cheers, sum(result.sweeps));
+  return result;
+}
+
+test("a match can be played to its end by keyboard, and loads no runtime and nothing foreign", async () => {
+  async function byKeys({ hand, lit }) {
+    if (hand.length) await press(`${hand.findIndex((each) => lit.includes(each)) + 1}`);
+    const { choices } = await look("body");
+    if (choices.length && (hand.length === 0 || (await page.$("#cancel"))))
+      await press("ArrowRight", "Enter");
+  }
+  requests.length = 0;
+  let result = { scores: [7, 7] };
+  await open({ match: { ...CUT, scores: result.scores }, reload: true });
+  do {
+    result = await playRound(() => press("h"), byKeys, result.scores);
+    await press("Enter");
+  } while (!result.title.includes("match"));
+
+  const [yours, bots] = result.scores;
+  if (!result.title.includes("Ten diamonds")) {
+    assert.ok(Math.max(yours, bots) >= 11);
+    assert.equal(result.title, yours > bots ? "You win the match!" : "The bot wins the match");
+  }
+  assert.deepEqual((await look()).scores, ["0/11", "0/11"]);
+  assert.deepEqual(
+    requests.filter((url) => !url.startsWith(process.env.TABLE)),
+    [],
+  );
+  assert.deepEqual(
+    requests.filter((url) => /\/ort\/|\.onnx|\.wasm/.test(url)),
+    [],
+  );
+});
+
+test("a round can be played by touch on a phone, in Arabic", async () => {
+  async function byTouch({ hand }) {
+    await tap(hand.length ? "#hand .marked" : "#choices .marked");
+    if (await page.$("#cancel")) await tap("#choices .marked");
+  }
+  await open({ match: CUT, screen: "upright", language: "ar-TN", level: 30 });
+  await playRound(() => tap("#hint"), byTouch, [0, 0]);
+});
+
+test("the dial sets the strength of the bot's next move, and ends at expert", async () => {
+  await open({ match: CHOICES });
+  assert.equal((await look()).level, "Hard · 100");
+  await page.focus("#dial");
+  await press("Home", "ArrowRight", "1");
+  await look();
+  await page.focus("#dial");
+  await press("End");
+  assert.equal((await look()).level, "Expert");
+  assert.equal(await page.getAttribute("#dial", "aria-valuetext"), "Expert");
+  await press("1");
+  if (await page.$("#cancel")) await press("ArrowRight", "Enter");
+  await look();
+  assert.deepEqual(await page.evaluate("asked"), [{ strength: 5 }, { level: "expert" }]);
+});
+
+test("after a level is chosen, the arrow keys go to the cards", async () => {
+  await open({ match: CHOICES });
+  await page.mouse.click(...(await centreOf("#dial")));
+  const { level } = await look();
+  assert.notEqual(level, "Hard · 100");
+  await press("ArrowRight", "ArrowRight");
+  assert.deepEqual([(await look()).level, (await look()).focus], [level, "7h"]);
+
+  await page.focus("#dial"); // By keyboard the arrows are how it is set, until Enter.
+  await press("End", "ArrowLeft", "Enter", "ArrowLeft");
+  assert.deepEqual([(await look()).level, (await look()).focus], ["Hard · 100", "9d"]);
+});
+
+test("a hint gives its reasons, in each language", async () => {
+  await open({ match: matchOf("7d 10h 10s   9h 9s 9c   1h 1s 2h 3s", "keep") });
+  const { message, reasons, lit } = await hint();
+  assert.match(message, /^Take 1 of hearts \+ .* with 7 of diamonds\. Chance of winning: \d+%\./);
+  assert.deepEqual(reasons.slice(0, 2), ["Makes a shkobba", "Takes the hayya"]);
+  assert.deepEqual(lit, ["1h", "1s", "2h", "3s", "7d"]);
+
+  const moves = [{ move: "10h", reasons: ["new_code", "leaves_sweep"], sweep_chance: 0.274 }];
+  await set({ advice: { move: "10h", moves } });
+  await tap('#languages [lang="fr"]');
+  assert.deepEqual((await hint()).reasons, ["Risque de chkobba\u00a0: 27\u00a0%"]);
+  await tap('#languages [lang="ar-TN"]');
+  assert.deepEqual((await hint()).reasons, ["خطر شكبّة: 27%"]);
+});
+
+test("every language has every word, and a word for each of the bot's reasons", async () => {
+  const shapeOf = (value) =>
+    typeof value === "object"
+      ? Object.entries(value).map(([key, each]) => [key, shapeOf(each)])
+      : typeof value === "function" && value.length;
+  const codes = await page.evaluate(async () => (await import("./bot/index.mjs")).REASONS);
+  for (const words of Object.values(LANGUAGES)) {
+    assert.deepEqual(shapeOf(words), shapeOf(LANGUAGES.en));
+    assert.deepEqual(Object.keys(words.reasons), codes);
+  }
+});
+
+test("Arabic runs from right to left, keys too, and leaves no English behind", async () => {
+  await open({ match: CHOICES });
+  await tap('#languages [lang="ar-TN"]');
+  assert.equal(await page.evaluate("document.documentElement.lang"), "ar-TN");
+  assert.ok((await centreOf(card("1c")))[0] > (await centreOf(card("9d")))[0]);
+  await press("ArrowLeft", "ArrowLeft");
+  assert.equal((await look()).focus, "7h");
+  await hint();
+  const heard = await page.locator("body").ariaSnapshot();
+  const names = heard.replace(/^\s*- '?[a-z]+|\[.*?\]/gm, "").match(/[A-Za-zç]{2,}/g);
+  assert.deepEqual([...new Set(names)].sort(), ["EN", "English", "FR", "Français", "Shkobba"]);
+});
+
+test("a screen reader is told the cards, and nothing that it can work lacks a name", async () => {
+  await open({ match: CHOICES });
+  await press("2");
+  const heard = await page.locator("body").ariaSnapshot();
+  for (const line of [
+    'img "3 of spades"',
+    'img "Cards in the bot\'s hand: 3"',
+    'button "7 of hearts" [expanded]',
+    'button "3 of spades + 4 of hearts"',
+    "status: What does 7 of hearts take",
+    'slider "Bot\'s strength"',
+    'rowheader "Karta cards"',
+  ])
+    assert.ok(heard.replaceAll("''", "'").includes(line), `${line} is not in:\n${heard}`);
+  assert.doesNotMatch(heard, /- (button|slider|img|group)(:|$| \[)/m);
+});
+
+test("the page says who took the leftovers", async () => {
+  await open({ match: LAST_CARD });
+  assert.match(
+    await page.locator("#leftovers").ariaSnapshot(),
+    /The bot captured last, and took the leftovers: 1 of clubs 2 of clubs 9 of hearts/,
+  );
+});
+
+test("an export of the first release plays through loadBot, with its three levels", async () => {
+  await page.goto(process.env.RELEASED_TABLE);
+  assert.equal((await look()).level, "Hard");
+  await page.focus("#dial");
+  await press("ArrowLeft", "Enter", "ArrowRight", "Enter");
+  assert.equal((await look()).level, "Medium");
+  assert.match((await hint()).message, /Chance of winning: \d+%\.$/);
+  await press("1");
+  if (await page.$("#cancel")) await press("ArrowRight", "Enter");
+  assert.equal((await look()).hand.length, 2);
+  assert.equal((await saved()).match.moves.length, 3);
+});

@@ -1,0 +1,151 @@
+// One tab with the table in it, and what a player can do and see there.
+//
+// No test waits for a time, or is hurt by a slow machine: the page's pauses take none, and its
+// events carry a time that only the test moves on.
+
+import assert from "node:assert/strict";
+import { after, afterEach } from "node:test";
+
+import { launchChromium } from "../../javascript/chromium.mjs";
+
+export const SCREENS = {
+  desktop: { width: 1280, height: 780 },
+  upright: { width: 360, height: 640 },
+  sideways: { width: 640, height: 360 },
+  small: { width: 320, height: 568 },
+  smallSideways: { width: 568, height: 320 },
+};
+
+/** Runs in the page before its own scripts. */
+function prepare() {
+  let state = 11;
+  Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+
+  const later = setTimeout;
+  window.setTimeout = (task, ms) => (window.frozen && ms ? 0 : later(task));
+
+  // Each tap or key comes a second after the last, unless it is the second half of a double one.
+  let time = 0;
+  const stamp = (event) =>
+    Object.defineProperty(event, "timeStamp", { value: (time += window.hurried ? 200 : 1000) });
+  for (const type of ["click", "keydown"])
+    addEventListener(type, (event) => (type === "keydown" || event.detail) && stamp(event), true);
+
+  window.cheers = 0;
+  new MutationObserver((changes) => {
+    const added = changes.flatMap((change) => [...change.addedNodes]);
+    window.cheers += added.filter((node) => node.classList?.contains("cheer")).length;
+  }).observe(document, { childList: true, subtree: true });
+}
+
+/** Runs in the page: waits until the player is asked for something, and says what is shown. */
+async function lookInPage(until) {
+  const $ = (selector) => document.querySelector(selector);
+  const all = (selector) => [...document.querySelectorAll(selector)];
+  for (const deadline = Date.now() + 120_000; !$(until); await new Promise(setTimeout)) {
+    if (Date.now() > deadline) throw new Error(`Stuck at: ${$("#message").textContent}`);
+  }
+  const heard = (node) =>
+    node.ariaHidden ? "" : (node.data ?? [...node.childNodes].map(heard).join(""));
+  const cards = (selector) => all(selector).map((card) => card.dataset.card);
+  const focus = document.activeElement;
+  return {
+    message: heard($("#message")).trim(),
+    reasons: all(".reason").map(heard),
+    hand: cards("#hand .card"),
+    table: cards("#table .card"),
+    lit: cards(".card.marked").sort(),
+    choices: all("#choices [data-move]").map((button) => button.dataset.move),
+    scores: all(".score b").map(heard).reverse(),
+    level: $("#level").textContent,
+    dialog: $("dialog[open]")?.id ?? null,
+    focus: focus.dataset.move ?? focus.dataset.card ?? focus.id,
+  };
+}
+
+const browser = await launchChromium();
+after(() => browser.close());
+
+export const context = await browser.newContext({
+  hasTouch: true,
+  locale: "en-GB",
+  reducedMotion: "reduce",
+});
+context.setDefaultTimeout(120_000);
+await context.addInitScript(prepare);
+
+export const page = await context.newPage();
+export const requests = [];
+const faults = [];
+page.on("request", (request) => requests.push(request.url()));
+page.on("pageerror", (error) => faults.push(error.stack));
+page.on("console", (line) => {
+  const { url } = line.location(); // Chromium asks for favicon.ico while the tab is ELSEWHERE.
+  if (line.type() === "error" && !url.endsWith("favicon.ico")) faults.push(`${line.text()} ${url}`);
+});
+afterEach(() => assert.deepEqual(faults.splice(0), []));
+
+export const ELSEWHERE = `${process.env.TABLE}view/tile.svg`;
+
+const ASKED = "#hint.live, #choices button";
+export const look = (until = ASKED, tab = page) => tab.evaluate(lookInPage, until);
+
+/**
+ * Shows this saved state, or this `text` in its place. Loading the page is most of a test's cost,
+ * so unless `reload` is set it takes the state up as it would another tab's.
+ */
+export async function open({ screen = "desktop", reload, text, ...state }) {
+  await page.setViewportSize(SCREENS[screen]);
+  // The space makes it differ from anything that the page has saved itself.
+  text ??= `${JSON.stringify({ version: 1, language: "en", level: 100, ...state })} `;
+  if (reload || page.url() !== process.env.TABLE) {
+    await page.goto(ELSEWHERE);
+    await page.evaluate((text) => (localStorage.shkobba = text), text);
+    await page.goto(process.env.TABLE);
+  } else {
+    await page.evaluate((text) => {
+      Object.assign(window, { advice: null, asked: [], frozen: false });
+      document.querySelector("dialog[open]")?.close();
+      document.activeElement.blur();
+      localStorage.shkobba = text;
+      dispatchEvent(new Event("focus"));
+    }, text);
+  }
+  return look();
+}
+
+export const saved = () => page.evaluate(() => JSON.parse(localStorage.shkobba));
+export const movesMade = async () => (await saved()).match.moves;
+export const set = (values) =>
+  page.evaluate((values) => void Object.assign(window, values), values);
+
+export const card = (name) => `:is(#hand, #table) [data-card="${name}"]`;
+
+export const centreOf = (selector) =>
+  page.evaluate((selector) => {
+    const { x, y, width, height } = document.querySelector(selector).getBoundingClientRect();
+    return [x + width / 2, y + height / 2];
+  }, selector);
+
+/** Taps where each of these is, as a finger would: whatever lies on top gets the tap. */
+export async function tap(...selectors) {
+  for (const selector of selectors) await page.touchscreen.tap(...(await centreOf(selector)));
+}
+
+export async function press(...keys) {
+  for (const key of keys) await page.keyboard.press(key);
+}
+
+/** Does it again at once, but only when the page is ready to act on it: the worst case. */
+export async function twice(act, between = look) {
+  await act();
+  await between();
+  await set({ hurried: true });
+  await act();
+  await set({ hurried: false });
+}
+
+export async function hint() {
+  await press("h");
+  return look("#message .reasons");
+}

@@ -1,0 +1,17 @@
+// The export's bot, as the tests' index.mjs. It notes the options of each move in `asked`, and
+// lets a test set the hint, as `advice`, so that no test leans on the taste of one network.
+
+import * as real from "./real.mjs";
+
+export * from "./real.mjs";
+
+export function createBot(options) {
+  const bot = real.createBot(options);
+  return {
+    choose(view, options) {
+      (globalThis.asked ??= []).push(options);
+      return bot.choose(view, options);
+    },
+    assess: async (view) => ({ ...(await bot.assess(view)), ...globalThis.advice }),
+  };
+}
