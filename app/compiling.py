@@ -34,6 +34,8 @@ def _play_a_round(*specs: str) -> None:
         while not game.rounds:
             game.play(agent.choose(game.view(game.turn)))
         rate_moves(agent, game.view(game.turn))
+        game.play("keep")  # Only card moves have reasons.
+        rate_moves(agent, game.view(game.turn))
 
 
 def levels() -> None:

@@ -1,22 +1,25 @@
 """The benchmark's figures for `shkobba bot hard`, as another program sees it through pipes.
 
 `python -m shkobba_app.bench.serving OTHER` compares it with the `shkobba` of another install.
+Without OTHER it is compared with itself, as a control.
 """
 
 import json
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from statistics import median
 from typing import IO, cast
+
+import numpy as np
 
 from shkobba_agents.specs import load_agent
 from shkobba_app.bench.playing import speed_of
 from shkobba_app.bench.process import Figures
 from shkobba_env.game import Game
+from shkobba_env.rules import Rules
 
 OURS = (sys.executable, "-P", "-m", "shkobba_app")
 ROUNDS = 50
@@ -61,11 +64,11 @@ def client_of(shkobba: Sequence[str]) -> Iterator[Client]:
         yield Client(process)
 
 
-def _lines() -> list[bytes]:
-    """Every turn of some two-player rounds of `greedy`'s, with the whole history."""
+def _lines(players: int = 2) -> list[bytes]:
+    """Every turn of some rounds of `greedy`'s, with the whole history."""
     greedy, lines = load_agent("greedy"), []
     for seed in range(ROUNDS):
-        game = Game(seed=seed)
+        game = Game(Rules(players=players), seed=seed)
         while not game.rounds:
             lines.append(f"{json.dumps(view := game.view(game.turn))}\n".encode())
             game.play(greedy.choose(view))
@@ -81,31 +84,31 @@ def served_lines(seconds: float) -> Figures:
         }
 
 
-def beside(other: Sequence[str], turns: int = 5) -> Figures:
-    """Lines a second of both servers, by the clock and by their CPU time. They take turns."""
+def beside(other: Sequence[str], turns: int = 3) -> Iterator[str]:
+    """Lines a second of both servers, by the clock and by their own CPU time. They take turns."""
+    ways = ((2, Client.all_at_once), (4, Client.all_at_once), (2, Client.one_by_one))
+    with client_of(OURS) as ours, client_of(other) as theirs:
+        for players, way in ways:
+            lines = _lines(players)
+            for client in (ours, theirs):
+                client.all_at_once(lines[:200])  # The first release does not warm up by itself.
+            speeds = [[_speeds(each, way, lines) for each in (ours, theirs)] for _ in range(turns)]
+            for clock, first, second in zip(("wall", "CPU"), *np.median(speeds, 0), strict=True):
+                yield (
+                    f"{players} players, {way.__name__}, {clock}: "
+                    f"{first:,.0f} against {second:,.0f} lines a second, {first / second:.2f}×"
+                )
+
+
+def _speeds(client: Client, way: Callable[..., int], lines: Sequence[bytes]) -> list[float]:
     import psutil
 
-    def speeds(client: Client, way: str) -> tuple[float, float]:
-        clocks = time.perf_counter, lambda: sum(psutil.Process(client.pid).cpu_times()[:2])
-        wall, cpu = (clock() for clock in clocks)
-        answered = getattr(client, way)(lines)
-        return answered / (clocks[0]() - wall), answered / (clocks[1]() - cpu)
-
-    lines, figures = _lines(), {}
-    with client_of(OURS) as ours, client_of(other) as theirs:
-        for client in (ours, theirs):
-            client.all_at_once(lines)
-        for way in ("all_at_once", "one_by_one"):
-            taken = [(speeds(ours, way), speeds(theirs, way)) for _ in range(turns)]
-            for index, clock in enumerate(("wall", "cpu")):
-                pairs = [(first[index], second[index]) for first, second in taken]
-                figures[f"{way}, {clock}"] = {
-                    "ours": round(median(first for first, _ in pairs)),
-                    "other": round(median(second for _, second in pairs)),
-                    "ratio": round(median(first / second for first, second in pairs), 2),
-                }
-    return figures
+    clocks = time.perf_counter, lambda: sum(psutil.Process(client.pid).cpu_times()[:2])
+    starts = [clock() for clock in clocks]
+    answered = way(client, lines)
+    return [answered / (clock() - start) for clock, start in zip(clocks, starts, strict=True)]
 
 
 if __name__ == "__main__":
-    print(json.dumps(beside(sys.argv[1:] or OURS), indent=2))
+    for figure in beside(sys.argv[1:] or OURS):
+        print(figure, flush=True)

@@ -12,7 +12,7 @@ from pkgutil import resolve_name
 import pytest
 from command_line import shkobba
 
-from shkobba_app.bench import agents, results, tournaments
+from shkobba_app.bench import agents, results, serving, tournaments
 from shkobba_app.bench import training as bench_training
 from shkobba_app.bench.rows import ROWS, Figure, Row
 from shkobba_app.cli import main
@@ -206,3 +206,14 @@ def test_the_tournaments_figures_have_a_command_of_their_own(monkeypatch, capsys
     for row in ROWS:
         if row.name == "tournament":
             assert min(figures[row.ours.key], figures[row.peer.key]) > 0
+
+
+@pytest.mark.slow
+def test_a_server_is_timed_only_while_it_answers_with_moves(monkeypatch):
+    monkeypatch.setattr(serving, "ROUNDS", 1)
+    assert min(serving.served_lines(0.001).values()) > 0
+    refusing = "import sys\nfor _ in sys.stdin: print('{\"error\": 1}', flush=True)"
+    with serving.client_of([sys.executable, "-S", "-c", refusing]) as client:
+        for way in (client.all_at_once, client.one_by_one):
+            with pytest.raises(RuntimeError, match="instead of a move"):
+                way([b"{}\n"] * 3)
