@@ -10,7 +10,7 @@ import numpy as np
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import join, list_candidates, states_of
 from shkobba_env import Rules
-from shkobba_env.engine.cards import ALL_CARDS, DIAMONDS, PLAIN, SEVEN_OF_DIAMONDS
+from shkobba_env.engine.cards import ALL_CARDS, DECK_SIZE, DIAMONDS, PLAIN, SEVEN_OF_DIAMONDS
 from shkobba_env.engine.matches import new_games
 from shkobba_env.engine.random import draw_seeds
 from shkobba_env.engine.views import views_to_move
@@ -36,7 +36,7 @@ def play_rounds(agents, rules, scores, size):
 
 
 def passed_up(agent, views):
-    """For each kind of prize on the table, whether each chance of one was passed up.
+    """For each kind of prize on the table, whether each chance of one was passed up for none.
 
     This reads the cards for itself, so that it can check `prizes.py`.
     """
@@ -45,6 +45,7 @@ def passed_up(agent, views):
     played = candidates.rows_of_actions(agent.act(views))
     taken, table = candidates.moves & ALL_CARDS, states["table"][candidates.turns]
     sweeps, hayya = (taken == table) & (taken > 0), taken & SEVEN_OF_DIAMONDS > 0
+    banks_hayya = (1 << (candidates.moves >> DECK_SIZE) == SEVEN_OF_DIAMONDS) & (taken > 0)
     side, turns = states["turn"] & 1, np.arange(len(states))
     has_hayya = states["piles"][turns, side] & SEVEN_OF_DIAMONDS > 0
     sure = (states["scores"] + states["shkobbas"])[turns, side] + has_hayya
@@ -53,7 +54,7 @@ def passed_up(agent, views):
     chose_between = (_diamonds_like(taken) ^ taken) & twins > 0  # It takes just one kind of them.
 
     def missed(prize):
-        return ~(sweeps | hayya)[played][candidates.total(prize.astype(int)) > 0]
+        return ~(sweeps | hayya | banks_hayya)[played][candidates.total(prize.astype(int)) > 0]
 
     return {
         "shkobba": missed(sweeps),
@@ -83,7 +84,8 @@ def print_dial(rules, size):
 
 def print_prizes(rules, size):
     hard = load_agent("hard", SEED)
-    _, views = play_rounds([hard, load_agent("medium", SEED)], rules, (0, 0), size)
+    scores = np.random.default_rng(SEED).integers(rules.target, size=(size, 2))
+    _, views = play_rounds([hard, load_agent("medium", SEED)], rules, scores, size)
     for spec in ("hard:strength=0", "easy", "medium", "hard", "easy:release=1", "hard:release=1"):
         passes = passed_up(load_agent(spec, SEED), views)
         print(spec, *(_share(kind, each) for kind, each in passes.items() if len(each)), sep="; ")

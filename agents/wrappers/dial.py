@@ -13,7 +13,7 @@ from pydantic import Field
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.candidates import Assessment, Candidates, list_candidates, states_of, take
-from shkobba_agents.prizes import outshines
+from shkobba_agents.prizes import outshines, prize_points
 from shkobba_agents.wrappers.handicaps import misremembered
 from shkobba_env.engine.cards import SEVEN_OF_DIAMONDS, is_diamond
 from shkobba_env.engine.compiler import compiled, count, kernel, local
@@ -106,11 +106,15 @@ def _draw_lapses(
         state = states[turn]
         start_stream(random, seeds[turn], _STREAM)
         forgets[turn], rows[turn], best = uniform(random) < weakness[turn], -1, -np.inf
-        if uniform(random) >= weakness[turn] * (1 - EASING * (1 - weakness[turn])):
+        legal = range(starts[turn], starts[turn + 1])
+        glances = uniform(random) < weakness[turn] * (1 - EASING * (1 - weakness[turn]))
+        for row in legal:  # Whoever is unsure of the cards does not keep a point waiting.
+            glances |= forgets[turn] and prize_points(state, moves[row]) > 0
+        if not glances:
             continue
-        for row in range(starts[turn], starts[turn + 1]):
+        for row in legal:
             appeal = _appeal(state, moves[row]) + uniform(random)
-            for other in range(starts[turn], starts[turn + 1]):
+            for other in legal:
                 if outshines(state, moves[other], moves[row]):
                     appeal = -np.inf
             if appeal > best:

@@ -2,18 +2,21 @@
 
 import json
 from collections.abc import Mapping
+from copy import copy
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shkobba_agents.baselines.heuristics import GreedyAgent
-from shkobba_agents.candidates import states_of, take
+from shkobba_agents.candidates import Candidates, states_of, take
 from shkobba_agents.export.samples import sample_views
+from shkobba_agents.models.model import Model
 from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.search.solver import in_last_deal, is_solvable
 from shkobba_agents.wrappers.sensible import Sensible
 from shkobba_agents.wrappers.split import with_solver
-from shkobba_env.engine.records import Records
+from shkobba_env.engine.records import Floats, Records
 from shkobba_env.formats.notation import Move
 from shkobba_env.formats.positions import view_to_dict
 
@@ -22,6 +25,8 @@ VERSION = 1
 
 TOLERANCE = 0.02
 """How far a port's probabilities, values and chances may be from these: twelve-bit weights are."""
+
+_ROUNDINGS = 24
 
 
 def vectors_file(policies: Mapping[int, PolicyAgent], description: str) -> str:
@@ -34,7 +39,8 @@ def vectors_file(policies: Mapping[int, PolicyAgent], description: str) -> str:
     vectors = []
     for players, policy in policies.items():
         rows = np.flatnonzero(repeatable & (views["state"]["rules"]["players"] == players))
-        found = _vectors(policy, take(views, rows[:VECTORS]))
+        rows = rows[:VECTORS][_is_steady(policy, take(views, rows[:VECTORS]))]
+        found = _vectors(policy, take(views, rows))
         vectors += list(filter(_has_a_clear_move, found))[: VECTORS // len(policies)]
     heading = json.dumps({"description": description, "version": VERSION, "tolerance": TOLERANCE})
     lines = ",\n".join(json.dumps(vector, separators=(",", ":")) for vector in vectors)
@@ -59,6 +65,31 @@ def _vectors(policy: PolicyAgent, views: Records) -> list[dict[str, Any]]:
         }
         for turn, view in enumerate(views)
     ]
+
+
+class _Rounded(Model):
+    """A model whose values are each off by half the tolerance, as a port's might be."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, self._generator = model, np.random.default_rng(0)
+
+    def judge(
+        self, states: Records, candidates: Candidates, histories: Records | None = None
+    ) -> tuple[Floats, Floats]:
+        logits, values = self._model.judge(states, candidates, histories)
+        errors = self._generator.choice([-TOLERANCE / 2, TOLERANCE / 2], len(values))
+        return logits, values + errors.astype(np.float32)
+
+
+def _is_steady(policy: PolicyAgent, views: Records) -> NDArray[np.bool_]:
+    """Which views lie clear of the thresholds by which a sensible agent rules moves out."""
+    if not isinstance(policy, Sensible):
+        return np.ones(len(views), dtype=np.bool_)
+    port = copy(policy)
+    port.model = _Rounded(policy.model)
+    candidates, *exact = policy.assess(views)
+    gaps = np.abs([np.subtract(port.assess(views)[1:], exact) for _ in range(_ROUNDINGS)])
+    return candidates.total(gaps.max(axis=(0, 1)) // TOLERANCE) == 0
 
 
 def _has_a_clear_move(vector: dict[str, Any]) -> bool:

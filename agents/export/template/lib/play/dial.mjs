@@ -31,7 +31,10 @@ export function moveAt(strength, view, think, random) {
   if (strength === FULL_STRENGTH) return think(view);
   const weakness = 1 - strength / FULL_STRENGTH;
   if (random() < weakness * (1 - EASING * (1 - weakness))) return glance(view, random);
-  return think(random() < weakness ? misremember(view, weakness, random) : view);
+  if (random() >= weakness) return think(view);
+  // Whoever is unsure of the cards does not keep a point waiting.
+  const seesPoint = unlikeMoves(view).some((move) => haulOf(view, move).points > 0);
+  return seesPoint ? glance(view, random) : think(misremember(view, weakness, random));
 }
 
 /**
