@@ -14,8 +14,9 @@ from shkobba_agents.export.sources import policies_of
 from shkobba_agents.models.onnx_file import read_model
 
 
-def repackage(earlier, folder):
-    write_export(folder, policies_of("hard"), read_model(earlier / "policy.onnx"))
+def repackage(earlier, folder, spec="hard"):
+    """An agent's package around an earlier export's graph, which spares converting one."""
+    write_export(folder, policies_of(spec), read_model(earlier / "policy.onnx"))
 
 
 def require(present, reason):

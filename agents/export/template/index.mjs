@@ -4,15 +4,11 @@ import { CARDS, cardsOf } from "./lib/game/cards.mjs";
 import { isObject, shown, ViewError } from "./lib/game/fields.mjs";
 import { legalMoves, playCard, roundResult, winnerAt } from "./lib/game/rules.mjs";
 import { readView } from "./lib/game/view.mjs";
-import { judgeOf } from "./lib/network/network.mjs";
 import { FULL_STRENGTH, strengthOf, STRENGTHS } from "./lib/play/dial.mjs";
-import { stakesOf } from "./lib/play/odds.mjs";
+import { playerFor } from "./lib/play/weighing.mjs";
 import { assessView, chooseMove } from "./lib/play/player.mjs";
 import { explain, REASONS } from "./lib/play/reasons.mjs";
-import { weighSensibly } from "./lib/play/sensible.mjs";
 import { budgetOf } from "./lib/search/budget.mjs";
-import { rollOut } from "./lib/search/rollouts.mjs";
-import { isSolved } from "./lib/search/solver.mjs";
 import { NETWORKS } from "./lib/weights.mjs";
 
 export { CARDS, cardsOf, legalMoves, playCard, roundResult, ViewError, winnerAt };
@@ -38,7 +34,7 @@ export function createBot(options = {}) {
     async assess(data, asked = {}) {
       const style = styleOf(asked, { ...usual, searches: false });
       const view = readView(data);
-      const assessed = await assessView(view, playerFor(style));
+      const assessed = await assessView(view, playerFor({ ...style, thorough: true }));
       const explained = explain(view, assessed.moves.map(({ move }) => move));
       const moves = assessed.moves.map((each, index) => ({ ...each, ...explained[index] }));
       return { ...assessed, moves };
@@ -50,14 +46,15 @@ export function createBot(options = {}) {
 function styleOf(options, usual) {
   checkOptions(options);
   const { level, strength, random = usual.random } = options;
-  const searches = level === undefined && strength === undefined ? usual.searches : level === "expert";
+  const isUsual = level === undefined && strength === undefined;
+  const searches = isUsual ? usual.searches : level === "expert";
   const dialled = level === "expert" ? FULL_STRENGTH : strengthOf(options, usual.strength);
   return { strength: dialled, searches, budget: budgetOf(options, usual.budget), random };
 }
 
 function checkOptions(options) {
   if (!isObject(options)) {
-    throw new TypeError(`The options must be an object like { level: "easy" }, not ${shown(options)}.`);
+    throw new TypeError(`Options must be an object like { level: "easy" }, not ${shown(options)}.`);
   }
   const { level, strength, random } = options;
   const unknown = Object.keys(options).find((name) => !OPTION_NAMES.includes(name));
@@ -73,35 +70,4 @@ function checkOptions(options) {
   if (random !== undefined && typeof random !== "function") {
     throw new TypeError(`"random" must be a function like Math.random, not ${shown(random)}.`);
   }
-}
-
-/** A network is decoded when it is first needed, and all bots share it. */
-const decoded = new Map();
-
-function networkFor(players) {
-  const stored = NETWORKS[players];
-  if (!decoded.has(stored)) decoded.set(stored, { judge: judgeOf(stored), stakes: stakesOf(stored) });
-  return decoded.get(stored);
-}
-
-function playerFor({ searches, budget, random }) {
-  const deadline = Date.now() + budget.milliseconds;
-  function network(view) {
-    const { judge, stakes } = networkFor(view.rules.players);
-    return { moves: judge(view), ...stakes(view) };
-  }
-  async function search(view) {
-    const [weighed, { judge }] = [network(view), networkFor(view.rules.players)];
-    // At the cut the worlds differ in the whole deck, which takes more of them than a move affords.
-    if (weighed.moves.length === 1 || view.deck_size === 40) return weighed;
-    const moves = await rollOut(view, weighed, { judge, random, worlds: budget.worlds, deadline });
-    return { ...weighed, moves };
-  }
-  async function weigh(view) {
-    const agent = searches ? search : network;
-    const weighed = isSolved(view) ? network(view) : await weighSensibly(view, network, agent);
-    const moves = weighed.moves.map(({ move, probability, value }) => ({ move, probability, value }));
-    return { ...weighed, moves };
-  }
-  return { weigh, random };
 }

@@ -74,7 +74,9 @@ def test_maskable_ppo_is_trained_measured_exported_and_played_in_node(
     run = shkobba("eval", "ppo.onnx", "greedy", "--rounds", 20, "--workers", 1, "--json")
     assert run.status == 0, run.err
     assert json.loads(run.out)["pairings"]
-    assert shkobba("export", "ppo.onnx", "--out", "bot").status == 0
+    assert "needs loadBot" in shkobba("export", "ppo.onnx", "--out", "bot").out
+    with pytest.raises(AssertionError, match="so it needs loadBot and an ONNX runtime"):
+        answers(tmp_path / "bot", [], entry="createBot")
     moves = moves_in(answers(tmp_path / "bot", plain(views[:150])))
     assert_plays_as(load_agent("ppo.onnx:solver=true", seed=0), views[:150], moves)
 

@@ -11,6 +11,8 @@ import { rootOf } from "./tree.mjs";
 const ANCHOR = 0.005;
 /** A gain with this standard error counts by half, so a small budget never does harm. */
 const DOUBT = 0.06;
+/** About how far the critic's values are from the truth. */
+const CRITIC_ERROR = 0.15;
 /** A move is given up when so many more standard errors of gain would not get it played. */
 const SURE = 2.5;
 
@@ -28,9 +30,9 @@ export function rollOut(view, weighed, { deadline, ...tools }) {
 
 /**
  * Each move is measured by its gain over the policy's own, world by world. `step` draws one world,
- * and says whether another is wanted.
+ * and says whether another is wanted. Unless the search is `thorough`, it gives up hopeless moves.
  */
-function race(view, { moves, payoffs }, { judge, random, worlds }) {
+function race(view, { moves, payoffs }, { judge, random, worlds, thorough }) {
   const root = rootOf(view);
   const draw = worldsOf(root, view, judge, random);
   const playOut = playoutsFrom(root, judge, payoffs);
@@ -62,15 +64,20 @@ function race(view, { moves, payoffs }, { judge, random, worlds }) {
     const values = results.get(world);
     add(means[usual], values[usual], weight);
     for (const index of rivals) add(means[index], values[index] - values[usual], weight);
-    if (draws % 8 === 0) rivals = rivals.filter(hasHope);
+    if (!thorough && draws % 8 === 0) rivals = rivals.filter(hasHope);
     const exhausted = draws >= Math.max(FEWEST_DRAWS, DRAWS_A_WORLD * met.size);
     return rivals.length > 0 && !exhausted && results.size < worlds && met.size < MOST_KEPT;
   }
 
-  function searched({ move }, index) {
-    const gain = index === usual ? 0 : meanOf(means[index]);
-    const belief = 1 / (1 + (errorOf(means[index]) / DOUBT) ** 2);
-    return { move, logit: logitAt(index, belief * gain), value: meanOf(means[usual]) + gain };
+  /** A mean that is still rough stays near the critic's guess. */
+  const found = (index, guess) =>
+    guess + trustIn(means[index], CRITIC_ERROR) * (meanOf(means[index]) - guess);
+  function searched({ move, logit, value }, index) {
+    const base = found(usual, moves[usual].value);
+    if (index === usual) return { move, logit, value: base };
+    const gain = trustIn(means[index], DOUBT) * meanOf(means[index]);
+    const lead = found(index, value - moves[usual].value);
+    return { move, logit: logitAt(index, gain), value: base + lead };
   }
 
   return { step, result: () => withProbabilities(moves.map(searched)) };
@@ -80,6 +87,7 @@ function race(view, { moves, payoffs }, { judge, random, worlds }) {
 
 const newMean = () => ({ weights: 0, squaredWeights: 0, total: 0, squares: 0 });
 const meanOf = ({ total, weights }) => total / weights;
+const trustIn = (mean, doubt) => 1 / (1 + (errorOf(mean) / doubt) ** 2);
 
 function add(mean, value, weight) {
   mean.weights += weight;
