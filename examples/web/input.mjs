@@ -16,7 +16,7 @@ const DOUBLE_TAP = { ms: 500, pixels: 30 };
  * choice, which a button settles, or else taps on the table until one capture is left.
  */
 export function askPlayer(position, news, assess, signal) {
-  const moves = movesIn(position);
+  const moves = movesIn(position).sort((a, b) => cardsOf(a).length - cardsOf(b).length);
   const hand = all("#hand .card");
   let picked = []; // While a choice is open: the card from the hand, then those from the table.
   let hinted = [];

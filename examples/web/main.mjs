@@ -12,7 +12,7 @@ const bot = createBot();
 
 // The dial's stops: every fifth strength, then expert. A bot with no strengths has its levels.
 const STOPS = STRENGTHS ? [...Array.from({ length: 21 }, (_, at) => 5 * at), "expert"] : LEVELS;
-const HARD = STRENGTHS?.hard ?? "hard";
+const stopOf = (level) => STRENGTHS?.[level] ?? level;
 const optionsAt = (stop) => (typeof stop === "number" ? { strength: stop } : { level: stop });
 
 let state; // { language, level, match }. The page shows this and nothing else, and it is saved.
@@ -27,7 +27,7 @@ function restore() {
   const { language, level, match = newMatch(11), unreadable } = load();
   change({
     language: chooseLanguage(language),
-    level: STOPS.includes(level) ? level : HARD,
+    level: STOPS.includes(level) ? level : stopOf("hard"),
     match,
   });
   restart(unreadable ? words.unreadable : "");
@@ -99,13 +99,14 @@ async function rest(ms) {
 
 function showDial() {
   const { level } = state;
-  const name = words.levels[LEVELS.find((each) => level === (STRENGTHS?.[each] ?? each))];
+  const name = words.levels[LEVELS.find((each) => level === stopOf(each))];
   const text = name && typeof level === "number" ? `${name} · ${level}` : (name ?? level);
   $("#level").textContent = text;
   Object.assign($("#dial"), { max: STOPS.length - 1, value: STOPS.indexOf(level) });
   $("#dial").ariaValueText = text;
 }
 
+$("#levels").append(...LEVELS.map((level) => new Option("", STOPS.indexOf(stopOf(level)))));
 $("#dial").oninput = ({ target }) => {
   change({ level: STOPS[target.value] });
   showDial();

@@ -113,8 +113,8 @@ export function sayHint({ move, chance, moves }, position) {
     const text = words.reasons[code]?.replace("{chance}", risk);
     return text ? [element("span", `reason ${code}`, ...withCards(text)), " "] : [];
   });
-  const advice = `${describe(move, position, words.advice)} ${words.chance(percent(chance))}`;
-  say(advice, " ", element("span", "reasons", ...told));
+  const odds = element("span", "chance", words.chance(percent(chance)));
+  say(describe(move, position, words.advice), " ", odds, " ", element("span", "reasons", ...told));
 }
 
 export function celebrate(seat) {

@@ -23,7 +23,6 @@ const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
 /** Plays by the hints to the round's end, checks the result against itself, and returns it. */
 async function playRound(askHint, play, scoresBefore) {
-  await set({ cheers: 0 });
   while (!(await look()).dialog) {
     await askHint();
     await play(await look("#message .reasons"));
@@ -45,6 +44,7 @@ async function playRound(askHint, play, scoresBefore) {
     scoresBefore.map((score, side) => score + sum(result.won[side])),
   );
   assert.equal(result.cheers, sum(result.sweeps));
+  await set({ cheers: 0 });
   return result;
 }
 

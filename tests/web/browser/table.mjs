@@ -104,7 +104,7 @@ export async function open({ screen = "desktop", reload, text, ...state }) {
     await page.goto(process.env.TABLE);
   } else {
     await page.evaluate((text) => {
-      Object.assign(window, { advice: null, asked: [], frozen: false });
+      Object.assign(window, { advice: null, asked: [], cheers: 0, frozen: false });
       document.querySelector("dialog[open]")?.close();
       document.activeElement.blur();
       localStorage.shkobba = text;
