@@ -103,10 +103,10 @@ def beside(other: Sequence[str], turns: int = 3) -> Iterator[str]:
 def _speeds(client: Client, way: Callable[..., int], lines: Sequence[bytes]) -> list[float]:
     import psutil
 
-    clocks = time.perf_counter, lambda: sum(psutil.Process(client.pid).cpu_times()[:2])
-    starts = [clock() for clock in clocks]
+    server = psutil.Process(client.pid)
+    wall, cpu = time.perf_counter(), sum(server.cpu_times()[:2])
     answered = way(client, lines)
-    return [answered / (clock() - start) for clock, start in zip(clocks, starts, strict=True)]
+    return [answered / (time.perf_counter() - wall), answered / (sum(server.cpu_times()[:2]) - cpu)]
 
 
 if __name__ == "__main__":
