@@ -10,7 +10,12 @@ export function seeded(seed) {
 export async function playMatch(bundle, changes, seats) {
   const random = seeded(2026);
   const bot = bundle.createBot({ random });
-  const rules = { players: seats.length, last_card_shkobba: true, ten_diamonds_wins: true, ...changes };
+  const rules = {
+    players: seats.length,
+    last_card_shkobba: true,
+    ten_diamonds_wins: true,
+    ...changes,
+  };
   const turns = [];
   let scores = [0, 0];
   for (let starter = 0; ; starter = (starter + 1) % rules.players) {
@@ -58,5 +63,11 @@ function dealt(position) {
 
 function viewOf({ hands, deck, ...known }) {
   const hand_sizes = hands.map((hand) => hand.length);
-  return { ...known, seat: known.turn, hand: hands[known.turn], hand_sizes, deck_size: deck.length };
+  return {
+    ...known,
+    seat: known.turn,
+    hand: hands[known.turn],
+    hand_sizes,
+    deck_size: deck.length,
+  };
 }

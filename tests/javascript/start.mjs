@@ -1,6 +1,6 @@
-// Measures each entry's start in a fresh Chromium, and prints the figures as JSON: milliseconds from
-// the import to the first move, and the megabytes that the page's process has gained by then and
-// after more moves. Standard input has the views.
+// Measures each entry's start in a fresh Chromium, and prints the figures as JSON: milliseconds
+// from the import to the first move, and the megabytes that the page's process has gained by then
+// and after more moves. Standard input has the views.
 //
 //   node start.mjs TABLE_ADDRESS RUNS
 

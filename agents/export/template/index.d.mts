@@ -13,7 +13,7 @@ export interface Options {
   level?: Level;
   /** From 0, which a beginner beats, to 100, which is "hard". */
   strength?: number;
-  /** The most time that "expert" searches for a move. The default is 100, unless `worlds` is given. */
+  /** How long "expert" may search for a move. The default is 100, unless `worlds` is given. */
   milliseconds?: number;
   /** The most deals of the unseen cards that "expert" plays out. */
   worlds?: number;
@@ -43,7 +43,7 @@ export const REASONS: readonly Reason[];
 export type AssessedMove = Judged["moves"][number] & {
   /** There may be none, as at the cut. */
   reasons: Reason[];
-  /** From 0 to 1: that the next seat can answer with a shkobba, if the unseen cards lie at random. */
+  /** That the next seat can answer with a shkobba, if the unseen cards lie at random. */
   sweep_chance: number;
 };
 

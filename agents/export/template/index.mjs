@@ -1,4 +1,5 @@
-// The bot that needs no runtime: plain JavaScript, with the weights inside. index.d.mts describes it.
+// The bot that needs no runtime: plain JavaScript, with the weights inside.
+// index.d.mts describes the exports.
 
 import { CARDS, cardsOf } from "./lib/game/cards.mjs";
 import { isObject, shown, ViewError } from "./lib/game/fields.mjs";
@@ -35,7 +36,10 @@ export function createBot(options = {}) {
       const style = styleOf(asked, { ...usual, searches: false });
       const view = readView(data);
       const assessed = await assessView(view, playerFor({ ...style, thorough: true }));
-      const explained = explain(view, assessed.moves.map(({ move }) => move));
+      const explained = explain(
+        view,
+        assessed.moves.map(({ move }) => move),
+      );
       const moves = assessed.moves.map((each, index) => ({ ...each, ...explained[index] }));
       return { ...assessed, moves };
     },

@@ -28,7 +28,8 @@ export function field(data, key, read, fallback) {
   }
 }
 
-export const isObject = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+export const isObject = (value) =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
 
 export const whole = (least, most) => (value) => {
   if (Number.isInteger(value) && least <= value && value <= most) return value;

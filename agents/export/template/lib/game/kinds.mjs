@@ -1,7 +1,7 @@
 // Sets of cards as integers, for the code that meets too many of them for text.
 //
-// Hearts, spades and clubs score alike, so there are 20 kinds of card, and a set packs into 30 bits:
-// for each value, one bit for the diamond and two that count the others. Sets then join by + and
+// Hearts, spades and clubs score alike, so there are 20 kinds of card, and a set packs into 30
+// bits: for each value, one for the diamond and two that count the others. Sets then join by + and
 // part by -.
 
 import { CARDS, isDiamond, valueOf } from "./cards.mjs";

@@ -10,7 +10,9 @@ export function judgeOf({ features, sees_match, body: bodyLayers, reader: reader
   const body = perceptron(bodyLayers);
   const reader = readerLayers && perceptron(readerLayers);
   return (view) => {
-    const turn = turnOf(sees_match ? view : { ...view, rules: { ...view.rules, target: ROUND_ONLY } });
+    const turn = turnOf(
+      sees_match ? view : { ...view, rules: { ...view.rules, target: ROUND_ONLY } },
+    );
     const describe = features.describing(turn, readHands(turn, reader));
     const moves = candidatesOf(view).map((candidate) => {
       const row = describe(candidate);

@@ -32,7 +32,17 @@ export function turnOf(view) {
   const unseen = heldCut && !view.hand.includes(heldCut) ? elsewhere - unitOf(heldCut) : elsewhere;
   const inHands = sum(view.hand_sizes);
   const clues = cluesIn(view, table, inHands);
-  return { view, atCut: view.deck_size === 40, inHands, hand, table, piles, heldCut, unseen, clues };
+  return {
+    view,
+    atCut: view.deck_size === 40,
+    inHands,
+    hand,
+    table,
+    piles,
+    heldCut,
+    unseen,
+    clues,
+  };
 }
 
 export function heldCutIn({ rules, cut, seat, starter, table, piles }) {
@@ -85,7 +95,8 @@ function prizeValues(table) {
  * in plain suits, that with the lowest cards is listed; but a shown cut card is played first.
  */
 export function candidatesOf({ rules, cut, hand, table, deck_size }) {
-  if (deck_size === 40) return CUT_MOVES.map((move) => ({ move, card: unitOf(cut.card), taken: 0 }));
+  if (deck_size === 40)
+    return CUT_MOVES.map((move) => ({ move, card: unitOf(cut.card), taken: 0 }));
   const shown = rules.cut_shown && hand.includes(cut?.card) ? cut.card : null;
   const candidates = [];
   for (const move of legalMoves(hand, table)) {

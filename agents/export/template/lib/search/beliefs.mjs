@@ -16,7 +16,8 @@ const SURPRISE = 0.05;
 export function worldsOf(root, view, judge, random) {
   const known = view.seat === view.starter ? null : heldCutIn(view);
   const unseen = without(unseenIn(view), [known]);
-  const told = (seat) => (seat === view.seat ? view.hand : known && seat === view.starter ? [known] : []);
+  const told = (seat) =>
+    seat === view.seat ? view.hand : known && seat === view.starter ? [known] : [];
   const wanted = view.hand_sizes.map((size, seat) => size - told(seat).length);
   const past = pastOf(root);
   const pool = unseen.map(unitOf);

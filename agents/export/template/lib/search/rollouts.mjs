@@ -22,7 +22,7 @@ const FEWEST_DRAWS = 4096;
 /** A search ends when it has met so many distinct worlds, since it keeps them all. */
 const MOST_KEPT = 50_000;
 
-/** The moves with the values that playouts find, and the policy's probabilities leaning to those. */
+/** The moves with the values that playouts find, and with probabilities that lean to those. */
 export function rollOut(view, weighed, { deadline, ...tools }) {
   const { step, result } = race(view, weighed, tools);
   return repeat(step, deadline).then(result);
@@ -96,7 +96,7 @@ function add(mean, value, weight) {
   mean.squares += weight * value * value;
 }
 
-/** A few worlds that happen to agree prove little, so they count as if one more were a point off. */
+/** A few worlds that happen to agree prove little, so one is taken to be a point off. */
 function errorOf(mean) {
   const worlds = mean.weights ** 2 / mean.squaredWeights;
   const variance = mean.squares / mean.weights - meanOf(mean) ** 2;

@@ -119,7 +119,7 @@ function searchFrom(view, payoffs, mostPositions) {
 
   function bestValue(seat, left, table, capturer, alpha, beta) {
     const own = seat % 2 === us;
-    for (let untried = hands[seat]; untried; ) {
+    for (let untried = hands[seat]; untried;) {
       const card = topKind(untried);
       untried &= ~card.mask;
       for (const taken of capturesOf(table, card.value)) {

@@ -1,4 +1,4 @@
-// The positions of a deal as every seat sees them, with what the network plays there with each hand.
+// The positions of a deal as every seat sees them, and what the network plays there with each hand.
 //
 // A seat cannot tell apart the worlds that differ only in cards hidden from it, so one opinion of
 // the network serves them all.
@@ -30,7 +30,16 @@ export function positionOf(view, move) {
   const hands = view.hand_sizes.map(hidden);
   if (move) hands[view.seat][0] = cardsOf(move)[0];
   const { rules, turn, table, piles, shkobbas, last_capturer } = view;
-  return { rules, turn, hands, deck: hidden(view.deck_size), table, piles, shkobbas, last_capturer };
+  return {
+    rules,
+    turn,
+    hands,
+    deck: hidden(view.deck_size),
+    table,
+    piles,
+    shkobbas,
+    last_capturer,
+  };
 }
 
 /** What `think(view)` says of a node when the seat to move holds this hand, which is sorted. */

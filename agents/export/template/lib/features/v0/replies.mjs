@@ -16,7 +16,7 @@ const ownTakes = new Int32Array(11);
 const appeals = new Int32Array(11);
 const outcomes = new Float64Array(4 * 11);
 
-/** For each value up to `most`, the cards of most worth that it can take. Ties go to the highest. */
+/** The cards of most worth that each value up to `most` can take. Ties go to high cards. */
 export function writeTakes(table, most, takes) {
   for (let value = 0; value <= most; value++) {
     worths[value] = value ? -1e6 : 0;
