@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from shkobba_agents.candidates import list_candidates, states_of
+from shkobba_agents.features import feature_set
 from shkobba_agents.levels import weights_named
 from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.model import histories_for
@@ -52,7 +53,7 @@ def _spec_for(config: Config, had: NetworkSpec | None) -> NetworkSpec:
         players=config.rules.players,
         goal=config.play.goal,
         body=wanted.body,
-        features=base.features,
+        features=base.features if wanted.features is None else wanted.features,
         model=wanted.model or base.model,
         options=base.options | wanted.options,
     )
@@ -72,13 +73,16 @@ def _spec_for(config: Config, had: NetworkSpec | None) -> NetworkSpec:
 
 def _copy_weights(earlier: Trainable, network: Trainable) -> None:
     state = earlier.state_dict()
-    if isinstance(network, Network) and earlier.spec.players != network.spec.players:
+    if isinstance(network, Network) and _columns(earlier.spec) != _columns(network.spec):
         if network.spec.body:
-            raise ShkobbaError('"init" with a body of your own must be for the same players.')
-        # The features for four players come last. They are cut off, or start at no weight.
-        first = state["body.0.weight"]
-        state["body.0.weight"] = torch.nn.functional.pad(
-            first, (0, network.inputs - first.shape[1])
+            raise ShkobbaError(
+                '"init" with a body of your own must be for the same players and features.'
+            )
+        # A feature that the earlier network was not told starts at no weight.
+        weights = dict(zip(_columns(earlier.spec), state["body.0.weight"].T, strict=True))
+        none = torch.zeros(network.spec.hidden[0])
+        state["body.0.weight"] = torch.stack(
+            [weights.get(column, none) for column in _columns(network.spec)], dim=1
         )
     try:
         network.load_state_dict(state)
@@ -87,6 +91,10 @@ def _copy_weights(earlier: Trainable, network: Trainable) -> None:
             f'the weights of "init" do not fit a model with these "network.options". '
             f"They were trained with {earlier.spec.options or 'none'}."
         ) from None
+
+
+def _columns(spec: NetworkSpec) -> list[tuple[str, int]]:
+    return feature_set(spec.features).columns(spec.players)
 
 
 def _check_model(network: ModuleNetwork, config: Config) -> None:

@@ -9,9 +9,12 @@ from pkgutil import resolve_name
 
 from shkobba_agents.features.interface import FeatureSet
 
-FEATURE_SETS = {0: "shkobba_agents.features.v0.moves:FEATURE_SET"}
+FEATURE_SETS = {
+    0: "shkobba_agents.features.v0.moves:FEATURE_SET",
+    1: "shkobba_agents.features.v1.moves:FEATURE_SET",
+}
 FEATURES_VERSION = 0
-"""The version that a new network gets."""
+"""The version that a new network gets unless it asks for another. It is the quickest."""
 
 
 @cache

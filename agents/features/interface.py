@@ -32,6 +32,12 @@ class FeatureSet:
         """How many columns a network reads. Those for four players come last."""
         return self.size if players == 4 else self.index("others_hold")
 
+    def columns(self, players: int) -> list[tuple[str, int]]:
+        """Each of those by its feature's name and its place in it, which every version keeps."""
+        names = self.layout.names or ()
+        every = [(name, place) for name in names for place in range(self.layout[name].shape[0])]
+        return every[: self.inputs(players)]
+
     def compute(self, states: Records, reading: Floats, candidates: Candidates) -> Floats:
         """The features of every candidate, `(rows, size)`, from what its seat may know."""
         features = np.empty((len(candidates.moves), self.size), dtype=np.float32)

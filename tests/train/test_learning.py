@@ -98,13 +98,23 @@ def test_a_reader_learns_to_guess_the_other_hands_better(players):
 def test_a_run_from_older_weights_keeps_their_version_of_the_features(tmp_path, monkeypatch):
     old = tmp_path / "old.safetensors"
     old.write_bytes(weights_to_bytes(first_network(tiny({"network.reader": "[4]"}))))
-    monkeypatch.setitem(FEATURE_SETS, 1, "a_version_that_must_not_be_used:FEATURE_SET")
-    monkeypatch.setattr("shkobba_agents.features.FEATURES_VERSION", 1)
+    monkeypatch.setitem(FEATURE_SETS, 2, "a_version_that_must_not_be_used:FEATURE_SET")
+    monkeypatch.setattr("shkobba_agents.features.FEATURES_VERSION", 2)
     for method in ("ppo", "search"):
         config = tiny({"init": old, "method": method, "steps": 1})
         assert trained(config).learner.average.spec.features == 0
     with pytest.raises(ImportError):
         first_network(tiny())
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_weights_play_on_unchanged_when_they_are_given_newer_features(players):
+    settings = {"init": "hard:release=1", "rules.players": players, "network.hidden": "null"}
+    old, new = (first_network(tiny(settings | {"network.features": each})) for each in (0, 1))
+    states = states_of(games_in_play(Rules(players), 40))
+    turns = states, list_candidates(states)
+    assert new.inputs > old.inputs
+    np.testing.assert_allclose(new.judge(*turns), old.judge(*turns), atol=1e-3)
 
 
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])

@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from shkobba_agents.features import FEATURE_SETS
 from shkobba_agents.models.description import OWN_MODELS
 from shkobba_agents.payoffs import Goal
 from shkobba_env.inputs import parse_count
@@ -94,6 +95,7 @@ RulesConfig: Any = create_model(
 class NetworkConfig(Section):
     hidden: Annotated[Sizes, Field(min_length=1, max_length=16)] | None = None
     reader: Annotated[Sizes, Field(max_length=16)] | None = None
+    features: Annotated[Whole, Field(ge=0, le=max(FEATURE_SETS))] | None = None
     body: ImportPath | None = None
     model: ImportPath | None = None
     options: Options = Field(default_factory=dict)
@@ -222,7 +224,7 @@ class Config(Section):
         network = self.network
         if network.options and not network.model:
             raise ValueError('"network.options" needs a network.model to take them')
-        for key in ("hidden", "reader", "body") if network.model else ():
+        for key in ("hidden", "reader", "features", "body") if network.model else ():
             if getattr(network, key):
                 raise ValueError(
                     f'"network.{key}" is for the built-in network, and a network.model is built '

@@ -1,5 +1,7 @@
 """The tensor twins of legality and of the features give what the compiled code gives."""
 
+from pkgutil import resolve_name
+
 import numpy as np
 import pytest
 import torch
@@ -8,10 +10,9 @@ from positions_by_hand import view_with
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import join, list_candidates, states_of
 from shkobba_agents.export.samples import sample_views
+from shkobba_agents.features import feature_set
 from shkobba_agents.features.reading import READING
 from shkobba_agents.features.tensor_cards import actions_of, cards_of, legal_actions
-from shkobba_agents.features.v0.moves import FEATURE_SET, FEATURES
-from shkobba_agents.features.v0.tensor_moves import move_features
 from shkobba_agents.payoffs import ROUND_ONLY
 from shkobba_env import Rules
 from shkobba_env.encoding.actions import KEEP_ACTION
@@ -45,6 +46,8 @@ def test_each_action_is_found_again_from_its_cards():
 @pytest.mark.slow
 @pytest.mark.parametrize("goal", ["match", "round"])
 def test_the_features_are_the_compiled_ones(views, goal):
+    features = feature_set(1)  # It holds all of version 0.
+    move_features = resolve_name(features.tensor_twin)
     if goal == "round":  # The goal changes only a few features, so a part of the sample will do.
         views = views[::4].copy()
         views["state"]["rules"]["target"] = ROUND_ONLY
@@ -59,9 +62,10 @@ def test_the_features_are_the_compiled_ones(views, goal):
     pieces = zip(*(each.split(64) for each in inputs), strict=True)  # These stay in the cache.
     twin = torch.cat([move_features(*piece, {"win_by": by}) for *piece, by in pieces])
     twin, compiled = (
-        twin.numpy().view(FEATURES),
-        FEATURE_SET.compute(states, reading, candidates).view(FEATURES),
+        twin.numpy().view(features.layout),
+        features.compute(states, reading, candidates).view(features.layout),
     )
-    for name in FEATURES.names:
-        np.testing.assert_allclose(twin[name], compiled[name], atol=1e-5, err_msg=name)
+    for name in features.layout.names:
+        error = 1e-4 if name == "look" else 1e-5
+        np.testing.assert_allclose(twin[name], compiled[name], atol=error, err_msg=name)
         assert np.ptp(compiled[name]) > 0 or goal == "round", f"the sample never varies {name}"

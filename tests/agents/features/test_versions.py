@@ -14,7 +14,7 @@ from shkobba_agents.features.v0.moves import FEATURE_SET
 from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.network import Network
 from shkobba_agents.models.weights import load_network, weights_to_bytes
-from shkobba_agents.paths import SHIPPED_FILES
+from shkobba_agents.paths import RELEASED_WEIGHTS, level_files
 from shkobba_env import Rules, ShkobbaError
 from shkobba_env.formats.positions import read_view
 
@@ -24,6 +24,7 @@ def write_doubled_gains(states, reading, starts, moves, rows):
     rows["gains"] *= 2
 
 
+OLD_WEIGHTS = level_files(RELEASED_WEIGHTS[1])[2]
 NEXT_VERSION = replace(FEATURE_SET, write=write_doubled_gains)
 
 
@@ -37,22 +38,22 @@ def values(spec, views):
 
 
 def test_old_weights_keep_their_features_when_a_new_version_comes(views, tmp_path, monkeypatch):
-    before = values(SHIPPED_FILES[2], views)
+    before = values(OLD_WEIGHTS, views)
     with monkeypatch.context() as patch:
-        patch.setitem(features.FEATURE_SETS, 1, f"{__name__}:NEXT_VERSION")
-        patch.setattr(features, "FEATURES_VERSION", 1)
-        old = load_network(SHIPPED_FILES[2])
+        patch.setitem(features.FEATURE_SETS, 2, f"{__name__}:NEXT_VERSION")
+        patch.setattr(features, "FEATURES_VERSION", 2)
+        old = load_network(OLD_WEIGHTS)
         new = Network(NetworkSpec(**old.spec.model_dump(exclude={"features"})))
         new.load_state_dict(old.state_dict())
         for name, network in (("old", old), ("new", new)):
             (tmp_path / name).write_bytes(weights_to_bytes(network))
 
-        assert (old.spec.features, new.spec.features) == (0, 1)
-        assert values(SHIPPED_FILES[2], views).tolist() == before.tolist()
+        assert (old.spec.features, new.spec.features) == (0, 2)
+        assert values(OLD_WEIGHTS, views).tolist() == before.tolist()
         assert values(tmp_path / "old", views).tolist() == before.tolist()
         assert np.abs(values(tmp_path / "new", views) - before).max() > 0.05
     features.feature_set.cache_clear()
-    with pytest.raises(ShkobbaError, match=r"features version 1.*Upgrade"):
+    with pytest.raises(ShkobbaError, match=r"features version 2.*Upgrade"):
         load_agent(tmp_path / "new")
 
 
