@@ -9,6 +9,7 @@ from sample_turns import games_in_play, views_of
 from tiny_runs import final_state, tiny
 
 from shkobba_agents import load_agent
+from shkobba_agents.candidates import list_candidates, states_of
 from shkobba_agents.features import FEATURE_SETS, feature_set
 from shkobba_agents.models.description import OWN_MODELS
 from shkobba_agents.models.weights import load_network, read_weights, weights_to_bytes
