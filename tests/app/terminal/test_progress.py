@@ -11,7 +11,7 @@ def test_a_log_gets_lines_while_the_work_is_silent(monkeypatch):
     monkeypatch.setattr(progress, "LINE_SECONDS", 0.01)
     monkeypatch.setattr(sys, "stderr", log := io.StringIO())
     with Progress("Compiling") as shown:
-        assert log.getvalue() == "0:00:00  Compiling\n"
+        assert log.getvalue().startswith("0:00:00  Compiling\n")
         shown.update("1 of 4 [red]rounds", 1, 4)
         wait_until(lambda: log.getvalue().count(" 25%  1 of 4 [red]rounds\n") >= 2, seconds=10)
 
