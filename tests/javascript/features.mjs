@@ -7,9 +7,8 @@ import { json } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 
 const load = (path) => import(pathToFileURL(`${process.argv[2]}/lib/${path}.mjs`));
-const { readView } = await load("game/view");
-const { readHands } = await load("network/reading");
-const { candidatesOf, turnOf } = await load("network/turn");
+const { readView } = await load("game");
+const { candidatesOf, readHands, turnOf } = await load("network");
 const { NETWORKS } = await load("weights");
 
 const turns = (await json(process.stdin)).map(({ view: data, reading }) => {

@@ -7,7 +7,7 @@ import { json } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 
 const [folder, strength] = process.argv.slice(2);
-const { moveAt } = await import(pathToFileURL(`${folder}/lib/play/dial.mjs`));
+const { moveAt } = await import(pathToFileURL(`${folder}/lib/play.mjs`));
 
 let state = 1;
 const random = () => (state = (state * 48271) % 2147483647) / 2147483647;

@@ -1,9 +1,6 @@
-"""The JavaScript modules of an export, and joining them into one that imports nothing."""
+"""The JavaScript modules of an export, with its settings filled in."""
 
 import json
-import posixpath
-import re
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +9,6 @@ from shkobba_env.rules import OPTIONS, Option
 
 TEMPLATE = Path(__file__).parents[1] / "template"
 
-_IMPORT = re.compile(r'^import \{[\w\s,]*\} from "(\.[^"]+)";\n+', re.MULTILINE)
-_EXPORT = re.compile(r"^export ", re.MULTILINE)
 _SETTINGS = "lib/settings.mjs"
 
 
@@ -34,28 +29,6 @@ def modules_for(metadata: Metadata) -> dict[str, str]:
             f" {name} = {{}}", f" {name} = {{\n{rows}}}"
         )
     return modules
-
-
-def standing_alone(entry: str, modules: Mapping[str, str]) -> str:
-    """A module with the text of all that it imports put before it.
-
-    They then share one scope, so no two may declare the same name, and none may rename an import.
-    """
-    parts = []
-    for path in imported_by(entry, modules):
-        text = _IMPORT.sub("", modules[path])
-        parts.append(f"// ---- {path} ".ljust(100, "-"))
-        parts.append(text.strip() if path == entry else _EXPORT.sub("", text).strip())
-    return "\n\n".join(parts) + "\n"
-
-
-def imported_by(entry: str, modules: Mapping[str, str]) -> list[str]:
-    """A module and all that it needs, each after those that it imports."""
-    folder = posixpath.dirname(entry)
-    paths = (
-        posixpath.normpath(posixpath.join(folder, to)) for to in _IMPORT.findall(modules[entry])
-    )
-    return [*dict.fromkeys(each for path in paths for each in imported_by(path, modules)), entry]
 
 
 def _described(option: Option) -> dict[str, Any]:

@@ -10,12 +10,8 @@ import onnx
 
 from shkobba_agents.export.folder import MARK
 from shkobba_agents.export.graph.runtime import Metadata
-from shkobba_agents.export.javascript.modules import (
-    TEMPLATE,
-    imported_by,
-    modules_for,
-    standing_alone,
-)
+from shkobba_agents.export.javascript.joining import joined_by_folder, standing_alone
+from shkobba_agents.export.javascript.modules import TEMPLATE, modules_for
 from shkobba_agents.export.javascript.vectors import vectors_file
 from shkobba_agents.export.javascript.weights import NO_WEIGHTS, has_twin, weights_module
 from shkobba_agents.policy import PolicyAgent
@@ -45,8 +41,8 @@ def package_files(
     files["vectors.json"] = vectors_file(policies, f"Test vectors, {MARK}")
 
     modules = modules_for(metadata) | {"lib/weights.mjs": weights_module(policies)}
-    for path in imported_by("index.mjs", modules):
-        files[path] = f"// Part of a Shkobba bot, {MARK}.\n//\n{modules[path]}"
+    for path, source in joined_by_folder("index.mjs", modules).items():
+        files[path] = f"// Part of a Shkobba bot, {MARK}.\n\n{source}"
     heading = f"// A Shkobba bot, {MARK}. It imports nothing.\n\n"
     files["bot.mjs"] = heading + standing_alone("bot.mjs", modules)
     return {path: text.encode() for path, text in files.items()}

@@ -30,7 +30,7 @@ def weights_module(policies: Mapping[int, PolicyAgent]) -> str:
     named = {"TWO_PLAYERS": two} | ({} if four.model is two.model else {"FOUR_PLAYERS": four})
     versions = sorted({_frozen(policy).spec.features for policy in named.values()})
     lines = [
-        "// The networks, by the number of players. network/perceptron.mjs reads the layers.\n",
+        "// The networks, by the number of players. `perceptron` reads their layers.\n",
         *(f'import {{ FEATURES_V{n} }} from "./features/v{n}/moves.mjs";' for n in versions),
         *(f"\nconst {name} = {_network(policy)};" for name, policy in named.items()),
         f"\nexport const NETWORKS = {{ 2: TWO_PLAYERS, 4: {[*named][-1]} }};\n",

@@ -6,9 +6,9 @@ import { isObject, shown, ViewError } from "./lib/game/fields.mjs";
 import { legalMoves, playCard, roundResult, winnerAt } from "./lib/game/rules.mjs";
 import { readView } from "./lib/game/view.mjs";
 import { FULL_STRENGTH, strengthOf, STRENGTHS } from "./lib/play/dial.mjs";
-import { playerFor } from "./lib/play/weighing.mjs";
 import { assessView, chooseMove } from "./lib/play/player.mjs";
 import { explain, REASONS } from "./lib/play/reasons.mjs";
+import { playerFor } from "./lib/play/weighing.mjs";
 import { budgetOf } from "./lib/search/budget.mjs";
 import { NETWORKS } from "./lib/weights.mjs";
 

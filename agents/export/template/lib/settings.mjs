@@ -1,4 +1,5 @@
-// The numbers of this export. `shkobba export` fills them in.
+// The numbers of this export, which `shkobba export` fills in. They are not for tuning: to make the
+// bot weaker, give it a `strength`, which `shkobba eval FOLDER:strength=S` can measure.
 
 // `worlds` is how many deals of the unseen cards the solver tries with four players; with 0, the
 // network plays on. `strengths` are the levels' points on the dial. `goal` and `sensible` are as in

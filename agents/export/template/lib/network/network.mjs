@@ -1,6 +1,6 @@
 // The network: one small function that scores each legal move on its own, from its features.
 
-import { ROUND_ONLY } from "../play/payoffs.mjs";
+import { ROUND_ONLY } from "../game/payoffs.mjs";
 import { perceptron } from "./perceptron.mjs";
 import { readHands } from "./reading.mjs";
 import { candidatesOf, turnOf } from "./turn.mjs";

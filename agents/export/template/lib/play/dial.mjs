@@ -2,10 +2,10 @@
 // In a lapse it plays at a glance, or thinks as well as ever about cards that it misremembers.
 
 import { cardsOf, CUT_MOVES, isDiamond, unseenIn, valueOf } from "../game/cards.mjs";
+import { pick } from "../game/choosing.mjs";
 import { shown } from "../game/fields.mjs";
 import { legalMoves } from "../game/rules.mjs";
 import { SETTINGS } from "../settings.mjs";
-import { pick } from "./choosing.mjs";
 import { haulOf, outshines } from "./prizes.mjs";
 
 export const FULL_STRENGTH = 100;

@@ -1,10 +1,11 @@
 // The chance of winning a match from each score, and from that, what the end of a round is worth.
 
+import { MARGIN_SHARE, ROUND_ONLY, TEN_DIAMONDS } from "../game/payoffs.mjs";
 import { winnerAt } from "../game/rules.mjs";
-import { MARGIN_SHARE, ROUND_ONLY, TEN_DIAMONDS } from "./payoffs.mjs";
 
 const MIN_POINT_VALUE = 0.02; // Or lost matches would pay huge swings.
 const OVERTIME_ROUNDS = 60;
+const SETTLED = 1e-7;
 
 const SIZE = TEN_DIAMONDS + 1;
 const pointsAt = (place) => (place === TEN_DIAMONDS ? 10 : place);
@@ -54,20 +55,29 @@ function matchOdds(outcomes, winBy) {
   const rounds = roundsIn(outcomes);
   const mean = (of) => rounds.reduce((total, round) => total + round.share * of(round), 0);
   const marginSquare = mean(({ own, other }) => MARGINS[own * SIZE + other] ** 2);
-  const known = [];
+  const known = new Map();
+  const ahead = new Float64Array(128 * 128).fill(NaN); // By both scores less the target, from -64.
 
   function after(needs, own, other) {
-    if (Math.max(own, other) === TEN_DIAMONDS) return Number(own === TEN_DIAMONDS);
-    const winner = winnerAt([own - needs[0], other - needs[1]], 0, winBy);
+    if (own === TEN_DIAMONDS || other === TEN_DIAMONDS) return Number(own === TEN_DIAMONDS);
+    const first = own - needs[0];
+    const second = other - needs[1];
+    const place = 128 * (first + 64) + second + 64;
+    if (Number.isNaN(ahead[place])) ahead[place] = chanceAt(first, second);
+    return ahead[place];
+  }
+
+  function chanceAt(first, second) {
+    const winner = winnerAt([first, second], 0, winBy);
     if (winner !== null) return 1 - winner;
-    const next = lowered(needs[1] - other, needs[0] - own); // The other side starts.
-    return 1 - at(next[0], next[1]).chance;
+    return 1 - at(...lowered(-second, -first)).chance; // The other side starts the next round.
   }
 
   function work(needs) {
     let chance = 0;
     let square = 0;
-    for (const { own, other, share } of rounds) {
+    for (let index = 0; index < rounds.length; index++) {
+      const { own, other, share } = rounds[index];
       const then = after(needs, own, other);
       chance += share * then;
       square += share * then * then;
@@ -76,13 +86,22 @@ function matchOdds(outcomes, winBy) {
     return { chance, pointValue: Math.max(MIN_POINT_VALUE, swing) };
   }
 
-  const at = (own, other) => (known[64 * own + other] ??= work([own, other]));
+  function at(own, other) {
+    if (!known.has(64 * own + other)) known.set(64 * own + other, work([own, other]));
+    return known.get(64 * own + other);
+  }
 
   // The last scores of a match can recur, so they are iterated until they settle.
   const lastScores = [[1, 1], [1, 2], [2, 1]];
-  for (const [own, other] of lastScores) known[64 * own + other] = { chance: 0.5 };
-  for (let round = 0; round < OVERTIME_ROUNDS; round++) {
-    for (const needs of lastScores) known[64 * needs[0] + needs[1]] = work(needs);
+  for (const [own, other] of lastScores) known.set(64 * own + other, { chance: 0.5 });
+  for (let round = 0, change = 1; round < OVERTIME_ROUNDS && change > SETTLED; round++) {
+    change = 0;
+    for (const [own, other] of lastScores) {
+      const better = work([own, other]);
+      change += Math.abs(better.chance - at(own, other).chance);
+      known.set(64 * own + other, better);
+    }
+    ahead.fill(NaN);
   }
   return { at, after };
 }

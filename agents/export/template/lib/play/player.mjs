@@ -4,8 +4,8 @@
 // `moves`, each with its `probability` and `value`; the round's `payoffs`; and `odds`, by which a
 // value v means a winning chance of odds[0] + v * odds[1].
 
+import { bestBy } from "../game/choosing.mjs";
 import { isSolved, solve } from "../search/solver.mjs";
-import { bestBy } from "./choosing.mjs";
 import { moveAt } from "./dial.mjs";
 import { solvedSensibly } from "./sensible.mjs";
 

@@ -4,8 +4,8 @@
 // since all its moves are then paid alike. So it is asked again, for the round, and the match only
 // rules moves out. policy.onnx does that by itself.
 
+import { MARGIN_SHARE, ROUND_ONLY } from "../game/payoffs.mjs";
 import { SETTINGS } from "../settings.mjs";
-import { MARGIN_SHARE, ROUND_ONLY } from "./payoffs.mjs";
 import { haulOf, matchPoints, outshines } from "./prizes.mjs";
 
 const CLEARLY_BETTER = 0.15; // The points that a move must gain, to be played in a prize's place.

@@ -4,10 +4,10 @@
 // the next deal add no luck to the result.
 
 import { cardsOf, sum } from "../game/cards.mjs";
+import { bestBy } from "../game/choosing.mjs";
+import { TEN_DIAMONDS } from "../game/payoffs.mjs";
 import { roundResult } from "../game/rules.mjs";
 import { candidatesOf } from "../network/turn.mjs";
-import { bestBy } from "../play/choosing.mjs";
-import { TEN_DIAMONDS } from "../play/payoffs.mjs";
 import { childOf, opinionAt, positionOf } from "./tree.mjs";
 
 /** After so many replies the tree is dropped, which holds it to about ten megabytes. */

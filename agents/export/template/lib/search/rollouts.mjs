@@ -1,7 +1,7 @@
 // Rollouts, the search of `expert`: the network plays each move out in the same believed worlds.
 
+import { bestBy } from "../game/choosing.mjs";
 import { withProbabilities } from "../network/network.mjs";
-import { bestBy } from "../play/choosing.mjs";
 import { worldsOf } from "./beliefs.mjs";
 import { repeat } from "./budget.mjs";
 import { playoutsFrom } from "./playouts.mjs";

@@ -1,10 +1,10 @@
 // The last deal, solved: exactly with two players, and over sampled worlds with four.
 
 import { CARDS, cardsOf, sum, unseenIn, valueOf } from "../game/cards.mjs";
+import { bestBy } from "../game/choosing.mjs";
 import { kindOf, pack, unitOf } from "../game/kinds.mjs";
+import { TEN_DIAMONDS } from "../game/payoffs.mjs";
 import { countIn, DIAMONDS, leadsOf, MAX_SHKOBBAS, tally } from "../game/rules.mjs";
-import { bestBy } from "../play/choosing.mjs";
-import { TEN_DIAMONDS } from "../play/payoffs.mjs";
 import { SETTINGS } from "../settings.mjs";
 
 const POSITIONS_A_MOVE = 2e7; // Ends the search of a table more crowded than play can make one.

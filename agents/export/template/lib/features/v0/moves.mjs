@@ -1,9 +1,9 @@
 // Version 0 of the features: the position after a move, as the moving seat can know it.
 
 import { countOf, hasDiamond, lowestCard, ofValue } from "../../game/kinds.mjs";
+import { ROUND_ONLY } from "../../game/payoffs.mjs";
 import { layOut } from "../../network/layout.mjs";
 import { sizeOf, totalOf } from "../../network/turn.mjs";
-import { ROUND_ONLY } from "../../play/payoffs.mjs";
 import { diamondsIn, expectedBarmila, expectedLead, POINT, worth } from "./estimates.mjs";
 import { guessHands, holds, outlook } from "./hands.mjs";
 import { describeExchange, writeTakes } from "./replies.mjs";
