@@ -119,7 +119,7 @@ def _half_width(sample):
 
 if __name__ == "__main__":
     figures = {
-        "dial": (print_dial, 2000),
+        "dial": (print_dial, 1000),
         "prizes": (print_prizes, 5000),
         "lead": (print_lead, 10_000),
     }
