@@ -67,7 +67,9 @@ def exported_agent(
     """The agent for an export. It plays as `bot.mjs` does at that level or strength."""
     notes = runtime.metadata
     graph = GraphAgent(runtime)
-    handicap = {"easy": notes.easy, "medium": notes.medium}.get(level)
+    if strength is not None and level != "hard":
+        raise ShkobbaError(f"{runtime.name}: give a level or a strength, not both.")
+    handicap = None if notes.strengths else {"easy": notes.easy, "medium": notes.medium}.get(level)
     agent: Agent = Casual(graph, handicap.forgets, handicap.slack) if handicap else graph
     if solver is None:
         solver = not handicap and (notes.hard.worlds > 0 or "exact")

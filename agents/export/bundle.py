@@ -14,6 +14,7 @@ from shkobba_agents.export.folder import check_destination, write_folder
 from shkobba_agents.export.graph.check import check_graph
 from shkobba_agents.export.graph.runtime import (
     FORMAT_VERSION,
+    Handicap,
     Metadata,
     NetworkNotes,
     Runtime,
@@ -22,6 +23,7 @@ from shkobba_agents.export.graph.runtime import (
 from shkobba_agents.export.javascript.package import package_files
 from shkobba_agents.export.samples import sample_views
 from shkobba_agents.export.sources import Source, policies_of
+from shkobba_agents.levels import RELEASES
 from shkobba_agents.paths import MODEL_FILE
 from shkobba_agents.payoffs import OUTCOMES
 from shkobba_agents.policy import PolicyAgent
@@ -85,6 +87,7 @@ def _describe(policies: Mapping[int, PolicyAgent]) -> Metadata:
     model: Any = policies[2].model
     per_move = model.critic == "moves"
     features = {"features": model.spec.features} if per_move else {}
+    handicaps: Any = {name: Handicap(**RELEASES[1].settings[name]) for name in ("easy", "medium")}
     return Metadata(
         versions={"export": FORMAT_VERSION, "encoding": ENCODING_VERSION, **features}
         | {"shkobba": version("shkobba")},
@@ -92,6 +95,7 @@ def _describe(policies: Mapping[int, PolicyAgent]) -> Metadata:
         two_players=notes(policies[2]),
         four_players=notes(policies[4]),
         strengths=STRENGTHS,
+        **(handicaps if per_move else {}),  # Apps may read them, as the first release had them.
         sensible=isinstance(policies[2], Sensible),
         hard=Search(worlds=WORLDS),
         reads_history=model.reads_history,

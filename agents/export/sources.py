@@ -32,7 +32,9 @@ def policies_of(source: Source) -> dict[int, PolicyAgent]:
             raise ShkobbaError(f"{name} cannot be exported: {_NO_NETWORK}.")
         agent = spec.load(seed=0)
         if "solver" in spec.settings and not _has_whole_solver(agent):
-            reason = "bot.mjs always adds the solver, and the graph alone is the network without it"
+            reason = (
+                "an export always adds the solver, and the graph alone is the network without it"
+            )
             raise ShkobbaError(f'{name} cannot be exported: {reason}. Leave "solver" out.')
 
     policies = {}
@@ -69,13 +71,13 @@ def _why_not(agent: Agent) -> str:
     if isinstance(agent, Casual | Dial):
         return (
             "every export plays the lower levels already. Export hard, or the network with no "
-            'handicap, and ask bot.mjs for level "easy" or "medium", or for a strength'
+            'handicap, and ask the bot for level "easy" or "medium", or for a strength'
         )
     if isinstance(agent, Forgetful):
         return 'an export reads the history that it is sent, so leave "history" out'
     if isinstance(agent, PolicyAgent):
         return (
             "its search needs the compiled engine. Export hard, or the network with no search, "
-            "or serve it with `shkobba bot`"
+            'and ask createBot for level "expert"; or serve it with `shkobba bot`'
         )
     return _NO_NETWORK

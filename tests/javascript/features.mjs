@@ -1,22 +1,23 @@
 // Prints the features of each move of some views, as the package computes them. Standard input has
 // a list of {view, reading}.
 //
-//   node features.mjs FOLDER
+//   node features.mjs FOLDER VERSION
 
 import { json } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 
-const load = (path) => import(pathToFileURL(`${process.argv[2]}/lib/${path}.mjs`));
+const [folder, version] = process.argv.slice(2);
+const load = (path) => import(pathToFileURL(`${folder}/lib/${path}.mjs`));
 const { readView } = await load("game");
 const { candidatesOf, readHands, turnOf } = await load("network");
-const { NETWORKS } = await load("weights");
+const features = (await load(`features/v${version}`))[`FEATURES_V${version}`];
 
 const turns = (await json(process.stdin)).map(({ view: data, reading }) => {
   const view = readView(data);
   const turn = turnOf(view);
   let observation = null;
   readHands(turn, (shown) => (observation = [...shown]));
-  const describe = NETWORKS[view.rules.players].features.describing(turn, reading);
+  const describe = features.describing(turn, reading);
   return { observation, features: candidatesOf(view).map((each) => [...describe(each)]) };
 });
 console.log(JSON.stringify(turns));

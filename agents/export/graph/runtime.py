@@ -64,8 +64,8 @@ class Metadata(BaseModel):
     two_players: NetworkNotes
     four_players: NetworkNotes
     strengths: dict[str, Annotated[float, Field(ge=0, le=100)]] = {}  # of the levels, on the dial
-    easy: Handicap | None = Field(default=None, exclude=True)  # Version 1 has these two instead.
-    medium: Handicap | None = Field(default=None, exclude=True)
+    easy: Handicap | None = None  # Without strengths, these make the lower levels.
+    medium: Handicap | None = None
     sensible: bool = False  # whether the graph plays as `Sensible`, and so its solver should
     hard: Search
     reads_history: bool = False  # whether it wants all the round's moves, not just this deal's

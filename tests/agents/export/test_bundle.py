@@ -60,6 +60,7 @@ def test_the_graph_is_standard_and_describes_itself(exported):
     assert not operators & {"If", "Loop", "Scan"}
     metadata = {entry.key: json.loads(entry.value) for entry in model.metadata_props}
     assert metadata["versions"]["export"] == 2
+    assert metadata["easy"] == {"forgets": 0.4, "slack": 0.37}  # The first release offered it.
     assert model.ir_version == 8
     assert list(metadata["rules"]) == [option.name for option in OPTIONS]
     assert metadata["rules"]["players"] == [2, 4]
@@ -136,7 +137,7 @@ def test_a_model_that_is_not_a_whole_export_is_refused(exported, tmp_path):
     ("spec", "reason"),
     [
         ("expert", "its search needs the compiled engine"),
-        ("Easy", 'ask bot.mjs for level "easy"'),
+        ("Easy", 'ask the bot for level "easy"'),
         ("pimc", "it has no network"),
         ("cmd:node bot.js", "it has no network"),
         ("py:missing.py:Bot", "it has no network"),

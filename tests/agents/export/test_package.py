@@ -12,12 +12,11 @@ from positions_by_hand import view_with
 
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import list_candidates, states_of, take
-from shkobba_agents.features import feature_set
+from shkobba_agents.features import FEATURE_SETS, feature_set
 from shkobba_agents.features.reading import READING, is_readable, observations_to_move
 from shkobba_agents.models.network import Network, NetworkSpec
 from shkobba_agents.models.weights import weights_to_bytes
 from shkobba_agents.search.solver import in_last_deal
-from shkobba_agents.stored import SHIPPED, load_models
 from shkobba_env import Rules
 from shkobba_env.rules import OPTIONS
 
@@ -60,16 +59,21 @@ def test_hard_plays_pythons_moves(ask, hard, views):
     assert gain >= -4 * error - 1e-3
 
 
-@pytest.mark.parametrize("players", [2, 4])
-def test_the_features_and_the_readers_input_are_pythons(players, exported, views):
-    some = views[views["state"]["rules"]["players"] == players][:500]
+def new_network(folder, **spec):
+    (folder / "weights.safetensors").write_bytes(weights_to_bytes(Network(NetworkSpec(**spec))))
+    return f"{folder / 'weights.safetensors'}:solver=true"
+
+
+@pytest.mark.parametrize("version", FEATURE_SETS)
+def test_the_features_and_the_readers_input_are_pythons(version, exported, views, tmp_path):
+    repackage(exported, tmp_path / "bot", new_network(tmp_path, features=version))
+    some = views[:800]
     readings = np.random.default_rng(0).lognormal(size=(len(some), *READING)).astype(np.float32)
     asked = zip(plain(some), readings.reshape(len(some), -1).tolist(), strict=True)
-    turns = node(
-        HERE / "features.mjs", exported, stdin=[{"view": v, "reading": r} for v, r in asked]
-    )
+    stdin = [{"view": view, "reading": reading} for view, reading in asked]
+    turns = node(HERE / "features.mjs", tmp_path / "bot", version, stdin=stdin)
 
-    states, features = states_of(some), feature_set(load_models(SHIPPED)[players].spec.features)
+    states, features = states_of(some), feature_set(version)
     wanted = features.compute(states, readings, list_candidates(states))
     np.testing.assert_allclose(
         [row for turn in turns for row in turn["features"]], wanted, atol=1e-4
@@ -84,13 +88,11 @@ def test_the_features_and_the_readers_input_are_pythons(players, exported, views
 
 @pytest.mark.parametrize("source", ["the first release", "a released run", "a four-player run"])
 def test_other_networks_are_packaged_too(source, answers, exported, views, tmp_path):
-    weights = tmp_path / "weights.safetensors"
-    network = Network(NetworkSpec(hidden=(20, 3), reader=(5,), players=4, goal="match"))
-    weights.write_bytes(weights_to_bytes(network))
+    four = {"hidden": (20, 3), "reader": (5,), "players": 4, "goal": "match"}
     spec = {
         "the first release": "hard:release=1",
         "a released run": f"{ROOT / 'tests/data/releases/1/runs/ppo'}:solver=true",
-        "a four-player run": f"{weights}:solver=true",
+        "a four-player run": new_network(tmp_path, **four),
     }[source]
     repackage(exported, tmp_path / "bot", spec)
     some = take(views, np.flatnonzero(~is_sampled(views))[:200])

@@ -15,7 +15,7 @@ export const diamondsIn = summing((value, diamond) => Number(diamond));
 /** The expected point of a race for most of `all` cards, of which each side has some. */
 export function expectedLead(own, other, all, spread) {
   const lead = own - other;
-  const left = all - own - other;
+  const left = Math.max(0, all - own - other);
   if (Math.abs(lead) > left || left === 0) return Math.sign(lead);
   return Math.tanh((0.85 * lead) / Math.sqrt(spread * left));
 }
@@ -27,9 +27,10 @@ function shareOfFour(own, left, wanted) {
 }
 
 /** By this side's count of a value and the other's: the chance of a tie, and the expected point. */
-const RACES_OF_FOUR = [0, 1, 2, 3, 4].map((own) =>
-  Array.from({ length: 5 - own }, (_, other) => {
-    const shares = [0, 1, 2, 3, 4].map((wanted) => shareOfFour(own, 4 - own - other, wanted));
+export const RACES_OF_FOUR = [0, 1, 2, 3, 4].map((own) =>
+  [0, 1, 2, 3, 4].map((other) => {
+    const left = Math.max(0, 4 - own - other);
+    const shares = [0, 1, 2, 3, 4].map((wanted) => shareOfFour(own, left, wanted));
     return { tie: shares[2], point: shares[3] + shares[4] - shares[0] - shares[1] };
   }),
 );

@@ -26,6 +26,7 @@ const takes = new Int32Array(11);
  * which the next call overwrites. The column `margin` is the critic's first guess.
  */
 export const FEATURES_V0 = {
+  size: vector.length,
   margin: starts.margin,
   describing(turn, reading) {
     guessHands(turn, reading);

@@ -1,0 +1,97 @@
+// Version 1 of the features: what a look ahead finds, and then all of version 0.
+
+import { countOf, hasDiamond, lowestCard, lowestValue } from "../../game/kinds.mjs";
+import { layOut } from "../../network/layout.mjs";
+import { sizeOf } from "../../network/turn.mjs";
+import { diamondsIn, expectedLead, RACES_OF_FOUR } from "../v0/estimates.mjs";
+import { outlook } from "../v0/hands.mjs";
+import { FEATURES_V0 } from "../v0/moves.mjs";
+import { DEPTH, line, lookAhead, WIDE_DEPTH } from "./look.mjs";
+
+const LOOK_SCALE = 2;
+const BARMILA_SHARE = 0.8;
+const HAYYA = 1.2; // What the seven of diamonds is worth, beyond a seven and a diamond.
+const [LEAST_FACTOR, MOST_FACTOR] = [0.01, 20];
+
+// `worths` are those of a card, and what a diamond, a seven and a six add to it.
+const { vector, starts, parts } = layOut({ look: 1, worths: 4, old: FEATURES_V0.size });
+const { worths } = parts;
+
+export const FEATURES_V1 = {
+  size: vector.length,
+  margin: starts.old + FEATURES_V0.margin,
+  describing(turn, reading) {
+    const describeOld = FEATURES_V0.describing(turn, reading); // That also fills the outlook.
+    startLines(turn.view);
+    return (candidate) => {
+      parts.old.set(describeOld(candidate));
+      const { card, taken } = candidate;
+      weighRaces(turn.piles[0] + (taken && card + taken), turn.piles[1]);
+      parts.look[0] = turn.atCut ? 0 : LOOK_SCALE * lookAfter(turn, card, taken);
+      return vector;
+    };
+  },
+};
+
+function startLines({ rules, deck_size }) {
+  line.players = rules.players;
+  line.lastDeal = deck_size === 0;
+  line.depth = rules.players === 2 || line.lastDeal ? DEPTH : WIDE_DEPTH;
+  for (let ahead = 1; ahead < rules.players; ahead++) {
+    for (let value = 1; value <= 10; value++) {
+      const factor = outlook.weights[ahead][value] / Math.max(1, countOf(outlook.elsewhere, value));
+      line.factors[10 * ahead + value - 1] = Math.min(MOST_FACTOR, Math.max(LEAST_FACTOR, factor));
+    }
+  }
+}
+
+const karta = (own, other) => expectedLead(own, other, 40, 2.2);
+const dinari = (own, other) => expectedLead(own, other, 10, 1.1);
+const majority = (own, other) => RACES_OF_FOUR[own][other].point;
+const tie = (own, other) => RACES_OF_FOUR[own][other].tie;
+
+/** What a card is worth in a race for `all` cards, judged by who gets the next `stride` of them. */
+function slope(race, own, other, all, stride = 1) {
+  const step = Math.min(stride, Math.max(1, all - own - other));
+  const won = race(Math.min(all, own + step), other);
+  return (won - race(own, Math.min(all, other + step))) / (2 * step);
+}
+
+function weighRaces(own, other) {
+  const [sevens, otherSevens] = [countOf(own, 7), countOf(other, 7)];
+  const [sixes, otherSixes] = [countOf(own, 6), countOf(other, 6)];
+  const bySixes = slope(tie, sevens, otherSevens, 4) * majority(sixes, otherSixes);
+  worths[0] = slope(karta, sizeOf(own), sizeOf(other), 40, 3);
+  worths[1] = slope(dinari, diamondsIn(own), diamondsIn(other), 10);
+  worths[2] = BARMILA_SHARE * (slope(majority, sevens, otherSevens, 4) + bySixes);
+  worths[3] = BARMILA_SHARE * tie(sevens, otherSevens) * slope(majority, sixes, otherSixes, 4);
+}
+
+/** Of those of the cards that have this value. */
+function meanWorth(cards, value) {
+  const diamonds = hasDiamond(cards, value) / Math.max(1, countOf(cards, value));
+  const major = value === 7 ? worths[2] + HAYYA * diamonds : value === 6 ? worths[3] : 0;
+  return worths[0] + worths[1] * diamonds + major;
+}
+
+function lookAfter({ view, hand, table: before, inHands }, card, taken) {
+  const table = taken ? before - taken : before + card;
+  const unseen = outlook.elsewhere;
+  line.public = unseen + hand - card;
+  let ranks = 0;
+  let doubled = 0;
+  for (let value = 1; value <= 10; value++) {
+    if (countOf(table, value) > 0) ranks |= 1 << (value - 1);
+    if (countOf(table, value) > 1) doubled |= 1 << (value - 1);
+    line.tableWorths[value - 1] = meanWorth(table, value);
+    line.unseenWorths[value - 1] = meanWorth(unseen, value);
+  }
+  line.hand.fill(-1);
+  for (let place = 0, rest = hand - card; rest; place++, rest -= lowestCard(rest)) {
+    line.hand[place] = lowestValue(rest) - 1;
+    line.handWorths[place] = meanWorth(lowestCard(rest), lowestValue(rest));
+  }
+  const isOurs = taken || view.last_capturer === view.seat % 2;
+  const capturer = isOurs ? 1 : view.last_capturer === null ? 0 : -1;
+  return lookAhead(ranks, doubled, unseen, inHands - 1, 0, capturer);
+}
