@@ -54,7 +54,7 @@ class Judge:
     """Judges moves from the mover's view alone, in this many worlds."""
 
     def __init__(self, worlds: int) -> None:
-        rollouts = LEVELS["expert"](goal="round", solver=False, worlds=worlds)
+        rollouts = LEVELS["expert"](goal="round", solver=False, sensible=False, worlds=worlds)
         self._search = SplitAgent(rollouts, _LastDeal(worlds), in_last_deal)
         self._levels = {name: LEVELS[name](goal="round") for name in COMPARED_LEVELS}
 
