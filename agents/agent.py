@@ -43,9 +43,7 @@ class Agent(ABC):
 
     def choose(self, view: Mapping[str, Any]) -> Move:
         """The move for one view, given as plain data."""
-        views = read_turn(view)
-        candidates = list_candidates(states_of(views))
-        return Move.from_code(candidates.moves[rows_played(self, views, candidates)[0]])
+        return Move.from_code(self._lone_move(read_turn(view)))
 
     def reseed(self, seed: int | None) -> None:
         """Start the agent's random choices afresh."""
@@ -53,6 +51,11 @@ class Agent(ABC):
 
     def close(self) -> None:  # noqa: B027
         """Release what the agent holds, such as another process."""
+
+    def _lone_move(self, views: Records) -> int:
+        """The move of `act`, for a batch of one checked view. A subclass may know a shorter way."""
+        candidates = list_candidates(states_of(views))
+        return candidates.moves[rows_played(self, views, candidates)[0]]
 
     def _seeds(self, views: Records) -> Seeds:
         """Draw one seed a view, so that a batch plays as its views would one after another."""
@@ -79,6 +82,10 @@ class SearchAgent(Agent):
             searched, probabilities, _ = self.search(take(views, open_turns), seeds[open_turns])
             rows[open_turns] += searched.best(probabilities) - searched.starts[:-1]
         return candidates.actions(rows)
+
+    def _lone_move(self, views: Records) -> int:
+        seeds, moves = self._seeds(views), list_candidates(states_of(views)).moves
+        return moves[self.search(views, seeds).probabilities.argmax() if len(moves) > 1 else 0]
 
 
 def read_turn(view: Mapping[str, Any]) -> Records:

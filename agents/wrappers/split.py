@@ -51,6 +51,10 @@ class SplitAgent(Agent):
         self.usual.close()
         self.special.close()
 
+    def _lone_move(self, views: Records) -> int:
+        agent = self.special if self.applies(views)[0] else self.usual
+        return agent._lone_move(views)
+
     def _shares(self, views: Records) -> Iterator[tuple[Agent, Ints]]:
         special = self.applies(views)
         for agent, chosen in ((self.usual, ~special), (self.special, special)):

@@ -13,7 +13,7 @@ from sample_turns import QUICK_AGENTS, games_in_play, views_of
 from shkobba_agents import Agent, load_agent
 from shkobba_agents.candidates import join, list_candidates, states_of, take
 from shkobba_agents.hints import rate_moves
-from shkobba_env import Game, IllegalMoveError, Rules, ShkobbaError, observe
+from shkobba_env import Game, IllegalMoveError, Rules, ShkobbaError, action_of, observe
 from shkobba_env.engine.views import views_to_move
 from shkobba_env.formats import view_records
 
@@ -195,3 +195,11 @@ def test_a_view_that_cannot_be_played_says_why(spec):
     won = played(1000)
     with pytest.raises(ShkobbaError, match="has won the match"):
         fresh(spec).choose(won.view(won.turn))
+
+
+@pytest.mark.parametrize("spec", QUICK_AGENTS)
+def test_choose_plays_what_act_does(spec, games):
+    views = [game.view(game.turn) for game in games[::3]]
+    agent = fresh(spec)
+    chosen = [action_of(agent.choose(view)) for view in views]
+    assert chosen == fresh(spec).act(views).tolist()
