@@ -1,4 +1,4 @@
-"""What goes into `policy.onnx` and what comes out. docs/export.md describes each tensor."""
+"""What goes into `policy.onnx` and what comes out. docs/onnx.md describes each tensor."""
 
 from typing import Generic, NamedTuple, TypeVar
 

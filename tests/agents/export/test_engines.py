@@ -1,12 +1,14 @@
 """createBot in the places where apps run it: five engines, and a TypeScript app built by Vite."""
 
 import json
+import re
 import shutil
 import subprocess
 
 import pytest
 from javascript.comparing import agreement
 from javascript.running import HERE, ROOT, node, printed_by, script_of
+from positions_by_hand import view_with
 
 from shkobba_agents.agent import read_turn
 from shkobba_agents.candidates import join
@@ -69,6 +71,17 @@ def test_every_engine_plays_the_same_matches(engine, play_in, in_node, request):
     if engine == "Chromium":
         request.getfixturevalue("needs_chromium")
     assert play_in(engine) == in_node
+
+
+def test_the_manuals_example_of_a_native_app_runs(exported, tmp_path, monkeypatch, capsys):
+    page = (ROOT / "docs/export.md").read_text("utf-8")
+    shutil.copytree(exported, tmp_path / "bot")
+    monkeypatch.chdir(tmp_path)
+    arguments = re.findall(r"npx esbuild (.*)", page)[0].split()
+    subprocess.run([ROOT / "node_modules/.bin/esbuild", *arguments], check=True)
+    (code,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec(code, {"view": view_with("2c 7d 10h", "3s 4h 8c 9d")})
+    assert capsys.readouterr().out == "7d:3s+4h\n"
 
 
 @pytest.mark.usefixtures("needs_chromium")

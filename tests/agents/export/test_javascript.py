@@ -1,4 +1,4 @@
-"""bot.mjs in Node and in Chromium, against Python."""
+"""loadBot in Node and in Chromium, and the reading of a view, against Python."""
 
 import json
 import random
@@ -215,18 +215,20 @@ const newer = { ...rules, win_by: 2, cut: false, queen_is_eight: true };
 def test_the_examples_run_and_fit_the_type_declarations(exported, tmp_path):
     folder = shutil.copytree(exported, tmp_path / "app")
     (folder / "node_modules").symlink_to(ROOT / "node_modules", target_is_directory=True)
-    for name, page in (("readme", folder / "README.md"), ("manual", ROOT / "docs/export.md")):
+    pages = {"readme": folder / "README.md"}
+    pages |= {name: ROOT / f"docs/{name}.md" for name in ("export", "onnx")}
+    for name, page in pages.items():
         blocks = re.findall(r"```js\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
         (folder / f"{name}.mjs").write_text("\n".join(blocks), "utf-8")
     (folder / "calls.mjs").write_text(RELEASED_CALLS)
-    (folder / "app.mjs").write_text('await import("./readme.mjs"); await import("./manual.mjs");')
+    (folder / "app.mjs").write_text("".join(f'await import("./{name}.mjs");' for name in pages))
 
     printed = subprocess.check_output([*QUICK_NODE, "app.mjs"], cwd=folder, text=True, timeout=120)
-    first, easy, chance, again, _ = printed.split()
+    first, easy, chance, again, _, loaded, _ = printed.split()
     assert {first, easy} <= {"2c", "7d:3s+4h", "10h"}
-    assert (first, 0 < float(chance) < 1) == (again, True)
+    assert (first, again, loaded, 0 < float(chance) < 1) == (*["7d:3s+4h"] * 3, True)
     compiler = "node node_modules/typescript/bin/tsc --noEmit --strict --allowJs --checkJs"
     options = "--skipDefaultLibCheck --module nodenext --target es2022"
-    command = f"{compiler} {options} readme.mjs manual.mjs calls.mjs".split()
+    command = f"{compiler} {options} readme.mjs export.mjs onnx.mjs calls.mjs".split()
     typed = subprocess.run(command, cwd=folder, capture_output=True)
     assert typed.returncode == 0, typed.stdout.decode()

@@ -1,6 +1,5 @@
 // Rollouts, the search of `expert`: the network plays each move out in the same believed worlds.
 
-import { bestBy } from "../game/choosing.mjs";
 import { withProbabilities } from "../network/network.mjs";
 import { worldsOf } from "./beliefs.mjs";
 import { repeat } from "./budget.mjs";
@@ -15,6 +14,9 @@ const DOUBT = 0.06;
 const CRITIC_ERROR = 0.15;
 /** A move is given up when so many more standard errors of gain would not get it played. */
 const SURE = 2.5;
+
+/** On a crowded table, only so many of the policy's likeliest moves are played out. */
+const MOST_MOVES = 10;
 
 /** Draws go on until they are so many times the distinct worlds, which have then all been met. */
 const DRAWS_A_WORLD = 16;
@@ -36,9 +38,12 @@ function race(view, { moves, payoffs }, { judge, random, worlds, thorough }) {
   const root = rootOf(view);
   const draw = worldsOf(root, view, judge, random);
   const playOut = playoutsFrom(root, judge, payoffs);
-  const usual = moves.indexOf(bestBy("logit", moves));
+  const ranked = moves
+    .map((_, index) => index)
+    .sort((a, b) => moves[b].logit - moves[a].logit || a - b);
+  const usual = ranked[0];
   const means = moves.map(newMean); // Of the usual move's value, and of the others' gains over it.
-  let rivals = moves.map((_, index) => index).filter((index) => index !== usual);
+  let rivals = ranked.slice(1, MOST_MOVES);
   const results = new Map();
   const met = new Set();
   let [draws, likelihoods] = [0, 0];
@@ -52,21 +57,26 @@ function race(view, { moves, payoffs }, { judge, random, worlds, thorough }) {
     met.add(world);
     likelihoods += world.likelihood;
     draws += 1;
-    let weight = world.likelihood;
-    if (!results.has(world)) {
-      // An unlikely world is seldom played out, and then counts for all that were passed over.
-      weight = Math.max(weight, likelihoods / draws);
-      if (random() * weight >= world.likelihood) return true;
-      const values = [];
-      for (const index of [usual, ...rivals]) values[index] = playOut(world.hands, moves[index]);
-      results.set(world, values);
-    }
-    const values = results.get(world);
-    add(means[usual], values[usual], weight);
-    for (const index of rivals) add(means[index], values[index] - values[usual], weight);
+    if (results.has(world)) count(results.get(world), world.likelihood);
+    else meet(world);
     if (!thorough && draws % 8 === 0) rivals = rivals.filter(hasHope);
     const exhausted = draws >= Math.max(FEWEST_DRAWS, DRAWS_A_WORLD * met.size);
     return rivals.length > 0 && !exhausted && results.size < worlds && met.size < MOST_KEPT;
+  }
+
+  /** An unlikely world is seldom played out, and then counts for all that were passed over. */
+  function meet(world) {
+    const weight = Math.max(world.likelihood, likelihoods / draws);
+    if (random() * weight > world.likelihood) return;
+    const values = [];
+    for (const index of [usual, ...rivals]) values[index] = playOut(world.hands, moves[index]);
+    results.set(world, values);
+    count(values, weight);
+  }
+
+  function count(values, weight) {
+    add(means[usual], values[usual], weight);
+    for (const index of rivals) add(means[index], values[index] - values[usual], weight);
   }
 
   /** A mean that is still rough stays near the critic's guess. */
@@ -75,6 +85,7 @@ function race(view, { moves, payoffs }, { judge, random, worlds, thorough }) {
   function searched({ move, logit, value }, index) {
     const base = found(usual, moves[usual].value);
     if (index === usual) return { move, logit, value: base };
+    if (!means[index].weights) return { move, logit, value: base + value - moves[usual].value };
     const gain = trustIn(means[index], DOUBT) * meanOf(means[index]);
     const lead = found(index, value - moves[usual].value);
     return { move, logit: logitAt(index, gain), value: base + lead };
