@@ -20,7 +20,8 @@ class Release(NamedTuple):
     settings: Mapping[str, Mapping[str, Any]]
 
 
-_HARD_2 = {"solver": True, "sensible": True}
+_HARD_2 = {"solver": True, "solver_worlds": 64, "guesses": True, "sensible": True}
+_SEARCH_2 = {"search": "rollouts", "anchor": 0.01, "within": 0.4, "solver_worlds": 256}
 
 RELEASES = {
     1: Release(
@@ -38,7 +39,7 @@ RELEASES = {
             "easy": {**_HARD_2, "strength": 40},
             "medium": {**_HARD_2, "strength": 70},
             "hard": _HARD_2,
-            "expert": {**_HARD_2, "search": "rollouts", "anchor": 0.01},
+            "expert": _HARD_2 | _SEARCH_2,
         },
     ),
 }

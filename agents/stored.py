@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeAlias
 from pydantic import Field
 
 from shkobba_agents.agent import Agent
+from shkobba_agents.candidates import states_of
 from shkobba_agents.models.model import Model
 from shkobba_agents.models.weights import load_model, load_network
 from shkobba_agents.paths import RELEASED_WEIGHTS, level_files
@@ -15,7 +16,7 @@ from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.search.budget import Budget, Count, Milliseconds
 from shkobba_agents.search.mcts import TreeSearch
 from shkobba_agents.search.rollouts import RolloutSearch
-from shkobba_agents.search.solver import Solving
+from shkobba_agents.search.solver import MAX_WORLDS, WORLDS, Solving
 from shkobba_agents.wrappers.dial import FULL_STRENGTH, Dial, Strength
 from shkobba_agents.wrappers.handicaps import Casual
 from shkobba_agents.wrappers.sensible import Sensible
@@ -47,12 +48,15 @@ def stored_agent(
     seed: int | None = None,
     *,
     solver: Solving = False,
+    solver_worlds: Annotated[int, Field(ge=1, le=MAX_WORLDS)] = WORLDS,
+    guesses: bool = False,
     goal: Goal | None = None,
     search: Search = "none",
     simulations: Count | None = None,
     worlds: Count | None = None,
     milliseconds: Milliseconds | None = None,
     anchor: Annotated[float, Field(gt=0, le=1000)] = 0.02,
+    within: Annotated[float, Field(ge=0, le=1000)] | None = None,
     sensible: bool = False,
     strength: Strength = FULL_STRENGTH,
     forgets: Annotated[float, Field(ge=0, le=1)] = 0.0,
@@ -60,7 +64,7 @@ def stored_agent(
     trust: bool = False,
 ) -> Agent:
     """The agent for a run folder, a weights file or a model. docs/levels.md has the settings."""
-    budget = _budget(search, simulations, worlds, milliseconds)
+    budget = _budget(search, simulations, worlds, milliseconds, within)
 
     def build(model: Model) -> Agent:
         if search != "none" and model.critic == "none":
@@ -70,13 +74,15 @@ def stored_agent(
         if sensible and model.critic != "moves":
             raise ShkobbaError('the setting "sensible" needs a model that gives each move a value.')
         policy = PolicyAgent(model, goal=goal)
-        if search != "none":
-            kind = TreeSearch if search == "mcts" else RolloutSearch
-            policy = kind(model, budget, anchor, goal)
+        if search == "mcts":
+            policy = TreeSearch(model, budget, anchor, goal)
+        elif search == "rollouts":
+            policy = RolloutSearch(model, budget, anchor, goal, within, guesses)
         agent = Casual(policy, forgets, slack) if forgets or slack else policy
         if sensible:
             agent = Sensible(model, goal, None if type(agent) is PolicyAgent else agent)
-        return with_solver(agent, solver, policy.odds, sensible)
+        guess = (lambda views: model.guess_hands(states_of(views))) if guesses else None
+        return with_solver(agent, solver, policy.odds, sensible, solver_worlds, guess)
 
     models = load_models(source, trust) if isinstance(source, Path) else {2: source, 4: source}
     agent = build(models[2])
@@ -91,7 +97,11 @@ def stored_agent(
 
 
 def _budget(
-    search: Search, simulations: int | None, worlds: int | None, milliseconds: float | None
+    search: Search,
+    simulations: int | None,
+    worlds: int | None,
+    milliseconds: float | None,
+    within: float | None,
 ) -> Budget:
     if simulations and search != "mcts":
         raise ShkobbaError('the setting "simulations" needs search=mcts.')
@@ -99,4 +109,5 @@ def _budget(
         raise ShkobbaError('the setting "worlds" needs search=rollouts.')
     if milliseconds and search == "none":
         raise ShkobbaError('the setting "milliseconds" needs search=mcts or search=rollouts.')
-    return Budget.of(simulations or worlds, milliseconds, default=1024)
+    is_quick = search == "rollouts" and within is not None
+    return Budget.of(simulations or worlds, milliseconds, default=160 if is_quick else 1024)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from shkobba_agents.candidates import Candidates
-from shkobba_env.engine.records import Floats, Ints, Records
+from shkobba_env.engine.cards import VALUES
+from shkobba_env.engine.records import MAX_SEATS, Floats, Ints, Records
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,14 @@ class FeatureSet:
         names = self.layout.names or ()
         every = [(name, place) for name in names for place in range(self.layout[name].shape[0])]
         return every[: self.inputs(players)]
+
+    def guess(self, states: Records, reading: Floats) -> Floats:
+        """A reading, times the fixed factors for what each seat passed up."""
+        players = states["rules"]["players"][:, None]
+        seats = (states["turn"][:, None] + np.arange(1, MAX_SEATS)) % players
+        ways = np.take_along_axis(states["clues"]["passed"], seats[..., None], axis=1)
+        passed = ways[..., None] >> np.arange(1, VALUES + 1) & 1
+        return reading * np.where(passed, self.passed_factors[:, None], 1).prod(axis=2)
 
     def compute(self, states: Records, reading: Floats, candidates: Candidates) -> Floats:
         """The features of every candidate, `(rows, size)`, from what its seat may know."""

@@ -69,5 +69,8 @@ class FrozenNetwork(Model):
         scores, margin = self._body(features), feature_set(self.spec.features).index("margin")
         return scores[:, 0], scores[:, 1] + features[:, margin]
 
+    def guess_hands(self, states: Records) -> Floats:
+        return feature_set(self.spec.features).guess(states, read_hands(states, self._reader))
+
     def odds(self) -> MatchOdds:
         return MatchOdds(self.outcomes)

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from shkobba_agents.candidates import Candidates
+from shkobba_agents.features.reading import READING
 from shkobba_agents.payoffs import OUTCOMES, Goal, MatchOdds
 from shkobba_env.engine.records import Floats, Records
 
@@ -37,6 +38,10 @@ class Model(ABC):
         model must read from it only what the seat to move may know. A value is the payoff that
         this seat's side expects after the move.
         """
+
+    def guess_hands(self, states: Records) -> Floats:
+        """`(turns, *READING)`: how much likelier than by chance each seat is to hold each value."""
+        return np.ones((len(states), *READING), dtype=np.float32)
 
     def odds(self) -> MatchOdds:
         """The chances of winning a match from each score, if all its rounds are this model's."""

@@ -63,8 +63,10 @@ class Network(Trainable):
 
     def features(self, states: Records, candidates: Candidates) -> Floats:
         """`(rows, features)`. Only what the moving seat may know is read from the states."""
-        reading = read_hands(states, None if self.reader is None else self._read_arrays)
-        return feature_set(self.spec.features).compute(states, reading, candidates)
+        return feature_set(self.spec.features).compute(states, self._reading(states), candidates)
+
+    def guess_hands(self, states: Records) -> Floats:
+        return feature_set(self.spec.features).guess(states, self._reading(states))
 
     def encode(
         self, states: Records, candidates: Candidates, histories: Records | None = None
@@ -91,6 +93,9 @@ class Network(Trainable):
         if kept is None:
             return FrozenNetwork(self.spec, tensors)
         return _KeepingFeatures(self.spec, tensors, kept)
+
+    def _reading(self, states: Records) -> Floats:
+        return read_hands(states, None if self.reader is None else self._read_arrays)
 
     @torch.inference_mode()
     def _read_arrays(self, observations: Floats) -> Floats:

@@ -27,7 +27,7 @@ from shkobba_env.engine.records import (
     Seeds,
     State,
 )
-from shkobba_env.engine.rounds import play_card
+from shkobba_env.engine.rounds import play_card, seat_after
 from shkobba_env.engine.worlds import prepare_world, redeal
 
 SURPRISE = 0.05
@@ -36,8 +36,14 @@ SURPRISE = 0.05
 _DRAWS_A_WORLD = 8
 """The most draws for each world wanted. Where few worlds differ, more make weights precise."""
 
+_GUESSED_A_WORLD = 8
+"""How many more worlds are weighed by a guess than are kept."""
+
 _CLUE_MOVES = (HAND_SIZE - 1) * (MAX_SEATS - 1)
 """The most moves of other seats in a deal that leave a hand behind."""
+
+_MOST_WEIGHT = 1e30
+"""It keeps the product of nine factors within float32."""
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
@@ -66,6 +72,16 @@ def sample_worlds(views: Records, seeds: Seeds, size: int, model: Model | None =
     weights = worlds.weights * _likelihoods(views, worlds, model)
     totals = np.add.reduceat(weights, worlds.starts[:-1])
     return worlds._replace(weights=weights / totals[worlds.views])
+
+
+def guessed_worlds(views: Records, seeds: Seeds, size: int, factors: Floats) -> Worlds:
+    """Up to `size` worlds for each view, each as likely as the product of its cards' factors.
+
+    `factors` is what `Model.guess_hands` gives. That is far quicker than asking a policy.
+    """
+    worlds = _draw(views, seeds, _GUESSED_A_WORLD * size)
+    _weigh_by_factors(*worlds, factors)
+    return thin_worlds(worlds, seeds, size)
 
 
 def pick_evenly(worlds: Worlds, seeds: Seeds, size: int) -> Ints:
@@ -192,6 +208,23 @@ def _replay(
                 note_move(world, move)
                 play_card(world, move)
     return size
+
+
+@kernel
+def _weigh_by_factors(starts: Ints, states: Records, weights: Floats, factors: Floats) -> None:
+    for index in range(len(factors)):
+        numbers, total = range(starts[index], starts[index + 1]), 0.0
+        for number in numbers:
+            world, weight = states[number], np.float64(weights[number])
+            for ahead in range(1, world.rules.players):
+                hand = world.hands[seat_after(world, world.turn, ahead)]
+                while hand:
+                    weight *= factors[index, ahead - 1, value_of(lowest(hand)) - 1]
+                    hand &= hand - 1
+            weights[number] = min(_MOST_WEIGHT, max(1 / _MOST_WEIGHT, weight))
+            total += weights[number]
+        for number in numbers:
+            weights[number] /= total
 
 
 @kernel

@@ -1,24 +1,37 @@
 """The last deal, solved.
 
 With two players the unseen cards are then the other hand, so play is perfect. With four, each
-sampled world is solved, and the move with the best mean is played.
+sampled world is solved, and the move with the best mean is played. The worlds are uniform, or drawn
+by a guess at the hands.
 """
 
+from collections.abc import Callable
 from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_agents.agent import SearchAgent
-from shkobba_agents.candidates import Assessment, take
-from shkobba_agents.payoffs import MatchOdds
-from shkobba_agents.search.alphabeta import WHOLE_DEAL
+from shkobba_agents.candidates import Assessment, list_candidates, states_of, take
+from shkobba_agents.payoffs import MatchOdds, payoff_tables
+from shkobba_agents.search.alphabeta import WHOLE_DEAL, new_stack, value_of_move
 from shkobba_agents.search.averaging import average_over_worlds
+from shkobba_agents.search.beliefs import guessed_worlds
 from shkobba_agents.search.budget import Budget
+from shkobba_env.engine.compiler import kernel
 from shkobba_env.engine.records import Floats, Ints, Records, Seeds
 
 WORLDS = 32
-"""How many worlds are solved with four players. An export must afford them in a browser."""
+"""How many worlds are solved with four players, unless more are asked for."""
+
+MAX_WORLDS = 2048
+"""More than the last deal can have."""
+
+_POSITIONS_A_TURN = 20_000_000
+_WORLDS_AT_ONCE = 4096
+
+Guess: TypeAlias = Callable[[Records], Floats]
+"""From view records to what `Model.guess_hands` says of them."""
 
 Solving: TypeAlias = bool | Literal["exact"]
 """Whether the solver plays the last deal. "exact" is for two players only."""
@@ -27,12 +40,53 @@ Solving: TypeAlias = bool | Literal["exact"]
 class Solver(SearchAgent):
     """Plays views of the last deal: for the match if it is given odds, else for the round."""
 
-    def __init__(self, seed: int | None = None, odds: MatchOdds | None = None) -> None:
+    def __init__(
+        self,
+        seed: int | None = None,
+        odds: MatchOdds | None = None,
+        worlds: int = WORLDS,
+        guess: Guess | None = None,
+    ) -> None:
         super().__init__(seed)
-        self._odds = odds
+        self._odds, self.worlds, self.guess = odds, worlds, guess
 
     def search(self, views: Records, seeds: Seeds) -> Assessment:
-        return average_over_worlds(views, seeds, Budget(WORLDS), depth=WHOLE_DEAL, odds=self._odds)
+        budget = Budget(self.worlds)
+        if self.guess is None or is_solvable(views).all():
+            return average_over_worlds(views, seeds, budget, depth=WHOLE_DEAL, odds=self._odds)
+        parts = budget.batches(len(views), _WORLDS_AT_ONCE // self.worlds)
+        means = [self._means(views[part], seeds[part], self.guess(views[part])) for part in parts]
+        values = np.concatenate(means)
+        return Assessment.of_best(list_candidates(states_of(views)), values, values)
+
+    def _means(self, views: Records, seeds: Seeds, factors: Floats) -> Floats:
+        states, worlds = states_of(views), guessed_worlds(views, seeds, self.worlds, factors)
+        candidates, payoffs = list_candidates(states), payoff_tables(states, self._odds)
+        means = np.zeros(len(candidates.moves), dtype=np.float64)
+        _solve(*worlds, *candidates, payoffs, new_stack(), means)
+        return means.astype(np.float32)
+
+
+@kernel
+def _solve(
+    world_starts: Ints,
+    worlds: Records,
+    weights: Floats,
+    starts: Ints,
+    moves: Ints,
+    payoffs: Floats,
+    stack: Records,
+    means: NDArray[np.float64],
+) -> None:
+    for turn in range(len(payoffs)):
+        rows = range(starts[turn], starts[turn + 1])
+        numbers = range(world_starts[turn], world_starts[turn + 1])
+        limit = _POSITIONS_A_TURN // (len(rows) * len(numbers))
+        for number in numbers:
+            world = worlds[number]
+            for row in rows:
+                value = value_of_move(world, moves[row], WHOLE_DEAL, limit, payoffs[turn], stack)
+                means[row] += weights[number] * (-value if world.turn & 1 else value)
 
 
 def in_last_deal(views: Records) -> NDArray[np.bool_]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from shkobba_agents.agent import Agent
 from shkobba_agents.candidates import Assessment, list_candidates, states_of, take
 from shkobba_agents.payoffs import MatchOdds
-from shkobba_agents.search.solver import Solver, Solving, in_last_deal, is_solvable
+from shkobba_agents.search.solver import WORLDS, Guess, Solver, Solving, in_last_deal, is_solvable
 from shkobba_agents.wrappers.sensible import SensibleSolver
 from shkobba_env.engine.records import Ints, Records
 from shkobba_env.formats.view_records import as_views
@@ -63,10 +63,15 @@ class SplitAgent(Agent):
 
 
 def with_solver(
-    agent: Agent, solving: Solving, odds: MatchOdds | None = None, sensible: bool = False
+    agent: Agent,
+    solving: Solving,
+    odds: MatchOdds | None = None,
+    sensible: bool = False,
+    worlds: int = WORLDS,
+    guess: Guess | None = None,
 ) -> Agent:
     """The agent with its last deal played by the solver. Reseed it before use."""
     if not solving:
         return agent
-    solver = SensibleSolver(odds=odds) if sensible else Solver(odds=odds)
+    solver = (SensibleSolver if sensible else Solver)(odds=odds, worlds=worlds, guess=guess)
     return SplitAgent(agent, solver, is_solvable if solving == "exact" else in_last_deal)

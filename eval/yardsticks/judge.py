@@ -54,7 +54,8 @@ class Judge:
     """Judges moves from the mover's view alone, in this many worlds."""
 
     def __init__(self, worlds: int) -> None:
-        rollouts = LEVELS["expert"](goal="round", solver=False, sensible=False, worlds=worlds)
+        thorough = {"worlds": worlds, "within": None, "guesses": False}
+        rollouts = LEVELS["expert"](goal="round", solver=False, sensible=False, **thorough)
         self._search = SplitAgent(rollouts, _LastDeal(worlds), in_last_deal)
         self._levels = {name: LEVELS[name](goal="round") for name in COMPARED_LEVELS}
 

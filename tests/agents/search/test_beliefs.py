@@ -8,8 +8,9 @@ from random_play import EVERY_OPTION, rules_id
 from sample_turns import games_in_play, seeds, views_of
 from scipy.stats import chisquare
 
+from shkobba_agents.candidates import states_of
 from shkobba_agents.models.network import Network, NetworkSpec
-from shkobba_agents.search.beliefs import pick_evenly, sample_worlds, thin_worlds
+from shkobba_agents.search.beliefs import guessed_worlds, pick_evenly, sample_worlds, thin_worlds
 from shkobba_agents.stored import SHIPPED, load_models
 from shkobba_env import Rules
 from shkobba_env.engine.cards import ALL_CARDS, OF_VALUE, cards_in
@@ -40,6 +41,24 @@ def test_a_world_agrees_with_all_that_the_seat_has_seen(rules, weighted, network
         ]
         cut, starter = parse_cards(filter(None, [(view["cut"] or {}).get("card")])), view["starter"]
         assert world["hands"][starter] & cut == truth["hands"][starter] & cut
+
+
+def test_a_guessed_world_is_as_likely_as_the_product_of_its_factors():
+    views = views_of([game_with("2h", "10c", others="3s")])
+    factors = np.ones((1, 3, 10), dtype=np.float32)
+    factors[0, 0, 7 - 1] = 8  # The four sevens then count as 32 cards.
+    worlds = guessed_worlds(views, seeds(1), 400, factors)
+    sevens = worlds.states["hands"][:, 1] & OF_VALUE[7] > 0
+    unseen = 37 - sum(map(len, game_with("2h", "10c", others="3s").view(0)["piles"]))
+    assert worlds.weights[sevens].sum() == pytest.approx(32 / (28 + unseen), abs=0.03)
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_a_seat_that_left_the_seven_of_diamonds_is_guessed_to_hold_no_seven(players):
+    game = game_with("1h 2s 3s", "7d 8s 9c 10c", rules=Rules(players))
+    game.play("1h")
+    guess = load_models(SHIPPED)[players].guess_hands(states_of(views_of([game])))[0, players - 2]
+    assert guess[7 - 1] < 0.1 * np.median(guess)
 
 
 def test_unweighted_worlds_are_uniform():

@@ -2,9 +2,11 @@
 
 import tracemalloc
 
+import numpy as np
 import pytest
 from positions_by_hand import view_with
 from random_play import played
+from sample_turns import games_in_play, views_of
 
 from shkobba_agents import load_agent
 from shkobba_agents.search.budget import Budget
@@ -37,6 +39,28 @@ def test_no_sweep_is_left_for_the_cut_card_that_the_opponent_is_known_to_hold(ch
 
     assert move(kept="10d") == "10s:10c"
     assert move(kept="9d") == "9h:9c"
+
+
+def test_only_close_calls_are_searched():
+    views = views_of(games_in_play(Rules(), 40, range(1, 31)))
+
+    def values(settings):
+        return load_agent(f"hard:solver=false,sensible=false,{settings}", seed=0).assess(views)
+
+    candidates, _, critic = values("search=none")
+    search = "search=rollouts,worlds=40"
+    every, wide, narrow = (
+        values(search + more).values for more in ("", ",within=99", ",within=0.2")
+    )
+    chosen = candidates.sizes.repeat(candidates.sizes) > 1
+    assert wide[chosen] == pytest.approx(every[chosen], abs=1e-4)
+
+    untouched = candidates.total(np.abs(narrow - critic)) < 1e-5
+    behind = critic[candidates.best(critic)][candidates.turns] - critic
+    assert untouched[candidates.total(np.float32(behind < 0.5)) == 1].all()
+    close = candidates.total(np.float32(behind < 0.03)) > 1
+    assert close.any()
+    assert not untouched[close].any()
 
 
 def test_a_count_is_searched_in_portions_of_bounded_size():

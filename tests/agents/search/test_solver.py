@@ -88,6 +88,20 @@ def test_each_world_is_solved_for_any_payoffs(players):
             assert found == pytest.approx(brute_force(game, move, payoff))
 
 
+def test_a_solver_that_is_told_the_hands_solves_that_world():
+    piles = ("1d 2d 3d 4d 5d 6d 7d 8d 9d", "10d")  # No diamond is in doubt.
+    others = ["3h 9s", "4h 10c", "6s 8c"]
+    game = game_with("2h 7h", "1s 5c", others=others, piles=piles, deck_size=0, rules=Rules(4))
+    factors = np.full((1, 3, 10), 1e-4, dtype=np.float32)
+    for seat, values in enumerate([(3, 9), (4, 10), (6, 8)]):
+        factors[0, seat, np.subtract(values, 1)] = 1
+    told = rate_moves(Solver(0, worlds=64, guess=lambda _: factors), game.view(0))
+    truth = [brute_force(game, each.move) for each in told]
+    assert [each.value for each in told] == pytest.approx(truth, abs=0.01)
+    untold = rate_moves(Solver(0, worlds=64), game.view(0))
+    assert any(abs(each.value - brute_force(game, each.move)) > 0.1 for each in untold)
+
+
 def test_regret_is_the_gap_to_the_best_move():
     game = game_with("7h 2s", "3s 4h", others="2h 9c", deck_size=0)
     values = {move: brute_force(game, move) for move in game.legal_moves()}
