@@ -13,13 +13,13 @@ from shkobba_agents.export.graph.facts import moves_of
 from shkobba_agents.export.graph.runtime import Runtime, is_export
 from shkobba_agents.models.onnx_file import OnnxModel, read_model
 from shkobba_agents.paths import MODEL_FILE
-from shkobba_agents.search.solver import Solving
+from shkobba_agents.search.solver import WORLDS, Solving
 from shkobba_agents.settings import make_agent
 from shkobba_agents.stored import stored_agent
 from shkobba_agents.wrappers.dial import FULL_STRENGTH, Dial, Strength
 from shkobba_agents.wrappers.handicaps import Casual
 from shkobba_agents.wrappers.split import SplitAgent, with_solver
-from shkobba_env.engine.records import Records, Seeds
+from shkobba_env.engine.records import Floats, Records, Seeds
 from shkobba_env.errors import ShkobbaError
 
 _VIEWS_AT_ONCE = 64
@@ -45,6 +45,10 @@ class GraphAgent(SearchAgent):
                 raise ShkobbaError(f"{self._runtime.name} lists other moves than the legal ones.")
             probabilities[rows], values[rows] = outputs.legal_probability, outputs.legal_value
         return Assessment(candidates, probabilities, values)
+
+    def guess(self, views: Records) -> Floats:
+        """The graph's guess at the other hands, for the solver."""
+        return self._runtime.run(views).hand_factors
 
 
 def onnx_agent(path: Path, name: str, settings: Mapping[str, str], seed: int | None) -> Agent:
@@ -74,9 +78,10 @@ def exported_agent(
     if solver is None:
         solver = not handicap and (notes.hard.worlds > 0 or "exact")
     if solver:
+        worlds, guess = notes.hard.worlds or WORLDS, graph.guess if notes.hard.guesses else None
         agent = SplitAgent(
             with_solver(agent, solver, notes.two_players.odds(), notes.sensible),
-            with_solver(agent, solver, notes.four_players.odds(), notes.sensible),
+            with_solver(agent, solver, notes.four_players.odds(), notes.sensible, worlds, guess),
             _has_four_players,
         )
     if strength is None:

@@ -1,7 +1,7 @@
 """Making an export: converting an agent's models, checking the result, and writing the files."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,16 +18,14 @@ from shkobba_agents.export.graph.runtime import (
     Metadata,
     NetworkNotes,
     Runtime,
-    Search,
 )
 from shkobba_agents.export.javascript.package import package_files
 from shkobba_agents.export.samples import sample_views
-from shkobba_agents.export.sources import Source, policies_of
+from shkobba_agents.export.sources import Exportable, Source, exportable
 from shkobba_agents.levels import RELEASES
 from shkobba_agents.paths import MODEL_FILE
 from shkobba_agents.payoffs import OUTCOMES
 from shkobba_agents.policy import PolicyAgent
-from shkobba_agents.search.solver import WORLDS
 from shkobba_agents.wrappers.dial import STRENGTHS
 from shkobba_agents.wrappers.sensible import Sensible
 from shkobba_env.encoding.observations import ENCODING_VERSION
@@ -52,7 +50,7 @@ def export_agent(
     unless the graph agrees with it on positions from real games. An earlier export in the folder
     is replaced. `progress` is told, in words, of each stage as it begins.
     """
-    policies, out = policies_of(agent), path_of(folder)
+    source, out = exportable(agent), path_of(folder)
     check_destination(out)
 
     progress("Converting the network to ONNX")
@@ -60,22 +58,22 @@ def export_agent(
     from shkobba_agents.export.graph.policy import Policy
 
     views = sample_views(GreedyAgent(0), CHECKED_POSITIONS)
-    model = to_onnx(Policy(policies, views[:_EXAMPLES]), views[:_EXAMPLES])
+    model = to_onnx(Policy(source.policies, views[:_EXAMPLES]), views[:_EXAMPLES])
     model.producer_name, model.producer_version = "shkobba", version("shkobba")
-    onnx.helper.set_model_props(model, _describe(policies).entries())
+    onnx.helper.set_model_props(model, _describe(source).entries())
 
     progress(f"Checking it on {CHECKED_POSITIONS:,} positions")
-    check_graph(Runtime(model, "the exported graph").run, policies, views)
-    write_export(out, policies, model)
+    check_graph(Runtime(model, "the exported graph").run, source.policies, views)
+    write_export(out, source, model)
 
 
-def write_export(out: Path, policies: Mapping[int, PolicyAgent], model: onnx.ModelProto) -> None:
+def write_export(out: Path, source: Exportable, model: onnx.ModelProto) -> None:
     """Write a checked graph, and the package around it."""
-    files = package_files(policies, model, _describe(policies))
+    files = package_files(source.policies, model, _describe(source))
     write_folder(out, files | {MODEL_FILE: model.SerializeToString()})
 
 
-def _describe(policies: Mapping[int, PolicyAgent]) -> Metadata:
+def _describe(source: Exportable) -> Metadata:
     def notes(policy: PolicyAgent) -> NetworkNotes:
         spec = getattr(policy.model, "spec", None)
         return NetworkNotes(
@@ -84,6 +82,7 @@ def _describe(policies: Mapping[int, PolicyAgent]) -> Metadata:
             outcomes=getattr(policy.model, "outcomes", np.zeros(OUTCOMES)).tolist(),
         )
 
+    policies = source.policies
     model: Any = policies[2].model
     per_move = model.critic == "moves"
     features = {"features": model.spec.features} if per_move else {}
@@ -97,6 +96,6 @@ def _describe(policies: Mapping[int, PolicyAgent]) -> Metadata:
         strengths=STRENGTHS,
         **(handicaps if per_move else {}),  # Apps may read them, as the first release had them.
         sensible=isinstance(policies[2], Sensible),
-        hard=Search(worlds=WORLDS),
+        hard=source.solving,
         reads_history=model.reads_history,
     )

@@ -1,10 +1,11 @@
 """What can be exported: finding the models in an agent, or saying why it has none to give."""
 
 import os
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.export.agent import GraphAgent
+from shkobba_agents.export.graph.runtime import Search
 from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.search.solver import Solver, in_last_deal
 from shkobba_agents.specs import AgentSpec, Kind
@@ -19,8 +20,14 @@ Source: TypeAlias = Agent | AgentSpec | str | os.PathLike[str]
 _NO_NETWORK = "it has no network. Name hard, a run folder, a weights file or an .onnx file"
 
 
-def policies_of(source: Source) -> dict[int, PolicyAgent]:
-    """The model's own play with two and with four players. An export adds the solver to that."""
+class Exportable(NamedTuple):
+    policies: dict[int, PolicyAgent]
+    """The model's own play, by the number of players."""
+    solving: Search
+    """How the solver that an export adds plays the last deal of four."""
+
+
+def exportable(source: Source) -> Exportable:
     if isinstance(source, Agent):
         agent, name = source, "this agent"
     elif callable(source):
@@ -45,7 +52,8 @@ def policies_of(source: Source) -> dict[int, PolicyAgent]:
         if not isinstance(part, PolicyAgent) or type(part) not in (PolicyAgent, Sensible):
             raise ShkobbaError(f"{name} cannot be exported: {_why_not(part)}.")
         policies[players] = part
-    return policies
+    solver = getattr(_for_players(agent, 4), "special", None) or Solver()
+    return Exportable(policies, Search(worlds=solver.worlds, guesses=solver.guess is not None))
 
 
 def _for_players(agent: Agent, players: int) -> Agent:

@@ -10,13 +10,13 @@ from filelock import FileLock
 from javascript.running import CHROMIUM, ROOT, served
 
 from shkobba_agents.export.bundle import write_export
-from shkobba_agents.export.sources import policies_of
+from shkobba_agents.export.sources import exportable
 from shkobba_agents.models.onnx_file import read_model
 
 
 def repackage(earlier, folder, spec="hard"):
     """An agent's package around an earlier export's graph, which spares converting one."""
-    write_export(folder, policies_of(spec), read_model(earlier / "policy.onnx"))
+    write_export(folder, exportable(spec), read_model(earlier / "policy.onnx"))
 
 
 def require(present, reason):

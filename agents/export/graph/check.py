@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from shkobba_agents.candidates import states_of, take
 from shkobba_agents.export.graph.facts import GraphOutputs, moves_of
-from shkobba_agents.payoffs import payoff_tables
+from shkobba_agents.payoffs import ROUND_ONLY, payoff_tables
 from shkobba_agents.policy import PolicyAgent
 from shkobba_env.engine.records import Records
 from shkobba_env.errors import ShkobbaError
@@ -59,6 +59,12 @@ def _compare(outputs: GraphOutputs[NDArray[Any]], agent: PolicyAgent, views: Rec
     # The very last entry is for both sides having all ten diamonds.
     got, wanted = (tables.reshape(len(views), -1)[:, :-1] for tables in (outputs.payoffs, payoffs))
     _require(are_close(got, wanted), "payoffs")
+
+    if not agent.sees_match:
+        states["rules"]["target"] = ROUND_ONLY
+    guessed = (states["rules"]["players"] == 4) & (states["in_hands"] > 1)
+    factors = agent.model.guess_hands(states)
+    _require(are_close(outputs.hand_factors[guessed], factors[guessed]), "guesses at the hands")
 
 
 def are_close(got: NDArray[Any], wanted: NDArray[Any]) -> bool:

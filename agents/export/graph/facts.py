@@ -48,6 +48,7 @@ class GraphOutputs(NamedTuple, Generic[Array]):
     legal_value: Array  # (legal,): NaN if the model gives no values
     payoffs: Array  # (views, 24, 24): by the moving side's points and the other's
     odds: Array  # (views, 2): a value v means a chance of odds[0] + v * odds[1]
+    hand_factors: Array  # (views, 3, 10): as `Model.guess_hands` gives them
 
 
 def facts_of(views: Records, whole_round: bool = False) -> Facts[NDArray[np.int32]]:

@@ -17,6 +17,7 @@ from shkobba_agents.export.graph.observations import histories_of
 from shkobba_agents.features import feature_set
 from shkobba_agents.features.reading import READING
 from shkobba_agents.features.tensor_cards import Parts, parts_of
+from shkobba_agents.features.v0.tensor_hands import passed_factors
 from shkobba_agents.models.foreign import FunctionModel
 from shkobba_agents.models.frozen import FrozenNetwork
 from shkobba_agents.models.model import Model
@@ -76,12 +77,19 @@ class MoveJudge(nn.Module):
         players = rules["players"][:, 0]
         return _by_players(logits, players), _by_players(values, players)
 
+    def guess_hands(self, turns: Turns) -> Tensor:
+        """The last network's, since only the solver for four players needs a guess."""
+        reading = _read(self.networks[-1], turns.observations)
+        return reading * passed_factors(parts_of(turns.observations))
+
 
 def _read(network: Network, observations: Tensor) -> Tensor:
-    """`network.read`, which without a reader gives ones whose number the tracer takes as fixed."""
-    if network.reader is None:
-        return torch.ones_like(observations[:, : prod(READING)]).reshape(-1, *READING)
-    return network.read(observations)
+    return _no_reading(observations) if network.reader is None else network.read(observations)
+
+
+def _no_reading(observations: Tensor) -> Tensor:
+    """As `network.read` gives without a reader, but the tracer takes that one's size as fixed."""
+    return torch.ones_like(observations[:, : prod(READING)]).reshape(-1, *READING)
 
 
 def _by_players(results: Sequence[Tensor], players: Tensor) -> Tensor:
@@ -108,6 +116,9 @@ class ObservationJudge(nn.Module):
         if not by_turn:
             return logits, torch.full_like(logits, torch.nan)
         return logits, by_turn[0][:, 0].index_select(0, turns.views)
+
+    def guess_hands(self, turns: Turns) -> Tensor:
+        return _no_reading(turns.observations)
 
 
 def _as_network(model: Model, examples: Records) -> Network:

@@ -1,6 +1,7 @@
 """The whole policy as one torch module, from the facts of views to moves and their payoffs."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -43,7 +44,7 @@ class Policy(nn.Module):
     def __init__(self, agents: Mapping[int, PolicyAgent], examples: Records) -> None:
         super().__init__()
         pair = agents[2], agents[4]
-        self.judge = judge_for(list(dict.fromkeys(agent.model for agent in pair)), examples)
+        self.judge: Any = judge_for(list(dict.fromkeys(agent.model for agent in pair)), examples)
         self._is_sensible = isinstance(agents[2], Sensible)
         self._has_values = agents[2].model.critic != "none"
         odds = [agent.model.odds() for agent in pair]
@@ -94,6 +95,7 @@ class Policy(nn.Module):
             legal_value=values,
             payoffs=torch.where(for_match[:, None, None], payoffs, _MARGINS),
             odds=torch.stack([before, point_value], dim=1),
+            hand_factors=self.judge.guess_hands(turns),
         )
 
     def _match_payoffs(

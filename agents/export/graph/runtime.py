@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field, field_validator
 
 from shkobba_agents.export.graph.facts import Facts, GraphOutputs, facts_of
+from shkobba_agents.features.reading import READING
 from shkobba_agents.models.onnx_file import Session
 from shkobba_agents.paths import MODEL_FILE
 from shkobba_agents.payoffs import OUTCOMES, Goal, MatchOdds
@@ -20,7 +21,8 @@ from shkobba_env.rules import OPTIONS
 FORMAT_VERSION = 2
 """Of the graph's inputs, outputs and metadata. The encoding and the features are inside the graph.
 
-In version 1 the input `rules` has exactly five columns, and every model has a value for each move.
+In version 1 the input `rules` has exactly five columns, there is no output `hand_factors`, and
+every model has a value for each move.
 """
 
 _NO_CONCERN_OF_A_GRAPH = ("cut", "queen_is_eight")
@@ -36,6 +38,7 @@ class Handicap(BaseModel, extra="forbid"):
 
 class Search(BaseModel):
     worlds: int  # for the last deal of four players; with 0, the network plays it
+    guesses: bool = False  # whether the output `hand_factors` weighs those worlds
 
 
 class NetworkNotes(BaseModel):
@@ -81,6 +84,7 @@ class Runtime:
         self.name = name
         self.metadata = _read_metadata(model, name)
         self._session = Session(model, name)
+        self._outputs = GraphOutputs._fields[: -1 if _format_of(model) == 1 else None]
 
     def run(self, views: Records) -> GraphOutputs[NDArray[Any]]:
         facts = facts_of(views, whole_round=self.metadata.reads_history)
@@ -94,7 +98,10 @@ class Runtime:
         return self.run_facts(facts._replace(rules=facts.rules[:, :known].copy()))
 
     def run_facts(self, facts: Facts[NDArray[np.int32]]) -> GraphOutputs[NDArray[Any]]:
-        return GraphOutputs(*self._session.run(facts._asdict(), GraphOutputs._fields))
+        outputs = self._session.run(facts._asdict(), self._outputs)
+        if len(outputs) < len(GraphOutputs._fields):
+            outputs = [*outputs, np.ones((len(facts.turn), *READING), dtype=np.float32)]
+        return GraphOutputs(*outputs)
 
 
 def is_export(model: onnx.ModelProto) -> bool:

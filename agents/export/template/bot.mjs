@@ -93,7 +93,8 @@ function inputsOf(ort, view) {
   };
 }
 
-function outputsOf({ legal_card, legal_taken, legal_probability, legal_value, payoffs, odds }) {
+function outputsOf(outputs) {
+  const { legal_card, legal_taken, legal_probability, legal_value, payoffs, odds } = outputs;
   const moves = Array.from(legal_card.data, (card, row) => {
     const taken = CARDS.filter((_, number) => legal_taken.data[40 * row + number]);
     return {
@@ -102,5 +103,5 @@ function outputsOf({ legal_card, legal_taken, legal_probability, legal_value, pa
       value: legal_value.data[row],
     };
   });
-  return { moves, payoffs: payoffs.data, odds: odds.data };
+  return { moves, payoffs: payoffs.data, odds: odds.data, factors: outputs.hand_factors?.data };
 }

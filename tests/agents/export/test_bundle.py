@@ -20,7 +20,7 @@ from shkobba_agents.export.graph import conversion
 from shkobba_agents.export.graph.facts import facts_of
 from shkobba_agents.export.graph.runtime import Runtime
 from shkobba_agents.export.javascript.package import download_size
-from shkobba_agents.export.sources import policies_of
+from shkobba_agents.export.sources import exportable
 from shkobba_agents.models.network import Network, NetworkSpec
 from shkobba_agents.models.weights import WEIGHTS_FILE, weights_to_bytes
 from shkobba_env import Move
@@ -34,6 +34,10 @@ NEW = [name.replace("lib", "lib/game/new.mjs") for name in FILES + PACKAGE]
 
 def names_in(folder):
     return sorted(file.name for file in folder.iterdir())
+
+
+def policies_of(source):
+    return exportable(source).policies
 
 
 def run_folder(folder, **spec):
@@ -163,6 +167,13 @@ def test_a_run_has_one_network_and_its_own_code_must_be_trusted(tmp_path):
     with pytest.raises(ShkobbaError, match="trust=true"):
         policies_of(own)
     assert policies_of(f"{own}:solver=true,trust=true")[2].model.spec.body
+
+
+def test_an_export_has_its_agents_solver(tmp_path):
+    run = run_folder(tmp_path / "run")
+    specs = ("hard:release=1", run, f"{run}:solver=true,solver_worlds=5,guesses=true")
+    solvers = [tuple(exportable(spec).solving.model_dump().values()) for spec in specs]
+    assert solvers == [(32, False), (32, False), (5, True)]
 
 
 def test_a_loaded_agent_is_exported_as_its_spec_is():

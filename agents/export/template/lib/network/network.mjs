@@ -5,14 +5,18 @@ import { perceptron } from "./perceptron.mjs";
 import { readHands } from "./reading.mjs";
 import { candidatesOf, turnOf } from "./turn.mjs";
 
-/** A function from a view to its moves, each with a `logit`, a `probability` and a `value`. */
-export function judgeOf({ features, sees_match, body: bodyLayers, reader: readerLayers }) {
+/**
+ * Two functions of a view. `judge` gives its moves, each with a `logit`, a `probability` and a
+ * `value`. `guess` gives a reading, times the fixed factors for what each seat passed up.
+ */
+export function networkOf({ features, sees_match, body: bodyLayers, reader: readerLayers }) {
   const body = perceptron(bodyLayers);
   const reader = readerLayers && perceptron(readerLayers);
-  return (view) => {
-    const turn = turnOf(
-      sees_match ? view : { ...view, rules: { ...view.rules, target: ROUND_ONLY } },
-    );
+  const told = (view) =>
+    turnOf(sees_match ? view : { ...view, rules: { ...view.rules, target: ROUND_ONLY } });
+
+  function judge(view) {
+    const turn = told(view);
     const describe = features.describing(turn, readHands(turn, reader));
     const moves = candidatesOf(view).map((candidate) => {
       const row = describe(candidate);
@@ -21,7 +25,20 @@ export function judgeOf({ features, sees_match, body: bodyLayers, reader: reader
       return { move: candidate.move, logit: scores[0], probability: 0, value };
     });
     return withProbabilities(moves);
-  };
+  }
+
+  function guess(view) {
+    const turn = told(view);
+    return readHands(turn, reader).map((factor, index) => {
+      const passed = turn.clues[Math.floor(index / 10) + 1]?.passed ?? [];
+      const shares = passed.map((values, way) =>
+        (values >> ((index % 10) + 1)) & 1 ? features.passedFactors[way] : 1,
+      );
+      return shares.reduce((product, share) => product * share, factor);
+    });
+  }
+
+  return { judge, guess };
 }
 
 /** Fill in the moves' probabilities: the softmax of their logits. */

@@ -1,6 +1,7 @@
 // createBot's player: it weighs a view with the networks of weights.mjs, and perhaps with a search.
 
-import { judgeOf } from "../network/network.mjs";
+import { networkOf } from "../network/network.mjs";
+import { repeat } from "../search/budget.mjs";
 import { rollOut } from "../search/rollouts.mjs";
 import { isSolved } from "../search/solver.mjs";
 import { NETWORKS } from "../weights.mjs";
@@ -13,7 +14,7 @@ const decoded = new Map();
 function networkFor({ rules }) {
   const stored = NETWORKS[rules.players];
   if (!decoded.has(stored)) {
-    decoded.set(stored, { judge: judgeOf(stored), stakes: stakesOf(stored) });
+    decoded.set(stored, { ...networkOf(stored), stakes: stakesOf(stored) });
   }
   return decoded.get(stored);
 }
@@ -37,10 +38,12 @@ export function playerFor({ searches, thorough, budget, random }) {
   }
 
   async function weigh(view) {
-    const agent = searches ? search : network;
-    const weighed = isSolved(view) ? network(view) : await weighSensibly(view, network, agent);
+    const weighed = isSolved(view)
+      ? { ...network(view), factors: networkFor(view).guess(view) }
+      : await weighSensibly(view, network, searches ? search : network);
     return { ...weighed, moves: weighed.moves.map(({ logit, ...shown }) => shown) };
   }
 
-  return { weigh, random };
+  // The last deal is solved in full whatever the budget, since no level may play it worse than hard.
+  return { weigh, random, pace: searches ? (step) => repeat(step, Infinity) : undefined };
 }

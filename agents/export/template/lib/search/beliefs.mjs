@@ -4,6 +4,7 @@ import { cardsOf, sorted, unseenIn, without } from "../game/cards.mjs";
 import { kindOf, pack, unitOf } from "../game/kinds.mjs";
 import { heldCutIn } from "../network/turn.mjs";
 import { opinionAt, pastOf } from "./tree.mjs";
+import { dealerOf } from "./worlds.mjs";
 
 /** The chance that a seat ignores the policy and plays at random. It keeps every world possible. */
 const SURPRISE = 0.05;
@@ -20,21 +21,11 @@ export function worldsOf(root, view, judge, random) {
     seat === view.seat ? view.hand : known && seat === view.starter ? [known] : [];
   const wanted = view.hand_sizes.map((size, seat) => size - told(seat).length);
   const past = pastOf(root);
-  const pool = unseen.map(unitOf);
+  const deal = dealerOf(unseen, wanted, random);
   const worlds = new Map();
 
   return () => {
-    let left = pool.length;
-    const sets = wanted.map((size) => {
-      let set = 0;
-      for (let drawn = 0; drawn < size; drawn++) {
-        const place = Math.floor(random() * left--);
-        const unit = pool[place];
-        pool[place] = pool[left];
-        set += pool[left] = unit;
-      }
-      return set;
-    });
+    const sets = deal();
     const key = sets.join();
     if (!worlds.has(key)) {
       const hands = exactHands(sets, unseen).map((hand, seat) => sorted([...told(seat), ...hand]));

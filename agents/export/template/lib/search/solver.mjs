@@ -1,11 +1,12 @@
 // The last deal, solved: exactly with two players, and over sampled worlds with four.
 
-import { CARDS, cardsOf, sum, unseenIn, valueOf } from "../game/cards.mjs";
+import { CARDS, cardsOf, sum, valueOf } from "../game/cards.mjs";
 import { bestBy } from "../game/choosing.mjs";
 import { kindOf, pack, unitOf } from "../game/kinds.mjs";
 import { TEN_DIAMONDS } from "../game/payoffs.mjs";
 import { countIn, DIAMONDS, leadsOf, MAX_SHKOBBAS, tally } from "../game/rules.mjs";
 import { SETTINGS } from "../settings.mjs";
+import { lastWorlds } from "./worlds.mjs";
 
 const POSITIONS_A_MOVE = 2e7; // Ends the search of a table more crowded than play can make one.
 
@@ -14,25 +15,29 @@ export const isSolved = ({ rules, deck_size }) =>
 
 /**
  * The moves with their mean values over ways to deal the unseen cards, all cards then being known.
- * With two players there is one such world, so the values are exact.
+ * With two players there is one such world, so the values are exact. `pace`, if given, makes the
+ * calls of a step that says whether another is wanted.
  */
-export function solve(view, { moves, payoffs }, random) {
-  const worlds = view.rules.players === 2 ? 1 : SETTINGS.hard.worlds;
-  const valueIn = searchFrom(view, payoffs, POSITIONS_A_MOVE / worlds / moves.length);
-  const totals = moves.map(() => 0);
-  for (let world = 0; world < worlds; world++) {
-    const unseen = unseenIn(view);
-    const draw = () => unseen.splice(Math.floor(random() * unseen.length), 1)[0];
-    const hands = view.hand_sizes.map((size, seat) =>
-      pack(seat === view.seat ? view.hand : Array.from({ length: size }, draw)),
-    );
-    for (const [index, { move }] of moves.entries()) totals[index] += valueIn(hands, move);
-  }
-  const solved = moves.map(({ move }, index) => {
-    return { move, probability: 0, value: totals[index] / worlds };
+export async function solve(view, { moves, payoffs, factors }, { random, pace = atOnce }) {
+  const worlds =
+    view.rules.players === 2
+      ? lastWorlds(view, 1, null, random)
+      : lastWorlds(view, SETTINGS.hard.worlds, SETTINGS.hard.guesses && factors, random);
+  const valueIn = searchFrom(view, payoffs, POSITIONS_A_MOVE / worlds.length / moves.length);
+  const weights = sum(worlds.map(({ weight }) => weight));
+  const solved = moves.map(({ move }) => ({ move, probability: 0, value: 0 }));
+  await pace(() => {
+    const { hands, weight } = worlds.pop();
+    hands[view.seat] = pack(view.hand);
+    for (const each of solved) each.value += (weight / weights) * valueIn(hands, each.move);
+    return worlds.length > 0;
   });
   bestBy("value", solved).probability = 1;
   return solved;
+}
+
+function atOnce(step) {
+  while (step());
 }
 
 const KINDS = CARDS.filter((card) => /[dh]/.test(card)).map((card) => {

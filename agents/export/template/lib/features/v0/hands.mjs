@@ -6,7 +6,7 @@ import { sizeOf } from "../../network/turn.mjs";
 import { worth } from "./estimates.mjs";
 
 /** How much less likely a seat is to hold a value that it passed up, by the way in which it did. */
-const PASSED_FACTORS = [0.15, 0.6, 0.1];
+export const PASSED_FACTORS = [0.15, 0.6, 0.1];
 
 /** The weight of a card that a seat is known to hold: more than all the unseen cards together. */
 const KNOWN = 1000;

@@ -5,7 +5,7 @@ import { ROUND_ONLY } from "../../game/payoffs.mjs";
 import { layOut } from "../../network/layout.mjs";
 import { sizeOf, totalOf } from "../../network/turn.mjs";
 import { diamondsIn, expectedBarmila, expectedLead, POINT, worth } from "./estimates.mjs";
-import { guessHands, holds, outlook } from "./hands.mjs";
+import { guessHands, holds, outlook, PASSED_FACTORS } from "./hands.mjs";
 import { describeExchange, writeTakes } from "./replies.mjs";
 
 const WIN_BY_TWO_HORIZON = 3;
@@ -28,6 +28,7 @@ const takes = new Int32Array(11);
 export const FEATURES_V0 = {
   size: vector.length,
   margin: starts.margin,
+  passedFactors: PASSED_FACTORS,
   describing(turn, reading) {
     guessHands(turn, reading);
     describeTurn(turn);

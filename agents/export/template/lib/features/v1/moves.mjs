@@ -20,6 +20,7 @@ const { worths } = parts;
 export const FEATURES_V1 = {
   size: vector.length,
   margin: starts.old + FEATURES_V0.margin,
+  passedFactors: FEATURES_V0.passedFactors,
   describing(turn, reading) {
     const describeOld = FEATURES_V0.describing(turn, reading); // That also fills the outlook.
     startLines(turn.view);
