@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from javascript.comparing import SOLVING, agreement, is_sampled, loss_against, sampled_gain
 from javascript.running import (
-    HERE,
     ROOT,
+    SCRIPTS,
     answering,
     moves_in,
     node,
@@ -52,7 +52,7 @@ def start(folder, agent, options):
     views = plain(sample_views(agent, 200, seed=1))
     views.sort(key=lambda view: (view["rules"]["players"], len(view["hand"]) < 3))
     with served(folder) as url:
-        runs = node(HERE / "start.mjs", url, 5, stdin=views, command=["node"])
+        runs = node(SCRIPTS / "start.mjs", url, 5, stdin=views, command=["node"])
     for entry in ENTRIES:
         time, first, later = np.median([list(run.values()) for run in runs[entry]], axis=0)
         print(
@@ -82,7 +82,7 @@ playMatch(bundle, { target: 11 }, Array(%d).fill(hard)).then(({ turns }) =>
 
 
 def engines(folder, agent, options):
-    modules = json.dumps(str(folder / "index.mjs")), json.dumps(str(HERE / "matches.mjs"))
+    modules = json.dumps(str(folder / "index.mjs")), json.dumps(str(SCRIPTS / "matches.mjs"))
     for players in (2, 4):
         with TemporaryDirectory() as scratch:
             (app := Path(scratch, "app.mjs")).write_text(TIMED % (*modules, players))

@@ -12,8 +12,8 @@ import quickjs
 
 from shkobba_env.formats.positions import view_to_dict
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
+ROOT = Path(__file__).resolve().parents[2]
+SCRIPTS = ROOT / "tests/javascript/scripts"
 
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
 
@@ -52,7 +52,9 @@ def answering(command=QUICK_NODE):
     `assess=True` passes those to `assess`.
     """
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
-    with subprocess.Popen([*command, HERE / "answer.mjs"], env=_environment(), **pipes) as process:
+    with subprocess.Popen(
+        [*command, SCRIPTS / "answer.mjs"], env=_environment(), **pipes
+    ) as process:
 
         def answers(where, views, level="hard", by_path=False, entry="loadBot", assess=False):
             levels = level if isinstance(level, list) else [level] * len(views)
@@ -117,7 +119,7 @@ def printed_by(engine, script, folder):
     file = folder / "script.cjs"
     file.write_text(("" if engine == "Hermes" else "var print = console.log;\n") + script, "utf-8")
     if engine == "Chromium":
-        return node(HERE / "in_page.mjs", file)
+        return node(SCRIPTS / "in_page.mjs", file)
     command = {"Hermes": [HERMES, "-w"], "Node": ["node"], "Node --jitless": ["node", "--jitless"]}
     run = subprocess.run([*command[engine], file], capture_output=True, encoding="utf-8")
     assert run.returncode == 0, run.stderr

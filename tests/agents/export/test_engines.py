@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from javascript.comparing import agreement
-from javascript.running import HERE, ROOT, node, printed_by, script_of
+from javascript.running import ROOT, SCRIPTS, node, printed_by, script_of
 from positions_by_hand import view_with
 
 from shkobba_agents.agent import read_turn
@@ -41,7 +41,7 @@ main().then(JSON.stringify, (error) => JSON.stringify(error.stack)).then(print);
 @pytest.fixture(scope="module")
 def play_in(exported, tmp_path_factory):
     folder = tmp_path_factory.mktemp("app")
-    modules = (json.dumps(str(path)) for path in (exported / "index.mjs", HERE / "matches.mjs"))
+    modules = (json.dumps(str(path)) for path in (exported / "index.mjs", SCRIPTS / "matches.mjs"))
     (folder / "app.mjs").write_text(APP % tuple(modules))
     script = script_of(folder / "app.mjs")
     return lambda engine: printed_by(engine, script, folder)
@@ -86,7 +86,7 @@ def test_the_manuals_example_of_a_native_app_runs(exported, tmp_path, monkeypatc
 
 @pytest.mark.usefixtures("needs_chromium")
 def test_a_strict_typescript_app_runs_under_vite_in_development_and_production(exported, tmp_path):
-    app = shutil.copytree(HERE / "vite_app", tmp_path / "app")
+    app = shutil.copytree(SCRIPTS / "vite_app", tmp_path / "app")
 
     def run(*command):
         done = subprocess.run(command, cwd=app, capture_output=True, encoding="utf-8")
@@ -96,6 +96,6 @@ def test_a_strict_typescript_app_runs_under_vite_in_development_and_production(e
     assert not (app / "node_modules/shkobba-bot").is_symlink()
     run("node", ROOT / "node_modules/typescript/bin/tsc")
 
-    for shown in node(HERE / "under_vite.mjs", app).values():
+    for shown in node(SCRIPTS / "under_vite.mjs", app).values():
         assert shown["text"] == "7d:3s+4h takes_hayya 7d:3s+4h ViewError"
         assert not [url for url in shown["fetched"] if url.endswith((".onnx", ".wasm", ".json"))]

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from javascript.comparing import agreement
-from javascript.running import HERE, moves_in, node, plain
+from javascript.running import SCRIPTS, moves_in, node, plain
 from level_figures import play_rounds
 
 from shkobba_agents import Agent, load_agent
@@ -83,7 +83,7 @@ def habits(lapses, views):
 def test_attention_lapses_as_often_as_in_python(exported, views):
     given = plain(views)
     ours = habits(lapses_in_python(views, 50), given)
-    gaps = habits(node(HERE / "lapses.mjs", exported, 50, stdin=given), given) - ours
+    gaps = habits(node(SCRIPTS / "lapses.mjs", exported, 50, stdin=given), given) - ours
     assert (ours.mean(axis=0) > 0.15).all()
     assert (np.abs(gaps.mean(axis=0)) < 3.5 * gaps.std(axis=0) / len(gaps) ** 0.5).all()
 
@@ -100,7 +100,7 @@ def test_a_glance_plays_the_moves_that_pythons_does(exported, views):
     ours = kinds(lapses_in_python(some, 0))
     theirs = kinds(
         node(
-            HERE / "lapses.mjs",
+            SCRIPTS / "lapses.mjs",
             exported,
             0,
             stdin=[view for view in plain(some[::40]) for _ in range(40)],

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from javascript.comparing import agreement, codes_of, is_sampled, loss_against, sampled_gain
 from javascript.fixtures import repackage
-from javascript.running import HERE, ROOT, moves_in, node, plain
+from javascript.running import ROOT, SCRIPTS, moves_in, node, plain
 from positions_by_hand import view_with
 
 from shkobba_agents import load_agent
@@ -71,7 +71,7 @@ def test_the_features_and_the_readers_input_are_pythons(version, exported, views
     readings = np.random.default_rng(0).lognormal(size=(len(some), *READING)).astype(np.float32)
     asked = zip(plain(some), readings.reshape(len(some), -1).tolist(), strict=True)
     stdin = [{"view": view, "reading": reading} for view, reading in asked]
-    turns = node(HERE / "features.mjs", tmp_path / "bot", version, stdin=stdin)
+    turns = node(SCRIPTS / "features.mjs", tmp_path / "bot", version, stdin=stdin)
 
     states, features = states_of(some), feature_set(version)
     wanted = features.compute(states, readings, list_candidates(states))
@@ -84,6 +84,15 @@ def test_the_features_and_the_readers_input_are_pythons(version, exported, views
     assert is_readable(states)[read].all()
     shown = [turns[row]["observation"] for row in read]
     np.testing.assert_allclose(shown, observations_to_move(states, read), atol=1e-6)
+
+
+def test_the_solver_of_four_weighs_its_worlds_as_pythons_does(ask, hard, views):
+    some = take(views, np.flatnonzero(is_sampled(views))[:120])
+    deep = load_agent("hard:solver_worlds=512", seed=0).assess(some).values
+    errors = np.abs(values_in(ask(plain(some), None)) - deep)
+    assert errors.mean() < 1.3 * np.abs(hard.assess(some).values - deep).mean()
+    unweighed = load_agent("hard:guesses=false", seed=0).assess(some).values
+    assert errors.mean() < 0.6 * np.abs(unweighed - deep).mean()
 
 
 @pytest.mark.parametrize("source", ["the first release", "a released run", "a four-player run"])
@@ -134,7 +143,7 @@ def test_expert_plays_under_every_rule_with_the_least_of_budgets(ask, views):
 )
 def test_expert_keeps_to_its_budget_and_lets_other_work_through(budget, took, exported):
     view = view_with("2c 5h 6s", "8c 9d 10h 10s", rules=Rules())
-    timed = node(HERE / "clockwork.mjs", exported, json.dumps(budget), stdin=view)
+    timed = node(SCRIPTS / "clockwork.mjs", exported, json.dumps(budget), stdin=view)
     assert took <= timed["took"] <= took + 5
     assert timed["longest_wait"] <= 16
 

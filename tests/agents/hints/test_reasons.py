@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from javascript.fixtures import exported, needs_node  # noqa: F401
-from javascript.running import HERE, node
+from javascript.running import SCRIPTS, node
 from positions_by_hand import game_with
 from random_play import EVERY_OPTION, reshuffled
 
@@ -275,7 +275,7 @@ def test_javascript_gives_the_same_reasons_and_chances(exported):  # noqa: F811
     views = [Game(seed=0).view(0), *(game.view(game.turn) for game, _ in sample())]
     told_too_much = {"rules": Rules(cut_shown=False).to_dict(), "cut": KEPT_NINE}
     views.append(game_with(**SECOND_MOVE).view(1) | told_too_much)
-    given = node(HERE / "explain.mjs", exported, stdin=views)
+    given = node(SCRIPTS / "explain.mjs", exported, stdin=views)
     declared = re.findall(r'(?m)^  \| "(\w+)"', (exported / "index.d.mts").read_text("utf-8"))
     assert given["codes"] == declared == list(REASONS)
     for view, moves in zip(views, given["assessed"], strict=True):

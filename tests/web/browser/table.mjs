@@ -6,7 +6,7 @@
 import assert from "node:assert/strict";
 import { after, afterEach } from "node:test";
 
-import { launchChromium } from "../../javascript/chromium.mjs";
+import { launchChromium } from "../../javascript/scripts/chromium.mjs";
 
 export const SCREENS = {
   desktop: { width: 1280, height: 780 },

@@ -2,8 +2,8 @@
 // bot weaker, give it a `strength`, which `shkobba eval FOLDER:strength=S` can measure.
 
 // `worlds` is how many deals of the unseen cards the solver tries with four players; with 0, the
-// network plays on. With `guesses`, the network's guess at the hands weighs them. `strengths` are the
-// levels' points on the dial. `goal` and `sensible` are as in policy.onnx, and must fit it.
+// network plays on. With `guesses`, the network's guess at the hands weighs them. `strengths` are
+// the levels' points on the dial. `goal` and `sensible` are as in policy.onnx, and must fit it.
 // `reads_history` says whether the model wants all the round's moves.
 export const SETTINGS = {};
 

@@ -10,6 +10,7 @@ import { candidatesOf, turnOf } from "./turn.mjs";
  * `value`. `guess` gives a reading, times the fixed factors for what each seat passed up.
  */
 export function networkOf({ features, sees_match, body: bodyLayers, reader: readerLayers }) {
+  const { passedFactors } = features;
   const body = perceptron(bodyLayers);
   const reader = readerLayers && perceptron(readerLayers);
   const told = (view) =>
@@ -29,13 +30,15 @@ export function networkOf({ features, sees_match, body: bodyLayers, reader: read
 
   function guess(view) {
     const turn = told(view);
-    return readHands(turn, reader).map((factor, index) => {
-      const passed = turn.clues[Math.floor(index / 10) + 1]?.passed ?? [];
-      const shares = passed.map((values, way) =>
-        (values >> ((index % 10) + 1)) & 1 ? features.passedFactors[way] : 1,
-      );
-      return shares.reduce((product, share) => product * share, factor);
-    });
+    const factors = readHands(turn, reader).slice();
+    for (let ahead = 1; ahead < view.rules.players; ahead++) {
+      for (const [way, values] of turn.clues[ahead].passed.entries()) {
+        for (let value = 1; value <= 10; value++) {
+          if ((values >> value) & 1) factors[10 * ahead + value - 11] *= passedFactors[way];
+        }
+      }
+    }
+    return factors;
   }
 
   return { judge, guess };

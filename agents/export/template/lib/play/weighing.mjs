@@ -44,6 +44,6 @@ export function playerFor({ searches, thorough, budget, random }) {
     return { ...weighed, moves: weighed.moves.map(({ logit, ...shown }) => shown) };
   }
 
-  // The last deal is solved in full whatever the budget, since no level may play it worse than hard.
+  // The last deal is solved in full whatever the budget, or expert would play it worse than hard.
   return { weigh, random, pace: searches ? (step) => repeat(step, Infinity) : undefined };
 }

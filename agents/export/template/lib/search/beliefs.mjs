@@ -56,7 +56,7 @@ function likelihoodOf(hands, past, ownSeat, judge) {
   let likelihood = 1;
   for (const { node, move } of past) {
     const { seat } = node.view;
-    if (seat === ownSeat || !hands[seat].length) continue; // Those turns are the same in all worlds.
+    if (seat === ownSeat || !hands[seat].length) continue; // The same in every world.
     then[seat] = sorted([...then[seat], cardsOf(move)[0]]);
     const moves = opinionAt(node, then[seat], judge);
     const played = moves.find((each) => areAlike(each.move, move));

@@ -8,7 +8,7 @@ import { rootOf } from "./tree.mjs";
 
 /** The gain in points that makes a move e times likelier than the policy has it. */
 const ANCHOR = 0.005;
-/** A gain with this standard error counts by half, so a small budget never does harm. */
+/** A gain with this standard error counts by half, so that a small budget does no harm. */
 const DOUBT = 0.06;
 /** About how far the critic's values are from the truth. */
 const CRITIC_ERROR = 0.15;

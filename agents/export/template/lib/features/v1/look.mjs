@@ -42,8 +42,8 @@ const appeals = new Float64Array(10);
 const captors = new Int32Array(10);
 
 /**
- * What this side can expect to gain from a spot on, in points. The `doubled` ranks appear when their
- * twin is taken. `moves` were followed so far, and `capturer` is 1 for this side, -1 for the other.
+ * What this side can expect to gain from a spot on, in points. The `doubled` ranks appear when
+ * their twin is taken. `moves` were followed so far. `capturer` is 1 for this side, else -1 or 0.
  */
 export function lookAhead(table, doubled, unseen, inHands, moves, capturer) {
   const ahead = (moves + 1) & (line.players - 1);
