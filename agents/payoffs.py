@@ -118,6 +118,22 @@ def _lowered(own: int, other: int) -> tuple[int, int]:
 
 
 @compiled
+def _needs_at(state: State) -> tuple[int, int]:
+    """The points that the starting side needs and those that the other does, lowered."""
+    target, first = state.rules.target, state.starter & 1
+    return _lowered(target - state.scores[first], target - state.scores[1 - first])
+
+
+@compiled
+def stakes_at(state: State, chances: Doubles, point_values: Doubles) -> tuple[float, float]:
+    """`MatchOdds.stakes` for one state, from that class's tables."""
+    own, other = _needs_at(state)
+    chance = chances[state.rules.win_by - 1, own, other]
+    before = 1 - chance if (state.turn ^ state.starter) & 1 else chance
+    return before, point_values[state.rules.win_by - 1, own, other]
+
+
+@compiled
 def _chance_after(
     chances: Doubles, win_by: int, needs: tuple[int, int], points: tuple[int, int]
 ) -> float:
@@ -161,7 +177,7 @@ def _write_match_payoffs(
         target, first, win_by = state.rules.target, state.starter & 1, state.rules.win_by
         if target == ROUND_ONLY:
             continue
-        needs = _lowered(target - state.scores[first], target - state.scores[1 - first])
+        needs = _needs_at(state)
         before = chances[win_by - 1, needs[0], needs[1]]
         point_value = point_values[win_by - 1, needs[0], needs[1]]
         for own in range(OUTCOMES[0]):

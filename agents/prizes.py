@@ -1,13 +1,9 @@
 """What every player sees at once: a shkobba, the seven of diamonds, a diamond, a winning point."""
 
-import numpy as np
-from numpy.typing import NDArray
-
-from shkobba_agents.candidates import Candidates
 from shkobba_env.engine.cards import DECK_SIZE, DIAMONDS, OF_VALUE, SEVEN_OF_DIAMONDS, VALUES
-from shkobba_env.engine.compiler import compiled, count, kernel
+from shkobba_env.engine.compiler import compiled, count
 from shkobba_env.engine.moves import card_of, taken_by
-from shkobba_env.engine.records import Floats, Ints, Records, State
+from shkobba_env.engine.records import State
 from shkobba_env.engine.rounds import is_shkobba
 
 
@@ -62,52 +58,3 @@ def reaches_target(state: State, move: int) -> bool:
     needed = max(state.rules.target, other + state.rules.win_by) - own
     after = sure_points(state.piles[side] | won_by(move)) + is_shkobba(state, move)
     return sure_points(state.piles[side]) < needed <= after
-
-
-def match_points(states: Records, candidates: Candidates) -> NDArray[np.bool_]:
-    """Which candidates bring their side's sure score to the target."""
-    reaches = np.empty(len(candidates.moves), dtype=np.bool_)
-    _write_match_points(states, *candidates, reaches)
-    return reaches
-
-
-def without_passed_prizes(
-    states: Records,
-    candidates: Candidates,
-    allowed: NDArray[np.bool_],
-    values: Floats,
-    margins: Floats,
-) -> NDArray[np.bool_]:
-    """The allowed moves, less those that pass up a prize and gain at most their turn's margin."""
-    kept = allowed.copy()
-    _bar_passed_prizes(states, *candidates, allowed, values, margins, kept)
-    return kept
-
-
-@kernel
-def _write_match_points(
-    states: Records, starts: Ints, moves: Ints, reaches: NDArray[np.bool_]
-) -> None:
-    for turn in range(len(states)):
-        for row in range(starts[turn], starts[turn + 1]):
-            reaches[row] = reaches_target(states[turn], moves[row])
-
-
-@kernel
-def _bar_passed_prizes(
-    states: Records,
-    starts: Ints,
-    moves: Ints,
-    allowed: NDArray[np.bool_],
-    values: Floats,
-    margins: Floats,
-    kept: NDArray[np.bool_],
-) -> None:
-    for turn in range(len(states)):
-        rows = range(starts[turn], starts[turn + 1])
-        for prize in rows:
-            if allowed[prize] and taken_by(moves[prize]):
-                for row in rows:
-                    near = values[row] <= values[prize] + margins[turn]
-                    if near and outshines(states[turn], moves[prize], moves[row]):
-                        kept[row] = False

@@ -9,8 +9,10 @@ import numpy as np
 
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import join, list_candidates, states_of
+from shkobba_agents.prizes import reaches_target
 from shkobba_env import Rules
 from shkobba_env.engine.cards import ALL_CARDS, DECK_SIZE, DIAMONDS, PLAIN, SEVEN_OF_DIAMONDS
+from shkobba_env.engine.compiler import kernel
 from shkobba_env.engine.matches import new_games
 from shkobba_env.engine.random import draw_seeds
 from shkobba_env.engine.views import views_to_move
@@ -62,6 +64,19 @@ def passed_up(agent, views):
         "diamond twin": (_diamonds_like(taken) & twins & ~taken > 0)[played][chose_between[played]],
         "winning shkobba": missed(sweeps & one_short),
     }
+
+
+def match_points(states, candidates):
+    """Which candidates bring their side's sure score to the target."""
+    reaches = np.empty(len(candidates.moves), dtype=np.bool_)
+    _write_match_points(states, candidates.turns, candidates.moves, reaches)
+    return reaches
+
+
+@kernel
+def _write_match_points(states, turns, moves, reaches):
+    for row in range(len(moves)):
+        reaches[row] = reaches_target(states[turns[row]], moves[row])
 
 
 def _diamonds_like(cards):

@@ -5,17 +5,21 @@ since all its moves are then paid alike. Its policy there is careless, and its c
 what a won match pays. So it is asked again, for the round, and the match only rules moves out.
 """
 
+from typing import Any, TypeAlias
+
 import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_agents.agent import SearchAgent
-from shkobba_agents.candidates import Assessment, Candidates, states_of, take
+from shkobba_agents.candidates import Assessment, take
 from shkobba_agents.models.model import Model
-from shkobba_agents.payoffs import MARGIN_SHARE, ROUND_ONLY, Goal
+from shkobba_agents.payoffs import MARGIN_SHARE, ROUND_ONLY, Doubles, Goal, MatchOdds, stakes_at
 from shkobba_agents.policy import PolicyAgent
-from shkobba_agents.prizes import match_points, without_passed_prizes
+from shkobba_agents.prizes import outshines, reaches_target
 from shkobba_agents.search.solver import Solver
-from shkobba_env.engine.records import Floats, Records, Seeds
+from shkobba_env.engine.compiler import compiled, kernel, local
+from shkobba_env.engine.moves import MAX_LEGAL_ACTIONS
+from shkobba_env.engine.records import Floats, Ints, Records, Seeds, State, record
 
 CLEARLY_BETTER = 0.15
 """How many points more a move must be worth than a prize, to be played in its place."""
@@ -29,8 +33,15 @@ RISK = 0.03
 ROUNDING = 1e-4
 """Exact values that are this close are equal."""
 
-_UNLIKELY = 200
-"""Less this, a value is below the logarithm of any probability."""
+Stakes: TypeAlias = tuple[float, float]
+"""One turn's `MatchOdds.stakes`."""
+
+_NO_ODDS = np.zeros((0, 0, 0))
+_SIFTING = record(
+    ("allowed", np.uint8, MAX_LEGAL_ACTIONS),  # by the match
+    ("kept", np.uint8, MAX_LEGAL_ACTIONS),  # and by the prizes too
+)
+Sifting: TypeAlias = Any
 
 
 class Sensible(PolicyAgent):
@@ -46,29 +57,13 @@ class Sensible(PolicyAgent):
         self.agent = agent
 
     def search(self, views: Records, seeds: Seeds) -> Assessment:
-        states = states_of(views)
-        margins = np.full(len(views), CLEARLY_BETTER, dtype=np.float32)
         if self.odds is None or not self.sees_match:
-            opinion = self._ask(views, seeds)
-            anything = np.ones_like(opinion.values, dtype=np.bool_)
-            return opinion._replace(probabilities=_policy(states, opinion, anything, margins))
-
-        opinion = super().search(views, seeds)
-        candidates, turns = opinion.candidates, opinion.candidates.turns
-        before, point_value = (each[turns] for each in self.odds.stakes(states))
-        chances = (before + opinion.values * point_value).clip(0, 1)
-        decided = _is_decided(candidates, chances)
-        self._ask_again(views, seeds, decided, opinion)
-        decided, points = decided[turns], opinion.values
-        chances = np.where(decided, chances, (before + points * point_value).clip(0, 1))
-        allowed = _allowed(states, candidates, chances, decided)
-
-        # The critic cannot tell a decided match's safe moves apart, so the points rank them.
-        behind = points - _highest(candidates, np.where(allowed, points, -np.inf))
-        chances = np.where(decided & allowed, _highest(candidates, chances), chances)
-        values = (chances - before) / point_value + decided * MARGIN_SHARE * behind.clip(max=0)
-        probabilities = _policy(states, opinion, allowed, margins)
-        return Assessment(candidates, probabilities, values.astype(np.float32))
+            return _sifted(views, self._ask(views, seeds), None)
+        opinion, decided = super().search(views, seeds), np.empty(len(views), dtype=np.bool_)
+        guesses, odds = opinion.values.copy(), _tables_of(self.odds)
+        if _mark_decided(views, opinion.candidates.starts, guesses, *odds, decided) or self.agent:
+            self._ask_again(views, seeds, decided, opinion)
+        return _sifted(views, opinion, self.odds, guesses)
 
     def _ask(self, views: Records, seeds: Seeds) -> Assessment:
         return self.agent.search(views, seeds) if self.agent else super().search(views, seeds)
@@ -77,57 +72,166 @@ class Sensible(PolicyAgent):
         self, views: Records, seeds: Seeds, decided: NDArray[np.bool_], opinion: Assessment
     ) -> None:
         """Overwrite the network's opinion with the agent's: for the round, where `decided`."""
-        if len(turns := np.flatnonzero(decided | (self.agent is not None))):
-            asked = take(views, turns)
-            asked["state"]["rules"]["target"][decided[turns]] = ROUND_ONLY
-            _, rows = opinion.candidates.of_turns(turns)
-            answer = self._ask(asked, seeds[turns])
-            opinion.probabilities[rows], opinion.values[rows] = answer[1:]
+        turns = np.flatnonzero(decided | (self.agent is not None))
+        asked = take(views, turns)
+        asked["state"]["rules"]["target"][decided[turns]] = ROUND_ONLY
+        rows = opinion.candidates.of_turns(turns)[1] if len(turns) < len(views) else slice(None)
+        opinion.probabilities[rows], opinion.values[rows] = self._ask(asked, seeds[turns])[1:]
 
 
 class SensibleSolver(Solver):
     """The solver, taking prizes and winning points. With two players they only break its ties."""
 
     def search(self, views: Records, seeds: Seeds) -> Assessment:
-        states = states_of(views)
-        candidates, _, values = super().search(views, seeds)
-        allowed = np.ones_like(values, dtype=np.bool_)
-        margins = np.where(states["rules"]["players"] == 2, ROUNDING, CLEARLY_BETTER)
-        if self._odds is not None:
-            before, point_value = (each[candidates.turns] for each in self._odds.stakes(states))
-            chances = (before + values * point_value).clip(0, 1)
-            allowed = _allowed(states, candidates, chances, np.zeros_like(allowed))
-            margins[_is_decided(candidates, chances)] *= MARGIN_SHARE
-        margins = margins.clip(min=ROUNDING).astype(np.float32)
-        kept = without_passed_prizes(states, candidates, allowed, values, margins)
-        return Assessment.of_best(candidates, np.where(kept, values, -np.inf), values)
+        return _sifted(views, super().search(views, seeds), self._odds, solved=True)
 
 
-def _highest(candidates: Candidates, values: Floats) -> Floats:
-    """For each row, the highest value of its turn."""
-    return values[candidates.best(values)].repeat(candidates.sizes)
+def _tables_of(odds: MatchOdds | None) -> tuple[Doubles, Doubles]:
+    return (odds.chances, odds.point_values) if odds else (_NO_ODDS, _NO_ODDS)
 
 
-def _is_decided(candidates: Candidates, chances: Floats) -> NDArray[np.bool_]:
-    best = chances[candidates.best(chances)]
-    return (best >= DECIDED) | (best <= 1 - DECIDED)
-
-
-def _allowed(
-    states: Records, candidates: Candidates, chances: Floats, decided: NDArray[np.bool_]
-) -> NDArray[np.bool_]:
-    """The safe moves that reach the target, if any do. Else the safe ones, or all if undecided."""
-    safe = chances >= _highest(candidates, chances) - RISK
-    winning = safe & match_points(states, candidates)
-    return np.where(_highest(candidates, winning.astype(np.float32)), winning, safe | ~decided)
-
-
-def _policy(
-    states: Records, opinion: Assessment, allowed: NDArray[np.bool_], margins: Floats
-) -> Floats:
-    """The probabilities among the allowed moves that pass up no prize without cause."""
+def _sifted(
+    views: Records,
+    opinion: Assessment,
+    odds: MatchOdds | None,
+    guesses: Floats | None = None,
+    solved: bool = False,
+) -> Assessment:
+    """The opinion, changed in place. `guesses` are the network's values for the match."""
     candidates, probabilities, values = opinion
-    kept = without_passed_prizes(states, candidates, allowed, values, margins)
-    # A search may give them all no probability at all, and then their values rank them.
-    logits = np.log(probabilities, out=values - np.float32(_UNLIKELY), where=probabilities > 0)
-    return candidates.softmax(np.where(kept, logits, -np.inf))
+    guesses = values if guesses is None else guesses
+    _sift(views, *candidates, guesses, *_tables_of(odds), solved, probabilities, values)
+    return opinion
+
+
+@kernel
+def _mark_decided(
+    views: Records,
+    starts: Ints,
+    values: Floats,
+    chances: Doubles,
+    point_values: Doubles,
+    decided: NDArray[np.bool_],
+) -> int:
+    """Mark the turns whose match is decided, and count them."""
+    marked = 0
+    for turn in range(len(views)):
+        stakes = stakes_at(views[turn].state, chances, point_values)
+        decided[turn] = _is_decided(values[starts[turn] : starts[turn + 1]], stakes)
+        marked += decided[turn]
+    return marked
+
+
+@kernel
+def _sift(
+    views: Records,
+    starts: Ints,
+    moves: Ints,
+    guesses: Floats,
+    chances: Doubles,
+    point_values: Doubles,
+    solved: bool,
+    probabilities: Floats,
+    values: Floats,
+) -> None:
+    """Rule moves out. The solver's values stay as they are, and its best move that is left wins."""
+    sifting, for_match = local(_SIFTING), len(chances) > 0
+    for turn in range(len(views)):
+        state, rows = views[turn].state, slice(starts[turn], starts[turn + 1])
+        margin, decided, stakes, for_chances = CLEARLY_BETTER, False, (0.0, 0.0), values[rows]
+        if for_match:
+            stakes = stakes_at(state, chances, point_values)
+            decided = _is_decided(guesses[rows], stakes)
+            for_chances = guesses[rows] if decided else values[rows]
+        _allow(state, moves[rows], for_chances, stakes, decided and not solved, sifting)
+        if solved and state.rules.players == 2:
+            margin = ROUNDING
+        elif solved and decided:
+            margin *= MARGIN_SHARE
+        _keep_prizes(state, moves[rows], values[rows], margin, sifting)
+        _share_among_kept(sifting, values[rows], solved, probabilities[rows])
+        if for_match and not solved:
+            _bound(sifting, for_chances, stakes, decided, values[rows])
+
+
+@compiled
+def _chance(value: float, stakes: Stakes) -> float:
+    return min(1.0, max(0.0, stakes[0] + value * stakes[1]))
+
+
+@compiled
+def _best_chance(values: Floats, stakes: Stakes) -> float:
+    best = 0.0
+    for row in range(len(values)):
+        best = max(best, _chance(values[row], stakes))
+    return best
+
+
+@compiled
+def _is_decided(values: Floats, stakes: Stakes) -> bool:
+    best = _best_chance(values, stakes)
+    return best >= DECIDED or best <= 1 - DECIDED
+
+
+@compiled
+def _allow(
+    state: State, moves: Ints, values: Floats, stakes: Stakes, only_safe: bool, sifting: Sifting
+) -> None:
+    """Allow the safe moves that reach the target, if any do. With nothing at stake none does."""
+    enough, can_win = _best_chance(values, stakes) - RISK, False
+    for row in range(len(moves)):
+        is_safe = _chance(values[row], stakes) >= enough
+        wins = is_safe and stakes[1] > 0 and reaches_target(state, moves[row])
+        if wins and not can_win:
+            can_win = True
+            for earlier in range(row):
+                sifting.allowed[earlier] = False
+        sifting.allowed[row] = wins if can_win else is_safe or not only_safe
+
+
+@compiled
+def _keep_prizes(
+    state: State, moves: Ints, values: Floats, margin: float, sifting: Sifting
+) -> None:
+    """Keep the allowed moves, but for those that pass up a prize and gain at most the margin."""
+    for row in range(len(moves)):
+        sifting.kept[row] = sifting.allowed[row]
+        for prize in range(len(moves)):
+            is_near = sifting.allowed[prize] > 0 and values[row] <= values[prize] + margin
+            if is_near and outshines(state, moves[prize], moves[row]):
+                sifting.kept[row] = False
+
+
+@compiled
+def _share_among_kept(
+    sifting: Sifting, values: Floats, by_value: bool, probabilities: Floats
+) -> None:
+    """A search may have given the kept moves no probability at all, and then values decide too."""
+    total, best = 0.0, -1
+    for row in range(len(values)):
+        if sifting.kept[row]:
+            total += probabilities[row]
+            best = row if best < 0 or values[row] > values[best] else best
+    for row in range(len(values)):
+        if by_value or total == 0:
+            probabilities[row] = row == best
+        else:
+            probabilities[row] = sifting.kept[row] * probabilities[row] / total
+
+
+@compiled
+def _bound(
+    sifting: Sifting, for_chances: Floats, stakes: Stakes, decided: bool, values: Floats
+) -> None:
+    """Turn the values into the match's, between a loss and a win.
+
+    The critic cannot tell a decided match's safe moves apart, so there the points rank them.
+    """
+    best_chance, most_points = _best_chance(for_chances, stakes), -np.inf
+    for row in range(len(values)):
+        most_points = max(most_points, values[row]) if sifting.allowed[row] else most_points
+    for row in range(len(values)):
+        is_best = decided and sifting.allowed[row] > 0
+        chance = best_chance if is_best else _chance(for_chances[row], stakes)
+        behind = decided * min(0.0, values[row] - most_points)
+        values[row] = (chance - stakes[0]) / stakes[1] + MARGIN_SHARE * behind

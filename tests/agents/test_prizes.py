@@ -1,32 +1,39 @@
 import numpy as np
 import pytest
+from level_figures import match_points
 from positions_by_hand import view_with
 
 from shkobba_agents.agent import read_turn
 from shkobba_agents.candidates import list_candidates, states_of
-from shkobba_agents.prizes import match_points, without_passed_prizes
+from shkobba_agents.models.model import Model
+from shkobba_agents.wrappers.sensible import Sensible
 from shkobba_env import Move, Rules
 
 
-def chosen_by(choose, view):
-    states = states_of(read_turn(view))
-    candidates = list_candidates(states)
-    moves = [str(Move.from_code(code)) for code in candidates.moves]
-    chosen = choose(states, candidates, moves)
-    return " ".join(move for move, is_chosen in zip(moves, chosen, strict=True) if is_chosen)
+def texts(moves):
+    return [str(Move.from_code(code)) for code in moves]
 
 
-def kept(view, values=None, barred=()):
-    def choose(states, candidates, moves):
-        worths = np.float32([(values or {}).get(move, 0) for move in moves])
-        allowed = np.array([move not in barred for move in moves])
-        return without_passed_prizes(states, candidates, allowed, worths, np.float32([0.15]))
+class Indifferent(Model):
+    """It likes all moves alike, and values them at 0 unless it is told otherwise."""
 
-    return chosen_by(choose, view)
+    def __init__(self, values):
+        self.values = values
+
+    def judge(self, states, candidates, histories=None):
+        values = np.float32([self.values.get(move, 0) for move in texts(candidates.moves)])
+        return np.zeros_like(values), values
+
+
+def kept(view, values=None):
+    candidates, probabilities, _ = Sensible(Indifferent(values or {})).assess(read_turn(view))
+    return " ".join(texts(candidates.moves[probabilities > 0]))
 
 
 def winning(view):
-    return chosen_by(lambda states, candidates, _: match_points(states, candidates), view)
+    states = states_of(read_turn(view))
+    candidates = list_candidates(states)
+    return " ".join(texts(candidates.moves[match_points(states, candidates)]))
 
 
 @pytest.mark.parametrize(
@@ -47,11 +54,10 @@ def test_a_prize_rules_out_the_moves_that_pass_it_up(hand, table, moves):
     assert kept(view_with(hand, table)) == moves
 
 
-def test_waiting_must_be_clearly_better_than_a_prize_that_may_be_taken():
+def test_waiting_must_be_clearly_better_than_a_prize():
     view = view_with("2c 8h", "8s")
     assert kept(view, {"2c": 0.14}) == "8h:8s"
     assert kept(view, {"2c": 0.16}) == "2c 8h:8s"
-    assert kept(view, barred=["8h:8s"]) == "2c"
 
 
 @pytest.mark.parametrize(

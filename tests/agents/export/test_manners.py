@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 from javascript.comparing import agreement
 from javascript.running import SCRIPTS, moves_in, node, plain
-from level_figures import play_rounds
+from level_figures import match_points, play_rounds
 
 from shkobba_agents import Agent, load_agent
 from shkobba_agents.candidates import join, list_candidates, states_of, take
-from shkobba_agents.prizes import match_points
 from shkobba_agents.wrappers.dial import Dial
 from shkobba_env import Move, Rules
 

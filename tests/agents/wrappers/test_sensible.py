@@ -5,13 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from level_figures import passed_up, play_rounds
+from level_figures import match_points, passed_up, play_rounds
 from positions_by_hand import view_with
 
 from shkobba_agents import load_agent, rate_moves
 from shkobba_agents.candidates import states_of, take
 from shkobba_agents.models.model import Model
-from shkobba_agents.prizes import match_points
 from shkobba_agents.search.solver import in_last_deal
 from shkobba_agents.stored import SHIPPED, load_models, stored_agent
 from shkobba_env import Move, Rules
@@ -113,3 +112,9 @@ def test_the_match_rules_moves_out_and_the_points_choose_once_it_is_decided(
 ):
     view = view_with("2c 3c 9h", "9d 10s", piles=("1d 2d 3d 4d 5d", None), scores=scores)
     assert stored_agent(Told(chances, points), sensible=True).choose(view) == Move.parse(move)
+
+
+@pytest.mark.parametrize(("chance", "move"), [(0.98, "8h:8s"), (0.9, "2c")])
+def test_a_prize_is_left_where_it_risks_a_decided_match(chance, move):
+    agent = stored_agent(Told([0.99, chance], [0.1, 0]), sensible=True)
+    assert agent.choose(view_with("2c 8h", "8s", scores=(7, 0))) == Move.parse(move)

@@ -12,7 +12,6 @@ const CLEARLY_BETTER = 0.15; // The points that a move must gain, to be played i
 const DECIDED = 0.9; // A match is as good as decided when one side has this chance of winning it.
 const RISK = 0.03; // A move risks the match if its chance is this far below the best move's.
 const ROUNDING = 1e-4; // Exact values that are this close are equal.
-const UNLIKELY = 200; // Less this, a value is below the logarithm of any probability.
 
 /**
  * The network's opinion of a view, or that of an `agent` that plays by it, made sensible.
@@ -57,9 +56,7 @@ export function solvedSensibly(view, moves, odds) {
     if (isDecided(chances)) margin = Math.max(ROUNDING, margin * MARGIN_SHARE);
   }
   const kept = withoutPassedPrizes(view, moves, allowed, margin);
-  const values = moves.map(({ value }, row) => (kept[row] ? value : -Infinity));
-  const best = values.indexOf(Math.max(...values));
-  return moves.map((each, row) => ({ ...each, probability: Number(row === best) }));
+  return bestKept(moves, kept);
 }
 
 const chancesOf = ({ moves, odds }) =>
@@ -88,14 +85,16 @@ function withoutPassedPrizes(view, moves, allowed, margin) {
   return allowed.map((isAllowed, row) => isAllowed && !hauls.some(passes(row)));
 }
 
-/** The moves with all the probability on those kept. If a search gave them none, values rank them. */
+/** The moves with all the probability on those kept. If a search gave them none, values decide. */
 function among(moves, kept) {
-  const logits = moves.map(({ probability, value }, row) => {
-    if (!kept[row]) return -Infinity;
-    return probability > 0 ? Math.log(probability) : value - UNLIKELY;
-  });
-  const top = Math.max(...logits);
-  const weights = logits.map((logit) => Math.exp(logit - top));
-  const total = weights.reduce((all, weight) => all + weight);
-  return moves.map((each, row) => ({ ...each, probability: weights[row] / total }));
+  const shares = moves.map(({ probability }, row) => (kept[row] ? probability : 0));
+  const total = shares.reduce((all, share) => all + share);
+  if (total === 0) return bestKept(moves, kept);
+  return moves.map((each, row) => ({ ...each, probability: shares[row] / total }));
+}
+
+function bestKept(moves, kept) {
+  const values = moves.map(({ value }, row) => (kept[row] ? value : -Infinity));
+  const best = values.indexOf(Math.max(...values));
+  return moves.map((each, row) => ({ ...each, probability: Number(row === best) }));
 }
