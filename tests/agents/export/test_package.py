@@ -119,7 +119,8 @@ def test_expert_finds_what_pythons_rollouts_find(players, ask, hard, views):
     has_choice = list_candidates(states_of(views)).sizes > 1
     rows = undecided & searched & late & has_choice & (state["rules"]["players"] == players)
     some = take(views, np.flatnonzero(rows)[:30])
-    candidates, _, deep = load_agent("expert:worlds=400", seed=0).assess(some)
+    rollouts = load_agent("hard:search=rollouts,worlds=400,guesses=false", seed=0)
+    candidates, _, deep = rollouts.assess(some)
 
     given = ask(plain(some), {"level": "expert", "worlds": 100}, assess=True)
     played = candidates.moves == codes_of(moves_in(given))[candidates.turns]

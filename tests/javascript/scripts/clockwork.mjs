@@ -5,6 +5,7 @@
 
 import { json } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
+import { seeded } from "./matches.mjs";
 
 const { createBot } = await import(pathToFileURL(`${process.argv[2]}/index.mjs`));
 const view = await json(process.stdin);
@@ -16,6 +17,7 @@ Date.now = () => now++;
   if (!done) setImmediate(otherWork);
 })();
 
-await createBot({ level: "expert", ...JSON.parse(process.argv[3]) }).choose(view);
+const bot = createBot({ random: seeded(1), ...JSON.parse(process.argv[3]) });
+await bot.assess(view, { level: "expert" }); // Unlike `choose`, it never stops for a clear lead.
 done = true;
 console.log(JSON.stringify({ took: now, longest_wait: Math.max(longestWait, now - served) }));
