@@ -1,5 +1,6 @@
 """The twin of `look.py` as tensor operations. It goes through the lines breadth first."""
 
+from math import log
 from typing import NamedTuple
 
 import torch
@@ -160,7 +161,7 @@ def _choices(lines: Lines) -> tuple[Tensor, Tensor]:
     at_risk, capture, sweep, captors = _exposure(table, worths, lines.public[:, None], next_held)
     fear = look.FEARED_CARD * at_risk + look.FEARED_CAPTURE * capture + look.FEARED_SWEEP * sweep
     appeal = (gain - fear - look.PLAYED_SHARE * worth) / look.TEMPERATURE
-    appeal = appeal + captors * floats(look.FOLLOW_UP).log()
+    appeal = appeal + captors * log(look.FOLLOW_UP)
 
     factors, keeps = lines.own_factors, lines.held(lines.in_hands) - 1
     kept = factors[:, None] * (look.FLOOR + (appeal - appeal.transpose(1, 2)).sigmoid())

@@ -94,7 +94,7 @@ def _worths(own: Tensor, other: Tensor) -> Tensor:
     mine, theirs = own @ _RACED.T, other @ _RACED.T
 
     def look_up(table: Tensor, race: int) -> Tensor:
-        places = (mine[:, race] * len(table) + theirs[:, race]).long()
+        places = (mine[:, race] * table.shape[0] + theirs[:, race]).long()
         return table.flatten(0, 1).index_select(0, places)
 
     _, sevens_tie, seven, tie_slope = look_up(_BARMILA, 2).unbind(1)
