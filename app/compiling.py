@@ -82,8 +82,6 @@ def training() -> None:
     brief = ["steps=1", "play.rounds=8", "evaluation.opponents=[]", "evaluation.rounds=4"]
     with TemporaryDirectory() as folder:
         train(load_config("quickstart", [*brief, "ppo.advantages=playouts"]), folder)
-    with TemporaryDirectory() as folder:
-        train(load_config("quickstart", [*brief, "network.features=1"]), folder)
 
 
 # Neighbours in this order share few kernels, so two cores seldom compile the same one.

@@ -1,4 +1,4 @@
-# The two-player network of the four levels.
+# The first release's two-player network, from which hard-lookahead starts.
 seed: 0
 rules:
   players: 2

@@ -1,16 +1,17 @@
 """How the levels' manners are measured: by the tests on a small sample, and in full by
 
-python tests/level_figures.py {dial,prizes,lead} [--players 4] [--size N]
+python tests/level_figures.py {dial,prizes,lead,times} [--players 4] [--size N]
 """
 
 import argparse
+from time import process_time
 
 import numpy as np
 
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import join, list_candidates, states_of
 from shkobba_agents.prizes import reaches_target
-from shkobba_env import Rules
+from shkobba_env import Game, Rules
 from shkobba_env.engine.cards import ALL_CARDS, DECK_SIZE, DIAMONDS, PLAIN, SEVEN_OF_DIAMONDS
 from shkobba_env.engine.compiler import kernel
 from shkobba_env.engine.matches import new_games
@@ -124,6 +125,25 @@ def print_lead(rules, size):
     print("hard against hard:sensible=false, matches won:", won.win_rate)
 
 
+def print_times(rules, size):
+    """The milliseconds of `choose`, on the turns with a choice in some rounds of `hard`'s."""
+    hard, views = load_agent("hard", SEED), []
+    for seed in range(SEED, SEED + size):
+        game = Game(rules, seed=seed)
+        while not game.rounds:
+            view = game.view(game.turn)
+            views += [view] * (len(game.legal_moves()) > 1)
+            game.play(hard.choose(view))
+    for spec in ("hard", "hard:release=1", "expert"):
+        agent, marks = load_agent(spec, SEED), []
+        for view in views[:30] + views:  # The first few warm it up.
+            agent.choose(view)
+            marks.append(1e3 * process_time())
+        times = np.diff(marks[29:])
+        median, top = np.percentile(times, (50, 99))
+        print(f"{spec}: median {median:.2f}, mean {times.mean():.2f}, 99th percentile {top:.1f}")
+
+
 def _share(kind, passes):
     return f"{kind} passed up {passes.sum()} in {len(passes)}, {passes.mean():.2%}"
 
@@ -137,6 +157,7 @@ if __name__ == "__main__":
         "dial": (print_dial, 1000),
         "prizes": (print_prizes, 5000),
         "lead": (print_lead, 10_000),
+        "times": (print_times, 40),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("figure", choices=figures)

@@ -15,7 +15,7 @@ ConfigSource = Annotated[
     typer.Argument(
         metavar="CONFIG",
         help="A YAML file, a run folder, or a shipped config: quickstart, quickstart-2v2, "
-        "mcts, hard, hard-2v2, observations, imitation.",
+        "mcts, hard, hard-2v2, hard-lookahead, hard-2v2-lookahead, observations, imitation.",
     ),
 ]
 Overrides = Annotated[

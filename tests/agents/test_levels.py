@@ -10,6 +10,7 @@ from shkobba_agents import load_agent
 from shkobba_agents.candidates import join, states_of
 from shkobba_agents.levels import LEVELS
 from shkobba_agents.models.weights import read_weights
+from shkobba_agents.paths import RELEASED_WEIGHTS, level_files
 from shkobba_agents.search.weighing import weigh_worlds
 from shkobba_agents.stored import SHIPPED, load_networks
 from shkobba_env import BatchEnv, Rules
@@ -98,9 +99,12 @@ def test_a_weak_level_errs_often_and_blunders_seldom(level):
     assert (losses > 1.2).mean() < 0.025
 
 
-@pytest.mark.parametrize(("players", "name"), [(2, "hard"), (4, "hard-2v2")])
-def test_the_shipped_weights_are_small_and_come_from_the_shipped_configs(players, name):
-    path = SHIPPED / f"hard-{players}.safetensors"
+@pytest.mark.parametrize(
+    ("release", "players", "name"),
+    [(1, 2, "hard"), (1, 4, "hard-2v2"), (2, 2, "hard-lookahead"), (2, 4, "hard-2v2-lookahead")],
+)
+def test_the_shipped_weights_are_small_and_come_from_the_shipped_configs(release, players, name):
+    path = level_files(RELEASED_WEIGHTS[release])[players]
     header, _ = read_weights(path)
     config = load_config(name)
     assert Config(**header["config"]) == config

@@ -1,0 +1,31 @@
+# The two-player network of the four levels: the first release's, taught to use a look ahead.
+seed: 0
+rules:
+  players: 2
+steps: 36_000_000
+workers: 2
+init: hard:release=1
+
+network:
+  features: 1
+  averaging: 0.96
+play:
+  rounds: 2048
+  goal: match
+  targets: [11, 11, 21]
+  other_rules: 0.1
+  no_history: 0.15
+  solver: true
+ppo:
+  advantages: playouts
+  minibatches: 16
+  learning_rate: 8e-4
+  final_learning_rate: 3e-5
+  value_weight: 0.15
+  entropy: 0.035
+  final_entropy: 0.015
+evaluation:
+  opponents: [counter]
+  rounds: 2000
+  every: 12_000_000
+  final_opponents: [greedy, counter]
