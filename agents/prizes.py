@@ -58,3 +58,10 @@ def reaches_target(state: State, move: int) -> bool:
     needed = max(state.rules.target, other + state.rules.win_by) - own
     after = sure_points(state.piles[side] | won_by(move)) + is_shkobba(state, move)
     return sure_points(state.piles[side]) < needed <= after
+
+
+@compiled
+def wins_outright(state: State, move: int) -> bool:
+    """Whether a move wins the match at once, with the tenth diamond."""
+    pile = state.piles[state.turn & 1] | won_by(move)
+    return state.rules.ten_diamonds_wins != 0 and pile & DIAMONDS == DIAMONDS

@@ -154,7 +154,7 @@ def _half_width(sample):
 
 if __name__ == "__main__":
     figures = {
-        "dial": (print_dial, 1000),
+        "dial": (print_dial, 600),
         "prizes": (print_prizes, 5000),
         "lead": (print_lead, 10_000),
         "times": (print_times, 40),

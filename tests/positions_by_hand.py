@@ -79,3 +79,9 @@ def view_with(hand, table="", **details):
     """The view of the seat to move at `position_with(hand, table, **details)`."""
     game = game_with(hand, table, **details)
     return game.view(game.turn)
+
+
+def tenth_diamond(rules):
+    """A view in which 2h:2d takes the tenth diamond, and 7h:7s two sevens."""
+    piles = ("1d 3d 4d 5d 6d 7d 8d 9d 10d", None)
+    return view_with("2h 7h", "2d 7s 10c", piles=piles, deck_size=12, rules=rules)

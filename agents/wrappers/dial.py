@@ -13,7 +13,7 @@ from pydantic import Field
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.candidates import Assessment, Candidates, list_candidates, states_of, take
-from shkobba_agents.prizes import outshines, prize_points
+from shkobba_agents.prizes import outshines, prize_points, wins_outright
 from shkobba_agents.wrappers.handicaps import misremembered
 from shkobba_env.engine.cards import SEVEN_OF_DIAMONDS, is_diamond
 from shkobba_env.engine.compiler import compiled, count, kernel, local
@@ -117,6 +117,8 @@ def _draw_lapses(
             for other in legal:
                 if outshines(state, moves[other], moves[row]):
                     appeal = -np.inf
+            if wins_outright(state, moves[row]):
+                appeal = np.inf
             if appeal > best:
                 rows[turn], best = row, appeal
 

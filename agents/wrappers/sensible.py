@@ -15,11 +15,12 @@ from shkobba_agents.candidates import Assessment, take
 from shkobba_agents.models.model import Model
 from shkobba_agents.payoffs import MARGIN_SHARE, ROUND_ONLY, Doubles, Goal, MatchOdds, stakes_at
 from shkobba_agents.policy import PolicyAgent
-from shkobba_agents.prizes import outshines, reaches_target
+from shkobba_agents.prizes import outshines, reaches_target, wins_outright
 from shkobba_agents.search.solver import Solver
 from shkobba_env.engine.compiler import compiled, kernel, local
 from shkobba_env.engine.moves import MAX_LEGAL_ACTIONS
 from shkobba_env.engine.records import Floats, Ints, Records, Seeds, State, record
+from shkobba_env.engine.scoring import TEN_DIAMONDS_POINTS
 
 CLEARLY_BETTER = 0.15
 """How many points more a move must be worth than a prize, to be played in its place."""
@@ -144,6 +145,7 @@ def _sift(
             decided = _is_decided(guesses[rows], stakes)
             for_chances = guesses[rows] if decided else values[rows]
         _allow(state, moves[rows], for_chances, stakes, decided and not solved, sifting)
+        is_won = _allow_only_outright_wins(state, moves[rows], sifting)
         if solved and state.rules.players == 2:
             margin = ROUNDING
         elif solved and decided:
@@ -152,6 +154,9 @@ def _sift(
         _share_among_kept(sifting, values[rows], solved, probabilities[rows])
         if for_match and not solved:
             _bound(sifting, for_chances, stakes, decided, values[rows])
+        for row in range(starts[turn], starts[turn + 1]):
+            if is_won and not solved and sifting.allowed[row - starts[turn]]:
+                values[row] = (1 - stakes[0]) / stakes[1] if for_match else TEN_DIAMONDS_POINTS
 
 
 @compiled
@@ -187,6 +192,17 @@ def _allow(
             for earlier in range(row):
                 sifting.allowed[earlier] = False
         sifting.allowed[row] = wins if can_win else is_safe or not only_safe
+
+
+@compiled
+def _allow_only_outright_wins(state: State, moves: Ints, sifting: Sifting) -> bool:
+    """Say whether there are any. Ten diamonds are too rare for a network to learn their worth."""
+    is_won = False
+    for row in range(len(moves)):
+        is_won |= wins_outright(state, moves[row])
+    for row in range(len(moves)):
+        sifting.allowed[row] = wins_outright(state, moves[row]) if is_won else sifting.allowed[row]
+    return is_won
 
 
 @compiled

@@ -18,6 +18,7 @@ from shkobba_agents.payoffs import MARGIN_SHARE, ROUND_ONLY
 from shkobba_agents.wrappers.sensible import CLEARLY_BETTER, DECIDED, RISK
 from shkobba_env.encoding.actions import ACTION_CARD, ACTION_TAKEN, NUM_ACTIONS
 from shkobba_env.engine.cards import DECK_SIZE, VALUES, cards_in
+from shkobba_env.engine.scoring import TEN_DIAMONDS_POINTS
 
 _COUNTED = torch.stack([torch.ones(DECK_SIZE), DIAMOND, HAYYA, VALUE.eq(7), VALUE.eq(6)], dim=1)
 _NO_ACTION = NUM_ACTIONS
@@ -102,7 +103,7 @@ def sensible_scores(
         each.reshape(-1, 2).unbind(1) for each in scores
     )
     for_match, before, point_value = map(legal.of_views, stakes)
-    prizes, reaches_target = _prizes(facts, rules, legal)
+    prizes, reaches_target, outright = _prizes(facts, rules, legal)
 
     chances = (before + own_values * point_value).clamp(0, 1)
     best = legal.highest(chances)
@@ -110,6 +111,7 @@ def sensible_scores(
     safe = chances >= best - RISK
     winning = for_match & safe & reaches_target
     allowed = winning | ((legal.highest(winning.float()) == 0) & (safe | ~decided))
+    allowed = outright | ((legal.highest(outright.float()) == 0) & allowed)
 
     points = torch.where(decided, round_values, own_values)
     offered = points.where(allowed, -torch.inf)
@@ -119,7 +121,8 @@ def sensible_scores(
 
     kept = allowed & (points > _best_prize_passed(legal, prizes, offered) + CLEARLY_BETTER)
     logits = torch.where(decided, round_logits, logits)
-    return logits.where(kept, -torch.inf), values.where(for_match, own_values)
+    won = torch.where(for_match, (1 - before) / point_value, float(TEN_DIAMONDS_POINTS))
+    return logits.where(kept, -torch.inf), won.where(outright, values.where(for_match, own_values))
 
 
 def _best_prize_passed(legal: Legal, prizes: Tensor, values: Tensor) -> Tensor:
@@ -132,8 +135,8 @@ def _best_prize_passed(legal: Legal, prizes: Tensor, values: Tensor) -> Tensor:
     return best
 
 
-def _prizes(facts: Facts[Tensor], rules: Parts, legal: Legal) -> tuple[Tensor, Tensor]:
-    """The twins of `prize_points` and `reaches_target`."""
+def _prizes(facts: Facts[Tensor], rules: Parts, legal: Legal) -> tuple[Tensor, Tensor, Tensor]:
+    """The twins of `prize_points`, `reaches_target` and `wins_outright`."""
     played, taken = cards_of(legal.actions)
     size = taken.sum(1)
     won = (taken + played * (size[:, None] > 0)) @ _COUNTED
@@ -147,9 +150,11 @@ def _prizes(facts: Facts[Tensor], rules: Parts, legal: Legal) -> tuple[Tensor, T
     own, other = own_side_first(facts.scores + facts.shkobbas, side).unbind(1)
     own_sure, other_sure = _sure_points(piles).unbind(1)
     needed = rules["target"][:, 0].maximum(other + other_sure + rules["win_by"][:, 0]) - own
-    after = _sure_points(legal.of_views(piles[:, 0]) + won) + shkobba
+    pile = legal.of_views(piles[:, 0]) + won
+    after = _sure_points(pile) + shkobba
     reaches = legal.of_views(own_sure < needed) & (legal.of_views(needed) <= after)
-    return shkobba + won[:, 2], reaches
+    outright = legal.of_views(rules["ten_diamonds_wins"][:, 0] > 0) & (pile[:, 1] == VALUES)
+    return shkobba + won[:, 2], reaches, outright
 
 
 def _sure_points(counts: Tensor) -> Tensor:

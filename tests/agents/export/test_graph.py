@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
-from positions_by_hand import view_with
+from positions_by_hand import tenth_diamond, view_with
 
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import join, list_candidates, states_of
@@ -120,7 +120,7 @@ def test_every_output_is_pythons(views, agents):
 def test_the_graph_is_as_sensible_as_python(views, goal):
     """These networks' values are wild, so they rule moves out for every reason."""
     agents = dict.fromkeys((2, 4), Sensible(network(4, "match"), goal))
-    check_graph(runner(agents), agents, views[-600:])
+    check_graph(runner(agents), agents, join([views[-600:], read_view(tenth_diamond(Rules()))]))
 
 
 @pytest.mark.parametrize(("trained", "asked"), [("round", "match"), ("match", "round")])

@@ -7,6 +7,7 @@ import pytest
 from javascript.comparing import agreement
 from javascript.running import SCRIPTS, moves_in, node, plain
 from level_figures import match_points, play_rounds
+from positions_by_hand import tenth_diamond
 
 from shkobba_agents import Agent, load_agent
 from shkobba_agents.candidates import join, list_candidates, states_of, take
@@ -37,7 +38,8 @@ def test_hard_ends_a_match_as_pythons_does(answers, exported, hard, near_the_end
     assert agreement(hard, near_the_end, moves_in(given)).same >= len(near_the_end) - 2
     gaps = [move["value"] for each in given for move in each["moves"]]
     assert np.quantile(np.abs(gaps - hard.assess(near_the_end).values), 0.98) < 0.02
-    assert agreement(load_agent("hard:sensible=false"), near_the_end, moves_in(given)).others > 10
+    control = agreement(load_agent("hard:sensible=false"), near_the_end, moves_in(given))
+    assert control.same < len(near_the_end) - 10
 
 
 def test_expert_takes_a_winning_point(answers, exported, near_the_end):
@@ -47,6 +49,18 @@ def test_expert_takes_a_winning_point(answers, exported, near_the_end):
     candidates = list_candidates(states_of(views))
     winning = candidates.moves[match_points(states_of(views), candidates)]
     assert [Move.parse(move).code in winning for move in moves_in(given)] == [True] * 12
+
+
+@ENTRIES
+def test_the_tenth_diamond_is_taken_where_it_wins(answers, exported, hard, entry):
+    views = [
+        tenth_diamond(Rules(n, ten_diamonds_wins=wins)) for wins in (True, False) for n in (2, 4)
+    ]
+    given = answers(exported, views, level=None, entry=entry)
+    values = [move["value"] for each in given for move in each["moves"]]
+    np.testing.assert_allclose(values, hard.assess(views).values, atol=0.05)
+    weakest = answers(exported, views[:2] * 5, {"strength": 0}, entry=entry)
+    assert set(moves_in(given[:2] + weakest)) == {"2h:2d"}
 
 
 class Witness(Agent):

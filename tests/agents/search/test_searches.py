@@ -26,7 +26,7 @@ def test_a_shkobba_is_taken(choose, players):
     assert choose("3h 9s 10c", "3s 6h", rules=Rules(players)) == "9s:3s+6h"
 
 
-@pytest.mark.parametrize("players", [2, pytest.param(4, marks=pytest.mark.xfail)])
+@pytest.mark.parametrize("players", [2, 4])
 def test_the_tenth_diamond_comes_before_two_sevens(choose, players):
     piles = ("1d 3d 4d 5d 6d 7d 8d 9d 10d", None)
     assert choose("2h 7h", "2d 7s 10c", piles=piles, rules=Rules(players)) == "2h:2d"

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from level_figures import match_points, passed_up, play_rounds
-from positions_by_hand import view_with
+from positions_by_hand import tenth_diamond, view_with
 
 from shkobba_agents import load_agent, rate_moves
 from shkobba_agents.candidates import states_of, take
@@ -118,3 +118,11 @@ def test_the_match_rules_moves_out_and_the_points_choose_once_it_is_decided(
 def test_a_prize_is_left_where_it_risks_a_decided_match(chance, move):
     agent = stored_agent(Told([0.99, chance], [0.1, 0]), sensible=True)
     assert agent.choose(view_with("2c 8h", "8s", scores=(7, 0))) == Move.parse(move)
+
+
+@pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.parametrize("spec", ["hard", "hard:goal=round", "expert:worlds=2", "hard:strength=0"])
+def test_the_tenth_diamond_is_taken_and_valued_highest(spec, players):
+    best, *others = rate_moves(load_agent(spec, 0), tenth_diamond(Rules(players)))
+    assert str(best.move) == "2h:2d"
+    assert best.value >= max(each.value for each in others)

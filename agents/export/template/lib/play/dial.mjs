@@ -6,7 +6,7 @@ import { pick } from "../game/choosing.mjs";
 import { shown } from "../game/fields.mjs";
 import { legalMoves } from "../game/rules.mjs";
 import { SETTINGS } from "../settings.mjs";
-import { haulOf, outshines } from "./prizes.mjs";
+import { haulOf, outrightWins, outshines } from "./prizes.mjs";
 
 export const FULL_STRENGTH = 100;
 const EASING = 0.4; // Makes glances rarer where forgetting costs too, which keeps the steps even.
@@ -45,6 +45,8 @@ function glance(view, random) {
   if (view.deck_size === 40) return isDiamond(view.cut.card) ? "keep" : pick(CUT_MOVES, random);
   const moves = unlikeMoves(view);
   const hauls = moves.map((move) => haulOf(view, move));
+  const won = outrightWins(view, hauls).indexOf(true);
+  if (won >= 0) return moves[won];
   const appeals = hauls.map((haul, row) => {
     if (hauls.some((other) => outshines(other, haul))) return -Infinity;
     return moves[row] === "7d" ? -1 : Number(haul.cards.length === 2);

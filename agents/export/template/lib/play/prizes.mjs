@@ -40,3 +40,11 @@ export function matchPoints({ rules, seat, scores, shkobbas, piles }, hauls) {
       certainPoints(pile) < needed && needed <= certainPoints(pile + tally(cards)) + shkobba,
   );
 }
+
+/** For each haul, whether it wins the match at once, with the tenth diamond. */
+export function outrightWins({ rules, seat, piles }, hauls) {
+  const missing = 10 - piles[seat % 2].filter(isDiamond).length;
+  return hauls.map(
+    ({ cards }) => rules.ten_diamonds_wins && cards.filter(isDiamond).length === missing,
+  );
+}

@@ -6,7 +6,7 @@
 
 import { MARGIN_SHARE, ROUND_ONLY } from "../game/payoffs.mjs";
 import { SETTINGS } from "../settings.mjs";
-import { haulOf, matchPoints, outshines } from "./prizes.mjs";
+import { haulOf, matchPoints, outrightWins, outshines } from "./prizes.mjs";
 
 const CLEARLY_BETTER = 0.15; // The points that a move must gain, to be played in a prize's place.
 const DECIDED = 0.9; // A match is as good as decided when one side has this chance of winning it.
@@ -21,9 +21,10 @@ export async function weighSensibly(view, network, agent = network) {
   if (!SETTINGS.sensible) return agent(view);
   if (SETTINGS.goal === "round") {
     const weighed = await agent(view);
-    const anything = weighed.moves.map(() => true);
-    const kept = withoutPassedPrizes(view, weighed.moves, anything, CLEARLY_BETTER);
-    return { ...weighed, moves: among(weighed.moves, kept) };
+    const { moves } = weighed;
+    const allowed = winsOr(view, moves, moves.map(() => true));
+    const kept = withoutPassedPrizes(view, moves, allowed, CLEARLY_BETTER);
+    return { ...weighed, moves: withWinsAt(10, view, among(moves, kept)) };
   }
 
   const first = await network(view);
@@ -31,7 +32,7 @@ export async function weighSensibly(view, network, agent = network) {
   const asked = decided ? { ...view, rules: { ...view.rules, target: ROUND_ONLY } } : view;
   const { moves } = decided || agent !== network ? await agent(asked) : first;
   const chances = chancesOf(decided ? first : { moves, odds: first.odds });
-  const allowed = allowedMoves(view, moves, chances, decided);
+  const allowed = winsOr(view, moves, allowedMoves(view, moves, chances, decided));
 
   // The critic cannot tell a decided match's safe moves apart, so the points rank them.
   const mostPoints = Math.max(...moves.map(({ value }, row) => (allowed[row] ? value : -Infinity)));
@@ -42,7 +43,7 @@ export async function weighSensibly(view, network, agent = network) {
     const behind = decided ? Math.min(0, each.value - mostPoints) : 0;
     return { ...each, value: (chance - before) / pointValue + MARGIN_SHARE * behind };
   });
-  return { ...first, moves: valued };
+  return { ...first, moves: withWinsAt((1 - before) / pointValue, view, valued) };
 }
 
 /** The solver's moves, taking prizes and winning points. With two players they only break ties. */
@@ -55,7 +56,7 @@ export function solvedSensibly(view, moves, odds) {
     allowed = allowedMoves(view, moves, chances, false);
     if (isDecided(chances)) margin = Math.max(ROUNDING, margin * MARGIN_SHARE);
   }
-  const kept = withoutPassedPrizes(view, moves, allowed, margin);
+  const kept = withoutPassedPrizes(view, moves, winsOr(view, moves, allowed), margin);
   return bestKept(moves, kept);
 }
 
@@ -75,6 +76,17 @@ function allowedMoves(view, moves, chances, decided) {
   const safe = chances.map((chance) => chance >= enough);
   const winning = matchPoints(view, haulsOf(view, moves)).map((wins, row) => wins && safe[row]);
   return winning.includes(true) ? winning : safe.map((isSafe) => isSafe || !decided);
+}
+
+/** Ten diamonds are too rare for a network to learn their worth, so they overrule it. */
+function winsOr(view, moves, allowed) {
+  const wins = outrightWins(view, haulsOf(view, moves));
+  return wins.includes(true) ? wins : allowed;
+}
+
+function withWinsAt(value, view, moves) {
+  const wins = outrightWins(view, haulsOf(view, moves));
+  return moves.map((each, row) => (wins[row] ? { ...each, value } : each));
 }
 
 /** The allowed moves, less those that pass up a prize and gain at most the margin. */
