@@ -21,7 +21,7 @@ class Release(NamedTuple):
 
 
 _HARD_2 = {"solver": True, "solver_worlds": 64, "guesses": True, "sensible": True}
-_SEARCH_2 = {"search": "rollouts", "anchor": 0.01, "within": 0.4, "solver_worlds": 256}
+_SEARCH_2 = {"search": "rollouts", "anchor": 0.007, "within": 0.5, "solver_worlds": 256}
 
 RELEASES = {
     1: Release(

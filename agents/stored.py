@@ -110,4 +110,4 @@ def _budget(
     if milliseconds and search == "none":
         raise ShkobbaError('the setting "milliseconds" needs search=mcts or search=rollouts.')
     is_quick = search == "rollouts" and within is not None
-    return Budget.of(simulations or worlds, milliseconds, default=160 if is_quick else 1024)
+    return Budget.of(simulations or worlds, milliseconds, default=288 if is_quick else 1024)
