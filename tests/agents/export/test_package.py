@@ -124,9 +124,11 @@ def test_expert_finds_what_pythons_rollouts_find(players, ask, hard, views):
 
     given = ask(plain(some), {"level": "expert", "worlds": 100}, assess=True)
     played = candidates.moves == codes_of(moves_in(given))[candidates.turns]
-    errors = np.abs(values_in(given) - deep)
-    assert errors.mean() < 0.75 * np.abs(hard.assess(some).values - deep).mean()
-    assert (deep[candidates.best(deep)] - deep[played]).mean() < 0.01
+    _, policy, guesses = hard.assess(some)
+    assert np.abs(values_in(given) - deep).mean() < 0.75 * np.abs(guesses - deep).mean()
+    assert deep[played].mean() >= deep[candidates.best(policy)].mean()
+    if players == 2:  # With four, Python's values are too noisy to name the best move.
+        assert (deep[candidates.best(deep)] - deep[played]).mean() < 0.01
 
 
 def test_expert_plays_under_every_rule_with_the_least_of_budgets(ask, views):

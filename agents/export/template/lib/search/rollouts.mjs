@@ -46,7 +46,7 @@ function race(view, { moves, payoffs }, { judge, random, worlds, thorough }) {
   let rivals = ranked.slice(1, MOST_MOVES);
   const results = new Map();
   const met = new Set();
-  let [draws, likelihoods] = [0, 0];
+  let [draws, likelihoods, squares] = [0, 0, 0];
 
   const logitAt = (index, gain) => moves[index].logit + gain / ANCHOR;
   const hasHope = (index) =>
@@ -56,6 +56,7 @@ function race(view, { moves, payoffs }, { judge, random, worlds, thorough }) {
     const world = draw();
     met.add(world);
     likelihoods += world.likelihood;
+    squares += world.likelihood ** 2;
     draws += 1;
     if (results.has(world)) count(results.get(world), world.likelihood);
     else meet(world);
@@ -66,7 +67,8 @@ function race(view, { moves, payoffs }, { judge, random, worlds, thorough }) {
 
   /** An unlikely world is seldom played out, and then counts for all that were passed over. */
   function meet(world) {
-    const weight = Math.max(world.likelihood, likelihoods / draws);
+    const typical = squares / likelihoods; // The true world's expected likelihood.
+    const weight = Math.max(world.likelihood, typical);
     if (random() * weight > world.likelihood) return;
     const values = [];
     for (const index of [usual, ...rivals]) values[index] = playOut(world.hands, moves[index]);
