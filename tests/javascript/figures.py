@@ -146,7 +146,7 @@ if __name__ == "__main__":
     parser.add_argument("--agent", default="hard")
     parser.add_argument("--export", type=Path, help="the agent's export, if it has been made")
     parser.add_argument("--positions", type=int, default=25_000)
-    parser.add_argument("--rounds", type=int, default=1000)
+    parser.add_argument("--rounds", type=int, default=400)
     parser.add_argument("--seed", type=int, default=2031)
     options = parser.parse_args()
     if unknown := set(options.parts) - PARTS.keys():
