@@ -1,7 +1,7 @@
 """What the JavaScript `expert` wins against Python's `hard`.
 
 By the performance difference lemma, that is the sum of the advantages of its moves over `hard`'s,
-along its own games. The sum has no bias, and needs about a twentieth of the rounds that a duel would.
+along its own games. The sum has no bias, and needs far fewer rounds than a duel would.
 """
 
 import numpy as np
