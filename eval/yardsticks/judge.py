@@ -5,7 +5,7 @@ another move loses against it. One search alone would count its own noise as the
 So a single loss may be negative, and a mean of losses is not inflated.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -54,7 +54,7 @@ class Judge:
     """Judges moves from the mover's view alone, in this many worlds."""
 
     def __init__(self, worlds: int) -> None:
-        thorough = {"worlds": worlds, "within": None, "guesses": False}
+        thorough: dict[str, Any] = {"worlds": worlds, "within": None, "guesses": False}
         rollouts = LEVELS["expert"](goal="round", solver=False, sensible=False, **thorough)
         self._search = SplitAgent(rollouts, _LastDeal(worlds), in_last_deal)
         self._levels = {name: LEVELS[name](goal="round") for name in COMPARED_LEVELS}
