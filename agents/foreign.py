@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.models.foreign import FunctionModel
+from shkobba_agents.models.on_observations.foreign import FunctionModel
 from shkobba_agents.settings import make_agent
 from shkobba_agents.stored import stored_agent
 

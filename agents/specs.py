@@ -131,7 +131,9 @@ class AgentSpec:
             yield from (self.path, self.path / WEIGHTS_FILE)
         elif self.kind is Kind.ONNX:
             yield (file := self.path / MODEL_FILE if self.path.is_dir() else self.path)
-            yield from resolve_name("shkobba_agents.models.onnx_file:data_files")(file)
+            yield from resolve_name("shkobba_agents.models.on_observations.onnx_file:data_files")(
+                file
+            )
         elif self.kind is Kind.PYTHON:
             yield from source_files(self.name)
             yield from map(path_of, self.settings.values())

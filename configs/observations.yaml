@@ -4,7 +4,7 @@ steps: 5_000_000
 workers: 1
 
 network:
-  model: shkobba_agents.models.card_scorer:CardScorer
+  model: shkobba_agents.models.on_observations.card_scorer:CardScorer
   averaging: 0.9
 ppo:
   advantages: playouts

@@ -10,8 +10,8 @@ from shkobba_agents.features import feature_set
 from shkobba_agents.levels import weights_named
 from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.model import histories_for
-from shkobba_agents.models.module_network import ModuleNetwork
 from shkobba_agents.models.network import Network
+from shkobba_agents.models.on_observations.module_network import ModuleNetwork
 from shkobba_agents.models.trainable import Trainable, blamed, seeded
 from shkobba_agents.models.weights import build_network
 from shkobba_agents.stored import load_networks

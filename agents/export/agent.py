@@ -11,7 +11,7 @@ from shkobba_agents.agent import Agent, SearchAgent
 from shkobba_agents.candidates import Assessment, list_candidates, states_of
 from shkobba_agents.export.graph.facts import moves_of
 from shkobba_agents.export.graph.runtime import Runtime, is_export
-from shkobba_agents.models.onnx_file import OnnxModel, read_model
+from shkobba_agents.models.on_observations.onnx_file import OnnxModel, read_model
 from shkobba_agents.paths import MODEL_FILE
 from shkobba_agents.search.solver import WORLDS, Solving
 from shkobba_agents.settings import make_agent

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from shkobba_agents.export.graph.runtime import is_export
-from shkobba_agents.models.onnx_file import read_model
+from shkobba_agents.models.on_observations.onnx_file import read_model
 from shkobba_agents.paths import MODEL_FILE, WEIGHTS_FILE
 from shkobba_env.errors import ShkobbaError, attempt
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from shkobba_agents import features
 from shkobba_agents.payoffs import Goal
 
-OWN_MODELS = ("shkobba_agents.models.card_scorer:CardScorer",)
+OWN_MODELS = ("shkobba_agents.models.on_observations.card_scorer:CardScorer",)
 """The import paths of the models on observations that ship with Shkobba. They need no trust."""
 
 Widths = Annotated[tuple[Annotated[int, Field(ge=1, le=8192)], ...], Field(max_length=32)]

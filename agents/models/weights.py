@@ -108,8 +108,8 @@ def load_network(path: Path, *, trust: bool | str = False) -> "Trainable":
 
 def build_network(spec: NetworkSpec, seed: int = 0) -> "Trainable":
     """A network with new weights. It runs the code that the spec names, if there is any."""
-    from shkobba_agents.models.module_network import ModuleNetwork
     from shkobba_agents.models.network import Network
+    from shkobba_agents.models.on_observations.module_network import ModuleNetwork
 
     return ModuleNetwork(spec, seed) if spec.model else Network(spec, seed)
 

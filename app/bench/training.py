@@ -89,8 +89,8 @@ def maskable_ppo_with_our_layers(seconds: float, environments: int = 64) -> Figu
     from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
     from torch import Tensor
 
-    from shkobba_agents.models.card_scorer import HIDDEN
     from shkobba_agents.models.layers import perceptron
+    from shkobba_agents.models.on_observations.card_scorer import HIDDEN
 
     class Trunk(BaseFeaturesExtractor):
         def __init__(self, space: gymnasium.spaces.Box) -> None:

@@ -11,7 +11,7 @@ from javascript.running import CHROMIUM, ROOT, served
 
 from shkobba_agents.export.bundle import write_export
 from shkobba_agents.export.sources import exportable
-from shkobba_agents.models.onnx_file import read_model
+from shkobba_agents.models.on_observations.onnx_file import read_model
 
 
 def repackage(earlier, folder, spec="hard"):

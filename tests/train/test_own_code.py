@@ -84,7 +84,7 @@ def test_a_large_batch_reaches_a_model_in_pieces(monkeypatch):
     states = states_of(views)
     turns = states, list_candidates(states), views["history"].copy()
     whole = network.judge(*turns)
-    monkeypatch.setattr("shkobba_agents.models.module_network._TURNS_AT_ONCE", 6)
+    monkeypatch.setattr("shkobba_agents.models.on_observations.module_network._TURNS_AT_ONCE", 6)
     np.testing.assert_allclose(network.judge(*turns), whole, atol=1e-5)
     assert len(network.module.calls[-1][2]) == 5
 

@@ -14,7 +14,7 @@ import torch
 from onnx import TensorProto, helper
 from torch import Tensor, nn
 
-from shkobba_agents.models.onnx_file import fixed_batch, inputs_of
+from shkobba_agents.models.on_observations.onnx_file import fixed_batch, inputs_of
 from shkobba_env.errors import ShkobbaError
 
 _DOMAIN = "shkobba"

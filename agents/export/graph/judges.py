@@ -18,13 +18,13 @@ from shkobba_agents.features import feature_set
 from shkobba_agents.features.reading import READING
 from shkobba_agents.features.tensor_cards import Parts, parts_of
 from shkobba_agents.features.v0.tensor_hands import passed_factors
-from shkobba_agents.models.foreign import FunctionModel
 from shkobba_agents.models.frozen import FrozenNetwork
 from shkobba_agents.models.model import Model
-from shkobba_agents.models.module_network import ModuleNetwork
 from shkobba_agents.models.network import Network
-from shkobba_agents.models.observations import observe_turns
-from shkobba_agents.models.onnx_file import OUTPUTS, OnnxModel
+from shkobba_agents.models.on_observations.foreign import FunctionModel
+from shkobba_agents.models.on_observations.model import observe_turns
+from shkobba_agents.models.on_observations.module_network import ModuleNetwork
+from shkobba_agents.models.on_observations.onnx_file import OUTPUTS, OnnxModel
 from shkobba_agents.payoffs import ROUND_ONLY
 from shkobba_env.encoding.actions import NUM_ACTIONS
 from shkobba_env.encoding.histories import encode_histories

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, field_validator
 
 from shkobba_agents.export.graph.facts import Facts, GraphOutputs, facts_of
 from shkobba_agents.features.reading import READING
-from shkobba_agents.models.onnx_file import Session
+from shkobba_agents.models.on_observations.onnx_file import Session
 from shkobba_agents.paths import MODEL_FILE
 from shkobba_agents.payoffs import OUTCOMES, Goal, MatchOdds
 from shkobba_env.engine.records import Records

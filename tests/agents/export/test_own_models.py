@@ -17,7 +17,7 @@ from policies_by_hand import linear, onnx_policy, saved
 from shkobba_agents import export_agent, load_agent, policy_agent
 from shkobba_agents.export.graph.conversion import convert_users_code
 from shkobba_agents.models.description import NetworkSpec
-from shkobba_agents.models.onnx_file import Session
+from shkobba_agents.models.on_observations.onnx_file import Session
 from shkobba_agents.models.weights import WEIGHTS_FILE, build_network, weights_to_bytes
 from shkobba_agents.search.solver import in_last_deal
 from shkobba_env import NUM_ACTIONS, OBSERVATION_SIZE, observe
@@ -131,7 +131,10 @@ def test_an_onnx_file_is_exported_whatever_made_it(form, opset, tmp_path):
 @pytest.mark.parametrize(
     "spec",
     [
-        {"model": "shkobba_agents.models.card_scorer:CardScorer", "options": {"head": 8}},
+        {
+            "model": "shkobba_agents.models.on_observations.card_scorer:CardScorer",
+            "options": {"head": 8},
+        },
         {"model": f"{__file__}:Recalling", "goal": "match", "players": 4},
         {"body": f"{ROOT / 'examples/own_network.py'}:Residual", "reader": (8,)},
     ],

@@ -25,7 +25,7 @@ def test_the_profile_finds_every_part(monkeypatch, capsys):
 def test_the_peer_of_the_observations_row_has_our_hidden_layers(monkeypatch):
     from sb3_contrib import MaskablePPO
 
-    from shkobba_agents.models.card_scorer import CardScorer
+    from shkobba_agents.models.on_observations.card_scorer import CardScorer
 
     policies = []
     monkeypatch.setattr(MaskablePPO, "learn", lambda model, *_, **__: policies.append(model.policy))

@@ -11,7 +11,7 @@ import numpy as np
 
 from shkobba_agents.candidates import list_candidates, states_of
 from shkobba_agents.models.model import histories_for
-from shkobba_agents.models.observations import ObservationModel, observe_turns
+from shkobba_agents.models.on_observations.model import ObservationModel, observe_turns
 from shkobba_env.encoding.histories import encode_histories
 from shkobba_env.engine.matches import new_games
 from shkobba_env.engine.records import Floats, Ints

@@ -12,7 +12,7 @@ from shkobba_agents.candidates import Candidates
 from shkobba_agents.importing.user_code import imported
 from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.inputs import Inputs
-from shkobba_agents.models.observations import observe_turns
+from shkobba_agents.models.on_observations.model import observe_turns
 from shkobba_agents.models.trainable import Trainable, blamed, seeded
 from shkobba_env.encoding.actions import NUM_ACTIONS
 from shkobba_env.encoding.histories import encode_histories

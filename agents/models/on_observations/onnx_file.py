@@ -11,7 +11,7 @@ import onnx
 import onnxruntime
 from numpy.typing import NDArray
 
-from shkobba_agents.models.foreign import ForeignModel
+from shkobba_agents.models.on_observations.foreign import ForeignModel
 from shkobba_env.encoding.observations import OBSERVATION_SIZE
 from shkobba_env.engine.records import ROUND_MOVES, Floats, Ints
 from shkobba_env.errors import ShkobbaError, attempt
