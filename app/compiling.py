@@ -28,9 +28,9 @@ from shkobba_eval import Tournament, read_records
 from shkobba_eval.tournament.workers import InProcess, Processes
 
 
-def _play_a_round(*specs: str) -> None:
+def _play_a_round(*specs: str, players: int = 2) -> None:
     for spec in specs:
-        game, agent = Game(seed=0), load_agent(spec, seed=0)
+        game, agent = Game(Rules(players), seed=0), load_agent(spec, seed=0)
         while not game.rounds:
             game.play(agent.choose(game.view(game.turn)))
         rate_moves(agent, game.view(game.turn))
@@ -40,6 +40,7 @@ def _play_a_round(*specs: str) -> None:
 
 def levels() -> None:
     _play_a_round("hard", "easy")
+    _play_a_round("hard", players=4)
 
 
 def searches() -> None:

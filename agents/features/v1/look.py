@@ -116,7 +116,7 @@ def _swept(line: Line, spot: Spot, pool: int) -> float:
 def _played(line: Line, spot: Spot, value: int, worth: float, side: int) -> tuple[float, Spot]:
     """What a card gains, and where it leads. A laid card's worth is written to the table's."""
     table, doubled, unseen, in_hands, moves, capturer = spot
-    taken = np.int64(TAKES[table, value])
+    taken = int(TAKES[table, value])
     if not taken:
         line.table_worths[value] = worth
         return 0.0, (table | 1 << value, doubled, unseen, in_hands - 1, moves + 1, capturer)
@@ -230,7 +230,7 @@ def _one_move_before(later: Callable[[Line, Spot], float]) -> Callable[[Line, Sp
     return look
 
 
-look_ahead = _leaf
+look_ahead: Callable[[Line, Spot], float] = _leaf
 """What this side can expect to gain from a spot on, in points."""
 for _ in range(DEPTH):
     look_ahead = _one_move_before(look_ahead)
