@@ -12,7 +12,7 @@ from shkobba_agents.levels import LEVELS
 from shkobba_agents.models.weights import read_weights
 from shkobba_agents.paths import RELEASED_WEIGHTS, level_files
 from shkobba_agents.search.weighing import weigh_worlds
-from shkobba_agents.stored import SHIPPED, load_networks
+from shkobba_agents.stored import SHIPPED, load_networks, stored_agent
 from shkobba_env import BatchEnv, Rules
 from shkobba_eval.duels import duel
 from shkobba_train import Config, load_config
@@ -36,15 +36,20 @@ def test_the_levels_come_in_order(players):
 
 @pytest.mark.slow
 def test_expert_beats_hard_where_they_differ():
-    """Both moves are played on to the round's end in the same fresh worlds, without the critic."""
-    hard, network = load_agent("hard"), load_agent("hard:solver=false")
+    """Both moves are played on to the round's end in the same fresh worlds, without the critic.
+
+    It is today's search on the first release's network, which leaves enough for a small sample.
+    """
+    first = RELEASED_WEIGHTS[1]
+    hard, network = stored_agent(first, solver=True), stored_agent(first)
+    expert = stored_agent(first, 0, **LEVELS["expert"].keywords, worlds=64)
     games, turns = BatchEnv(120, seed=0), []
     games.reset()
     for _ in range(31):  # Up to the last deal, which both leave to the solver.
         turns.append(games.views())
         games.step(hard.act(turns[-1]))
     views = join(turns[13:])
-    moves = np.array([load_agent("expert:worlds=64", seed=0).act(views), hard.act(views)])
+    moves = np.array([expert.act(views), hard.act(views)])
     differ = np.flatnonzero(moves[0] != moves[1])
     worlds = BatchEnv.from_views(views[differ], worlds=100, seed=1)
     weights = weigh_worlds(network, worlds).reshape(-1, 100)

@@ -112,7 +112,7 @@ def test_a_run_from_older_weights_keeps_their_version_of_the_features(tmp_path, 
 def test_weights_play_on_unchanged_when_they_are_given_newer_features(players):
     settings = {"init": "hard:release=1", "rules.players": players, "network.hidden": "null"}
     old, new = (first_network(tiny(settings | {"network.features": each})) for each in (0, 1))
-    states = states_of(games_in_play(Rules(players), 40))
+    states = states_of(views_of(games_in_play(Rules(players), 40)))
     turns = states, list_candidates(states)
     assert new.inputs > old.inputs
     np.testing.assert_allclose(new.judge(*turns), old.judge(*turns), atol=1e-3)
