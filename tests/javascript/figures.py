@@ -54,11 +54,13 @@ def start(folder, agent, options):
     with served(folder) as url:
         runs = node(SCRIPTS / "start.mjs", url, 5, stdin=views, command=["node"])
     for entry in ENTRIES:
-        time, first, later = np.median([list(run.values()) for run in runs[entry]], axis=0)
+        time, first, later, _ = np.median([list(run.values()) for run in runs[entry]], axis=0)
         print(
             f"{entry} in Chromium: {time:.0f} ms from the import to the first move; "
             f"{first:.0f} MB added by then, and {later:.0f} MB after {len(views)} more"
         )
+    searched = np.median([run["expert"] for run in runs["createBot"]])
+    print(f"createBot after {len(views) // 5} moves of expert too: {searched:.0f} MB added")
 
 
 def speed(folder, agent, options):

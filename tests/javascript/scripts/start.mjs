@@ -44,7 +44,14 @@ async function measure(browser, entry) {
   })()`);
   const first = (await megabytesOfPages(browser)) - before;
   await page.evaluate("(async () => { for (const view of views) await bot.choose(view); })()");
-  return { milliseconds, first, later: (await megabytesOfPages(browser)) - before };
+  const later = (await megabytesOfPages(browser)) - before;
+  if (entry === "createBot") {
+    await page.evaluate(`(async () => {
+      for (const view of views.filter((_, n) => n % 5 === 0))
+        await bot.choose(view, { level: "expert" });
+    })()`);
+  }
+  return { milliseconds, first, later, expert: (await megabytesOfPages(browser)) - before };
 }
 
 const figures = { createBot: [], loadBot: [] };
