@@ -52,7 +52,8 @@ def as_views(views: Any, *, to_move: bool = False) -> Records:
     With `to_move`, each must be that of a seat which has a move to make.
     """
     if isinstance(views, np.ndarray | np.void) and views.dtype == VIEW:
-        records = np.ascontiguousarray(views).reshape(-1)
+        # A dtype that `np.load` made is equal to ours, but another type to the compiler.
+        records = np.ascontiguousarray(views).reshape(-1).view(VIEW)
     elif isinstance(views, Mapping):
         records = read_view(views)
     elif isinstance(views, list | tuple) and not any(isinstance(v, list | tuple) for v in views):

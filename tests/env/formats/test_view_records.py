@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from random_play import games, played
 
-from shkobba_env import ShkobbaError
+from shkobba_env import BatchEnv, ShkobbaError
 from shkobba_env.formats.positions import view_of
 from shkobba_env.formats.view_records import as_views
 
@@ -21,6 +21,14 @@ def test_every_view_of_a_real_game_passes_in_every_form(game):
         records, plain = view_of(game.records[0], seat), game.view(seat)
         for form in (records, records[0], [records[0]], plain, [plain], np.tile(records, 3)[::3]):
             assert as_views(form) == records
+
+
+def test_records_that_numpy_saved_and_loaded_are_used_like_fresh_ones(tmp_path):
+    np.save(tmp_path / "views.npy", a_view())
+    for mode in (None, "r"):
+        loaded = np.load(tmp_path / "views.npy", mmap_mode=mode)
+        for form in (loaded, loaded[0], list(loaded)):
+            assert BatchEnv.from_views(form, seed=0).views() == a_view()
 
 
 def test_no_views_are_an_empty_batch():
