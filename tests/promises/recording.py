@@ -77,8 +77,6 @@ def games_digest():
 
 
 def record(folder):
-    from surface import command_flags, public_names
-
     folder.mkdir(parents=True)
     os.chdir(folder)
     for command in COMMANDS:
@@ -88,7 +86,7 @@ def record(folder):
     views = some_views(320)
     Path("views.json.gz").write_bytes(gzip.compress(json.dumps(views).encode(), mtime=0))
     played = {"games": games_digest(), "moves": {spec: moves_of(spec, views) for spec in AGENTS}}
-    for name, data in (("names", public_names()), ("flags", command_flags()), ("played", played)):
+    for name, data in (("played", played),):
         lines = ",\n".join(f"{json.dumps(key)}: {json.dumps(item)}" for key, item in data.items())
         Path(f"{name}.json").write_text(f"{{\n{lines}\n}}\n")
 
