@@ -7,14 +7,20 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import models, register_model
 
 from shkobba_env.engine.compiler import intrinsic
 
-LANES = 128 if "+avx512f" in get_host_cpu_features() else 64
-"""Enough registers' worth to keep a processor's multipliers busy, and no more than it has."""
+_TARGET = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+
+LANES = 128 if "+avx512f" in _TARGET else 64
+"""How many floats fill the vector registers that a running sum may use.
+
+It sets the layout of a perceptron's weights. So it follows the CPU features that numba compiles
+for, which are in the key of every cached kernel, and not those of the CPU that happens to run it.
+"""
 
 SCANNED = 64
 """How many floats `active_units` looks at."""

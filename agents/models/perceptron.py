@@ -5,6 +5,7 @@ runs on one thread, and a row's result does not depend on the other rows of the 
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ class Perceptron:
     """Made from each layer's weight `(outputs, inputs)` and bias `(outputs,)`."""
 
     def __init__(self, layers: Sequence[tuple[Floats, Floats]]) -> None:
+        self._layers = [(weight.copy(), bias.copy()) for weight, bias in layers]
         self._widths = np.array([layers[0][0].shape[1], *(len(bias) for _, bias in layers)])
         self._stride = _whole_blocks(int(self._widths.max())) + 16  # Rows avoid one cache set.
         blocks = np.concatenate([_in_blocks(weight, bias).ravel() for weight, bias in layers])
@@ -32,6 +34,10 @@ class Perceptron:
         units = _aligned(2 * min(len(inputs), _TILE) * self._stride)
         _forward(self._weights, self._widths, inputs, self._stride, units, outputs)
         return outputs
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the plain layers, since their blocks differ from one CPU to another."""
+        return type(self), (self._layers,)
 
 
 def _whole_blocks(width: int) -> int:

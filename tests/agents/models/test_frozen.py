@@ -1,6 +1,9 @@
 """The network that plays without torch gives what the one that learns gives."""
 
+import os
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -9,6 +12,7 @@ from sample_turns import games_in_play, views_of
 
 from shkobba_agents.candidates import list_candidates, states_of
 from shkobba_agents.models.frozen import FrozenNetwork
+from shkobba_agents.models.lanes import LANES
 from shkobba_agents.models.layers import perceptron
 from shkobba_agents.models.perceptron import Perceptron
 from shkobba_agents.paths import SHIPPED
@@ -40,3 +44,21 @@ def test_a_perceptron_of_any_widths_is_torchs_and_no_row_depends_on_another(widt
     together = ours(inputs)
     assert together == pytest.approx(layers(torch.from_numpy(inputs[:, :-3])).numpy(), abs=1e-4)
     assert [ours(row[None])[0].tolist() for row in inputs] == together.tolist()
+
+
+def test_a_pickle_plays_alike_on_a_cpu_with_other_vector_registers(monkeypatch):
+    generator = np.random.default_rng(0)
+    weight, bias, inputs = (generator.random(size, np.float32) for size in ((200, 9), 200, (3, 9)))
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setattr("shkobba_agents.models.perceptron.LANES", 192 - LANES)
+        sent = pickle.dumps(Perceptron([(weight, bias)]))
+    assert pickle.loads(sent)(inputs) == pytest.approx(inputs @ weight.T + bias, abs=1e-4)
+
+
+def test_kernels_compiled_for_any_cpu_have_one_layout_on_every_cpu():
+    program = (
+        "from numba.core import codegen; codegen.get_host_cpu_features = lambda: '+avx512f';"
+        "from shkobba_agents.models.lanes import LANES; assert LANES == 64"
+    )
+    generic = os.environ | {"NUMBA_CPU_NAME": "generic"}
+    subprocess.run([sys.executable, "-c", program], env=generic, check=True)
