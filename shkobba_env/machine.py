@@ -2,20 +2,22 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
-from math import inf
-from pathlib import Path
+from math import ceil, inf
+from pathlib import Path, PurePosixPath
 
 from shkobba_env.errors import ShkobbaError
 
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_MEMBERSHIPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 
 def usable_cores() -> list[int]:
-    """The numbers of the cores that this process may run on."""
-    if hasattr(os, "sched_getaffinity"):
-        return sorted(os.sched_getaffinity(0))
-    return list(range(os.cpu_count() or 1))
+    """The numbers of the cores that this process may run on, and no more than its CPU quota."""
+    has_affinity = hasattr(os, "sched_getaffinity")
+    cores = sorted(os.sched_getaffinity(0) if has_affinity else range(os.cpu_count() or 1))
+    quotas = [*_limits("cpu", "cpu.max"), *_limits("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us")]
+    return cores[: min((ceil(quota / period) for quota, period in quotas), default=None)]
 
 
 def check_memory(work: str, needed: float, processes: int = 1, advice: str = "") -> None:
@@ -29,14 +31,30 @@ def check_memory(work: str, needed: float, processes: int = 1, advice: str = "")
 
 
 def _machine_memory() -> float:
-    """The memory that is installed, or a container's share of it. Unknown on Windows."""
-    limits = [inf]
-    if sys.platform != "win32":
-        limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
-    for path in _CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):  # There is no such file, or it says "max".
-            limits.append(int(Path(path).read_text()))
-    return min(limits)
+    """The memory that is installed, or a container's or job's share of it. Unknown on Windows."""
+    if sys.platform == "win32":
+        return inf
+    shares = [*_limits("memory", "memory.max"), *_limits("memory", "memory.limit_in_bytes")]
+    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    return min([installed, *(share for (share,) in shares)])
+
+
+def _limits(controller: str, *files: str) -> Iterator[list[int]]:
+    """The numbers in these files, for each control group that sets them for this process.
+
+    Docker, Kubernetes, Slurm and systemd all limit a process's own group or one above it.
+    """
+    with suppress(OSError):
+        for line in _MEMBERSHIPS.read_text().splitlines():
+            _, controllers, name = line.split(":", 2)  # Version 2 of cgroups names no controller.
+            if controllers and controller not in controllers.split(","):
+                continue
+            own = PurePosixPath(name.lstrip("/"))
+            for group in (_CGROUPS / controllers / each for each in (own, *own.parents)):
+                with suppress(OSError, ValueError):  # There is no such file, or it says "max".
+                    numbers = [int(n) for file in files for n in (group / file).read_text().split()]
+                    if min(numbers) > 0:
+                        yield numbers
 
 
 def _room_in_process() -> float:

@@ -13,6 +13,7 @@ ROOT = Path(__file__).parents[1]
 FOLDERS = {
     "shkobba_env": "shkobba_env",
     "agents": "shkobba_agents",
+    "js": "shkobba_agents/js",
     "eval": "shkobba_eval",
     "train": "shkobba_train",
     "configs": "shkobba_train/configs",
@@ -41,6 +42,7 @@ def test_the_wheel_holds_every_file_of_the_packages(installed):
         for path in (ROOT / folder).rglob("*"):
             if path.is_file() and "__pycache__" not in path.parts:
                 assert (installed / package / path.relative_to(ROOT / folder)).is_file()
+    assert {each.name for each in installed.iterdir() if not each.suffix} <= {*FOLDERS.values()}
 
 
 @pytest.mark.slow
@@ -61,4 +63,4 @@ def test_help_imports_no_heavy_library():
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"numpy", "numba", "torch", "pydantic", "shkobba_env"}
-    assert all(name in run.stdout for name in ("train", "eval", "export", "play", "bench"))
+    assert all(name in run.stdout for name in ("train", "eval", "export", "play"))

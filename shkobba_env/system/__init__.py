@@ -1,0 +1,1 @@
+"""What every command needs of the operating system: files, locks, signals, streams and text."""
