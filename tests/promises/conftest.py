@@ -1,24 +1,22 @@
-"""Every test here runs once for each release in tests/data/releases."""
+"""A test that takes `release` runs in a copy of what that release stored: by default, for each."""
 
 import gzip
 import json
 import shutil
-from pathlib import Path
 
 import pytest
+from promises.releases import RELEASES
 
-RELEASES = sorted((Path(__file__).parents[1] / "data" / "releases").iterdir())
 
-
-@pytest.fixture(params=[folder.name for folder in RELEASES], ids="release {}".format)
-def release_number(request):
+@pytest.fixture(params=RELEASES, ids="release {}".format)
+def number(request):
     return request.param
 
 
 @pytest.fixture
-def release(release_number, tmp_path, monkeypatch):
-    """A copy of what the release wrote, which is also the current folder."""
-    folder = shutil.copytree(RELEASES[0].with_name(release_number), tmp_path / "release")
+def release(number, tmp_path, monkeypatch):
+    """The copy, which is also the current folder."""
+    folder = shutil.copytree(RELEASES[number], tmp_path / "release")
     monkeypatch.chdir(folder)
     return folder
 

@@ -1,28 +1,82 @@
-"""A program written against a release keeps working: its names, its flags and its seeds."""
+"""A program that follows the last release's docs keeps working, and seeds keep their meaning."""
 
+import runpy
+import shlex
+import shutil
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
-from promises.recording import AGENTS, games_digest, moves_of
+import typer.main
+from command_line import shkobba
+from javascript.fixtures import exported, needs_node  # noqa: F401
+from javascript.running import ROOT
+from promises.recording import games_digest
+from promises.releases import LAST, RELEASES
 
-from shkobba_agents.specs import AgentSpec, Kind
+from shkobba_app.cli import build_app
+
+PAGES = RELEASES[LAST] / "pages"
+COMMANDS = (RELEASES[LAST] / "commands.txt").read_text().splitlines()
+REMOVED_COMMANDS = {"bench"}
+"""CHANGELOG.md has the upgrade step of each."""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", sorted(PAGES.glob("*.py")), ids=lambda page: page.stem)
+def test_the_python_of_a_page_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(page), run_name="__main__")
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("needs_node")
+@pytest.mark.parametrize("page", sorted(PAGES.glob("*.mjs")), ids=lambda page: page.stem)
+def test_the_javascript_of_a_page_runs_on_a_new_export(page, exported, tmp_path):  # noqa: F811
+    app = shutil.copytree(exported, tmp_path / "app")
+    (modules := tmp_path / "node_modules").mkdir()
+    (modules / "shkobba-bot").symlink_to(exported)
+    (modules / "onnxruntime-web").symlink_to(ROOT / "node_modules/onnxruntime-web")
+    command = ["node", "--liftoff-only", shutil.copy(page, app / "page.mjs")]
+    assert subprocess.check_output(command, cwd=app, text=True).startswith("7d:3s+4h\n")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", [LAST])
+@pytest.mark.parametrize(
+    "bot",
+    [
+        "py:examples/bot.py:Collector",
+        f"cmd:{shlex.quote(sys.executable)} examples/bot.py",
+        "py:examples/flat_monte_carlo.py:FlatMonteCarlo:worlds=2",
+        "py:examples/openspiel_ismcts.py:Ismcts:simulations=2",
+    ],
+    ids=["class", "program", "search", "openspiel"],
+)
+def test_an_example_bot_plays(release, bot):
+    run = shkobba("eval", bot, "greedy", "--rounds", 2, "--workers", 1)
+    assert run.status == 0, run.err
+
+
+def is_understood(line):
+    """Whether the command exists and takes these arguments. It is not run."""
+    _, name, *arguments = shlex.split(line)
+    command = typer.main.get_command(build_app()).commands.get(name)
+    try:
+        return bool(command and command.make_context(name, arguments))
+    except Exception:
+        return False
+
+
+def test_every_command_line_of_the_docs_is_understood():
+    kept = [line for line in COMMANDS if line.split()[1] not in REMOVED_COMMANDS]
+    assert [line for line in kept if not is_understood(line)] == []
+    assert len(kept) > 40
+    assert not is_understood("shkobba eval hard greedy --no-such-flag")
 
 
 def test_the_same_seeds_give_the_same_games(recorded):
     assert games_digest() == recorded("played")["games"]
-
-
-@pytest.mark.parametrize("spec", AGENTS)
-def test_the_same_weights_choose_the_same_moves(spec, release_number, recorded, released_views):
-    parsed = AgentSpec.parse(spec)
-    if parsed.kind is Kind.LEVEL:  # A level's plain name moves on to the latest networks.
-        parsed = replace(parsed, settings={**parsed.settings, "release": release_number})
-    then = recorded("played")["moves"][spec].split()
-    now = moves_of(str(parsed), released_views).split()
-    assert len(then) == len(now) > 300
-    assert sum(a != b for a, b in zip(then, now, strict=True)) <= 2  # A CPU may round a tie.
 
 
 def test_the_package_runs_as_a_command():

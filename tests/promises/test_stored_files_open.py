@@ -7,12 +7,13 @@ import shlex
 import pytest
 import yaml
 from command_line import shkobba
+from promises.recording import COMMANDS
+from promises.releases import for_each
 from tiny_runs import checkpoints, logged
 
 from shkobba_agents import load_agent
 from shkobba_train import load_config, train
 
-RUNS = ("ppo", "search", "own-body")
 MEASURED = ("seconds", "finished_at", "versions", "machine")
 """The keys of a report that depend on the machine and the moment begin so."""
 
@@ -31,15 +32,17 @@ def assert_holds(now, then):
         assert now == (pytest.approx(then) if isinstance(then, float) else then)
 
 
-@pytest.mark.parametrize("run", RUNS)
+@for_each("runs/*", "run")
 def test_a_config_means_what_it_meant(release, run):
-    stored = yaml.safe_load((release / "runs" / run / "config.yaml").read_text())
-    assert_holds(load_config(release / "runs" / run).model_dump(mode="json"), stored)
+    stored = yaml.safe_load((release / run / "config.yaml").read_text())
+    if run == "runs/handicaps":  # Its opponents are now points on the dial.
+        del stored["league"]["opponents"], stored["evaluation"]["opponents"]
+    assert_holds(load_config(release / run).model_dump(mode="json"), stored)
 
 
-@pytest.mark.parametrize("run", RUNS)
+@for_each("runs/*", "run")
 def test_every_weights_file_of_a_run_plays(release, released_views, run):
-    folder = release / "runs" / run
+    folder = release / run
     files = [folder, folder / "weights.safetensors", *checkpoints(folder)]
     agents = [load_agent(f"{file}:trust=true") for file in files]
     best = load_agent(f"{folder}/checkpoints/best.safetensors:trust=true")
@@ -48,9 +51,9 @@ def test_every_weights_file_of_a_run_plays(release, released_views, run):
         assert str(best.choose(view)) in view["legal"]
 
 
-@pytest.mark.parametrize("run", RUNS)
+@for_each("runs/*", "run")
 def test_a_run_goes_on_from_where_it_stood(release, run):
-    folder = release / "runs" / run
+    folder = release / run
     before = logged(folder)["charts/SPS"]
     resumed = train(load_config(folder, ["steps=5000"]), folder, resume=True)
     after = logged(folder)["charts/SPS"]
@@ -65,14 +68,15 @@ def test_weights_start_a_new_run(released_views):
     assert all(new.choose(view) == released.choose(view) for view in released_views[:50])
 
 
-@pytest.mark.parametrize("name", ["two-players.jsonl", "four-players.jsonl"])
+@for_each("*.jsonl", "name")
 def test_a_record_plays_again_to_the_same_end(release, name):
     stored = map(json.loads, (release / name).read_text().splitlines())
     replayed = map(json.loads, shkobba("replay", name, "--json").out.splitlines())
     for then, now in zip(stored, replayed, strict=True):
         assert now["winner"] == then["winner"] is not None
         for played, written in zip(now["rounds"], then["rounds"], strict=True):
-            assert [each["move"] for each in played["moves"][1:]] == written["moves"]
+            moves = [each["move"] for each in played["moves"]]
+            assert moves[then["rules"].get("cut", True) :] == written["moves"]
             assert played["result"]["points"] == written["points"]
 
 
@@ -91,3 +95,39 @@ def test_a_reports_command_gives_that_report_again(release, recorded):
     assert_holds(recorded("again/results"), then)
     for sheet in ("standings.csv", "pairings.csv"):
         assert columns(release / "again" / sheet) >= columns(release / "report" / sheet)
+
+
+@for_each("*report/resume.json", "sums")
+def test_a_tournament_goes_on_with_another_agent(release, sums):
+    report = (release / sums).parent
+    then = json.loads((report / "results.json").read_text("utf-8"))
+    run = shkobba("eval", "random", "--report", report, "--resume", "--workers", 1, "--json")
+    assert run.status == 0, run.err
+    now = {(each["a"], each["b"]): each for each in json.loads(run.out)["pairings"]}
+    assert len(now) == 6
+    for pairing in then["pairings"]:
+        assert_holds(now[pairing["a"], pairing["b"]], pairing)
+
+
+@for_each("sweep", "sweep")
+def test_a_sweep_gives_its_comparison_again(release, recorded, sweep):
+    now, then = (
+        json.loads(shkobba("compare", sweep, "--json").out),
+        recorded("comparison/comparison"),
+    )
+    assert_holds(now["differences"], then["differences"])
+    for group, stored in zip(now["groups"], then["groups"], strict=True):
+        assert_holds(
+            group, {key: stored[key] for key in ("name", "seeds", "margin", "margin_ci95")}
+        )
+
+
+@pytest.mark.slow
+@for_each("sweep", "sweep")
+def test_a_sweep_goes_on_with_another_seed_and_keeps_its_runs(release, sweep):
+    kept = {file: file.read_bytes() for file in release.glob(f"{sweep}/*/*/weights.safetensors")}
+    command = next(each for each in COMMANDS if each.startswith("sweep"))
+    run = shkobba(*shlex.split(command.replace("--seeds 2", "--seeds 3")))
+    assert run.status == 0, run.err
+    assert len(list(release.glob(f"{sweep}/*/*/results.json"))) == 6
+    assert {file: file.read_bytes() for file in kept} == kept != {}

@@ -1,0 +1,7 @@
+from shkobba_agents import load_agent
+from shkobba_train import load_config, train
+
+brief = ["steps=20_000", "evaluation.rounds=100", "evaluation.final_rounds=100"]
+run = train(load_config("quickstart", brief), "runs/first")
+agent = load_agent(run.folder)
+print(run.duels["counter"].margin)
