@@ -37,7 +37,7 @@ bench: $(VENV)/.installed-dev
 export-figures: $(VENV)/.installed-dev node_modules/.package-lock.json
 	PYTHONPATH=tests $(BIN)/python -m javascript.figures $(ARGS)
 
-build/bot/policy.onnx: $(shell find agents/trained agents/export/template -type f) agents/levels.py \
+build/bot/policy.onnx: $(shell find agents/trained js -type f) agents/levels.py \
                        | $(VENV)/.installed
 	$(BIN)/shkobba export hard --out $(@D)
 

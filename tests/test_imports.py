@@ -60,7 +60,7 @@ def cycle_among(imports, parent):
 
 
 def test_every_room_is_looked_at_and_a_circle_would_be_found():
-    assert {"shkobba_agents.export.graph", "shkobba_agents.features.v0.moves"} < SOURCES.keys()
+    assert {"shkobba_agents.export.graph", "shkobba_agents.features.position"} < SOURCES.keys()
     imports = {"p.a.one": {"p.b.two"}, "p.b.three": {"p.a.four"}}
     assert cycle_among(imports, "p") == ["a", "b", "a"]
 

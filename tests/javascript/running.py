@@ -10,7 +10,10 @@ from pathlib import Path
 
 import quickjs
 
+from shkobba_agents.export.javascript.linking import link, literal
+from shkobba_agents.export.javascript.package import _described
 from shkobba_env.formats.positions import view_to_dict
+from shkobba_env.rules import OPTIONS
 
 ROOT = Path(__file__).resolve().parents[2]
 SCRIPTS = ROOT / "tests/javascript/scripts"
@@ -73,6 +76,14 @@ def answering(command=QUICK_NODE):
             return given
 
         yield answers
+
+
+def linked(entry, folder):
+    """A file with the exports of one of the modules in js/, for tests of what a bot hides."""
+    settings = {"SETTINGS": {"strengths": {}}, "OPTIONS": {o.name: _described(o) for o in OPTIONS}}
+    file = folder / entry.replace("/", "-")
+    file.write_text(link(entry, {"settings": literal(settings)}).as_module(), "utf-8")
+    return file
 
 
 def contents_of(folder):

@@ -64,7 +64,7 @@ def test_in_chromium(watched_table_url):
     ("path", "status"),
     [
         ("/?level=easy", 200),
-        ("/bot/lib/features/v0.mjs", 200),
+        ("/bot/lib/weights.mjs", 200),
         ("/bot/README.md", 404),
         ("/../bot.mjs", 404),
         ("/bot/lib/../bot.mjs", 404),

@@ -3,21 +3,22 @@
 from collections.abc import Sequence
 from copy import deepcopy
 from math import prod
-from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from shkobba_agents.candidates import list_candidates, states_of
+from shkobba_agents.export.graph.cards import Parts, parts_of
 from shkobba_agents.export.graph.conversion import convert_users_code
 from shkobba_agents.export.graph.embedding import Embedded
 from shkobba_agents.export.graph.facts import Facts
+from shkobba_agents.export.graph.features.hands import passed_factors
+from shkobba_agents.export.graph.features.lookahead import lookahead_features
+from shkobba_agents.export.graph.features.position import position_features
 from shkobba_agents.export.graph.observations import histories_of
-from shkobba_agents.features import feature_set
+from shkobba_agents.features import FEATURE_SETS
 from shkobba_agents.features.reading import READING
-from shkobba_agents.features.tensor_cards import Parts, parts_of
-from shkobba_agents.features.v0.tensor_hands import passed_factors
 from shkobba_agents.models.frozen import FrozenNetwork
 from shkobba_agents.models.model import Model
 from shkobba_agents.models.network import Network
@@ -32,6 +33,9 @@ from shkobba_env.encoding.observations import SCORE_SCALE
 from shkobba_env.engine.records import Records
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.rules import Rules
+
+TWINS = {"position": position_features, "lookahead": lookahead_features}
+"""The blocks of features that a graph can compute."""
 
 
 class Turns(NamedTuple):
@@ -60,8 +64,7 @@ class MoveJudge(nn.Module):
     def __init__(self, networks: Sequence[Network]) -> None:
         super().__init__()
         self.networks: Any = nn.ModuleList(networks)
-        versions = {network.spec.features for network in networks}
-        self._twins = {each: resolve_name(feature_set(each).tensor_twin) for each in versions}
+        self._blocks = [FEATURE_SETS[network.spec.features] for network in networks]
 
     def forward(self, turns: Turns) -> tuple[Tensor, Tensor]:
         """Every network scores every row, because a branch would shut some runtimes out."""
@@ -69,10 +72,12 @@ class MoveJudge(nn.Module):
         readings = [_read(network, turns.observations) for network in self.networks]
         reading = _by_players(readings, turns.rules["players"][..., None])
         inputs = [each.index_select(0, turns.views) for each in (turns.observations, reading)]
-        features = {
-            version: twin(*inputs, turns.actions, rules) for version, twin in self._twins.items()
-        }
-        scores = [network(features[network.spec.features]) for network in self.networks]
+        names = dict.fromkeys(name for blocks in self._blocks for name in blocks)
+        columns = {name: TWINS[name](*inputs, turns.actions, rules) for name in names}
+        scores = [
+            network(torch.cat([columns[name] for name in blocks], dim=1))
+            for network, blocks in zip(self.networks, self._blocks, strict=True)
+        ]
         logits, values = zip(*scores, strict=True)
         players = rules["players"][:, 0]
         return _by_players(logits, players), _by_players(values, players)

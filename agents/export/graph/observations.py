@@ -3,8 +3,7 @@
 import torch
 from torch import Tensor
 
-from shkobba_agents.export.graph.facts import Facts
-from shkobba_agents.features.tensor_cards import (
+from shkobba_agents.export.graph.cards import (
     BY_VALUE,
     EACH_VALUE,
     Parts,
@@ -12,6 +11,7 @@ from shkobba_agents.features.tensor_cards import (
     capturing_values,
     floats,
 )
+from shkobba_agents.export.graph.facts import Facts
 from shkobba_env.encoding.observations import OBSERVATION_SLICES, SCORE_SCALE, SHKOBBA_SCALE
 from shkobba_env.engine.cards import DECK_SIZE, SEVEN_OF_DIAMONDS, VALUES
 from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS, ROUND_MOVES

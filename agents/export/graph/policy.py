@@ -6,11 +6,11 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from shkobba_agents.export.graph.cards import ALIKE, Parts, cards_of, floats, legal_actions
 from shkobba_agents.export.graph.facts import Facts, GraphOutputs
 from shkobba_agents.export.graph.judges import Turns, judge_for
 from shkobba_agents.export.graph.observations import observations_of, own_side_first, rules_of
 from shkobba_agents.export.graph.sensible import Legal, also_for_the_round, sensible_scores
-from shkobba_agents.features.tensor_cards import ALIKE, Parts, cards_of, floats, legal_actions
 from shkobba_agents.payoffs import MARGIN_SHARE, MARGINS, ROUND_ONLY, TEN_DIAMONDS
 from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.wrappers.sensible import Sensible

@@ -1,1 +1,1 @@
-"""What an export has for JavaScript: the modules of `template/`, and the data that they need."""
+"""What an export has for JavaScript: the modules of `js/`, and the data that they need."""

@@ -4,18 +4,18 @@ import gzip
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import onnx
 
 from shkobba_agents.export.folder import MARK
 from shkobba_agents.export.graph.runtime import Metadata
-from shkobba_agents.export.javascript.joining import joined_by_folder, standing_alone
-from shkobba_agents.export.javascript.modules import TEMPLATE, modules_for
+from shkobba_agents.export.javascript.linking import SOURCES, link, literal
 from shkobba_agents.export.javascript.vectors import vectors_file
-from shkobba_agents.export.javascript.weights import NO_WEIGHTS, has_twin, weights_module
+from shkobba_agents.export.javascript.weights import has_twin, weights_of
 from shkobba_agents.policy import PolicyAgent
-from shkobba_env.rules import OPTIONS
+from shkobba_env.rules import OPTIONS, Option
 
 _RENDERED = ("README.md", "bot.d.mts", "index.d.mts", "package.json")
 
@@ -25,7 +25,7 @@ def package_files(
 ) -> dict[str, bytes]:
     """Every file but the model, by its path."""
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATE),
+        loader=jinja2.FileSystemLoader(SOURCES / "templates"),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,
@@ -40,17 +40,33 @@ def package_files(
     files = {name: templates.get_template(name).render() for name in _RENDERED}
     files["vectors.json"] = vectors_file(policies, f"Test vectors, {MARK}")
 
-    modules = modules_for(metadata) | {"lib/weights.mjs": weights_module(policies)}
-    for path, source in joined_by_folder("index.mjs", modules).items():
-        files[path] = f"// Part of a Shkobba bot, {MARK}.\n\n{source}"
-    heading = f"// A Shkobba bot, {MARK}. It imports nothing.\n\n"
-    files["bot.mjs"] = heading + standing_alone("bot.mjs", modules)
+    heading = f"// A Shkobba bot, {MARK}.\n\n"
+    data = {"settings": settings_of(metadata), "weights": "weights"}
+    files["lib/weights.mjs"] = f"{heading}export default {weights_of(policies)};\n"
+    imports = 'import weights from "./lib/weights.mjs";\n\n'
+    files["index.mjs"] = heading + imports + link("index.mjs", data).as_module()
+    files["bot.mjs"] = heading + link("bot.mjs", data).as_module()
     return {path: text.encode() for path, text in files.items()}
+
+
+def settings_of(metadata: Metadata) -> str:
+    """The data `export:settings`. A runtime cannot read a graph's metadata, so this repeats it."""
+    settings = metadata.model_dump(include={"strengths", "sensible", "hard", "reads_history"})
+    options = {option.name: _described(option) for option in OPTIONS}
+    return literal({"SETTINGS": settings | {"goal": metadata.two_players.goal}, "OPTIONS": options})
+
+
+def _described(option: Option) -> dict[str, Any]:
+    values = option.values
+    allowed = (
+        {"range": [values[0], values[-1]]} if isinstance(values, range) else {"values": values}
+    )
+    return {"default": option.default, **allowed, "original": option.original}
 
 
 def download_size(folder: Path) -> int | None:
     """The bytes of `createBot`'s modules, each gzipped. None if the export needs `loadBot`."""
-    if (folder / "lib/weights.mjs").read_text("utf-8").endswith(NO_WEIGHTS):
+    if (folder / "lib/weights.mjs").read_text("utf-8").endswith("null };\n"):
         return None
     modules = (folder / "index.mjs", *(folder / "lib").rglob("*.mjs"))
     return sum(len(gzip.compress(module.read_bytes(), 6)) for module in modules)

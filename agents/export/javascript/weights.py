@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from shkobba_agents.features import FEATURE_SETS
 from shkobba_agents.models.frozen import FrozenNetwork
 from shkobba_agents.policy import PolicyAgent
 from shkobba_env.engine.records import Floats
-
-NO_WEIGHTS = "// Only policy.onnx can run this model.\n\nexport const NETWORKS = null;\n"
 
 _DIGITS = np.array([*(string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/")])
 _ZERO = len(_DIGITS) ** 2 // 2
@@ -22,20 +21,12 @@ def has_twin(policies: Mapping[int, PolicyAgent]) -> bool:
     return all(isinstance(_frozen(policy), FrozenNetwork) for policy in policies.values())
 
 
-def weights_module(policies: Mapping[int, PolicyAgent]) -> str:
-    """The source of `lib/weights.mjs`, which imports only the features that it needs."""
+def weights_of(policies: Mapping[int, PolicyAgent]) -> str:
+    """The data `export:weights`, as an expression: `NETWORKS`, by the number of players."""
     if not has_twin(policies):
-        return NO_WEIGHTS
-    two, four = policies[2], policies[4]
-    named = {"TWO_PLAYERS": two} | ({} if four.model is two.model else {"FOUR_PLAYERS": four})
-    versions = sorted({_frozen(policy).spec.features for policy in named.values()})
-    lines = [
-        "// The networks, by the number of players. `perceptron` reads their layers.\n",
-        *(f'import {{ FEATURES_V{n} }} from "./features/v{n}/moves.mjs";' for n in versions),
-        *(f"\nconst {name} = {_network(policy)};" for name, policy in named.items()),
-        f"\nexport const NETWORKS = {{ 2: TWO_PLAYERS, 4: {[*named][-1]} }};\n",
-    ]
-    return "\n".join(lines)
+        return "{ NETWORKS: null }"
+    networks = dict.fromkeys(_network(policies[players]) for players in (2, 4))  # Each only once.
+    return f"((two, four = two) => ({{ NETWORKS: {{ 2: two, 4: four }} }}))({', '.join(networks)})"
 
 
 def _frozen(policy: PolicyAgent) -> Any:
@@ -52,6 +43,7 @@ def _network(policy: PolicyAgent) -> str:
         return [_layer(tensors[f"{name}.weight"], tensors[f"{name}.bias"]) for name in names]
 
     entries = {
+        "blocks": FEATURE_SETS[spec.features],
         "goal": "round" if policy.odds is None else "match",
         "sees_match": policy.sees_match,
         "outcomes": [_rounded(row) for row in network.outcomes],
@@ -59,7 +51,7 @@ def _network(policy: PolicyAgent) -> str:
         "reader": layers("reader", spec.reader) if spec.reader else None,
     }
     rows = (f"  {key}: {json.dumps(row, separators=(',', ':'))},\n" for key, row in entries.items())
-    return f"{{\n  features: FEATURES_V{spec.features},\n{''.join(rows)}}}"
+    return f"{{\n{''.join(rows)}}}"
 
 
 def _layer(weights: Floats, biases: Floats) -> dict[str, Any]:

@@ -1,9 +1,5 @@
 """The policy as a torch module, before it becomes ONNX, on networks made for the purpose."""
 
-import sys
-from dataclasses import replace
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 import torch
@@ -16,8 +12,6 @@ from shkobba_agents.export.graph.facts import Facts, GraphOutputs, facts_of, mov
 from shkobba_agents.export.graph.observations import histories_of, observations_of, rules_of
 from shkobba_agents.export.graph.policy import Policy
 from shkobba_agents.export.samples import sample_views
-from shkobba_agents.features import FEATURE_SETS, feature_set
-from shkobba_agents.features.v0.tensor_moves import move_features
 from shkobba_agents.models.network import Network, NetworkSpec
 from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.wrappers.sensible import Sensible
@@ -129,22 +123,8 @@ def test_a_network_plays_for_the_goal_that_it_is_asked_to(views, trained, asked)
     check_graph(runner(agents), agents, views[-200:])
 
 
-def _write_doubled(states, reading, starts, moves, rows):
-    feature_set(0).write(states, reading, starts, moves, rows)
-    rows.view(np.float32)[:] *= 2
-
-
-def doubled_twin(*inputs):
-    return 2 * move_features(*inputs)
-
-
-def test_each_network_gets_the_twin_of_its_own_features(views, monkeypatch):
-    later = replace(feature_set(0), write=_write_doubled, tensor_twin="later_features:twin")
-    monkeypatch.setitem(
-        sys.modules, "later_features", SimpleNamespace(SET=later, twin=doubled_twin)
-    )
-    monkeypatch.setitem(FEATURE_SETS, 99, "later_features:SET")
-    agents = agents_of(network(2, "match"), network(4, "match", features=99))
+def test_each_network_gets_the_twins_of_its_own_blocks(views):
+    agents = agents_of(network(2, "match", features=0), network(4, "match", features=1))
     check_graph(runner(agents), agents, views[:100])
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from javascript.comparing import agreement
-from javascript.running import SCRIPTS, moves_in, node, plain
+from javascript.running import SCRIPTS, linked, moves_in, node, plain
 from level_figures import match_points, play_rounds
 from positions_by_hand import tenth_diamond
 
@@ -93,15 +93,20 @@ def habits(lapses, views):
     return np.array(list(map(habit, lapses, views)))
 
 
-def test_attention_lapses_as_often_as_in_python(exported, views):
+@pytest.fixture
+def dial(tmp_path):
+    return linked("play/dial.mjs", tmp_path)
+
+
+def test_attention_lapses_as_often_as_in_python(dial, views):
     given = plain(views)
     ours = habits(lapses_in_python(views, 50), given)
-    gaps = habits(node(SCRIPTS / "lapses.mjs", exported, 50, stdin=given), given) - ours
+    gaps = habits(node(SCRIPTS / "lapses.mjs", dial, 50, stdin=given), given) - ours
     assert (ours.mean(axis=0) > 0.15).all()
     assert (np.abs(gaps.mean(axis=0)) < 3.5 * gaps.std(axis=0) / len(gaps) ** 0.5).all()
 
 
-def test_a_glance_plays_the_moves_that_pythons_does(exported, views):
+def test_a_glance_plays_the_moves_that_pythons_does(dial, views):
     def kinds(lapses):
         """Each view's moves, with no regard to which plain suit."""
         return Counter(
@@ -114,7 +119,7 @@ def test_a_glance_plays_the_moves_that_pythons_does(exported, views):
     theirs = kinds(
         node(
             SCRIPTS / "lapses.mjs",
-            exported,
+            dial,
             0,
             stdin=[view for view in plain(some[::40]) for _ in range(40)],
         )

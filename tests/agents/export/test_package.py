@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from javascript.comparing import agreement, codes_of, is_sampled, loss_against, sampled_gain
 from javascript.fixtures import repackage
-from javascript.running import ROOT, SCRIPTS, moves_in, node, plain
+from javascript.running import ROOT, SCRIPTS, linked, moves_in, node, plain
 from positions_by_hand import view_with
 
 from shkobba_agents import load_agent
@@ -65,13 +65,14 @@ def new_network(folder, **spec):
 
 
 @pytest.mark.parametrize("version", FEATURE_SETS)
-def test_the_features_and_the_readers_input_are_pythons(version, exported, views, tmp_path):
-    repackage(exported, tmp_path / "bot", new_network(tmp_path, features=version))
+def test_the_features_and_the_readers_input_are_pythons(version, views, tmp_path):
+    parts = ("game/view", "features/turn", "features/blocks", "network/reading")
+    modules = [linked(f"{part}.mjs", tmp_path) for part in parts]
     some = views[:800]
     readings = np.random.default_rng(0).lognormal(size=(len(some), *READING)).astype(np.float32)
     asked = zip(plain(some), readings.reshape(len(some), -1).tolist(), strict=True)
     stdin = [{"view": view, "reading": reading} for view, reading in asked]
-    turns = node(SCRIPTS / "features.mjs", tmp_path / "bot", version, stdin=stdin)
+    turns = node(SCRIPTS / "features.mjs", ",".join(FEATURE_SETS[version]), *modules, stdin=stdin)
 
     states, features = states_of(some), feature_set(version)
     wanted = features.compute(states, readings, list_candidates(states))

@@ -5,8 +5,8 @@ from positions_by_hand import view_with
 
 from shkobba_agents.candidates import list_candidates, states_of
 from shkobba_agents.features import feature_set
+from shkobba_agents.features.lookahead import LOOK_SCALE
 from shkobba_agents.features.reading import read_hands
-from shkobba_agents.features.v1.moves import LOOK_SCALE
 from shkobba_env import Rules
 from shkobba_env.formats.notation import Move
 from shkobba_env.formats.positions import read_view

@@ -1,6 +1,7 @@
 """Weights get the features that they were trained on, whatever the latest version is."""
 
-from dataclasses import replace
+import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,8 +10,8 @@ from sample_turns import games_in_play, views_of
 
 from shkobba_agents import features, load_agent
 from shkobba_agents.candidates import list_candidates, states_of
+from shkobba_agents.features import feature_set, position
 from shkobba_agents.features.reading import read_hands
-from shkobba_agents.features.v0.moves import FEATURE_SET
 from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.network import Network
 from shkobba_agents.models.weights import load_network, weights_to_bytes
@@ -20,12 +21,12 @@ from shkobba_env.formats.positions import read_view
 
 
 def write_doubled_gains(states, reading, starts, moves, rows):
-    FEATURE_SET.write(states, reading, starts, moves, rows)
+    position.BLOCK.write(states, reading, starts, moves, rows)
     rows["gains"] *= 2
 
 
 OLD_WEIGHTS = level_files(RELEASED_WEIGHTS[1])[2]
-NEXT_VERSION = replace(FEATURE_SET, write=write_doubled_gains)
+DOUBLED = SimpleNamespace(BLOCK=position.BLOCK._replace(write=write_doubled_gains))
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +41,8 @@ def values(spec, views):
 def test_old_weights_keep_their_features_when_a_new_version_comes(views, tmp_path, monkeypatch):
     before = values(OLD_WEIGHTS, views)
     with monkeypatch.context() as patch:
-        patch.setitem(features.FEATURE_SETS, 2, f"{__name__}:NEXT_VERSION")
+        patch.setitem(sys.modules, "shkobba_agents.features.doubled", DOUBLED)
+        patch.setitem(features.FEATURE_SETS, 2, ("doubled",))
         patch.setattr(features, "FEATURES_VERSION", 2)
         old = load_network(OLD_WEIGHTS)
         new = Network(NetworkSpec(**old.spec.model_dump(exclude={"features"})))
@@ -59,13 +61,13 @@ def test_old_weights_keep_their_features_when_a_new_version_comes(views, tmp_pat
 
 def computed(views):
     states = states_of(views)
-    return FEATURE_SET.compute(states, read_hands(states, None), list_candidates(states))
+    return feature_set(0).compute(states, read_hands(states, None), list_candidates(states))
 
 
 def test_under_win_by_two_a_lead_of_one_past_the_target_is_no_win():
     def near(scores, **rules):
         view = read_view(view_with("2c", "9h", scores=scores, rules=Rules(**rules)))
-        return computed(view).view(FEATURE_SET.layout)["near"].tolist()
+        return computed(view).view(feature_set(0).layout)["near"].tolist()
 
     assert near((12, 11), win_by=2) == near((30, 29), win_by=2) == near((9, 8))
     assert near((10, 3), win_by=2) == near((10, 3))

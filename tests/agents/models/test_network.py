@@ -4,7 +4,7 @@ import torch
 from sample_turns import games_in_play, views_of
 
 from shkobba_agents.candidates import list_candidates, states_of
-from shkobba_agents.features.v0.moves import FEATURE_SET
+from shkobba_agents.features import feature_set
 from shkobba_agents.models.layers import in_bfloat16, perceptron
 from shkobba_agents.models.network import Network, NetworkSpec
 from shkobba_env import Rules
@@ -24,9 +24,9 @@ def test_the_reader_is_skipped_only_where_it_would_change_nothing(players):
     candidates = list_candidates(states)
     reading = network.read(torch.from_numpy(observe(views)[0])).detach().numpy()
     features = network.features(states, candidates)
-    assert features == pytest.approx(FEATURE_SET.compute(states, reading, candidates), abs=1e-4)
+    assert features == pytest.approx(feature_set(0).compute(states, reading, candidates), abs=1e-4)
     assert (
-        np.abs(features - FEATURE_SET.compute(states, np.ones_like(reading), candidates)).max()
+        np.abs(features - feature_set(0).compute(states, np.ones_like(reading), candidates)).max()
         > 0.1
     )
 

@@ -1,16 +1,15 @@
 // Prints the features of each move of some views, as the package computes them. Standard input has
 // a list of {view, reading}.
 //
-//   node features.mjs FOLDER VERSION
+//   node features.mjs BLOCKS MODULE...
 
 import { json } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 
-const [folder, version] = process.argv.slice(2);
-const load = (path) => import(pathToFileURL(`${folder}/lib/${path}.mjs`));
-const { readView } = await load("game");
-const { candidatesOf, readHands, turnOf } = await load("network");
-const features = (await load(`features/v${version}`))[`FEATURES_V${version}`];
+const [blocks, ...files] = process.argv.slice(2);
+const modules = await Promise.all(files.map((file) => import(pathToFileURL(file))));
+const { readView, candidatesOf, turnOf, readHands, featuresOf } = Object.assign({}, ...modules);
+const features = featuresOf(blocks.split(","));
 
 const turns = (await json(process.stdin)).map(({ view: data, reading }) => {
   const view = readView(data);

@@ -1,0 +1,107 @@
+"""The block `lookahead`: what this side can expect to gain in the next few moves."""
+
+from typing import Any
+
+import numpy as np
+
+from shkobba_agents.features.blocks import Block
+from shkobba_agents.features.estimates import MAJORITY, TIE, expected
+from shkobba_agents.features.expectimax import DEPTH, LINE, WIDE_DEPTH, Line, look_ahead
+from shkobba_agents.features.hands import OUTLOOK, Outlook, guess_hands
+from shkobba_agents.features.tables import (
+    DINARI_SLOPES,
+    KARTA_SLOPES,
+    MAJORITY_SLOPES,
+    TIE_SLOPES,
+)
+from shkobba_env.engine.cards import ALL_CARDS, DIAMONDS, OF_VALUE, VALUES
+from shkobba_env.engine.compiler import compiled, count, kernel, local, lowest
+from shkobba_env.engine.moves import card_of, taken_by
+from shkobba_env.engine.records import HAND_SIZE, NOBODY, UNDECIDED, Floats, Ints, Records, State
+
+LOOK_SCALE = 2.0
+
+BARMILA_SHARE = 0.8
+HAYYA = 1.2
+"""What the look takes the seven of diamonds to be worth, beyond a seven and a diamond."""
+
+LEAST_FACTOR, MOST_FACTOR = 0.01, 20.0
+"""Bounds on how much likelier than another a seat is to hold a card, even a card that it showed."""
+
+FEATURES = np.dtype(
+    [
+        ("look", np.float32, (1,)),  # what this side can expect to gain in the next moves
+        ("worths", np.float32, (4,)),  # of a card; and what a diamond, a seven and a six add to it
+    ]
+)
+
+_SEVENS, _SIXES = int(OF_VALUE[7]), int(OF_VALUE[6])
+
+
+@kernel
+def _write_looks(
+    states: Records, reading: Floats, starts: Ints, moves: Ints, rows: Records
+) -> None:
+    outlook, line = local(OUTLOOK), local(LINE)
+    for turn in range(len(states)):
+        state = states[turn]
+        guess_hands(state, reading[turn], outlook)
+        _describe_turn(state, outlook, line)
+        for index in range(starts[turn], starts[turn + 1]):
+            _describe_move(state, outlook.elsewhere, moves[index], line, rows[index])
+
+
+BLOCK = Block(FEATURES, _write_looks)
+
+
+@compiled
+def _describe_turn(state: State, outlook: Outlook, line: Line) -> None:
+    line.players, line.last_deal = state.rules.players, state.deck_size == 0
+    line.depth = DEPTH if line.players == 2 or line.last_deal else WIDE_DEPTH
+    for ahead in range(1, line.players):
+        for value in range(VALUES):
+            cards = max(1, count(outlook.elsewhere & OF_VALUE[value + 1]))
+            factor = outlook.weights[ahead, value] / cards
+            line.factors[ahead, value] = min(MOST_FACTOR, max(LEAST_FACTOR, factor))
+
+
+@compiled
+def _describe_move(state: State, unseen: int, move: int, line: Line, row: Any) -> None:
+    at_cut, side = state.cut_choice == UNDECIDED, state.turn & 1
+    card, taken = (0, 0) if at_cut else (1 << card_of(move), taken_by(move))
+    own, other = state.piles[side] | (card | taken if taken else 0), state.piles[1 - side]
+    by_sixes = expected(TIE_SLOPES, own, other, _SEVENS) * expected(MAJORITY, own, other, _SIXES)
+    sevens_tie, worths = expected(TIE, own, other, _SEVENS), row.worths
+    worths[0] = expected(KARTA_SLOPES, own, other, ALL_CARDS)
+    worths[1] = expected(DINARI_SLOPES, own, other, DIAMONDS)
+    worths[2] = BARMILA_SHARE * (expected(MAJORITY_SLOPES, own, other, _SEVENS) + by_sixes)
+    worths[3] = BARMILA_SHARE * sevens_tie * expected(MAJORITY_SLOPES, own, other, _SIXES)
+    if at_cut:
+        row.look[0] = 0
+        return
+
+    hand = state.hands[state.turn] ^ card
+    table = state.table ^ taken if taken else state.table | card
+    line.public = unseen | hand
+    values = doubled = 0
+    for value in range(VALUES):
+        values |= (table & OF_VALUE[value + 1] != 0) << value
+        doubled |= (count(table & OF_VALUE[value + 1]) > 1) << value
+        line.table_worths[value] = _mean_worth(worths, table, value)
+        line.unseen_worths[value] = _mean_worth(worths, unseen, value)
+    for place in range(HAND_SIZE - 1):
+        line.hand[place] = lowest(hand) >> 2 if hand else -1
+        if hand:
+            line.hand_worths[place] = _mean_worth(worths, hand & -hand, line.hand[place])
+            hand &= hand - 1
+    capturer = 1 if taken or state.last_capturer == side else -(state.last_capturer != NOBODY)
+    spot = values, doubled, unseen, state.in_hands - 1, 0, capturer
+    row.look[0] = LOOK_SCALE * look_ahead(line, spot)
+
+
+@compiled
+def _mean_worth(worths: Floats, cards: int, value: int) -> float:
+    """Of those of the cards that have this value, from 0 to 9."""
+    cards &= OF_VALUE[value + 1]
+    diamond = (worths[1] + HAYYA * (value == 6)) * count(cards & DIAMONDS) / max(1, count(cards))
+    return worths[0] + worths[2] * (value == 6) + worths[3] * (value == 5) + diamond

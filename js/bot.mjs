@@ -1,0 +1,108 @@
+// The bot that runs policy.onnx on an ONNX runtime. bot.d.mts describes the exports.
+
+import { CARDS, cardsOf, CUT_MOVES, moveOf, NUMBERS } from "./game/cards.mjs";
+import { ViewError } from "./game/fields.mjs";
+import { legalMoves, playCard, ROUND_MOVES, roundResult, winnerAt } from "./game/rules.mjs";
+import { readView } from "./game/view.mjs";
+import { LEVELS, strengthOf, STRENGTHS } from "./play/dial.mjs";
+import { assessView, chooseMove } from "./play/player.mjs";
+import { runInSlices } from "./play/steps.mjs";
+import { OPTIONS, SETTINGS } from "export:settings";
+
+export { CARDS, cardsOf, legalMoves, LEVELS, playCard, roundResult, STRENGTHS, ViewError, winnerAt };
+
+export async function loadBot(ort, model, { random = Math.random, ...options } = {}) {
+  const usual = strengthOf(options);
+  const session = await ort.InferenceSession.create(locate(model));
+  if (!session.outputNames.includes("legal_probability")) {
+    await session.release();
+    throw new Error("This model is not a policy.onnx that `shkobba export` wrote.");
+  }
+
+  let queue = Promise.resolve(); // Some runtimes take only one run at a time.
+  function* weigh(view) {
+    const outputs = queue.then(() => session.run(inputsOf(ort, view)));
+    queue = outputs.catch(() => {});
+    return outputsOf(yield outputs);
+  }
+
+  const player = { weigh, random };
+  const assess = async (view) => runInSlices(assessView(readView(view), player));
+  async function choose(view, asked = {}) {
+    const strength = strengthOf(asked, usual);
+    return runInSlices(chooseMove(readView(view), strength, player));
+  }
+
+  await assess(OPENING); // The first run is the slow one.
+  return { choose, assess, release: () => queue.then(() => session.release()) };
+}
+
+/** Runtimes take a URL only as text, and in Node they take a file only by its path. */
+function locate(model) {
+  const source = model instanceof URL ? model.href : model;
+  const { versions, platform } = globalThis.process ?? {};
+  if (!versions?.node || typeof source !== "string" || !/^file:/i.test(source)) return source;
+  const { host, pathname } = new URL(source);
+  const path = decodeURIComponent(pathname);
+  if (platform !== "win32") return path;
+  return host ? `//${host}${path}` : path.slice(1); // A share, or else a path like /C:/app.
+}
+
+const OPENING = {
+  scores: [0, 0],
+  shkobbas: [0, 0],
+  starter: 0,
+  turn: 0,
+  seat: 0,
+  cut: { card: "7d", choice: null },
+  hand: [],
+  table: [],
+  piles: [[], []],
+  last_capturer: null,
+  hand_sizes: [0, 0],
+  deck_size: 40,
+};
+
+const canBeLeftOut = (name, value) => !OPTIONS[name].original && value === OPTIONS[name].default;
+
+function inputsOf(ort, view) {
+  const tensor = (values, ...shape) =>
+    new ort.Tensor("int32", Int32Array.from(values), [1, ...shape]);
+  const set = (cards) => CARDS.map((card) => cards.includes(card));
+  const numberOf = (card) => NUMBERS.get(card) ?? -1;
+  // Most models are told only of this deal's moves. The empty one is padding.
+  const wanted = SETTINGS.reads_history ? ROUND_MOVES : 3 * view.rules.players - 1;
+  const moves = ["", ...view.moves].slice(-wanted).map(cardsOf);
+  // An older model takes fewer rules, so those at the end are sent only if they are changed.
+  const rules = Object.entries(view.rules);
+  while (canBeLeftOut(...rules.at(-1))) rules.pop();
+  const played = moves.map(([card]) => numberOf(card));
+  const taken = moves.flatMap((cards) => set(cards.slice(1)));
+  return {
+    rules: tensor(rules.map(([, value]) => value), rules.length),
+    scores: tensor(view.scores, 2),
+    shkobbas: tensor(view.shkobbas, 2),
+    starter: tensor([view.starter]),
+    turn: tensor([view.turn]),
+    last_capturer: tensor([view.last_capturer ?? -1]),
+    cut_card: tensor([numberOf(view.cut?.card)]),
+    hand: tensor(set(view.hand), 40),
+    table: tensor(set(view.table), 40),
+    piles: tensor(view.piles.flatMap(set), 2, 40),
+    moves_card: tensor(played, moves.length),
+    moves_taken: tensor(taken, moves.length, 40),
+  };
+}
+
+function outputsOf(outputs) {
+  const { legal_card, legal_taken, legal_probability, legal_value, payoffs, odds } = outputs;
+  const moves = Array.from(legal_card.data, (card, row) => {
+    const taken = CARDS.filter((_, number) => legal_taken.data[40 * row + number]);
+    return {
+      move: CUT_MOVES[card - 40] ?? moveOf(CARDS[card], taken),
+      probability: legal_probability.data[row],
+      value: legal_value.data[row],
+    };
+  });
+  return { moves, payoffs: payoffs.data, odds: odds.data, factors: outputs.hand_factors?.data };
+}

@@ -1,0 +1,53 @@
+// Playing a world to the end of its deal, each seat making the network's move for what it knows.
+//
+// The critic values a deal's last move, after which all that is known is public. So the cards of
+// the next deal add no luck to the result.
+
+import { cardsOf, sum } from "../game/cards.mjs";
+import { bestBy } from "../game/choosing.mjs";
+import { TEN_DIAMONDS } from "python:shkobba_agents.payoffs";
+import { roundResult } from "../game/rules.mjs";
+import { candidatesOf } from "../features/turn.mjs";
+import { childOf, opinionAt, positionOf } from "./tree.mjs";
+
+/** After so many replies the tree is dropped, which holds it to about ten megabytes. */
+const MOST_REPLIES = 8000;
+
+const endsDeal = (view) => view.deck_size > 0 && sum(view.hand_sizes) === 1;
+
+/** A function from the hands, and a move with its critic's value, to the root side's payoff. */
+export function playoutsFrom(root, judge, payoffs) {
+  const us = root.view.seat % 2;
+  const payoff = (own, other) => payoffs[own * (TEN_DIAMONDS + 1) + other];
+  let replies = 0;
+
+  function reply(view) {
+    if (++replies % MOST_REPLIES === 0) root.children.clear();
+    const legal = endsDeal(view) ? [] : candidatesOf(view);
+    const { move, value } = legal.length === 1 ? legal[0] : bestBy("logit", judge(view));
+    return { move, value };
+  }
+
+  /** Null while the round goes on. */
+  function finalValue(view) {
+    const result = roundResult(positionOf(view));
+    if (!result) return null;
+    if (result.ten_diamonds === null) return payoff(result.points[us], result.points[1 - us]);
+    return result.ten_diamonds === us ? payoff(TEN_DIAMONDS, 0) : payoff(0, TEN_DIAMONDS);
+  }
+
+  return (dealt, first) => {
+    const hands = [...dealt];
+    let node = root;
+    let { move, value } = first;
+    while (!endsDeal(node.view)) {
+      const card = cardsOf(move)[0];
+      hands[node.view.seat] = hands[node.view.seat].filter((other) => other !== card);
+      node = childOf(node, move);
+      if (node.finalValue === undefined) node.finalValue = finalValue(node.view);
+      if (node.finalValue !== null) return node.finalValue;
+      ({ move, value } = opinionAt(node, hands[node.view.seat], reply));
+    }
+    return node.view.seat % 2 === us ? value : -value;
+  };
+}
