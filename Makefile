@@ -2,11 +2,11 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 PACKAGES := shkobba_env:shkobba_env shkobba_agents:agents shkobba_eval:eval \
-            shkobba_train:train shkobba_app:app
+            shkobba_train:train shkobba_app:app benchmarks:benchmarks
 # Without npm, the tests of the exported JavaScript skip.
 NODE_MODULES := $(if $(shell command -v npm),node_modules/.package-lock.json)
 
-.PHONY: quickstart web export-figures test test-fast lint types bench
+.PHONY: quickstart web test test-fast lint types bench
 
 quickstart: $(VENV)/.installed
 	$(BIN)/shkobba train quickstart
@@ -31,11 +31,8 @@ types: $(VENV)/.installed-dev
 	cd build/names && $(abspath $(BIN))/mypy --config-file ../../pyproject.toml \
 		$(foreach p,$(PACKAGES),-p $(firstword $(subst :, ,$(p))))
 
-bench: $(VENV)/.installed-dev
-	$(BIN)/shkobba bench
-
-export-figures: $(VENV)/.installed-dev node_modules/.package-lock.json
-	PYTHONPATH=tests $(BIN)/python -m javascript.figures $(ARGS)
+bench: $(VENV)/.installed-dev $(NODE_MODULES)
+	@PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)
 
 build/bot/policy.onnx: $(shell find agents/trained js -type f) agents/levels.py \
                        | $(VENV)/.installed

@@ -1,1 +1,1 @@
-"""The front doors: command line, terminal play and speed benchmark."""
+"""The command line: its commands, what they show in a terminal, and the server."""

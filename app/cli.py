@@ -28,7 +28,6 @@ COMMANDS = {
     "export": "shkobba_app.commands.export:export",
     "bot": "shkobba_app.commands.bot:bot",
     "compile": "shkobba_app.commands.compile:compile_everything",
-    "bench": "shkobba_app.commands.bench:bench",
 }
 
 

@@ -15,8 +15,8 @@ from typing import Any
 
 import gymnasium
 
+from benchmarks.process import Figures, measure_apart
 from shkobba_agents.specs import load_agent
-from shkobba_app.bench.process import Figures, measure_apart
 from shkobba_eval.duels import duel
 
 LONGER = 4
@@ -46,7 +46,11 @@ def _trained(
     with TemporaryDirectory() as parent:
         folder = Path(parent) / "run"
         settings = load_config(config, [*overrides, "evaluation.final_opponents=[]"])
-        train(settings, folder, observer=observe)
+        usual = signal.signal(signal.SIGTERM, lambda *_: None)  # `train` passes the signal on.
+        try:
+            train(settings, folder, observer=observe)
+        finally:
+            signal.signal(signal.SIGTERM, usual)
         yield folder
 
 

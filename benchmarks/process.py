@@ -1,23 +1,26 @@
-"""Taking a benchmark's figures in a new process on its own core, so that none colours another."""
+"""Taking a benchmark's figures in a new process on its own core, so that none affects another."""
 
 import json
 import os
 import subprocess
 import sys
 from contextlib import redirect_stdout
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TypeAlias
 
 Figures: TypeAlias = dict[str, Any]
 """Numbers by name, and perhaps a "note"."""
 
+_ROOT = Path(__file__).parents[1]
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
 def measure_apart(function: str, seconds: float, cores: int) -> Figures:
     """What `function(seconds)` returns. The function is given by its import path."""
-    command = [sys.executable, "-P", "-m", __name__, function, str(seconds), str(cores)]
-    run = subprocess.run(command, env=os.environ | _ONE_THREAD, capture_output=True, text=True)
+    command = [sys.executable, "-m", __name__, function, str(seconds), str(cores)]
+    environment = os.environ | _ONE_THREAD
+    run = subprocess.run(command, cwd=_ROOT, env=environment, capture_output=True, text=True)
     if run.returncode:
         raise RuntimeError(f"{function} failed with status {run.returncode}:\n{run.stderr}")
     return json.loads(run.stdout.splitlines()[-1])

@@ -1,8 +1,8 @@
-"""Where one worker's time goes in a training update."""
+"""make bench ARGS="profile CONFIG [KEY=VALUE ...]": where a training update's time goes."""
 
+import argparse
 import cProfile
 import pstats
-import sys
 from pathlib import Path
 from time import perf_counter
 from timeit import repeat
@@ -10,7 +10,6 @@ from timeit import repeat
 import torch
 from torch.profiler import profile
 
-from shkobba_env.errors import ShkobbaError
 from shkobba_train.config.reading import load_config
 from shkobba_train.config.schema import Config
 from shkobba_train.distributed.process_group import ProcessGroup
@@ -99,12 +98,10 @@ def _peak_flops(precision: torch.dtype, size: int = 1024) -> float:
     return 2 * size**3 / min(repeat(lambda: square @ square, number=1, repeat=5))
 
 
-def main() -> None:
-    if len(sys.argv) < 2:
-        sys.exit("Usage: python -m shkobba_train.profiling CONFIG [KEY=VALUE]...")
-    try:
-        figures = measure(load_config(sys.argv[1], sys.argv[2:]))
-    except ShkobbaError as error:
-        sys.exit(f"Error: {error}")
-    for label, figure in figures.items():
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser("make bench", usage=__doc__)
+    parser.add_argument("config")
+    parser.add_argument("overrides", nargs="*")
+    options = parser.parse_args()
+    for label, figure in measure(load_config(options.config, options.overrides)).items():
         print(f"{label:34}{figure:8.1f}")

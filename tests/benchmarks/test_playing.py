@@ -2,7 +2,7 @@
 
 import pytest
 
-from shkobba_app.bench import playing, searching
+from benchmarks import playing, searching
 from shkobba_env import BatchEnv
 
 

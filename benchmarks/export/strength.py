@@ -4,15 +4,19 @@ By the performance difference lemma, that is the sum of the advantages of its mo
 along its own games. The sum has no bias, and needs far fewer rounds than a duel would.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from javascript.comparing import codes_of
 from javascript.running import moves_in, plain
 
+from shkobba_agents import Agent
 from shkobba_agents.candidates import take
 from shkobba_env import Rules
 from shkobba_env.engine.matches import new_games
 from shkobba_env.engine.random import draw_seeds
-from shkobba_env.engine.records import HAND_SIZE
+from shkobba_env.engine.records import HAND_SIZE, Floats
 from shkobba_env.engine.views import views_to_move
 from shkobba_env.stepping import play_moves
 from shkobba_eval.yardsticks.advantages import advantages
@@ -21,7 +25,9 @@ from shkobba_eval.yardsticks.playouts import moves_of
 PLAYOUTS = 96
 
 
-def gains_against(hard, ask, rounds, seed):
+def gains_against(
+    hard: Agent, ask: Callable[..., list[Any]], rounds: int, seed: int
+) -> tuple[Floats, Floats, Floats]:
     """Each round's sum of advantages and its margin as played, and each searched move's time.
 
     `ask` answers plain views. Each shuffle is played from both sides.

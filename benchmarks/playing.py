@@ -15,7 +15,7 @@ import numpy as np
 import pettingzoo
 
 import shkobba_env
-from shkobba_app.bench.process import Figures
+from benchmarks.process import Figures
 
 GAMES = 1024
 GAMES_A_CORE = 16_384

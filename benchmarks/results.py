@@ -1,4 +1,4 @@
-"""Taking the figures of some rows of the benchmark, and judging them by their targets."""
+"""Taking the figures of some rows of the benchmark."""
 
 import platform
 import re
@@ -10,8 +10,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from shkobba_app.bench.process import Figures, measure_apart
-from shkobba_app.bench.rows import NAMES, ROWS, Figure, Row
+from benchmarks.process import Figures, measure_apart
+from benchmarks.rows import NAMES, ROWS, Figure, Row
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.machine import usable_cores
 
@@ -31,13 +31,6 @@ class Result:
     def ratio(self) -> float | None:
         return None if self.ours is None or self.peer is None else self.ours / self.peer
 
-    @property
-    def met(self) -> bool | None:
-        value = self.ratio if self.row.peer else self.ours
-        if value is None:
-            return None
-        return value >= self.row.target if self.row.at_least else value <= self.row.target
-
     def to_dict(self) -> dict[str, Any]:
         row = self.row
         return {
@@ -48,8 +41,6 @@ class Result:
             "peer": row.peer.label if row.peer else None,
             "peer_figure": self.peer,
             "ratio": self.ratio,
-            "at_least" if row.at_least else "at_most": row.target,
-            "met": self.met,
             "note": self.note,
         }
 
@@ -66,7 +57,7 @@ def chosen_rows(names: Sequence[str]) -> list[Row]:
         raise ShkobbaError(
             f'the "bench" extra is not installed: {modules} cannot be imported.\n'
             'In the project\'s folder, run: pip install -c constraints.txt -e ".[bench]"\n'
-            f"These rows run without it: shkobba bench {plain}"
+            f"These rows run without it: {plain}"
         )
     return rows
 

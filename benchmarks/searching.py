@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.playing import speed_of
+from benchmarks.process import Figures
 from shkobba_agents.specs import load_agent
-from shkobba_app.bench.playing import speed_of
-from shkobba_app.bench.process import Figures
 from shkobba_env import BatchEnv, Game, action_of
 from shkobba_env.engine.records import Records
 

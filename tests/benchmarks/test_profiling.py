@@ -1,20 +1,13 @@
-import runpy
-import sys
-
 import pytest
-from tiny_runs import overrides
+from tiny_runs import tiny
 
-from shkobba_app.bench import profiling
-from shkobba_app.bench import training as bench_training
+from benchmarks import profiling
+from benchmarks import training as bench_training
 
 
 @pytest.mark.slow
-def test_the_profile_finds_every_part(monkeypatch, capsys):
-    monkeypatch.setattr(profiling, "_MOST_UPDATES", 1)
-    monkeypatch.setattr(sys, "argv", ["profiling", "quickstart", *overrides({"play.rounds": 64})])
-    runpy.run_module("shkobba_train.profiling", run_name="__main__")
-    lines = (line.rsplit(maxsplit=1) for line in capsys.readouterr().out.splitlines())
-    figures = {label: float(figure) for label, figure in lines}
+def test_the_profile_finds_every_part():
+    figures = profiling.measure(tiny({"play.rounds": 64}), updates=1)
     for part in (*profiling._FUNCTIONS, "matrix products", "other tensor operations"):
         assert figures[f"{part}, %"] > 0
     assert figures["peak, GFLOPS"] > 0

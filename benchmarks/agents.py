@@ -10,11 +10,11 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+from benchmarks.playing import speed_of
+from benchmarks.process import Figures, megabytes
 from shkobba_agents.agent import read_turn
 from shkobba_agents.candidates import join
 from shkobba_agents.specs import load_agent
-from shkobba_app.bench.playing import speed_of
-from shkobba_app.bench.process import Figures, megabytes
 from shkobba_env.game import Game
 
 WORLDS = 256

@@ -1,6 +1,6 @@
 """The figures of docs/export.md. With no part named, it prints them all.
 
-make export-figures ARGS="[PART ...] [--agent hard] [--export FOLDER]"
+make bench ARGS="export [PART ...] [--agent hard] [--export FOLDER]"
 """
 
 import argparse
@@ -8,6 +8,7 @@ import gzip
 import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 from javascript.comparing import SOLVING, agreement, is_sampled, loss_against, sampled_gain
@@ -22,23 +23,24 @@ from javascript.running import (
     script_of,
     served,
 )
-from javascript.strength import gains_against
 
-from shkobba_agents import export_agent, load_agent
+from benchmarks.export.strength import gains_against
+from shkobba_agents import Agent, export_agent, load_agent
 from shkobba_agents.candidates import take
 from shkobba_agents.export.javascript.package import download_size
 from shkobba_agents.export.samples import sample_views
+from shkobba_env.engine.records import Floats, Records
 from shkobba_env.rules import OPTIONS
 
 ENTRIES = ("createBot", "loadBot")
 RUNTIME = ("ort.wasm.min.mjs", "ort-wasm-simd-threaded.mjs", "ort-wasm-simd-threaded.wasm")
 
 
-def download(folder, agent, options):
+def download(folder: Path, agent: Agent, options: argparse.Namespace) -> None:
     files = [folder / "policy.onnx", folder / "bot.mjs"]
     runtime = [ROOT / "node_modules/onnxruntime-web/dist" / name for name in RUNTIME]
     script = script_of(folder / "index.mjs").encode()
-    print(f"createBot, each module gzipped: {download_size(folder) / 1e3:.0f} kB")
+    print(f"createBot, each module gzipped: {(download_size(folder) or 0) / 1e3:.0f} kB")
     for name, contents in {
         "createBot as one script": [script],
         "policy.onnx and bot.mjs": [file.read_bytes() for file in files],
@@ -48,7 +50,7 @@ def download(folder, agent, options):
         print(f"{name}: {sum(map(len, contents)) / 1e3:,.0f} kB, gzipped {zipped / 1e3:,.0f} kB")
 
 
-def start(folder, agent, options):
+def start(folder: Path, agent: Agent, options: argparse.Namespace) -> None:
     views = plain(sample_views(agent, 200, seed=1))
     views.sort(key=lambda view: (view["rules"]["players"], len(view["hand"]) < 3))
     with served(folder) as url:
@@ -63,7 +65,7 @@ def start(folder, agent, options):
     print(f"createBot after {len(views) // 5} moves of expert too: {searched:.0f} MB added")
 
 
-def speed(folder, agent, options):
+def speed(folder: Path, agent: Agent, options: argparse.Namespace) -> None:
     views = sample_views(agent, 3000, seed=1)
     groups = {"two players": views["state"]["rules"]["players"] == 2, "sampled": is_sampled(views)}
     with served(folder) as url, answering(["node"]) as answers:
@@ -83,7 +85,7 @@ playMatch(bundle, { target: 11 }, Array(%d).fill(hard)).then(({ turns }) =>
 """
 
 
-def engines(folder, agent, options):
+def engines(folder: Path, agent: Agent, options: argparse.Namespace) -> None:
     modules = json.dumps(str(folder / "index.mjs")), json.dumps(str(SCRIPTS / "matches.mjs"))
     for players in (2, 4):
         with TemporaryDirectory() as scratch:
@@ -93,7 +95,7 @@ def engines(folder, agent, options):
                 print(f"{engine}, {players} players: {time:.1f} ms a move over a first match")
 
 
-def moves(folder, agent, options):
+def moves(folder: Path, agent: Agent, options: argparse.Namespace) -> None:
     views = sample_views(agent, options.positions, seed=1)
     with answering(["node"]) as answers:
         for entry, some in zip(ENTRIES, (views, views[: len(views) // 5]), strict=True):
@@ -109,7 +111,7 @@ def moves(folder, agent, options):
             )
 
 
-def least_share(agent, views, played):
+def least_share(agent: Agent, views: Records, played: list[str]) -> float:
     shares = []
     for option in OPTIONS:
         column = views["state"]["rules"][option.name]
@@ -119,11 +121,11 @@ def least_share(agent, views, played):
     return min(shares)
 
 
-def expert(folder, agent, options):
+def expert(folder: Path, agent: Agent, options: argparse.Namespace) -> None:
     with answering(["node"]) as answers:
         for level, rounds in (("hard", 100), ("expert", options.rounds)):  # hard is the control.
 
-            def ask(views, level=level):
+            def ask(views: list[Any], level: str = level) -> list[Any]:
                 return answers(folder, views, level, entry="createBot")
 
             gains, margins, times = gains_against(agent, ask, rounds, options.seed)
@@ -132,18 +134,18 @@ def expert(folder, agent, options):
             print(f"  a move with a choice: mean {times.mean():.1f} ms, {spread(times)}")
 
 
-def interval(samples):
+def interval(samples: Floats) -> str:
     return f"{samples.mean():+.3f} ± {1.96 * samples.std(ddof=1) / len(samples) ** 0.5:.3f}"
 
 
-def spread(times):
+def spread(times: Floats) -> str:
     return "median {:.2f} ms, 99th percentile {:.1f} ms".format(*np.percentile(times, [50, 99]))
 
 
 PARTS = {part.__name__: part for part in (download, start, speed, engines, moves, expert)}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Measure an export against Python.")
+    parser = argparse.ArgumentParser("make bench", usage=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--agent", default="hard")
     parser.add_argument("--export", type=Path, help="the agent's export, if it has been made")

@@ -3,19 +3,15 @@
 Each figure is of `greedy` against `counter`, in a fresh process. It needs Linux or macOS.
 """
 
-import json
 import resource
-import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from time import perf_counter, process_time
 from typing import Any, NamedTuple
 
+from benchmarks.process import Figures, megabytes
 from shkobba_agents.specs import load_agent
-from shkobba_app.bench.process import Figures, megabytes
-from shkobba_app.terminal.failures import explained
-from shkobba_env.inputs import parse_count
 from shkobba_env.rules import Rules
 from shkobba_eval.batches import DuelBatch
 from shkobba_eval.schedule import Schedule
@@ -34,27 +30,21 @@ class _Cost(NamedTuple):
 
 
 def tournament_costs(seconds: float) -> Figures:
-    return measure(2 * max(1, round(_ROUNDS_A_SECOND * seconds / 2)))
-
-
-def measure(rounds: int = 1_000_000) -> Figures:
     """A tournament's costs, beside those of its bare games, of a tenth of it and of two workers."""
-    Schedule.of(Rules(), rounds, None, 0)  # It refuses a wrong number.
+    rounds = 2 * max(1, round(_ROUNDS_A_SECOND * seconds / 2))
     _cost(_tournament, 4)  # Compiling, if it is needed, must not count as a later process's memory.
     bare = _cost(_bare_games, rounds)
     tenth = _cost(_tournament, max(2, rounds // 20 * 2))
     one, two = _cost(_tournament, rounds), _cost(_tournament, rounds, 2)
+    if one.result != two.result:
+        raise RuntimeError("one worker and two gave different results.")
     return {
-        "rounds": rounds,
-        "bare_playouts_cpu_seconds": round(bare.cpu_seconds, 3),
-        "tournament_cpu_seconds": round(one.cpu_seconds, 3),
-        "times_bare_playouts": round(one.cpu_seconds / bare.cpu_seconds, 2),
-        "peak_megabytes": round(one.megabytes),
-        "peak_megabytes_for_a_tenth": round(tenth.megabytes),
-        "one_worker_seconds": round(one.seconds, 3),
-        "two_workers_seconds": round(two.seconds, 3),
-        "two_workers_speedup": round(one.seconds / two.seconds, 2),
-        "same_result": one.result == two.result,
+        "bare_playouts_cpu_seconds": bare.cpu_seconds,
+        "tournament_cpu_seconds": one.cpu_seconds,
+        "peak_megabytes": one.megabytes,
+        "peak_megabytes_for_a_tenth": tenth.megabytes,
+        "one_worker_seconds": one.seconds,
+        "two_workers_seconds": two.seconds,
     }
 
 
@@ -83,9 +73,3 @@ def _timed(work: Callable[..., Any], rounds: int, *arguments: int) -> _Cost:
     result = work(rounds, *arguments)
     peak = megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
     return _Cost(perf_counter() - started, process_time() - cpu_started, peak, result)
-
-
-def main() -> None:
-    """`python -m shkobba_eval.speed [ROUNDS]`."""
-    with explained():
-        print(json.dumps(measure(*map(parse_count, sys.argv[1:2])), indent=2))

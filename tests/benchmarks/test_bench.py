@@ -1,7 +1,6 @@
 """That the benchmark runs and reports truly. Nothing here depends on how fast anything is."""
 
 import json
-import runpy
 import subprocess
 import sys
 import threading
@@ -12,10 +11,11 @@ from pkgutil import resolve_name
 import pytest
 from command_line import shkobba
 
-from shkobba_app.bench import agents, results, serving, tournaments
-from shkobba_app.bench import training as bench_training
-from shkobba_app.bench.rows import ROWS, Figure, Row
-from shkobba_app.cli import main
+from benchmarks import agents, results, serving, tournaments
+from benchmarks import training as bench_training
+from benchmarks.__main__ import main
+from benchmarks.rows import ROWS, Figure, Row
+from shkobba_env import ShkobbaError
 
 GROWING_RUN = """
 import os, time
@@ -32,9 +32,8 @@ else:
 
 
 def bench(capsys, *arguments):
-    with pytest.raises(SystemExit) as stop:
-        main(["bench", *arguments])
-    return stop.value.code, *capsys.readouterr()
+    main(list(arguments))
+    return capsys.readouterr()
 
 
 @pytest.fixture
@@ -58,23 +57,22 @@ def measured(monkeypatch):
     return asked
 
 
-def test_rows_are_judged_by_their_targets_and_share_a_figure(capsys, measured):
-    status, out, _ = bench(capsys, "start", "ppo", "workers", "learning", "--json")
-    rows = [(row["name"], row["ratio"], row["met"]) for row in json.loads(out)["rows"]]
-    assert status == 0
+def test_rows_have_their_ratios_and_share_a_figure(capsys, measured):
+    out, _ = bench(capsys, "start", "ppo", "workers", "learning", "--json")
+    rows = [(row["name"], row["ratio"]) for row in json.loads(out)["rows"]]
     assert rows == [
-        ("start", None, True),
-        ("ppo", 30, True),
-        ("workers", 1.5, False),
-        ("learning", None, None),
+        ("start", None),
+        ("ppo", 30),
+        ("workers", 1.5),
+        ("learning", None),
     ]
     assert measured.count("one_worker") == 1
 
 
 def test_the_table_has_each_figure_beside_its_peer(capsys, measured):
-    _, out, err = bench(capsys, "ppo", "learning")
+    out, err = bench(capsys, "ppo", "learning")
     lines = [" ".join(line.split()) for line in out.splitlines()]
-    place = lines.index("PPO, one worker, moves/s 120,000 30.00× ≥ 25× yes")
+    place = lines.index("PPO, one worker, moves/s 120,000 30.00×")
     assert lines[place + 1] == "sb3-contrib's MaskablePPO 4,000"
     assert "learning: not reached." in lines
     assert "Measuring" in err
@@ -82,9 +80,9 @@ def test_the_table_has_each_figure_beside_its_peer(capsys, measured):
 
 def test_a_row_whose_peer_is_not_installed_has_our_figure_and_a_note(measured):
     peer = Figure("theirs", "peer:speed", optional="not_installed")
-    row = Row("some", "moves/s", Figure("ours", "training:one_worker"), peer, target=1)
+    row = Row("some", "moves/s", Figure("ours", "training:one_worker"), peer)
     (result,) = results.results_of([row], 1, print)
-    assert (result.ours, result.peer, result.met) == (120_000, None, None)
+    assert (result.ours, result.peer) == (120_000, None)
     assert result.note == "its peer needs: pip install not_installed"
 
 
@@ -96,7 +94,7 @@ def test_two_separate_runs_are_timed_at_once_and_added_up(monkeypatch):
 
 def test_two_workers_are_not_measured_on_one_core(capsys, measured, monkeypatch):
     monkeypatch.setattr(results, "usable_cores", lambda: [0])
-    assert "workers: this needs 2 cores." in bench(capsys, "workers")[1]
+    assert "workers: this needs 2 cores." in bench(capsys, "workers").out
     assert measured == ["one_worker"]
 
 
@@ -111,16 +109,15 @@ def test_two_workers_are_not_measured_on_one_core(capsys, measured, monkeypatch)
 )
 def test_a_mistake_is_named_before_any_work(capsys, measured, monkeypatch, arguments, reason):
     monkeypatch.setattr(results, "find_spec", lambda module: None)
-    status, _, err = bench(capsys, *arguments)
-    assert (status, measured) == (2, [])
-    assert reason in err
+    with pytest.raises(ShkobbaError, match=reason):
+        bench(capsys, *arguments)
+    assert measured == []
 
 
 @pytest.mark.slow
 def test_a_row_is_measured_in_processes_of_its_own(capsys):
-    status, out, _ = bench(capsys, "scaling", "--seconds", "0.01", "--json")
+    out, _ = bench(capsys, "scaling", "--seconds", "0.01", "--json")
     time, memory = json.loads(out)["rows"]
-    assert status == 0
     assert time["ratio"] == time["figure"] / time["peer_figure"]
     assert memory["peer_figure"] > 1024 * 2600 / 1e6  # A step's observations and masks.
     assert memory["ratio"] == pytest.approx(10, rel=0.05)
@@ -197,12 +194,9 @@ def test_a_hint_is_timed_with_an_empty_cache_only_when_cold(monkeypatch):
     assert asked == [([], [], 0)] * 4 + [(["NUMBA_CACHE_DIR"], [[]], 0)]
 
 
-def test_the_tournaments_figures_have_a_command_of_their_own(monkeypatch, capsys):
+def test_a_tournaments_figures_can_be_taken(monkeypatch):
     monkeypatch.setattr(tournaments, "_cost", tournaments._timed)  # All in this process.
-    monkeypatch.setattr(sys, "argv", ["speed", "1.6e1"])
-    runpy.run_module("shkobba_eval.speed", run_name="__main__")
-    figures = json.loads(capsys.readouterr().out)
-    assert (figures["rounds"], figures["same_result"]) == (16, True)
+    figures = tournaments.tournament_costs(0.0003)
     for row in ROWS:
         if row.name == "tournament":
             assert min(figures[row.ours.key], figures[row.peer.key]) > 0
