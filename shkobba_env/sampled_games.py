@@ -1,11 +1,11 @@
-"""Whole games that agree with a view, for a user's own search (determinisation)."""
+"""Whole games with the hidden cards placed at random: from a view, or from a position."""
 
 import numpy as np
 
-from shkobba_env.engine.cards import DECK_SIZE, NO_CARD
+from shkobba_env.engine.cards import ALL_CARDS, DECK_SIZE, NO_CARD
 from shkobba_env.engine.compiler import assign, compiled, count, kernel, local, lowest
 from shkobba_env.engine.moves import card_of
-from shkobba_env.engine.random import RANDOM, Random, below, next_bits, start_stream
+from shkobba_env.engine.random import RANDOM, Random, below, next_bits, shuffle, start_stream
 from shkobba_env.engine.records import (
     GAME,
     HAND_SIZE,
@@ -17,8 +17,44 @@ from shkobba_env.engine.records import (
     Seeds,
 )
 from shkobba_env.engine.scoring import score_round
-from shkobba_env.engine.views import unseen_by
+from shkobba_env.engine.views import held_cut, unseen_by
 from shkobba_env.engine.worlds import prepare_world, redeal
+
+_DEALING_STREAM = -3  # The others that follow from a game's seed are in envs/episodes.py.
+
+
+def deal_again(position: Records, seeds: Seeds) -> Records:
+    """A GAME record for each seed: the position, with its hands and its deck shuffled together.
+
+    Each depends on its seed and on what is public alone. A kept cut card stays with the starter.
+    """
+    games = position.take(np.zeros(len(seeds), dtype=np.intp))
+    games["seed"] = seeds
+    _deal_again(games)
+    return games
+
+
+@kernel
+def _deal_again(games: Records) -> None:
+    random = local(RANDOM)
+    for row in range(len(games)):
+        state = games[row].state
+        kept = held_cut(state, state.starter) if state.cut_choice == KEPT else 0
+        hidden = ALL_CARDS & ~(state.table | state.piles[0] | state.piles[1] | kept)
+        top = DECK_SIZE - count(hidden)
+        for place in range(top, DECK_SIZE):
+            state.deck[place] = lowest(hidden)
+            hidden &= hidden - 1
+        start_stream(random, games[row].seed, _DEALING_STREAM)
+        shuffle(random, state.deck, top, DECK_SIZE)
+        for seat in range(state.rules.players):
+            size = count(state.hands[seat] & ~kept)
+            state.hands[seat] &= kept
+            for place in range(top, top + size):
+                state.hands[seat] |= 1 << state.deck[place]
+            top += size
+        if state.cut_choice == UNDECIDED:
+            state.cut_card = state.deck[0]
 
 
 def sample_games(views: Records, seeds: Seeds) -> Records:

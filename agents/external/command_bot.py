@@ -15,7 +15,7 @@ from typing import Any, cast
 from shkobba_agents.external.bots import Bot, BotError, NoAnswerError
 from shkobba_agents.external.command_line import split_command
 from shkobba_env.errors import ShkobbaError, reason_for
-from shkobba_env.formats.json_input import decoded, is_blank, parse_json
+from shkobba_env.formats.json_input import is_blank, parse_json
 
 DEFAULT_TIMEOUT = 10.0
 """Seconds for a move."""
@@ -68,7 +68,11 @@ class CommandBot(Bot):
         )
 
     def last_words(self) -> str:
-        words = self._program.stderr_tail.decode(errors="replace").replace("\r\n", "\n").rstrip()
+        words = (
+            self._program.stderr_tail.decode(errors="backslashreplace")
+            .replace("\r\n", "\n")
+            .rstrip()
+        )
         return f"Its standard error ended:\n{words}" if words else "Its standard error was empty."
 
     def close(self) -> None:
@@ -144,8 +148,12 @@ class _Program:
                 stream.flush()
 
     def _read(self) -> None:
-        with decoded(cast(io.BufferedReader, self._process.stdout)) as stream:
-            self._answers.put(NoAnswerError(self._pass_answers(stream.readline)))
+        with io.TextIOWrapper(cast(io.BufferedReader, self._process.stdout), "utf-8") as stream:
+            try:
+                reason = self._pass_answers(stream.readline)
+            except UnicodeDecodeError:
+                reason = "printed bytes that are not in the UTF-8 encoding."
+        self._answers.put(NoAnswerError(reason))
 
     def _pass_answers(self, read_line: Callable[[int], str]) -> str:
         """Hand each answer on, and return why there will be no more."""

@@ -17,10 +17,12 @@ from shkobba_env.engine.views import views_to_move
 from shkobba_env.envs.episodes import (
     MAX_GAMES,
     EpisodeKind,
+    Flags,
     Setting,
     check_room,
     is_match,
     open_episodes,
+    read_opening,
     read_starts,
 )
 from shkobba_env.envs.opponents import Opponent
@@ -31,8 +33,8 @@ from shkobba_env.formats.positions import read_position
 from shkobba_env.formats.view_records import as_views
 from shkobba_env.game import Game
 from shkobba_env.inputs import action_array, generator_for, read_seed, whole_number
-from shkobba_env.rules import Rules, as_rules, rules_from_record
-from shkobba_env.sampled_games import sample_games
+from shkobba_env.rules import Rules, rules_from_record
+from shkobba_env.sampled_games import deal_again, sample_games
 from shkobba_env.stepping import moves_for, play_moves
 
 # The caller holds one step while the next is made, and a compact step reuses its observations.
@@ -48,8 +50,11 @@ class BatchEnv:
     """A batch of games in which the caller plays every seat.
 
     `scores` and `starters` say how each episode begins: "random", one value for all the games, or
-    one for each. Scores are a pair by side, below the target. A `compact` batch returns a
-    `CompactStep` in place of a `Step`. `threads` share each step's games, and change no result.
+    one for each. Scores are a pair by side, below the target. With a `position` instead, every
+    episode begins there, with the hands and the deck dealt anew.
+
+    A `compact` batch returns a `CompactStep` in place of a `Step`. `threads` share each step's
+    games, and change no result.
     """
 
     def __init__(
@@ -61,6 +66,7 @@ class BatchEnv:
         *,
         scores: Setting = (0, 0),
         starters: Setting = 0,
+        position: Mapping[str, Any] | None = None,
         compact: bool = False,
         threads: int = 1,
     ) -> None:
@@ -68,14 +74,16 @@ class BatchEnv:
             raise ShkobbaError(f"compact must be True or False, not {brief(compact)}.")
         self.compact = bool(compact)
         self.threads = whole_number(threads, "threads", 1, MAX_THREADS)
-        self.rules = as_rules(rules)
+        self.rules, self._opening = read_opening(rules, position)
         self._whole_match = is_match(episode)
         self._make_room(num_games)
-        self._starts = read_starts(self.rules, self.num_games, scores, starters)
+        self._starts = self._read_starts(self.rules, scores, starters)
         # Without a seed it is made on first use, so that copies of a new batch deal differently.
         self._generator = None if read_seed(seed) is None else generator_for(seed)
         self._games: Records | None = None
-        self._has_stepped = False
+        self._done: Flags | None = None  # in the latest step, if the games have not moved since
+        self._margins: Floats | None = None
+        """In a search: side 0's margin in each game's first round, or NaN until that has ended."""
 
     @classmethod
     def from_positions(
@@ -128,7 +136,9 @@ class BatchEnv:
             side = records["winner"][won[0]]
             raise ShkobbaError(f"nothing is left to play: side {side} has won in {kind} {won[0]}.")
         rules = rules_from_record(records[0]["state"]["rules"])
-        return cls(len(records) * each, rules, seed=seed, **settings)
+        batch = cls(len(records) * each, rules, seed=seed, **settings)
+        batch._margins = batch._known_margins()
+        return batch
 
     @property
     def records(self) -> Records:
@@ -146,9 +156,8 @@ class BatchEnv:
     ) -> AnyStep:
         """Begin a new episode in every game. New `scores` or `starters` hold from now on."""
         generator = self._random() if seed is None else generator_for(seed)
-        given = read_starts(
+        given = self._read_starts(
             self._narrowest_rules(),
-            self.num_games,
             (0, 0) if scores is None else scores,
             0 if starters is None else starters,
         )
@@ -160,7 +169,8 @@ class BatchEnv:
             self._games = new_games(self.rules, seeds)
         self._games["seed"] = seeds
         open_episodes(self._games, self._starts, self._rows, False)
-        self._has_stepped = False
+        self._move_to_opening(self._games, self._rows)
+        self._done = self._margins = None
         return self.current()
 
     def current(self) -> AnyStep:
@@ -169,9 +179,14 @@ class BatchEnv:
 
     def step(self, actions: ArrayLike) -> AnyStep:
         """Play one action in each game. If any is illegal, this raises and no game changes."""
-        moves = self._moves_for(action_array(actions))
-        self._has_stepped = True
-        return self._step(moves)
+        step = self._step(self._moves_for(action_array(actions)))
+        self._done = step.done.copy()
+        if self._margins is not None:
+            self._margins = self._known_margins()
+        if self._opening is not None and step.done.any():
+            self._move_to_opening(self.records, np.flatnonzero(step.done))
+            step = self.current()._replace(reward=step.reward, done=step.done)
+        return step
 
     def views(self) -> Records:
         """The view records of the seats to move, as an agent's `act` takes them."""
@@ -188,6 +203,7 @@ class BatchEnv:
         batch = copy(self)
         batch._make_room(len(chosen))
         batch._games, batch._starts = games.take(chosen), self._starts.take(chosen)
+        batch._done, batch._margins = None, self._known_margins().take(chosen)
         batch._generator = deepcopy(self._generator)
         batch.rules = rules_from_record(batch._games[0]["state"]["rules"])
         return batch
@@ -195,14 +211,18 @@ class BatchEnv:
     def play_out(self, agent: Any = None) -> Floats:
         """Let an agent play every seat to each round's end, and return the margins `(games, 2)`.
 
-        A margin is a side's points less the other's, also where the episode is a match. A round
-        that the latest `step` ended is not played again: its game gets that round's margins. The
-        agent is an object or a spec, and None plays at random. Afterwards each game stands where
-        steps would have left it. If the agent fails, no game changes.
+        A margin is a side's points less the other's, also where the episode is a match. The agent
+        is an object or a spec, and None plays at random. Afterwards each game stands where steps
+        would have left it. If the agent fails, no game changes.
+
+        A batch that was made from views or positions, or copied, gives the margins of the rounds
+        that it began in: a game whose round a step has ended is not played further. After `reset`,
+        that holds only for a round that the latest step ended.
         """
         check_room(self.num_games, _BYTES_TO_PLAY_OUT)
         games, player = self.records.take(self._rows), Opponent(agent, role="agent")
-        playing = rows = np.flatnonzero(~self._just_ended())
+        margins = self._known_margins()
+        playing = rows = np.flatnonzero(np.isnan(margins))
         try:
             player.seed_if_ours(int(draw_seeds(self._random(), 1)[0]))
             while len(rows):
@@ -210,13 +230,28 @@ class BatchEnv:
                 rows = rows[~play_moves(games, rows, moves, whole_match=self._whole_match)]
         finally:
             player.close()
-        points = games["result"]["points"].astype(np.float32)
+        margins[playing] = _last_margins(games, playing)
         if self._whole_match:
             playing = playing[games["winner"][playing] != NOBODY]
         open_episodes(games, self._starts, playing, True)
-        self._games, self._has_stepped = games, False
+        self._move_to_opening(games, playing)
+        self._games, self._done = games, None
+        if self._margins is not None:
+            self._margins.fill(np.nan)
         self._offers.fill(NO_OFFER)
-        return points - points[:, ::-1]
+        return np.column_stack([margins, 0 - margins])
+
+    def _read_starts(self, rules: Rules, scores: Setting, starters: Setting) -> Records:
+        starts = read_starts(rules, self.num_games, scores, starters)
+        if self._opening is not None and (starts["scores"].any() or starts["starter"].any()):
+            raise ShkobbaError("a position has its own scores and starter, so give no others.")
+        return starts
+
+    def _move_to_opening(self, games: Records, rows: Ints) -> None:
+        if self._opening is not None:
+            results = games["result"][rows]  # `play_out` reads those of the rounds just ended.
+            games[rows] = deal_again(self._opening, games["seed"][rows])
+            games["result"][rows] = results
 
     def _make_room(self, games: int) -> None:
         self.num_games = whole_number(games, "the number of games", 1, MAX_GAMES)
@@ -246,11 +281,18 @@ class BatchEnv:
                 f"or one boolean a game, not {brief(rows)}."
             ) from None
 
-    def _just_ended(self) -> NDArray[np.bool_]:
-        """Where the latest step ended a round, which it did if the game's round has had no move."""
-        state = self.records["state"]
-        uncut = (state["cut_choice"] == UNDECIDED) | ~state["rules"]["cut"]
-        return self._has_stepped & uncut & (self.records["history"]["size"] == 0)
+    def _known_margins(self) -> Floats:
+        """Side 0's margins in the rounds that `play_out` need not play, and NaN elsewhere."""
+        unknown = np.full(self.num_games, np.nan, dtype=np.float32)
+        margins = unknown if self._margins is None else self._margins.copy()
+        if (ended := self._done) is not None:
+            if self._whole_match:  # A round has just ended if the next one has had no move.
+                state = self.records["state"]
+                uncut = (state["cut_choice"] == UNDECIDED) | ~state["rules"]["cut"]
+                ended = ended | (uncut & (self.records["history"]["size"] == 0))
+            rows = np.flatnonzero(ended & np.isnan(margins))
+            margins[rows] = _last_margins(self.records, rows)
+        return margins
 
     def _moves_for(self, actions: NDArray[Any]) -> Ints:
         if actions.shape == self._rows.shape and actions.dtype.kind in "iu":
@@ -264,3 +306,8 @@ class BatchEnv:
         if self.compact:
             return compact_step(play, self.threads, self._observations)
         return usual_step(play, self.threads)
+
+
+def _last_margins(games: Records, rows: Ints) -> Ints:
+    points = games["result"]["points"][rows]
+    return points[:, 0] - points[:, 1]

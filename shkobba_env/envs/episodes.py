@@ -1,6 +1,6 @@
 """Episodes in a batch of game records: how one starts, what a seat sees, and what the end pays."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -19,9 +19,10 @@ from shkobba_env.engine.matches import open_round, play_in_match
 from shkobba_env.engine.random import RANDOM, below, next_bits, start_stream
 from shkobba_env.engine.records import NOBODY, Floats, GameRecord, Ints, Records, State, record
 from shkobba_env.errors import ShkobbaError
+from shkobba_env.formats.positions import read_position
 from shkobba_env.inputs import one_of
 from shkobba_env.machine import check_memory
-from shkobba_env.rules import Rules
+from shkobba_env.rules import Rules, as_rules, rules_from_record
 
 EpisodeKind: TypeAlias = Literal["match", "round"]
 Masks: TypeAlias = NDArray[np.int8]
@@ -31,6 +32,12 @@ Setting: TypeAlias = Literal["random"] | int | Sequence[Any] | NDArray[Any]
 MAX_GAMES = 1 << 22
 """The largest batch. One step of it returns 11 GB."""
 _ALWAYS_FITS = 50_000_000  # bytes
+
+IDLE = 0
+"""The one action in Gymnasium's mask of a finished game.
+
+A vector ignores that game's action, but a policy must draw one, and cannot from an empty mask.
+"""
 
 SAMPLED = -1
 START = record(("scores", np.int16, 2), ("starter", np.int8))
@@ -49,6 +56,26 @@ def check_room(games: int, bytes_a_game: int) -> None:
     if games * bytes_a_game > _ALWAYS_FITS:
         advice = "Use fewer games at a time."
         check_memory(f"a batch of {games:,} games", games * bytes_a_game, advice=advice)
+
+
+def read_unfinished(position: Mapping[str, Any]) -> tuple[Rules, Records]:
+    """A position's rules, and its array of one GAME record."""
+    games = read_position(position)
+    if (side := games["winner"][0]) != NOBODY:
+        raise ShkobbaError(f"nothing is left to play: side {side} has won this position.")
+    return rules_from_record(games[0]["state"]["rules"]), games
+
+
+def read_opening(
+    rules: Rules | None, position: Mapping[str, Any] | None
+) -> tuple[Rules, Records | None]:
+    """An environment's rules, and the position at which its episodes begin, if it has one."""
+    if position is None:
+        return as_rules(rules), None
+    own, games = read_unfinished(position)
+    if rules is not None and as_rules(rules) != own:
+        raise ShkobbaError('the position has other rules. Leave out rules, or change its "rules".')
+    return own, games
 
 
 def read_starts(rules: Rules, games: int, scores: Setting, starters: Setting) -> Records:
@@ -150,8 +177,9 @@ def _write_for_seats(
 
 
 def observe_seats(games: Records, seats: Ints, done: Flags) -> tuple[Floats, Masks]:
-    """New observations and masks, for one seat of each game. Where `done`, no action is legal."""
+    """New observations and masks, for one seat of each game. Where `done`, the mask is IDLE's."""
     observations = np.empty((len(games), OBSERVATION_SIZE), dtype=np.float32)
     masks = np.empty((len(games), NUM_ACTIONS), dtype=np.int8)
     _write_for_seats(games, seats, done, np.frombuffer(observations, OBSERVATION), masks)
+    masks[done, IDLE] = 1
     return observations, masks

@@ -9,7 +9,7 @@ from gymnasium import spaces
 from shkobba_env.encoding.actions import NUM_ACTIONS
 from shkobba_env.engine.random import draw_seeds
 from shkobba_env.engine.records import Floats
-from shkobba_env.envs.episodes import EpisodeKind, Flags, is_match
+from shkobba_env.envs.episodes import IDLE, EpisodeKind, Flags, Masks, is_match
 from shkobba_env.envs.opponents import Opponent, forfeit_reward
 from shkobba_env.envs.single_episode import (
     Episode,
@@ -109,7 +109,7 @@ class ShkobbaEnv(gymnasium.Env[Floats, Any]):
 
     def action_masks(self) -> Flags:
         """Which actions are legal now, as sb3-contrib's MaskablePPO asks for them."""
-        return running(self._episode).observe(self.seat)[1].view(np.bool_)
+        return self._observe(running(self._episode))[1].view(np.bool_)
 
     def render(self) -> Any:
         """The table as the caller's seat sees it."""
@@ -127,5 +127,11 @@ class ShkobbaEnv(gymnasium.Env[Floats, Any]):
     def _report(self, episode: Episode, info: dict[str, Any]) -> tuple[Floats, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        observation, mask = episode.observe(self.seat)
+        observation, mask = self._observe(episode)
         return observation, {"action_mask": mask, **info}
+
+    def _observe(self, episode: Episode) -> tuple[Floats, Masks]:
+        observation, mask = episode.observe(self.seat)
+        if episode.done:
+            mask[IDLE] = 1
+        return observation, mask

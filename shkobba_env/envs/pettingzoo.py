@@ -1,5 +1,6 @@
 """The PettingZoo environment, in which the caller plays every seat in turn."""
 
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,7 +10,7 @@ from pettingzoo import AECEnv
 
 from shkobba_env.encoding.actions import NUM_ACTIONS
 from shkobba_env.engine.random import draw_seeds
-from shkobba_env.envs.episodes import EpisodeKind, is_match
+from shkobba_env.envs.episodes import EpisodeKind, is_match, read_opening
 from shkobba_env.envs.single_episode import (
     Episode,
     observation_space,
@@ -21,7 +22,8 @@ from shkobba_env.errors import IllegalMoveError, ShkobbaError
 from shkobba_env.game import Game
 from shkobba_env.inputs import generator_for
 from shkobba_env.render.modes import RENDER_METADATA, Frame, read_render_mode, render
-from shkobba_env.rules import Rules, as_rules
+from shkobba_env.rules import Rules
+from shkobba_env.sampled_games import deal_again
 
 Observation: TypeAlias = dict[str, NDArray[Any]]
 
@@ -42,7 +44,11 @@ class Discrete(spaces.Discrete[np.int64]):
 
 
 class ShkobbaAECEnv(AECEnv[str, Observation, Any]):
-    """Shkobba for PettingZoo. It checks its own input, so it needs no wrappers."""
+    """Shkobba for PettingZoo. It checks its own input, so it needs no wrappers.
+
+    A match pays +1 and −1, and a round its margin. With a `position`, every episode begins there,
+    with the hands and the deck dealt anew.
+    """
 
     metadata = {"name": "shkobba_v0", "is_parallelizable": False, **RENDER_METADATA}  # noqa: RUF012
 
@@ -51,8 +57,10 @@ class ShkobbaAECEnv(AECEnv[str, Observation, Any]):
         rules: Rules | None = None,
         episode: EpisodeKind = "match",
         render_mode: str | None = None,
+        *,
+        position: Mapping[str, Any] | None = None,
     ) -> None:
-        self.rules = as_rules(rules)
+        self.rules, self._opening = read_opening(rules, position)
         self.render_mode = read_render_mode(render_mode)
         self._whole_match = is_match(episode)
         # The first reset makes it, so that copies of a new environment deal differently.
@@ -82,11 +90,15 @@ class ShkobbaAECEnv(AECEnv[str, Observation, Any]):
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Begin a new match, or go on from `options["position"]`."""
+        """Begin an episode, or go on from `options["position"]`."""
         position = opening_position(self.rules, options)
         if seed is not None or self._generator is None:
             self._generator = generator_for(seed)
-        games = open_games(self.rules, position, draw_seeds(self._generator, 1))
+        seeds = draw_seeds(self._generator, 1)
+        if position is None and self._opening is not None:
+            games = deal_again(self._opening, seeds)
+        else:
+            games = open_games(self.rules, position, seeds)
         self._episode = Episode(games, self._whole_match)
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -135,8 +147,4 @@ class ShkobbaAECEnv(AECEnv[str, Observation, Any]):
         """There is nothing to release."""
 
 
-def env(
-    rules: Rules | None = None, episode: EpisodeKind = "match", render_mode: str | None = None
-) -> ShkobbaAECEnv:
-    """The PettingZoo environment. A match pays +1 and −1; a round pays its point margin."""
-    return ShkobbaAECEnv(rules, episode, render_mode)
+env = ShkobbaAECEnv

@@ -12,10 +12,9 @@ from shkobba_env.encoding.observations import OBSERVATION, OBSERVATION_SIZE
 from shkobba_env.engine.compiler import kernel
 from shkobba_env.engine.matches import new_games
 from shkobba_env.engine.records import Floats, Records, Seeds
-from shkobba_env.envs.episodes import Masks, payoff, write_for_seat
+from shkobba_env.envs.episodes import Masks, payoff, read_unfinished, write_for_seat
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.notation import Move
-from shkobba_env.formats.positions import read_position
 from shkobba_env.game import Game
 from shkobba_env.rules import Rules
 
@@ -35,15 +34,13 @@ def opening_position(rules: Rules, options: Any) -> Records | None:
     position = read_options(options).get("position")
     if position is None:
         return None
-    game = Game.from_records(read_position(position))
-    if game.rules.players != rules.players:
+    own, games = read_unfinished(position)
+    if own.players != rules.players:
         raise ShkobbaError(
-            f"the position has {game.rules.players} players, but the environment has "
-            f"{rules.players}. Make it with rules=Rules(players={game.rules.players})."
+            f"the position has {own.players} players, but the environment has "
+            f"{rules.players}. Make it with rules=Rules(players={own.players})."
         )
-    if game.winner is not None:
-        raise ShkobbaError(f"nothing is left to play: side {game.winner} has won this position.")
-    return game.records
+    return games
 
 
 def open_games(rules: Rules, position: Records | None, seeds: Seeds) -> Records:

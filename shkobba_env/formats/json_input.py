@@ -1,6 +1,7 @@
 """Reading the JSON and JSON Lines that users and their programs write.
 
-UTF-8 and UTF-16 are read with or without a byte-order mark, and with any line ends.
+UTF-8 and UTF-16 are read with or without a byte-order mark, and with any line ends. Bytes that are
+neither are refused.
 """
 
 import codecs
@@ -13,11 +14,13 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import accumulate
+from math import isfinite
 from reprlib import repr as brief
 from typing import IO, Any
 
 from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_env.inputs import path_of
+from shkobba_env.system.text import decoding
 
 MAX_CHARACTERS = 1_000_000
 """Of a JSON file, and of each line of JSON Lines."""
@@ -32,8 +35,11 @@ _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
 _BRACKET = re.compile(r"[\[\]{}]")
 
 
-def parse_json(text: str) -> Any:
-    """One JSON value, within the limits. A key may not be repeated."""
+def parse_json(text: str, *, finite: bool = False) -> Any:
+    """One JSON value, within the limits. A key may not be repeated.
+
+    With `finite`, the numbers that JSON cannot hold, such as NaN and 1e999, are refused too.
+    """
     if len(text) > MAX_CHARACTERS:
         raise ShkobbaError(f"this is longer than the limit of {MAX_CHARACTERS:,} characters.")
     if _is_too_deep(text):
@@ -42,7 +48,7 @@ def parse_json(text: str) -> Any:
         raise ShkobbaError("this is empty, where JSON was expected.")
     text = text.rstrip(_PADDING).lstrip("\ufeff")
     try:
-        return _DECODER.decode(text)
+        return _DECODERS[finite].decode(text)
     except json.JSONDecodeError as error:
         line = f"line {error.lineno}, " if "\n" in text else ""
         reason = error.msg.removesuffix(" at").removesuffix(" starting")
@@ -95,7 +101,7 @@ def waiting_lines(binary: io.BufferedReader) -> Iterator[list[str]]:
 
     A batch has those that have arrived whole, so none waits for a later one.
     """
-    characters = codecs.getincrementaldecoder(_encoding_of(binary))("replace")
+    characters = codecs.getincrementaldecoder(json.detect_encoding(binary.peek(4)[:4]))("replace")
     decoder = io.IncrementalNewlineDecoder(characters, translate=True)
     begun, is_skipping, is_open = "", False, True
     while is_open:
@@ -114,8 +120,8 @@ def waiting_lines(binary: io.BufferedReader) -> Iterator[list[str]]:
 @contextmanager
 def open_text(path: str | os.PathLike[str]) -> Iterator[IO[str]]:
     """A file, or standard input for `-`, in the encoding that its first bytes show."""
-    with open_binary(path) as binary:
-        yield decoded(binary)
+    with open_binary(path) as binary, decoding(file_name(path)):
+        yield io.TextIOWrapper(binary, json.detect_encoding(binary.peek(4)[:4]))
 
 
 def open_binary(path: str | os.PathLike[str]) -> io.BufferedReader:
@@ -123,15 +129,6 @@ def open_binary(path: str | os.PathLike[str]) -> io.BufferedReader:
         if os.fspath(path) == STANDARD_INPUT:
             return open(sys.stdin.fileno(), "rb", closefd=False)
         return path_of(path).open("rb")
-
-
-def decoded(binary: io.BufferedReader) -> IO[str]:
-    """Bytes that fit no character become U+FFFD: harmless in a name, and refused in a card."""
-    return io.TextIOWrapper(binary, _encoding_of(binary), errors="replace")
-
-
-def _encoding_of(binary: io.BufferedReader) -> str:
-    return json.detect_encoding(binary.peek(4)[:4])
 
 
 def file_name(path: str | os.PathLike[str]) -> str:
@@ -174,4 +171,15 @@ def _number(digits: str) -> int | float:
     return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_int=_whole_number, parse_float=_number)
+def _finite_number(digits: str) -> int | float:
+    if not isfinite(value := _number(digits)):
+        raise ShkobbaError(f"this is not JSON: {digits[:20]} is not a finite number.")
+    return value
+
+
+_DECODERS = [
+    json.JSONDecoder(
+        object_pairs_hook=_object, parse_int=_whole_number, parse_float=read, parse_constant=read
+    )
+    for read in (_number, _finite_number)
+]

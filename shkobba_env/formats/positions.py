@@ -55,6 +55,26 @@ _STATE_FIELDS = (
     *("last_capturer", "cut_card", "cut_choice", "round_over"),
 )
 
+_SHARED_KEYS = ("scores", "shkobbas", "starter", "turn", "table", "piles", "last_capturer")
+_REQUIRED_KEYS = {
+    "position": ("hands", "deck", *_SHARED_KEYS),
+    "view": ("seat", "hand", "hand_sizes", "deck_size", *_SHARED_KEYS),
+}
+_KNOWN_KEYS = {"rules", "round", "winner", "cut", "moves", "legal"}.union(*_REQUIRED_KEYS.values())
+
+MISTAKEN_KEYS = {
+    "moves": ("moves", "move", "history", "movehistory", "movelist", "movesplayed", "lastmoves"),
+    "cut": ("cut", "cutcard"),
+    "rules": (
+        *("rules", "rule", "target", "winby", "lastcardshkobba"),
+        *("cutshown", "tendiamondswins", "queeniseight"),
+    ),
+}
+"""For each optional key that affects play, what an app may write by mistake in its place.
+
+They are compared in lower case, without `_` or `-`. Any other unknown key is the app's own.
+"""
+
 Item = TypeVar("Item")
 
 
@@ -161,9 +181,26 @@ def _blank(dtype: np.dtype[np.void]) -> Records:
     return np.frombuffer(bytearray(dtype.itemsize), dtype)
 
 
-def _read_shared(data: Any, kind: str) -> dict[str, Any]:
+def _check_keys(data: Any, kind: str) -> None:
     if not isinstance(data, Mapping):
         raise ShkobbaError(f"a {kind} must be a JSON object, not {brief(data)}.")
+    if missing := [f'"{key}"' for key in _REQUIRED_KEYS[kind] if key not in data]:
+        *others, last = missing
+        raise ShkobbaError(
+            f"{', '.join(others)} and {last} are missing." if others else f"{last} is missing."
+        )
+    for key in [key for key in data if key not in _KNOWN_KEYS and data[key] is not None]:
+        spelling = str(key).lower().replace("_", "").replace("-", "")
+        for meant, mistakes in MISTAKEN_KEYS.items():
+            if spelling in mistakes and meant not in data:
+                raise ShkobbaError(
+                    f'"{key}" would be ignored. Did you mean "{meant}"? '
+                    f'If "{key}" is your own key, give "{meant}" too, even as null.'
+                )
+
+
+def _read_shared(data: Any, kind: str) -> dict[str, Any]:
+    _check_keys(data, kind)
     rules = _optional(data, "rules", _rules, _DEFAULT_RULES)
     cut_card, cut_choice = _optional(data, "cut", partial(_cut, rules), (NO_CARD, UNKNOWN))
     seat = _up_to(rules.players - 1)
@@ -214,8 +251,6 @@ def _to_records(draft: Draft) -> Records:
 
 
 def _field(data: Mapping[str, Any], key: str, read: Callable[[Any], Item]) -> Item:
-    if key not in data:
-        raise ShkobbaError(f'"{key}" is missing.')
     try:
         return read(data[key])
     except ShkobbaError as error:

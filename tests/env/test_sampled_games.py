@@ -88,7 +88,7 @@ def test_the_starter_of_a_world_knows_a_cut_card_that_the_view_did_not_show():
         (lambda: BatchEnv.from_views([Game().view(0)], worlds=0), "worlds must be"),
         (lambda: BatchEnv.from_views([Game().view(0)] * 2, worlds=2**22), "number of games"),
         (lambda: BatchEnv.from_views([played(1000).view(0)]), "has won in view 0"),
-        (lambda: BatchEnv.from_views([Game().position()]), '"seat" is missing'),
+        (lambda: BatchEnv.from_views([Game().position()]), '"deck_size" are missing'),
         (lambda: Game.from_view([Game().view(0)] * 2), "expected one view"),
         (lambda: Game.from_view(Game().view(0), seed=-1), "a seed must be"),
     ],

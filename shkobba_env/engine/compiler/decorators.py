@@ -6,7 +6,6 @@ is called with, and optimises it and makes machine code of it even if only kerne
 
 import gc
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 from numba import types
@@ -23,10 +22,7 @@ _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_w
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls too, and keep its machine code on disk."""
     dispatcher = _Dispatcher(function, {}, _OPTIONS | {"nogil": True}, _Pipeline)
-    # numba keeps it beside the source, or else in the user's cache folder. If it can write to
-    # neither, it raises, and the function is compiled anew in each process.
-    with suppress(RuntimeError):
-        dispatcher._cache = KernelCache(function)
+    dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
 
 

@@ -135,6 +135,14 @@ def test_a_damaged_file_is_compiled_again_and_replaced(cached, tmp_path, kind, d
     assert [cached(), cached()] == [False, True]
 
 
+def test_code_that_was_built_ahead_is_used_by_one_who_cannot_write_there(cached, monkeypatch):
+    def refuse(*_, **__):
+        raise PermissionError
+
+    monkeypatch.setattr("tempfile.TemporaryFile", refuse)
+    assert cached()
+
+
 def test_a_full_disk_only_costs_time(cached, tmp_path, monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")

@@ -134,7 +134,7 @@ def test_an_illegal_action_forfeits_by_default(action, episode, worst):
     env = gymnasium.make(ID, episode=episode)
     env.reset(seed=0)
     _, reward, done, _, info = env.step(action)
-    assert (reward, done, info["action_mask"].any()) == (worst, True, False)
+    assert (reward, done, info["action_mask"].sum()) == (worst, True, 1)
     assert "action" in info["illegal_action"]
     with pytest.raises(IllegalMoveError, match="call reset"):
         env.step(KEEP)
@@ -214,6 +214,17 @@ def test_the_vector_begins_new_episodes_as_its_autoreset_mode_says(mode):
     assert info["action_mask"][:, KEEP].all()
     assert (vector.action_masks() == info["action_mask"]).all()
     assert (observations != first).any()
+
+
+@pytest.mark.parametrize("mode", ["vector_entry_point", "sync"])
+def test_a_finished_game_leaves_a_policy_an_action_to_draw(mode):
+    vector = gymnasium.make_vec("Shkobba-v0", 3, mode, episode="round", on_illegal="raise")
+    masks, ends = vector.reset(seed=0)[1]["action_mask"], 0
+    for _ in range(45):
+        *_, done, _, info = vector.step(masks.argmax(axis=1))
+        masks, ends = info["action_mask"], ends + done.sum()
+        assert masks.any(axis=1).all()
+    assert ends == 6
 
 
 def test_a_reset_mask_restarts_its_games_and_leaves_the_others():

@@ -118,7 +118,7 @@ def test_an_episode_can_begin_at_a_position():
     [
         (lambda: played(3, Rules(players=4)).position(), "the position has 4 players"),
         (lambda: played(1000).position(), "nothing is left to play"),
-        (dict, "is missing"),
+        (dict, "are missing"),
     ],
 )
 def test_a_position_that_cannot_be_played_leaves_the_episode_as_it_was(position, reason):

@@ -36,7 +36,8 @@ def step_aec(env):
 
 def step_single(env):
     mask = env.action_masks()
-    return env.step(mask.argmax()) if mask.any() else env.reset()
+    stepped = env.step(mask.argmax())
+    return (stepped, env.reset()) if stepped[2] else stepped
 
 
 def step_vector(vector):

@@ -88,6 +88,25 @@ def test_a_round_that_the_step_ended_is_not_played_again(rules, episode):
     assert positions(batch)[0] != opened[0]
 
 
+@pytest.mark.parametrize("episode", ["round", "match"])
+def test_a_playout_after_several_steps_gives_the_round_that_the_search_began_in(episode):
+    tenth = position_with("10h 2c", "10d 3s", piles=(NINE_DIAMONDS, None))
+    batch = BatchEnv.from_positions([tenth] * 20, seed=0, episode=episode)
+    step = batch.step([action_of("10h:10d")] * 20)
+    for _ in range(3):
+        step = batch.step(step.random_actions(np.random.default_rng(0)))
+    assert batch.copy().play_out().tolist() == batch.play_out().tolist() == [[10, -10]] * 20
+
+
+def test_a_batch_that_was_reset_plays_out_the_rounds_in_progress():
+    batch = BatchEnv(20, seed=0)
+    step = batch.reset()
+    for _ in range(37 + 36):
+        step = batch.step(step.random_actions(np.random.default_rng(0)))
+    margins = batch.copy().play_out()
+    assert (margins == batch.step(step.random_actions(np.random.default_rng(0))).reward).all()
+
+
 def test_a_cut_is_not_taken_for_a_rounds_end():
     batch = BatchEnv(50, seed=0)
     batch.reset()
@@ -123,7 +142,7 @@ def test_an_agent_that_breaks_the_rules_leaves_the_games_as_they_were():
     [
         (lambda: BatchEnv.from_positions([]), "at least one position"),
         (lambda: BatchEnv.from_positions(3), "a list of positions"),
-        (lambda: BatchEnv.from_positions([Game().position(), {}]), 'position 1: "scores"'),
+        (lambda: BatchEnv.from_positions([Game().position(), {}]), 'position 1: "hands", '),
         (lambda: BatchEnv.from_positions([played(1000).position()]), "has won in position 0"),
         (lambda: mixed_batch().copy([3]), "rows must be whole numbers from 0 to 2"),
         (lambda: mixed_batch().copy([0.5]), "rows must be"),

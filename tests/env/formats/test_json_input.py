@@ -50,6 +50,20 @@ def test_bad_json_is_refused_with_the_file_and_the_reason(tmp_path, text, reason
         read_json(path)
 
 
+def test_bytes_in_a_legacy_encoding_are_refused_and_never_replaced(tmp_path):
+    (path := tmp_path / "file").write_text('{"name": "سامي"}', "cp1256")
+    for read in (read_json, lambda path: list(json_lines(path))):
+        with pytest.raises(ShkobbaError, match="file is not valid UTF-8"):
+            read(path)
+
+
+@pytest.mark.parametrize("number", ["NaN", "-Infinity", "1e999"])
+def test_numbers_that_json_cannot_hold_are_refused_on_request(number):
+    assert repr(parse_json(number)) == repr(float(number))
+    with pytest.raises(ShkobbaError, match="not a finite number"):
+        parse_json(f"[{number}]", finite=True)
+
+
 def test_a_whole_number_may_be_written_with_a_point():
     assert repr(parse_json("[2.0, 1e1, 2.5, 1e300]")) == "[2, 10, 2.5, 1e+300]"
 

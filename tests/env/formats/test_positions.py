@@ -211,7 +211,7 @@ def test_a_view_with_wrong_counts_is_refused(change, reason):
     ("position", "reason"),
     [
         ([], "a position must be a JSON object"),
-        ({}, '"scores" is missing'),
+        ({}, '"last_capturer" are missing'),
         (at_cut() | {"deck": CARDS[:-1]}, "cards are missing: 10c"),
         (at_cut() | {"deck": [*CARDS, "7d"]}, "7d is there twice"),
         (at_cut() | {"cut": None}, "no card has been dealt"),
@@ -257,3 +257,22 @@ def test_a_damaged_position_is_refused_or_else_plays_out_its_round(game, key, ju
     while damaged and damaged.winner is None and not damaged.rounds:
         damaged.play(damaged.legal_moves()[0])
         assert all_cards(damaged.position()) == CARDS
+
+
+@pytest.mark.parametrize(
+    ("meant", "written"),
+    [("moves", "history"), ("moves", "move"), ("moves", "moveHistory"), ("rules", "target")],
+)
+def test_a_likely_mistake_for_an_optional_key_is_refused(meant, written):
+    view = played(5).view(0)
+    mistaken = {written if key == meant else key: value for key, value in view.items()}
+    with pytest.raises(ShkobbaError, match=f'"{written}" would be ignored. Did you mean "{meant}"'):
+        read_view(mistaken)
+    for allowed in (view | {written: "mine"}, mistaken | {meant: None, "table_id": 7}):
+        assert view_to_dict(read_view(allowed)[0])["hand"] == view["hand"]
+
+
+def test_every_missing_key_is_named_at_once():
+    view = played(5).view(0)
+    with pytest.raises(ShkobbaError, match=r'^"hand", "table" and "piles" are missing\.$'):
+        read_view({key: view[key] for key in view.keys() - {"hand", "table", "piles"}})
