@@ -15,7 +15,10 @@ from shkobba_env.errors import ShkobbaError
 from shkobba_env.system.signals import signals_held
 
 MANIFEST = ".shkobba-files.json"
-"""Lists the files that `replace_folder` wrote, each with its digest."""
+"""Lists the files that `replace_folder` wrote, each with its digest.
+
+Commands that may share a folder each need a manifest of another name.
+"""
 
 _MANIFEST_VERSION = 1
 _DRAFT = re.compile(r"\.[0-9a-f]{16}\.partial")
@@ -70,6 +73,7 @@ def replace_folder(
     *,
     editable: Collection[str] = (),
     earlier: Collection[str] = (),
+    manifest: str = MANIFEST,
 ) -> list[str]:
     """Make `files`, by their relative paths, all that we have written in the folder.
 
@@ -80,7 +84,7 @@ def replace_folder(
     A folder from before there were manifests has none: `earlier` names the files there that the
     caller knows to be ours.
     """
-    written = _written(folder, earlier)
+    written = _written(folder, earlier, manifest)
     digests = {name: _digest(content) for name, content in files.items()}
     theirs = [
         name
@@ -90,13 +94,13 @@ def replace_folder(
     _refuse(folder, [name for name in theirs if name not in editable], written)
     changes = {folder / name: files.get(name) for name in written | digests if name not in theirs}
     listed = digests | {name: written.get(name, "") for name in theirs}
-    manifest = json.dumps({"version": _MANIFEST_VERSION, "files": listed}, indent=2)
+    listing = json.dumps({"version": _MANIFEST_VERSION, "files": listed}, indent=2)
     with ExitStack() as cleanup:
         for room in sorted({room for path in changes for room in path.parents}):
             if not room.exists() or folder in room.parents:
                 room.mkdir(exist_ok=True)
                 cleanup.callback(_remove_if_empty, room)
-        replace_files(changes | {folder / MANIFEST: f"{manifest}\n".encode()})
+        replace_files(changes | {folder / manifest: f"{listing}\n".encode()})
     return theirs
 
 
@@ -106,9 +110,10 @@ def check_folder(
     *,
     editable: Collection[str] = (),
     earlier: Collection[str] = (),
+    manifest: str = MANIFEST,
 ) -> None:
     """Raise now, before any work is done, if `replace_folder` would refuse to write `names`."""
-    written = _written(folder, earlier)
+    written = _written(folder, earlier, manifest)
     checked = (name for name in (*written, *names) if name not in editable)
     _refuse(folder, [n for n in checked if not _holds(folder / n, written.get(n))], written)
 
@@ -127,16 +132,16 @@ def _draft(target: Path, content: bytes, cleanup: ExitStack) -> Path:
     return draft
 
 
-def _written(folder: Path, earlier: Collection[str]) -> dict[str, str]:
+def _written(folder: Path, earlier: Collection[str], manifest: str) -> dict[str, str]:
     """The digests of the files that we last wrote here."""
-    if not (path := folder / MANIFEST).exists():
+    if not (path := folder / manifest).exists():
         present = (name for name in earlier if (folder / name).is_file())
         return {name: _digest((folder / name).read_bytes()) for name in present}
     with suppress(ValueError, LookupError, TypeError, RecursionError):
-        manifest, root = json.loads(path.read_bytes()), folder.resolve()
-        digests = dict(manifest["files"])
+        listing, root = json.loads(path.read_bytes()), folder.resolve()
+        digests = dict(listing["files"])
         is_inside = all(root in (root / name).resolve().parents for name in digests)
-        if manifest["version"] == _MANIFEST_VERSION and is_inside:
+        if listing["version"] == _MANIFEST_VERSION and is_inside:
             return digests
     raise ShkobbaError(
         f"{path} is damaged, is of a later version of Shkobba, or lists a file that lies outside "

@@ -18,7 +18,8 @@ def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _on_stack(context: Any, builder: Any, record: Any) -> Any:
-    pointer = cgutils.alloca_once(builder, context.get_data_type(record))
+    with builder.goto_entry_block():  # numba's own `alloca_once` would fill it with zeros.
+        pointer = builder.alloca(context.get_data_type(record))
     pointer.align = 8
     return pointer
 
