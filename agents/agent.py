@@ -45,6 +45,10 @@ class Agent(ABC):
         """The move for one view, given as plain data."""
         return Move.from_code(self._lone_move(read_turn(view)))
 
+    def uses_seed(self, players: int) -> bool:
+        """False only if the agent is sure to make no random choice with this many players."""
+        return True
+
     def reseed(self, seed: int | None) -> None:
         """Start the agent's random choices afresh."""
         self._generator = np.random.default_rng(seed)
@@ -65,13 +69,16 @@ class Agent(ABC):
 class SearchAgent(Agent):
     """An agent that weighs every legal move and plays the likeliest. It skips forced moves."""
 
+    temperature: float | None = None
+    """If set, the move is drawn from the probabilities, each to the power 1 / temperature."""
+
     @abstractmethod
     def search(self, views: Records, seeds: Seeds) -> Assessment:
         """Weigh the moves of each view, with no other randomness than the view's seed."""
 
     def assess(self, views: Records) -> Assessment:
         views = as_views(views, to_move=True)
-        return self.search(views, self._seeds(views))
+        return self._tempered(self.search(views, self._seeds(views)))
 
     def act(self, views: Records) -> Ints:
         views = as_views(views, to_move=True)
@@ -79,13 +86,27 @@ class SearchAgent(Agent):
         candidates = list_candidates(states_of(views))
         rows = candidates.starts[:-1].copy()
         if len(open_turns := (candidates.sizes > 1).nonzero()[0]):
-            searched, probabilities, _ = self.search(take(views, open_turns), seeds[open_turns])
-            rows[open_turns] += searched.best(probabilities) - searched.starts[:-1]
+            rows[open_turns] += self._choices(take(views, open_turns), seeds[open_turns])
         return candidates.actions(rows)
 
     def _lone_move(self, views: Records) -> int:
         seeds, moves = self._seeds(views), list_candidates(states_of(views)).moves
-        return moves[self.search(views, seeds).probabilities.argmax() if len(moves) > 1 else 0]
+        return moves[self._choices(views, seeds)[0] if len(moves) > 1 else 0]
+
+    def _choices(self, views: Records, seeds: Seeds) -> Ints:
+        """For each view, the place of the move to play among its candidates."""
+        candidates, probabilities, _ = self._tempered(self.search(views, seeds))
+        if self.temperature is None:
+            return candidates.best(probabilities) - candidates.starts[:-1]
+        # The search may have drawn from the seeds themselves.
+        return candidates.sample(probabilities, ~seeds) - candidates.starts[:-1]
+
+    def _tempered(self, found: Assessment) -> Assessment:
+        if self.temperature in (None, 1):
+            return found
+        with np.errstate(divide="ignore"):  # A move that was ruled out stays so.
+            logits = np.log(found.probabilities) / np.float32(self.temperature)
+        return found._replace(probabilities=found.candidates.softmax(logits))
 
 
 def read_turn(view: Mapping[str, Any]) -> Records:

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from shkobba_agents.agent import Agent
+from shkobba_agents.levels import network_agent
 from shkobba_agents.models.on_observations.foreign import FunctionModel
-from shkobba_agents.settings import make_agent
-from shkobba_agents.stored import stored_agent
 
 
 def policy_agent(policy: Callable[..., Any], seed: int | None = None, **settings: Any) -> Agent:
@@ -20,4 +19,6 @@ def policy_agent(policy: Callable[..., Any], seed: int | None = None, **settings
     The settings are those of a trained run's spec, such as `solver=True`.
     """
     as_text = {key: str(value) for key, value in settings.items() if value is not None}
-    return make_agent(stored_agent, "policy_agent", as_text, seed, FunctionModel(policy))
+    return network_agent(
+        dict.fromkeys((2, 4), FunctionModel(policy)), "policy_agent", as_text, seed
+    )

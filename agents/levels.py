@@ -1,85 +1,79 @@
-"""The four levels: the shipped networks, each with its settings, as every release had them."""
+"""The four levels, which are presets of `Bot`, and the bot that a spec's settings describe."""
 
-import inspect
 from collections.abc import Mapping
-from functools import partial
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Literal, TypeAlias
 
-from shkobba_agents.agent import Agent
+from shkobba_agents.bot import Bot, BotAgent, Networks, build
 from shkobba_agents.paths import RELEASED_WEIGHTS, SHIPPED
-from shkobba_agents.stored import stored_agent
+from shkobba_agents.settings import parse_settings
+from shkobba_agents.stored import load_models
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.inputs import path_of
 
+Level: TypeAlias = Literal["easy", "medium", "hard", "expert"]
 
-class Release(NamedTuple):
-    """Where a release's networks are, and each level's arguments to `stored_agent`."""
-
-    weights: Path
-    settings: Mapping[str, Mapping[str, Any]]
-
-
-_HARD_2 = {"solver": True, "solver_worlds": 64, "guesses": True, "sensible": True}
-_SEARCH_2 = {"search": "rollouts", "anchor": 0.007, "within": 0.5, "solver_worlds": 256}
-
-RELEASES = {
-    1: Release(
-        RELEASED_WEIGHTS[1],
-        {
-            "easy": {"forgets": 0.4, "slack": 0.37},
-            "medium": {"forgets": 0.1, "slack": 0.1},
-            "hard": {"solver": True},
-            "expert": {"solver": True, "search": "rollouts", "anchor": 0.01},
-        },
-    ),
-    2: Release(
-        RELEASED_WEIGHTS[2],
-        {
-            "easy": {**_HARD_2, "strength": 40},
-            "medium": {**_HARD_2, "strength": 70},
-            "hard": _HARD_2,
-            "expert": _HARD_2 | _SEARCH_2,
-        },
-    ),
+RELEASED_HARD = {
+    1: Bot(solver=True),
+    2: Bot(solver=True, solver_worlds=64, guesses=True, sensible=True),
 }
-"""Published results name these, so none ever changes. New networks or settings are a new entry."""
+"""What `hard:release=N` plays. Published results name these, so none ever changes."""
 
-LATEST = max(RELEASES)
+HARD = RELEASED_HARD[2]
+EXPERT = replace(HARD, search="rollouts", anchor=0.007, within=0.5, solver_worlds=256)
 
+LEVELS: dict[str, Bot] = {
+    "easy": replace(HARD, strength=40),
+    "medium": replace(HARD, strength=70),
+    "hard": HARD,
+    "expert": EXPERT,
+}
 
-class Level:
-    """Makes a level's agent. It takes the settings of `stored_agent`, and `release`."""
+STRENGTHS = {name: bot.strength for name, bot in LEVELS.items() if bot.search == "none"}
+"""The levels that are points on the dial."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.keywords = RELEASES[LATEST].settings[name]
-        """The settings that make the latest release's network play at this level."""
-
-        stored = inspect.signature(partial(stored_agent, SHIPPED, **self.keywords))
-        release = inspect.signature(self.__call__).parameters["release"]
-        self.__signature__ = stored.replace(parameters=[*stored.parameters.values(), release])
-
-    def __call__(self, seed: int | None = None, *, release: int = LATEST, **settings: Any) -> Agent:
-        if release not in RELEASES:
-            known = ", ".join(map(str, RELEASES))
-            raise ShkobbaError(
-                f'agent "{self.name}": there is no release {release}. This version has: {known}.'
-            )
-        weights, defaults = RELEASES[release]
-        return stored_agent(weights, seed, **{**defaults[self.name], **settings})
+_FIELDS = {field.name: field.type for field in fields(Bot)}
 
 
-LEVELS = {name: Level(name) for name in ("easy", "medium", "hard", "expert")}
-easy, medium, hard, expert = LEVELS.values()
+def level_agent(level: str, settings: Mapping[str, str], seed: int | None) -> BotAgent:
+    """The agent for a level's name and a spec's settings."""
+    given = parse_settings(_FIELDS | {"trust": bool, "release": int}, level, settings)
+    release, _ = given.pop("release", None), given.pop("trust", None)
+    if release is not None and release not in RELEASED_WEIGHTS:
+        known = ", ".join(map(str, RELEASED_WEIGHTS))
+        raise ShkobbaError(
+            f'agent "{level}": there is no release {release}. This version has: {known}.'
+        )
+    preset = RELEASED_HARD[release] if release and level == "hard" else LEVELS[level]
+    networks = load_models(RELEASED_WEIGHTS[release] if release else SHIPPED)
+    return build(replace(preset, **given), networks, seed)
+
+
+def network_agent(
+    source: Path | Networks,
+    name: str,
+    settings: Mapping[str, str],
+    seed: int | None,
+    usual: Bot = Bot(),  # noqa: B008
+) -> BotAgent:
+    """The agent for a user's weights or models. Unless a `level` is set, it starts from `usual`.
+
+    A level leaves out what the networks cannot play. Asking for that by name is an error.
+    """
+    given = parse_settings(_FIELDS | {"trust": bool, "level": Level}, name, settings)
+    trust, level = given.pop("trust", False), given.pop("level", None)
+    networks = load_models(source, trust) if isinstance(source, Path) else source
+    preset = LEVELS[level].fitted_to(networks) if level else usual
+    return build(replace(preset, **given), networks, seed)
 
 
 def weights_named(name: str) -> Path:
     """Where the weights are, for a level's name, a run folder or a weights file."""
     level, _, setting = name.lower().replace(" ", "").partition(":")
-    releases = {f"release={number}": release for number, release in RELEASES.items()}
-    if level in LEVELS and (release := (releases | {"": RELEASES[LATEST]}).get(setting)):
-        return release.weights
+    folders = {"": SHIPPED} | {f"release={n}": folder for n, folder in RELEASED_WEIGHTS.items()}
+    if level in LEVELS and setting in folders:
+        return folders[setting]
     path = path_of(name)
     if not path.exists():
         raise ShkobbaError(f'"{name}" is neither a level nor an existing run folder or file.')

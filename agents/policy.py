@@ -25,6 +25,9 @@ class PolicyAgent(SearchAgent):
         logits, values = self.model.judge(states, candidates, histories_for(self.model, views))
         return Assessment(candidates, candidates.softmax(logits), values)
 
+    def uses_seed(self, players: int) -> bool:
+        return self.temperature is not None
+
     def _set_goal(self, states: Records) -> None:
         """Hide the match from a model that is not to play for it."""
         if not self.sees_match:

@@ -19,33 +19,35 @@ _WORDS = {"true": True, "false": False, "none": None, "null": None}
 
 
 def make_agent(
-    maker: Callable[..., Agent],
-    name: str,
-    settings: Mapping[str, str],
-    seed: int | None,
-    *path: Any,
+    maker: Callable[..., Agent], name: str, settings: Mapping[str, str], seed: int | None
 ) -> Agent:
-    """Call one of our own makers, whose settings are its annotated keyword-only parameters."""
+    """Make a baseline, whose settings are its annotated keyword-only parameters."""
     own = {
         key: parameter.annotation
         for key, parameter in inspect.signature(maker).parameters.items()
         if parameter.kind is parameter.KEYWORD_ONLY and key != "seed"
     }
     arguments, common = read_settings(own, name, settings)
-    return adapted(maker(*path, seed=seed, **arguments), seed, **common)
+    return adapted(maker(seed=seed, **arguments), seed, **common)
+
+
+def parse_settings(
+    types: Mapping[str, Any], name: str, settings: Mapping[str, str]
+) -> dict[str, Any]:
+    """The values of some settings, given the types of all those that the agent `name` takes."""
+    for key in settings:
+        if key not in types:
+            raise ShkobbaError(
+                f'agent "{name}" has no setting "{key}". It takes: {", ".join(types)}.'
+            )
+    return {key: _value(types[key], name, key, text) for key, text in settings.items()}
 
 
 def read_settings(
     own: Mapping[str, Any], name: str, settings: Mapping[str, str]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """The values of a maker's own settings, given their types, and those of the common ones."""
-    types = COMMON | dict(own)
-    for key in settings:
-        if key not in types:
-            raise ShkobbaError(
-                f'agent "{name}" has no setting "{key}". It takes: {", ".join(types)}.'
-            )
-    values = {key: _value(types[key], name, key, text) for key, text in settings.items()}
+    values = parse_settings(COMMON | dict(own), name, settings)
     return {key: values.pop(key) for key in own if key in values}, values
 
 

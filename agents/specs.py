@@ -20,17 +20,16 @@ from shkobba_agents.settings import make_agent
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.inputs import path_of
 
-# A maker takes `seed`, and its settings as annotated keywords. It is imported only when it is asked
-# for, so that a command pays for no agent that it does not play.
-LEVELS = {name: f"shkobba_agents.levels:{name}" for name in ("easy", "medium", "hard", "expert")}
-NAMED_AGENTS = {
+# An agent is imported only when it is asked for, so that a command starts quickly.
+BASELINES = {
     "random": "shkobba_agents.baselines.heuristics:RandomAgent",
     "greedy": "shkobba_agents.baselines.heuristics:GreedyAgent",
     "counter": "shkobba_agents.baselines.heuristics:CounterAgent",
     "pimc": "shkobba_agents.baselines.pimc:PimcAgent",
     "ismcts": "shkobba_agents.baselines.ismcts:IsmctsAgent",
-    **LEVELS,
 }
+LEVELS = ("easy", "medium", "hard", "expert")
+NAMED_AGENTS = (*BASELINES, *LEVELS)
 
 _SETTINGS = re.compile(r"(?P<name>.+):(?P<settings>[^:/\\]*=[^:/\\]*)", re.DOTALL)
 # A class's settings may hold paths, so here they begin after the first name that a key follows.
@@ -102,13 +101,15 @@ class AgentSpec:
         if self.kind is Kind.PYTHON:
             maker = resolve_name("shkobba_agents.external.python_bot:python_agent")
             return maker(self.name, seed, self.settings)
-        if self.kind in (Kind.BASELINE, Kind.LEVEL):
-            return make_agent(resolve_name(NAMED_AGENTS[self.name]), self.name, self.settings, seed)
+        if self.kind is Kind.BASELINE:
+            return make_agent(resolve_name(BASELINES[self.name]), self.name, self.settings, seed)
+        if self.kind is Kind.LEVEL:
+            return resolve_name("shkobba_agents.levels:level_agent")(self.name, self.settings, seed)
         if self.kind is Kind.ONNX:
             maker = resolve_name("shkobba_agents.export.agent:onnx_agent")
-            return maker(self.path, self.name, self.settings, seed)
-        maker = resolve_name("shkobba_agents.stored:stored_agent")
-        return make_agent(maker, self.name, self.settings, seed, self.path)
+        else:
+            maker = resolve_name("shkobba_agents.levels:network_agent")
+        return maker(self.path, self.name, self.settings, seed)
 
     def files(self) -> list[Path]:
         """The files that decide how the agent plays, as far as the spec shows them."""

@@ -52,6 +52,9 @@ class GreedyAgent(Agent):
         _act_greedily(views, actions)
         return actions
 
+    def uses_seed(self, players: int) -> bool:
+        return False
+
 
 class CounterAgent(Agent):
     """Plays the move with the highest gain, less the next seat's best gain in reply."""

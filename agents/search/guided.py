@@ -59,6 +59,9 @@ class GuidedSearch(PolicyAgent):
             Candidates.joined(candidates), np.concatenate(probabilities), np.concatenate(values)
         )
 
+    def uses_seed(self, players: int) -> bool:
+        return True
+
     def _search_batch(self, views: Records, seeds: Seeds) -> Assessment:
         self._set_goal(views["state"])
         states = states_of(views)

@@ -5,7 +5,6 @@ sampled world is solved, and the move with the best mean is played. The worlds a
 by a guess at the hands.
 """
 
-from collections.abc import Callable
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 
 from shkobba_agents.agent import SearchAgent
 from shkobba_agents.candidates import Assessment, list_candidates, states_of, take
+from shkobba_agents.models.model import Model
 from shkobba_agents.payoffs import MatchOdds, payoff_tables
 from shkobba_agents.search.alphabeta import WHOLE_DEAL, new_stack, value_of_move
 from shkobba_agents.search.averaging import average_over_worlds
@@ -30,9 +30,6 @@ MAX_WORLDS = 2048
 _POSITIONS_A_TURN = 20_000_000
 _WORLDS_AT_ONCE = 4096
 
-Guess: TypeAlias = Callable[[Records], Floats]
-"""From view records to what `Model.guess_hands` says of them."""
-
 Solving: TypeAlias = bool | Literal["exact"]
 """Whether the solver plays the last deal. "exact" is for two players only."""
 
@@ -45,22 +42,25 @@ class Solver(SearchAgent):
         seed: int | None = None,
         odds: MatchOdds | None = None,
         worlds: int = WORLDS,
-        guess: Guess | None = None,
+        guesser: Model | None = None,
     ) -> None:
         super().__init__(seed)
-        self._odds, self.worlds, self.guess = odds, worlds, guess
+        self._odds, self._worlds, self._guesser = odds, worlds, guesser
+
+    def uses_seed(self, players: int) -> bool:
+        return players == 4
 
     def search(self, views: Records, seeds: Seeds) -> Assessment:
-        budget = Budget(self.worlds)
-        if self.guess is None or is_solvable(views).all():
+        budget = Budget(self._worlds)
+        if self._guesser is None or is_solvable(views).all():
             return average_over_worlds(views, seeds, budget, depth=WHOLE_DEAL, odds=self._odds)
-        parts = budget.batches(len(views), _WORLDS_AT_ONCE // self.worlds)
-        means = [self._means(views[part], seeds[part], self.guess(views[part])) for part in parts]
-        values = np.concatenate(means)
+        parts = budget.batches(len(views), _WORLDS_AT_ONCE // self._worlds)
+        values = np.concatenate([self._means(views[at], seeds[at], self._guesser) for at in parts])
         return Assessment.of_best(list_candidates(states_of(views)), values, values)
 
-    def _means(self, views: Records, seeds: Seeds, factors: Floats) -> Floats:
-        states, worlds = states_of(views), guessed_worlds(views, seeds, self.worlds, factors)
+    def _means(self, views: Records, seeds: Seeds, guesser: Model) -> Floats:
+        states = states_of(views)
+        worlds = guessed_worlds(views, seeds, self._worlds, guesser.guess_hands(states))
         candidates, payoffs = list_candidates(states), payoff_tables(states, self._odds)
         means = np.zeros(len(candidates.moves), dtype=np.float64)
         _solve(*worlds, *candidates, payoffs, new_stack(), means)

@@ -66,6 +66,9 @@ class Sensible(PolicyAgent):
             self._ask_again(views, seeds, decided, opinion)
         return _sifted(views, opinion, self.odds, guesses)
 
+    def uses_seed(self, players: int) -> bool:
+        return super().uses_seed(players) or bool(self.agent and self.agent.uses_seed(players))
+
     def _ask(self, views: Records, seeds: Seeds) -> Assessment:
         return self.agent.search(views, seeds) if self.agent else super().search(views, seeds)
 
@@ -182,7 +185,7 @@ def _is_decided(values: Floats, stakes: Stakes) -> bool:
 def _allow(
     state: State, moves: Ints, values: Floats, stakes: Stakes, only_safe: bool, sifting: Sifting
 ) -> None:
-    """Allow the safe moves that reach the target, if any do. With nothing at stake none does."""
+    """Allow only the safe moves that reach the target, if any do. None does in a lone round."""
     enough, can_win = _best_chance(values, stakes) - RISK, False
     for row in range(len(moves)):
         is_safe = _chance(values[row], stakes) >= enough

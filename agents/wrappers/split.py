@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.candidates import Assessment, list_candidates, states_of, take
+from shkobba_agents.models.model import Model
 from shkobba_agents.payoffs import MatchOdds
-from shkobba_agents.search.solver import WORLDS, Guess, Solver, Solving, in_last_deal, is_solvable
+from shkobba_agents.search.solver import WORLDS, Solver, Solving, in_last_deal, is_solvable
 from shkobba_agents.wrappers.sensible import SensibleSolver
 from shkobba_env.engine.records import Ints, Records
 from shkobba_env.formats.view_records import as_views
@@ -43,6 +44,9 @@ class SplitAgent(Agent):
             _, probabilities[rows], values[rows] = agent.assess(take(views, turns))
         return Assessment(candidates, probabilities, values)
 
+    def uses_seed(self, players: int) -> bool:
+        return self.usual.uses_seed(players) or self.special.uses_seed(players)
+
     def reseed(self, seed: int | None) -> None:
         self.usual.reseed(seed)
         self.special.reseed(None if seed is None else seed + 1)
@@ -68,10 +72,10 @@ def with_solver(
     odds: MatchOdds | None = None,
     sensible: bool = False,
     worlds: int = WORLDS,
-    guess: Guess | None = None,
+    guesser: Model | None = None,
 ) -> Agent:
     """The agent with its last deal played by the solver. Reseed it before use."""
     if not solving:
         return agent
-    solver = (SensibleSolver if sensible else Solver)(odds=odds, worlds=worlds, guess=guess)
+    solver = (SensibleSolver if sensible else Solver)(odds=odds, worlds=worlds, guesser=guesser)
     return SplitAgent(agent, solver, is_solvable if solving == "exact" else in_last_deal)

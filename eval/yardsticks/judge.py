@@ -5,17 +5,19 @@ another move loses against it. One search alone would count its own noise as the
 So a single loss may be negative, and a mean of losses is not inflated.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from shkobba_agents.agent import SearchAgent, rows_played
+from shkobba_agents.bot import Bot, build
 from shkobba_agents.candidates import Assessment, list_candidates, states_of, take
-from shkobba_agents.levels import LEVELS
 from shkobba_agents.search.alphabeta import WHOLE_DEAL
 from shkobba_agents.search.averaging import average_over_worlds
 from shkobba_agents.search.budget import Budget
 from shkobba_agents.search.solver import in_last_deal
+from shkobba_agents.specs import load_agent
+from shkobba_agents.stored import SHIPPED, load_models
 from shkobba_agents.wrappers.split import SplitAgent
 from shkobba_env.engine.records import Floats, Ints, Records, Seeds
 
@@ -54,10 +56,11 @@ class Judge:
     """Judges moves from the mover's view alone, in this many worlds."""
 
     def __init__(self, worlds: int) -> None:
-        thorough: dict[str, Any] = {"worlds": worlds, "within": None, "guesses": False}
-        rollouts = LEVELS["expert"](goal="round", solver=False, sensible=False, **thorough)
+        networks = load_models(SHIPPED)
+        thorough = Bot(goal="round", search="rollouts", worlds=worlds, anchor=0.007)
+        rollouts = build(thorough, networks)
         self._search = SplitAgent(rollouts, _LastDeal(worlds), in_last_deal)
-        self._levels = {name: LEVELS[name](goal="round") for name in COMPARED_LEVELS}
+        self._levels = {name: load_agent(f"{name}:goal=round") for name in COMPARED_LEVELS}
 
     def judge(self, views: Records, actions: Ints, seed: int) -> Judgement:
         """Judge one legal action for each view record."""

@@ -11,8 +11,9 @@ first move. That move cannot depend on those hands, so the mean stays zero.
 import numpy as np
 
 from shkobba_agents.candidates import take
-from shkobba_agents.levels import LEVELS, weights_named
+from shkobba_agents.levels import weights_named
 from shkobba_agents.search.solver import is_solvable
+from shkobba_agents.specs import load_agent
 from shkobba_agents.stored import load_models
 from shkobba_env.engine.cards import ALL_CARDS, DECK_SIZE, cards_in
 from shkobba_env.engine.records import GAME, HAND_SIZE, UNDECIDED, Floats, Ints, Records
@@ -30,8 +31,8 @@ class LuckMeter:
     """Finds how many points the cards gave to side 0."""
 
     def __init__(self) -> None:
-        self._hard = LEVELS["hard"](goal="round", solver="exact")
-        self._levels = self._hard, LEVELS["medium"](goal="round"), LEVELS["easy"](goal="round")
+        self._hard = load_agent("hard:goal=round,solver=exact")
+        self._levels = self._hard, load_agent("medium:goal=round"), load_agent("easy:goal=round")
         self._critics = load_models(weights_named("hard"))
 
     def luck(self, views: Records, moves: Ints, rounds: Ints, seed: int) -> Floats:

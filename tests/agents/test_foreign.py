@@ -106,7 +106,7 @@ def test_it_takes_the_solver_and_pickles(views):
         (linear, {"solvr": True}, 'no setting "solvr"'),
         (linear, {"solver": 7}, "solver=7 is wrong"),
         (linear, {"search": "mcts"}, "needs a model that gives values"),
-        (with_history_and_value, {"slack": 0.1}, "gives each move a value"),
+        (with_history_and_value, {"sensible": True}, "gives each move a value"),
     ],
 )
 def test_a_fault_is_named_at_once(policy, settings, reason):

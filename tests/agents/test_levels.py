@@ -12,7 +12,7 @@ from shkobba_agents.levels import LEVELS
 from shkobba_agents.models.weights import read_weights
 from shkobba_agents.paths import RELEASED_WEIGHTS, level_files
 from shkobba_agents.search.weighing import weigh_worlds
-from shkobba_agents.stored import SHIPPED, load_networks, stored_agent
+from shkobba_agents.stored import SHIPPED, load_networks
 from shkobba_env import BatchEnv, Rules
 from shkobba_eval.duels import duel
 from shkobba_train import Config, load_config
@@ -40,9 +40,8 @@ def test_expert_beats_hard_where_they_differ():
 
     It is today's search on the first release's network, which leaves enough for a small sample.
     """
-    first = RELEASED_WEIGHTS[1]
-    hard, network = stored_agent(first, solver=True), stored_agent(first)
-    expert = stored_agent(first, 0, **LEVELS["expert"].keywords, worlds=64)
+    hard, network = load_agent("hard:release=1"), load_agent("hard:release=1,solver=false")
+    expert = load_agent("expert:release=1,worlds=64", 0)
     games, turns = BatchEnv(120, seed=0), []
     games.reset()
     for _ in range(31):  # Up to the last deal, which both leave to the solver.

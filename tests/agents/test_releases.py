@@ -1,9 +1,11 @@
-"""`release=1` names the first release's levels for good. tests/promises checks their moves."""
+"""`hard:release=N` names a release's level for good. tests/promises checks their moves."""
 
 import pytest
 from sample_turns import games_in_play, views_of
 
 from shkobba_agents import levels, load_agent
+from shkobba_agents.bot import Bot
+from shkobba_agents.paths import RELEASED_WEIGHTS
 from shkobba_agents.specs import AgentSpec
 from shkobba_env import Rules, ShkobbaError
 
@@ -15,15 +17,24 @@ def test_the_first_release_keeps_its_networks():
     }
 
 
+def test_the_second_release_keeps_its_networks():
+    assert AgentSpec.parse("hard:release=2").digests() == {
+        "hard-2.safetensors": "b0c358244a399cd78562ebf9896c810288fd763bdf4494f7a47c62e1e7e045a6",
+        "hard-4.safetensors": "ebffc03f0640ec0ee2a2ccef4bf09bdae4e09d4dbd040a59abda50be55f21020",
+    }
+
+
 def test_a_release_has_its_own_settings_and_others_go_on_top():
-    views = views_of(games_in_play(Rules(), 60))
+    views = views_of(games_in_play(Rules(), 600))
 
     def moves(spec):
         return load_agent(spec, seed=0).act(views).tolist()
 
     assert moves("easy:release=1") != moves("easy:release=2") == moves("hard:strength=40")
-    assert moves("easy:release=1,slack=0.1,forgets=0.1") == moves("medium:release=1")
-    assert levels.weights_named("Hard:release=1") == levels.RELEASES[1].weights
+    assert moves("easy:release=1,strength=70") == moves("medium:release=1")
+    assert load_agent("hard:release=1").bot == Bot(solver=True)
+    assert load_agent("expert:release=1").bot == levels.EXPERT
+    assert levels.weights_named("Hard:release=1") == RELEASED_WEIGHTS[1]
 
 
 @pytest.mark.parametrize(

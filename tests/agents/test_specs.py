@@ -63,7 +63,7 @@ def views():
         *(("hard:trust=false", each) for each in ("solver=false", "history=false", "goal=round")),
         *(
             ("hard:trust=false", each)
-            for each in ("forgets=0.5", "slack=0.5", "search=rollouts,worlds=2")
+            for each in ("strength=50", "temperature=2", "search=rollouts,worlds=2")
         ),
         ("expert:worlds=2", "anchor=1"),
         ("expert:worlds=2,trust=false", "solver=false"),

@@ -5,7 +5,8 @@ from positions_by_hand import view_with
 
 from shkobba_agents import Agent, load_agent
 from shkobba_agents.candidates import take
-from shkobba_agents.wrappers.dial import STRENGTHS, Dial
+from shkobba_agents.levels import STRENGTHS
+from shkobba_agents.wrappers.dial import Dial
 from shkobba_env import Rules, ShkobbaError
 from shkobba_env.engine.cards import DIAMONDS, OF_VALUE
 from shkobba_eval import duel
@@ -52,8 +53,8 @@ def test_a_weak_player_sees_every_prize(views, spec, most):
         assert passes.mean() <= most, kind
 
 
-def test_the_first_releases_easy_did_not(views):
-    assert passed_up(load_agent("easy:release=1", 0), views)["diamond twin"].mean() > 0.15
+def test_a_random_player_does_not(views):
+    assert passed_up(load_agent("random", 0), views)["diamond twin"].mean() > 0.15
 
 
 @pytest.mark.parametrize(

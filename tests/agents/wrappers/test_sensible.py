@@ -9,10 +9,11 @@ from level_figures import match_points, passed_up, play_rounds
 from positions_by_hand import tenth_diamond, view_with
 
 from shkobba_agents import load_agent, rate_moves
+from shkobba_agents.bot import Bot, build
 from shkobba_agents.candidates import states_of, take
 from shkobba_agents.models.model import Model
 from shkobba_agents.search.solver import in_last_deal
-from shkobba_agents.stored import SHIPPED, load_models, stored_agent
+from shkobba_agents.stored import SHIPPED, load_models
 from shkobba_env import Move, Rules
 
 MATCH_POINT = json.loads((Path(__file__).parents[2] / "data" / "match-point.json").read_text())
@@ -96,6 +97,10 @@ class Told(Model):
         return logits, (self.chances - before) / point_value
 
 
+def sensible(model):
+    return build(Bot(sensible=True), {2: model, 4: model})
+
+
 @pytest.mark.parametrize(
     ("scores", "chances", "points", "move"),
     [
@@ -111,12 +116,12 @@ def test_the_match_rules_moves_out_and_the_points_choose_once_it_is_decided(
     scores, chances, points, move
 ):
     view = view_with("2c 3c 9h", "9d 10s", piles=("1d 2d 3d 4d 5d", None), scores=scores)
-    assert stored_agent(Told(chances, points), sensible=True).choose(view) == Move.parse(move)
+    assert sensible(Told(chances, points)).choose(view) == Move.parse(move)
 
 
 @pytest.mark.parametrize(("chance", "move"), [(0.98, "8h:8s"), (0.9, "2c")])
 def test_a_prize_is_left_where_it_risks_a_decided_match(chance, move):
-    agent = stored_agent(Told([0.99, chance], [0.1, 0]), sensible=True)
+    agent = sensible(Told([0.99, chance], [0.1, 0]))
     assert agent.choose(view_with("2c 8h", "8s", scores=(7, 0))) == Move.parse(move)
 
 
