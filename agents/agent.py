@@ -8,7 +8,7 @@ import numpy as np
 
 from shkobba_agents.candidates import Assessment, Candidates, list_candidates, states_of, take
 from shkobba_env.engine.random import draw_seeds
-from shkobba_env.engine.records import Ints, Records, Seeds
+from shkobba_env.engine.records import Floats, Ints, Records, Seeds
 from shkobba_env.errors import IllegalMoveError
 from shkobba_env.formats.legality import why_not_action
 from shkobba_env.formats.notation import Move
@@ -40,6 +40,13 @@ class Agent(ABC):
         probabilities = np.zeros(len(candidates.moves), dtype=np.float32)
         probabilities[rows_played(self, views, candidates)] = 1
         return Assessment(candidates, probabilities, np.full_like(probabilities, np.nan))
+
+    def chances(self, views: Records, draws: int = 1) -> Floats:
+        """How likely `act` is to play each legal move. If it can't tell, it acts `draws` times."""
+        views = as_views(views, to_move=True)
+        candidates = list_candidates(states_of(views))
+        played = [rows_played(self, views, candidates) for _ in range(draws)]
+        return (np.bincount(np.ravel(played), None, len(candidates.moves)) / draws).astype("f4")
 
     def choose(self, view: Mapping[str, Any]) -> Move:
         """The move for one view, given as plain data."""
@@ -88,6 +95,11 @@ class SearchAgent(Agent):
         if len(open_turns := (candidates.sizes > 1).nonzero()[0]):
             rows[open_turns] += self._choices(take(views, open_turns), seeds[open_turns])
         return candidates.actions(rows)
+
+    def chances(self, views: Records, draws: int = 1) -> Floats:
+        if self.temperature is None:
+            return super().chances(views, draws)
+        return self.assess(views).probabilities
 
     def _lone_move(self, views: Records) -> int:
         seeds, moves = self._seeds(views), list_candidates(states_of(views)).moves

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from shkobba_agents.agent import Agent
+from shkobba_agents.candidates import list_candidates, states_of
 from shkobba_agents.card_values import gain, greedy_move, plain_cut
 from shkobba_env.encoding.actions import action_of
 from shkobba_env.engine.cards import DECK_SIZE
@@ -15,6 +16,7 @@ from shkobba_env.engine.records import (
     HAND_SIZE,
     STATE,
     UNDECIDED,
+    Floats,
     Ints,
     Records,
     Seeds,
@@ -41,6 +43,10 @@ class RandomAgent(Agent):
         actions = np.empty(len(views), dtype=np.int64)
         _act_randomly(views, self._seeds(views), actions)
         return actions
+
+    def chances(self, views: Records, draws: int = 1) -> Floats:
+        sizes = list_candidates(states_of(as_views(views, to_move=True))).sizes
+        return (1 / sizes).repeat(sizes).astype(np.float32)
 
 
 class GreedyAgent(Agent):

@@ -30,8 +30,9 @@ MAX_WORLDS = 2048
 _POSITIONS_A_TURN = 20_000_000
 _WORLDS_AT_ONCE = 4096
 
-Solving: TypeAlias = bool | Literal["exact"]
-"""Whether the solver plays the last deal. "exact" is for two players only."""
+Solving: TypeAlias = bool | Literal["exact", "equilibrium"]
+"""Whether the solver plays the last deal. "exact" is for two players only, and "equilibrium" also
+solves their fifth deal."""
 
 
 class Solver(SearchAgent):

@@ -7,11 +7,12 @@ from numpy.typing import NDArray
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.candidates import Assessment, list_candidates, states_of, take
+from shkobba_agents.endgame.equilibrium import EquilibriumAgent, knows_fifth_deal
 from shkobba_agents.models.model import Model
 from shkobba_agents.payoffs import MatchOdds
 from shkobba_agents.search.solver import WORLDS, Solver, Solving, in_last_deal, is_solvable
 from shkobba_agents.wrappers.sensible import SensibleSolver
-from shkobba_env.engine.records import Ints, Records
+from shkobba_env.engine.records import Floats, Ints, Records
 from shkobba_env.formats.view_records import as_views
 
 
@@ -43,6 +44,14 @@ class SplitAgent(Agent):
             _, rows = candidates.of_turns(turns)
             _, probabilities[rows], values[rows] = agent.assess(take(views, turns))
         return Assessment(candidates, probabilities, values)
+
+    def chances(self, views: Records, draws: int = 1) -> Floats:
+        views = as_views(views, to_move=True)
+        candidates = list_candidates(states_of(views))
+        chances = np.empty(len(candidates.moves), dtype=np.float32)
+        for agent, turns in self._shares(views):
+            chances[candidates.of_turns(turns)[1]] = agent.chances(take(views, turns), draws)
+        return chances
 
     def uses_seed(self, players: int) -> bool:
         return self.usual.uses_seed(players) or self.special.uses_seed(players)
@@ -77,5 +86,7 @@ def with_solver(
     """The agent with its last deal played by the solver. Reseed it before use."""
     if not solving:
         return agent
+    if solving == "equilibrium":
+        agent = SplitAgent(agent, EquilibriumAgent(odds=odds), knows_fifth_deal)
     solver = (SensibleSolver if sensible else Solver)(odds=odds, worlds=worlds, guesser=guesser)
     return SplitAgent(agent, solver, is_solvable if solving == "exact" else in_last_deal)

@@ -2,7 +2,7 @@
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.candidates import Assessment
-from shkobba_env.engine.records import Ints, Records
+from shkobba_env.engine.records import Floats, Ints, Records
 
 
 class Wrapper(Agent):
@@ -16,6 +16,9 @@ class Wrapper(Agent):
 
     def assess(self, views: Records) -> Assessment:
         return self.agent.assess(self._shown(views))
+
+    def chances(self, views: Records, draws: int = 1) -> Floats:
+        return self.agent.chances(self._shown(views), draws)
 
     def uses_seed(self, players: int) -> bool:
         return self.agent.uses_seed(players)

@@ -1,0 +1,1 @@
+"""The last two deals of two players, which are small enough to be solved exactly."""
