@@ -7,7 +7,7 @@ import { legalMoves, playCard, roundResult, winnerAt } from "./game/rules.mjs";
 import { readView } from "./game/view.mjs";
 import { FULL_STRENGTH, strengthOf, STRENGTHS } from "./play/dial.mjs";
 import { assessView, chooseMove } from "./play/player.mjs";
-import { explain, REASONS } from "./play/reasons.mjs";
+import { explained, REASONS } from "./play/reasons.mjs";
 import { runInSlices } from "./play/steps.mjs";
 import { playerFor } from "./play/weighing.mjs";
 import { budgetOf } from "./search/budget.mjs";
@@ -37,12 +37,7 @@ export function createBot(options = {}) {
       const style = styleOf(asked, { ...usual, searches: false });
       const view = readView(data);
       const assessed = await runInSlices(assessView(view, playerFor({ ...style, thorough: true })));
-      const explained = explain(
-        view,
-        assessed.moves.map(({ move }) => move),
-      );
-      const moves = assessed.moves.map((each, index) => ({ ...each, ...explained[index] }));
-      return { ...assessed, moves };
+      return explained(view, assessed);
     },
   };
 }

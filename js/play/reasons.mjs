@@ -1,5 +1,8 @@
-// Reasons: facts about a move that follow from the view alone. index.d.mts defines each code.
+// Reasons: what is true of each move, as far as the view shows it. index.d.mts defines each code.
 
+import { ENDGAME_CARDS, ENDGAME_TABLE } from "python:shkobba_agents.hints.foresight";
+import { MOST_ESTIMATED_CHANCE } from "python:shkobba_agents.hints.ratings";
+import { CODES, HIGH_VALUE, MERITS, SURE_WINS } from "python:shkobba_agents.hints.reasons";
 import { CARDS, cardsOf, isDiamond, sum, valueOf, without } from "../game/cards.mjs";
 import {
   MAX_SHKOBBAS,
@@ -7,54 +10,93 @@ import {
   legalMoves,
   playCard,
   roundResult,
+  winnerAt,
 } from "../game/rules.mjs";
 
 /** Every code, in the order in which a move lists them. */
-export const REASONS = Object.freeze([
-  "ten_diamonds",
-  "shkobba",
-  "takes_hayya",
-  "wins_barmila",
-  "wins_dinari",
-  "wins_karta",
-  "takes_seven",
-  "takes_diamond",
-  "keeps_last_capture",
-  "leaves_no_capture",
-  "avoids_sweep",
-  "leaves_hayya",
-  "leaves_sweep",
-]);
+export const REASONS = Object.freeze(CODES);
 
-// The last capture is searched for with at most so many cards to play, and so many on the table.
-const [ENDGAME_CARDS, ENDGAME_TABLE] = [6, 8];
+const holding = (facts) => REASONS.filter((code) => facts[code]);
+const orRatedBest = (reasons) => (reasons.length ? reasons : ["rated_best"]);
+const isScoringCard = (card) => isDiamond(card) || valueOf(card) === 7;
 
-/** For each of a checked view's legal moves, its `reasons` and its `sweep_chance`. */
-export function explain(view, moves) {
-  if (view.deck_size === 40) return moves.map(() => ({ reasons: [], sweep_chance: 0 }));
+/** An assessment with each move's `reasons` and `sweep_chance`. Only a sure win has the chance 1. */
+export function explained(view, assessed) {
+  const texts = assessed.moves.map(({ move }) => move);
+  const advised = texts.indexOf(assessed.move);
+  const told = (view.deck_size === 40 ? explainCut : explainCards)(view, texts, advised);
+  const isSure = told[advised].reasons.some((code) => SURE_WINS.includes(code));
+  return {
+    ...assessed,
+    chance: isSure ? 1 : Math.min(MOST_ESTIMATED_CHANCE, assessed.chance),
+    moves: assessed.moves.map((each, index) => ({ ...each, ...told[index] })),
+  };
+}
+
+function explainCut({ cut }, moves, advised) {
+  const keeps = moves[advised] === "keep";
+  const reasons = holding({
+    keeps_scoring_card: keeps && isScoringCard(cut.card),
+    keeps_high_card: keeps && valueOf(cut.card) >= HIGH_VALUE,
+    draws_another: !keeps,
+  });
+  return moves.map((_, index) => ({
+    reasons: index === advised ? orRatedBest(reasons) : [],
+    sweep_chance: 0,
+  }));
+}
+
+function explainCards(view, moves, advised) {
   const before = positionSeenIn(view);
   const afters = moves.map((move) => playCard(before, move));
-  const chances = afters.map((after) => threats(view, after));
-  const someLeaveASweep = chances.some(({ sweep }) => sweep > 0);
-  const nearTheEnd =
+  const risks = afters.map((after) => threats(view, after));
+  const isSearched =
     view.deck_size === 0 &&
     sum(view.hand_sizes) <= ENDGAME_CARDS &&
     view.table.length <= ENDGAME_TABLE;
 
   return afters.map((after, index) => {
-    const { sweep, capture } = chances[index];
+    const { sweep, capture } = risks[index];
     const facts = {
       ...gains(before, after, view.seat % 2),
-      keeps_last_capture: nearTheEnd && forcesLastCapture(after, view.seat),
+      wins_match: isSearched && forces(after, view.seat, matchWinner),
+      keeps_last_capture: isSearched && forces(after, view.seat, (end) => end.last_capturer),
       leaves_no_capture: after.table.length && !capture,
-      avoids_sweep: capture && !sweep && someLeaveASweep,
+      avoids_sweep: capture && !sweep && risks.some((risk) => risk.sweep > 0),
       leaves_hayya: after.table.includes("7d"),
       leaves_sweep: sweep,
     };
     // After ten diamonds the round is not scored, so nothing else counts.
-    const reasons = facts.ten_diamonds ? ["ten_diamonds"] : REASONS.filter((code) => facts[code]);
+    const reasons = facts.ten_diamonds ? ["ten_diamonds"] : holding(facts);
+    if (index === advised && !reasons.some((code) => code in MERITS)) {
+      reasons.unshift(...orRatedBest(holding(lesserMerits(view, after, moves, risks, index))));
+    }
     return { reasons, sweep_chance: sweep };
   });
+}
+
+function lesserMerits({ seat }, { hands, table }, moves, risks, advised) {
+  if (moves.length === 1) return { only_move: true };
+  const [card, ...taken] = cardsOf(moves[advised]);
+  const most = Math.max(...moves.map((move) => cardsOf(move).length - 1));
+  const isLeast = (kind) =>
+    risks.every((risk) => risk[kind] >= risks[advised][kind]) &&
+    risks.some((risk) => risk[kind] > risks[advised][kind]);
+  return {
+    takes_most: taken.length && taken.length === most,
+    takes_cards: taken.length && taken.length < most,
+    nothing_to_take: !most,
+    least_sweep_risk: isLeast("sweep"),
+    least_capture_risk: isLeast("capture"),
+    keeps_capture: hands[seat].some(capturesOn(table)),
+    keeps_scoring_card: !taken.length && !isScoringCard(card) && hands[seat].some(isScoringCard),
+  };
+}
+
+/** A test of whether a card would capture on this table. */
+function capturesOn(table) {
+  const sums = table.reduce((bits, card) => bits | (bits << valueOf(card)), 1); // bit v: v captures
+  return (card) => (sums >> valueOf(card)) & 1;
 }
 
 /** The view as a position that the rules can play on, with null for each card that is face down. */
@@ -112,24 +154,32 @@ function threats(view, after) {
 
   const isLastCard = deck.length + sum(hands.map((hand) => hand.length)) === 1;
   const total = isLastCard && !rules.last_card_shkobba ? 0 : sum(table.map(valueOf));
-  const sums = table.reduce((bits, card) => bits | (bits << valueOf(card)), 1); // bit v: v captures
   return {
     sweep: chanceToHold((card) => valueOf(card) === total),
-    capture: chanceToHold((card) => (sums >> valueOf(card)) & 1),
+    capture: chanceToHold(capturesOn(table)),
   };
 }
 
-/** Any other seat, the partner too, may play any card that `seat` has not seen. */
-function forcesLastCapture(position, seat) {
-  if (roundResult(position)) return position.last_capturer === seat % 2;
+function matchWinner(end) {
+  const { points, ten_diamonds } = roundResult(end);
+  const scores = end.scores.map((score, side) => score + points[side]);
+  return ten_diamonds ?? winnerAt(scores, end.rules.target, end.rules.win_by);
+}
+
+/**
+ * Whether `seat` can force an end of the round that favours its side. Any other seat, the partner
+ * too, may play any card that it has not seen.
+ */
+function forces(position, seat, sideFavoured) {
+  if (roundResult(position)) return sideFavoured(position) === seat % 2;
   const { hands, table, turn } = position;
   if (turn === seat) {
     const moves = legalMoves(hands[seat], table);
-    return moves.some((move) => forcesLastCapture(playCard(position, move), seat));
+    return moves.some((move) => forces(playCard(position, move), seat, sideFavoured));
   }
   return legalMoves(hiddenFrom(seat, position), table).every((move) => {
     const turnedUp = [cardsOf(move)[0], ...hands[turn].slice(1)];
     const world = hands.map((hand, holder) => (holder === turn ? turnedUp : hand));
-    return forcesLastCapture(playCard({ ...position, hands: world }, move), seat);
+    return forces(playCard({ ...position, hands: world }, move), seat, sideFavoured);
   });
 }

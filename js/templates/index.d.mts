@@ -24,6 +24,7 @@ export interface Options {
 /** A fact about a move that follows from the view. Later exports may add codes. */
 export type Reason =
   | "ten_diamonds" // wins the match with all ten; it is then the only code
+  | "wins_match" // the side can force the win in this round
   | "shkobba" // makes a shkobba
   | "takes_hayya" // takes the seven of diamonds
   | "wins_barmila" // makes that point certain
@@ -34,6 +35,18 @@ export type Reason =
   | "keeps_last_capture" // the side can force the last capture, and so gets the leftovers
   | "leaves_no_capture" // leaves the next seat nothing to take
   | "avoids_sweep" // leaves it no shkobba, where another move might
+  // The advised move gets the following, up to "rated_best", if it has none of those above.
+  | "only_move" // there is no other, apart from a change of plain suits
+  | "takes_most" // no move takes more cards
+  | "takes_cards" // any other capture
+  | "nothing_to_take" // no move captures
+  | "least_sweep_risk" // no move leaves less chance of a shkobba, and some leave more
+  | "least_capture_risk" // the same for a capture
+  | "keeps_capture" // a card that stays in the hand could take from the table that is left
+  | "keeps_scoring_card" // keeps a diamond or a seven off the table
+  | "keeps_high_card" // keeps a cut card of 6 or more
+  | "draws_another" // throws the cut card, and is the first who may take it
+  | "rated_best" // no other reason holds
   | "leaves_hayya" // leaves the seven of diamonds on the table
   | "leaves_sweep"; // leaves the next seat a shkobba, with the chance `sweep_chance`
 
@@ -41,7 +54,7 @@ export type Reason =
 export const REASONS: readonly Reason[];
 
 export type AssessedMove = Judged["moves"][number] & {
-  /** There may be none, as at the cut. */
+  /** The advised move has at least one in its favour. Another may have none. */
   reasons: Reason[];
   /** That the next seat can answer with a shkobba, if the unseen cards lie at random. */
   sweep_chance: number;

@@ -14,11 +14,12 @@ from positions_by_hand import game_with
 from random_play import EVERY_OPTION, reshuffled
 
 from shkobba_agents import load_agent, rate_moves
-from shkobba_agents.hints.reasons import REASONS
-from shkobba_env import Game, Move, Rules
+from shkobba_agents.agent import read_turn
+from shkobba_agents.hints.reasons import LESSER_MERITS, MERITS, REASONS, WARNINGS, explain
+from shkobba_env import Game, Move, Rules, action_of
 from shkobba_env.engine.cards import ALL_CARDS
 from shkobba_env.engine.matches import play_in_round
-from shkobba_env.engine.scoring import score_round
+from shkobba_env.engine.scoring import match_winner, score_round
 from shkobba_env.formats.notation import parse_cards
 
 ROOT = Path(__file__).parents[3]
@@ -83,8 +84,18 @@ BY_HAND = [
 
 
 def explained(view):
+    """What is true of each move, whichever is advised."""
     rated = rate_moves(load_agent("random", seed=0), view)
-    return {str(each.move): (each.reasons, each.sweep_chance) for each in rated}
+    return {
+        str(each.move): ([c for c in each.reasons if c not in LESSER_MERITS], each.sweep_chance)
+        for each in rated
+    }
+
+
+def if_advised(view, move):
+    codes = [Move.parse(each).code for each in view["legal"]]
+    told = explain([read_turn(view)[0]["state"]], codes, Move.parse(move).code)
+    return told[view["legal"].index(move)].reasons
 
 
 def explained_at(**position):
@@ -97,8 +108,44 @@ def test_a_move_has_the_reasons_that_a_player_would_give(position, move, reasons
     assert explained_at(**position)[move][0] == reasons.split()
 
 
-def test_the_cut_has_no_reasons():
-    assert explained(Game(seed=0).view(0)) == {"keep": ([], 0), "throw": ([], 0)}
+@pytest.mark.parametrize(
+    ("hand", "table", "move", "reasons"),
+    [
+        ("5h", "9s 8s", "5h", "only_move"),
+        ("5h 5s", "2c", "5h", "only_move leaves_sweep"),
+        ("5h 9c", "2s 3s 9s 10s 8c", "5h:2s+3s", "takes_most least_capture_risk keeps_capture"),
+        ("5h 9c", "2s 3s 9s 10s 8c", "9c:9s", "takes_cards keeps_capture"),
+        ("7d 4c", "9s 10s", "4c", "nothing_to_take keeps_scoring_card"),
+        ("1c 8c", "9s 10s 2h", "8c", "nothing_to_take least_capture_risk"),
+        (
+            "1c 3c",
+            "2h",
+            "1c",
+            "nothing_to_take least_sweep_risk least_capture_risk keeps_capture leaves_sweep",
+        ),
+        ("10c 1c", "10s 9s 8s 2h", "1c", "keeps_capture"),
+    ],
+)
+def test_an_advised_move_that_wins_nothing_still_has_its_reasons(hand, table, move, reasons):
+    assert if_advised(game_with(hand, table).view(0), move) == reasons.split()
+
+
+def cut_of(card):
+    return Game(seed=0).view(0) | {"cut": {"card": card, "choice": None}}
+
+
+@pytest.mark.parametrize(
+    ("card", "move", "reasons"),
+    [
+        ("2d", "keep", "keeps_scoring_card"),
+        ("7h", "keep", "keeps_scoring_card keeps_high_card"),
+        ("6s", "keep", "keeps_high_card"),
+        ("5s", "keep", "rated_best"),
+        ("5s", "throw", "draws_another"),
+    ],
+)
+def test_the_cut_has_reasons(card, move, reasons):
+    assert if_advised(cut_of(card), move) == reasons.split()
 
 
 def test_a_sweep_with_the_cut_card_is_certain_only_if_that_card_was_shown():
@@ -113,6 +160,8 @@ def sample():
     games, greedy = [game_with(**position) for position, _, _ in BY_HAND], load_agent("greedy")
     for seed, rules in enumerate(EVERY_OPTION):
         game, chance = Game(rules, seed=seed), random.Random(seed)
+        if seed % 3 == 0:  # A round that may end the match.
+            game = Game.from_position(game.position() | {"scores": [rules.target - 2] * 2})
         while not game.rounds:
             view = game.view(game.turn)
             if view["hand"]:
@@ -154,7 +203,7 @@ def test_the_sample_has_every_reason_with_two_players_and_with_four():
         for reasons, _ in moves.values()
         for code in reasons
     }
-    wanted = {(players, code) for players in (2, 4) for code in REASONS}
+    wanted = {(players, code) for players in (2, 4) for code in MERITS | WARNINGS}
     assert wanted - found == {(4, "ten_diamonds")}
 
 
@@ -185,7 +234,7 @@ def test_what_a_move_is_said_to_win_is_what_the_engine_gives():
         }
         assert {code: code in reasons for code in facts} == facts
         won = points_if_the_rest_is_lost(then, side) - points_if_the_rest_is_lost(game, side)
-        assert {code for code in reasons if code.startswith("wins")} == won
+        assert {code for code in reasons if code.startswith("wins")} - {"wins_match"} == won
 
 
 def chances_of_replies(game, then):
@@ -224,11 +273,11 @@ def test_what_a_move_is_said_to_leave_is_what_the_next_seat_can_do():
             assert ("avoids_sweep" in reasons) == (can_go_wrong and sweep == 0 < capture)
 
 
-def captures_last(game, seat):
+def can_force(game, seat, side_favoured):
     """With all the cards in sight, and every other seat against it."""
     if state_of(game)["round_over"]:
-        return state_of(game)["last_capturer"] == seat % 2
-    ends = (captures_last(after(game, move), seat) for move in game.legal_moves())
+        return side_favoured(game.records[0]) == seat % 2
+    ends = (can_force(after(game, move), seat, side_favoured) for move in game.legal_moves())
     return any(ends) if game.turn == seat else all(ends)
 
 
@@ -239,12 +288,55 @@ def worlds_of(game, seat):
         yield with_hands(game, {other: [*islice(order, len(hands[other]))] for other in hands})
 
 
-def test_the_last_capture_is_kept_if_no_way_to_deal_and_play_the_rest_can_take_it():
+@pytest.mark.parametrize(
+    ("code", "side_favoured"),
+    [
+        ("keeps_last_capture", lambda end: end["state"]["last_capturer"]),
+        ("wins_match", lambda end: match_winner(end["state"], end["result"])),
+    ],
+)
+def test_an_end_is_called_sure_if_no_way_to_deal_and_play_the_rest_can_change_it(
+    code, side_favoured
+):
     for game, then, reasons, _ in each_move():
         state, seat = state_of(game), game.turn
         is_searched = state["deck_size"] == 0 and state["in_hands"] <= 6
-        is_kept = is_searched and all(captures_last(each, seat) for each in worlds_of(then, seat))
-        assert ("keeps_last_capture" in reasons) == is_kept or reasons == {"ten_diamonds"}
+        ends = (can_force(each, seat, side_favoured) for each in worlds_of(then, seat))
+        assert (code in reasons) == (is_searched and all(ends)) or reasons == {"ten_diamonds"}
+
+
+def test_whichever_move_is_advised_has_a_reason_in_its_favour_and_it_is_true():
+    seen = set()
+    for game, moves in sample()[::3]:
+        view = game.view(game.turn)
+        risks = {move: chances_of_replies(game, after(game, move)) for move in moves}
+        sweeps, captures = zip(*risks.values(), strict=True)
+        most = max(len(Move.parse(move).taken) for move in moves)
+        for move in moves:
+            reasons, played = if_advised(view, move), Move.parse(move)
+            kept = set(view["hand"]) - {played.card}
+            again = with_hands(then := after(game, move), {then.turn: kept}).legal_moves()
+            truths = {
+                "only_move": len({action_of(each) for each in moves}) == 1,
+                "takes_most": len(played.taken) == most > 0,
+                "takes_cards": played.taken,
+                "nothing_to_take": most == 0,
+                "least_sweep_risk": risks[move][0] == min(sweeps),
+                "least_capture_risk": risks[move][1] == min(captures),
+                "keeps_capture": any(each.taken for each in again),
+                "keeps_scoring_card": any("d" in card or "7" in card for card in kept),
+                "rated_best": True,
+            }
+            assert set(reasons) - WARNINGS.keys()
+            assert all(truths[code] for code in reasons if code in LESSER_MERITS)
+            seen.update(reasons)
+    assert seen >= truths.keys() - {"takes_cards", "rated_best"}  # Those are rare.
+
+
+def test_hard_s_advice_hardly_ever_rests_on_its_rating_alone():
+    hard = load_agent("hard", seed=0)
+    advised = [rate_moves(hard, game.view(game.turn))[0] for game, _ in sample()[::3]]
+    assert sum("rated_best" in each.reasons for each in advised) < 0.02 * len(advised)
 
 
 def test_a_table_too_crowded_to_search_has_no_word_on_the_last_capture():
@@ -272,13 +364,22 @@ def test_the_manual_lists_the_codes_with_their_words():
 @pytest.mark.slow
 @pytest.mark.usefixtures("needs_node")
 def test_javascript_gives_the_same_reasons_and_chances(exported):  # noqa: F811
-    views = [Game(seed=0).view(0), *(game.view(game.turn) for game, _ in sample())]
+    views = [
+        *map(cut_of, ("2d", "7h", "6s", "1s")),
+        *(game.view(game.turn) for game, _ in sample()),
+    ]
     told_too_much = {"rules": Rules(cut_shown=False).to_dict(), "cut": KEPT_NINE}
     views.append(game_with(**SECOND_MOVE).view(1) | told_too_much)
     given = node(SCRIPTS / "explain.mjs", exported, stdin=views)
     declared = re.findall(r'(?m)^  \| "(\w+)"', (exported / "index.d.mts").read_text("utf-8"))
     assert given["codes"] == declared == list(REASONS)
-    for view, moves in zip(views, given["assessed"], strict=True):
-        found = {each["move"]: (each["reasons"], each["sweep_chance"]) for each in moves}
+    for view, assessed in zip(views, given["assessed"], strict=True):
+        found = {
+            each["move"]: (each["reasons"], each["sweep_chance"]) for each in assessed["moves"]
+        }
         wanted = explained(view)  # It also has the moves that differ only in plain suits.
+        advised = assessed["move"]
+        wanted[advised] = if_advised(view, advised), wanted[advised][1]
         assert found == {move: wanted[move] for move in found} != {}
+        is_sure = bool({"wins_match", "ten_diamonds"} & set(found[advised][0]))
+        assert (assessed["chance"] == 1) == is_sure

@@ -7,8 +7,9 @@ from command_line import shkobba
 from positions_by_hand import game_with, view_with
 from rich.console import Console
 
+from shkobba_agents import load_agent
 from shkobba_app.terminal.prompts import ask_move
-from shkobba_env import Game
+from shkobba_env import Game, Rules
 
 
 def typing(monkeypatch, *lines):
@@ -115,3 +116,75 @@ def test_a_hint_for_the_wrong_seat_names_the_file(tmp_path):
     run = shkobba("hint", tmp_path / "view.json")
     assert run.status == 2
     assert "view.json: this is the view of seat 1" in run.err
+
+
+def hint(*options, hand="7d 5c Kh", table="3s 4h 9c"):
+    return shkobba("hint", "--hand", hand, "--table", table, *options)
+
+
+def test_a_hint_needs_only_the_hand_and_the_table_and_says_what_it_sampled():
+    out = " ".join(hint(hand="7♦, 5C, kh").out.split())
+    assert out.split("─ ")[1].startswith("7♦ takes 3♠ 4♥ 7d:3s+4h")
+    assert "takes the seven of diamonds" in out
+    assert re.search("sampled.*--deal.*--order.*--scores.*--pile-sizes", out)
+
+    run = hint("--json", "--deal", 3, "--order", 2, "--scores", "7-9")
+    assert json.loads(run.out)[0]["move"] == "7d:3s+4h"
+    assert re.findall("--deal|--order|--scores|--ours", run.err) == ["--ours"]
+
+
+def test_a_player_who_remembers_everything_gets_the_hint_of_the_whole_view(tmp_path):
+    game, greedy = Game(Rules(players=4), seed=3), load_agent("greedy")
+    for _ in range(1 + 12 + 7):
+        game.play(greedy.choose(game.view(game.turn)))
+    view = game.view(3) | {"moves": [], "cut": None}
+    (tmp_path / "view.json").write_text(json.dumps(view))
+    theirs, ours = map(" ".join, view["piles"])
+    run = hint(
+        *("--json", "--players", 4, "--ours", ours, "--theirs", theirs, "--scores", "0-0"),
+        *("--shkobbas", "{1}-{0}".format(*view["shkobbas"]), "--deal", 2, "--order", 4),
+        *("--last-capture", ("theirs", "ours")[view["last_capturer"]]),
+        hand=" ".join(view["hand"]),
+        table=" ".join(view["table"]),
+    )
+    whole = json.loads(shkobba("hint", tmp_path / "view.json", "--json").out)
+    for told, wanted in zip(json.loads(run.out), whole, strict=True):
+        assert told.pop("reasons") == wanted.pop("reasons")
+        assert told == pytest.approx(wanted, abs=1e-4)
+    assert run.err == ""
+
+
+def test_a_reason_that_depends_on_forgotten_cards_is_not_given():
+    def reasons(*options):
+        rated = json.loads(hint("--json", *options, hand="7h 2c", table="7s 9c 10c").out)
+        return next(each["reasons"] for each in rated if each["move"] == "7h:7s")
+
+    assert reasons() == ["takes_seven"]
+    assert reasons("--ours", "7c", "--theirs", "7d") == ["wins_barmila", "takes_seven"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error"),
+    [
+        (["--hand", "7d"], "both --hand"),
+        (["--hand", "7d 7d", "--table", ""], "7d is there twice"),
+        (["--hand", "7d", "--table", "7x"], "is not a card"),
+        (["--hand", "", "--table", "3s"], "1 to 3 cards, not 0"),
+        (["--hand", "7d", "--table", "3s", "--deal", 7], "a round has 6 deals"),
+        (["--hand", "7d", "--table", "3s", "--deal", 1, "--pile-sizes", "9-9"], "no turn"),
+        (["--hand", "7d", "--table", "3s", "--scores", "11-3"], "won"),
+        (["--hand", "7d", "--table", "3s", "--scores", "11"], "two numbers"),
+        (["--hand", "7h", "--table", "", "--ours", "1d 2d 3d 4d 5d 6d 7d 8d 9d Kd"], "ten diam"),
+        (["view.json", "--deal", 2], "--deal can't be given"),
+    ],
+)
+def test_a_memory_that_cannot_be_right_is_refused(arguments, error):
+    run = shkobba("hint", *arguments)
+    assert run.status == 2
+    assert error in run.err
+
+
+def test_a_view_that_lacks_keys_has_them_all_named(tmp_path):
+    (tmp_path / "view.json").write_text('{"hand": ["7d"], "table": []}')
+    error = shkobba("hint", tmp_path / "view.json").err
+    assert all(f'"{key}"' in error for key in ("seat", "scores", "piles", "deck_size"))

@@ -1,4 +1,4 @@
-// The codes, and each view's assessed moves. The argument is an export's folder.
+// The codes, and each view's assessment. The argument is an export's folder.
 
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
@@ -7,6 +7,6 @@ const { REASONS, createBot } = await import(pathToFileURL(`${process.argv[2]}/in
 
 const [bot, assessed] = [createBot(), []];
 for (const view of JSON.parse(readFileSync(0, "utf8"))) {
-  assessed.push((await bot.assess(view)).moves);
+  assessed.push(await bot.assess(view));
 }
 console.log(JSON.stringify({ codes: REASONS, assessed }));
