@@ -76,3 +76,5 @@ def main(arguments: list[str] | None = None) -> None:
         if arguments is None and callable(signal.getsignal(signal.SIGINT)):
             signal.signal(signal.SIGINT, signal.SIG_DFL)  # The libraries take a while to unload.
         drop_unwritable_output()
+        if arguments is None and (output := sys.modules.get("shkobba_env.system.output")):
+            output.give_up_stdout()  # Users' code may still print as the process ends.

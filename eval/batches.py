@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.external.bots import Bot, actions_of
+from shkobba_agents.external.bots import ExternalBot, actions_of
 from shkobba_env.encoding.actions import NO_MOVE
 from shkobba_env.engine.matches import new_games
 from shkobba_env.engine.records import Ints, Records
@@ -79,9 +79,9 @@ class DuelBatch:
     def _play(self, place: int, rows: Ints) -> Turn:
         (team, agent), views = self._agents[place], views_to_move(self.games, rows)
         started = perf_counter()
-        answers = agent.moves(views) if isinstance(agent, Bot) else agent.act(views)
+        answers = agent.moves(views) if isinstance(agent, ExternalBot) else agent.act(views)
         seconds = perf_counter() - started
-        if isinstance(agent, Bot):
+        if isinstance(agent, ExternalBot):
             actions, moves = actions_of(answers), answers
         else:
             with located(f'the agent "{self.names[place]}" gave no legal action'):

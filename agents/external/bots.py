@@ -27,7 +27,7 @@ class NoAnswerError(Exception):
     """What a bot did instead of answering, to follow its name in a sentence."""
 
 
-class Bot(Agent):
+class ExternalBot(Agent):
     """Checks every answer, and stops the bot at the first that is not a legal move."""
 
     def __init__(self, name: str, seed: int | None = None) -> None:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any, cast
 
-from shkobba_agents.external.bots import Bot, BotError, NoAnswerError
+from shkobba_agents.external.bots import BotError, ExternalBot, NoAnswerError
 from shkobba_agents.external.command_line import split_command
 from shkobba_env.errors import ShkobbaError, reason_for
 from shkobba_env.formats.json_input import is_blank, parse_json
@@ -29,7 +29,7 @@ LONGEST_STOP = 2 * _GRACE
 """The seconds that `close` takes at most."""
 
 
-class CommandBot(Bot):
+class CommandBot(ExternalBot):
     """The command is split as a shell would split it, but no shell runs it.
 
     Threads take turns at one program, and a copy or a forked process starts its own.
@@ -66,6 +66,9 @@ class CommandBot(Bot):
         raise NoAnswerError(
             f'printed {_excerpt(line)} instead of an answer such as {{"move": "7d:3s+4h"}}.'
         )
+
+    def uses_seed(self, players: int) -> bool:
+        return False
 
     def last_words(self) -> str:
         words = (

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.external.bots import Bot, BotError, NoAnswerError
+from shkobba_agents.external.bots import BotError, ExternalBot, NoAnswerError
 from shkobba_agents.importing import folders
 from shkobba_agents.importing.user_code import find
 from shkobba_agents.settings import COMMON, adapted, read_settings
@@ -71,7 +71,7 @@ def _running() -> Iterator[None]:
         yield
 
 
-class PythonBot(Bot):
+class PythonBot(ExternalBot):
     """What the bot prints goes to standard error, and so stays out of the results."""
 
     def __init__(self, name: str, maker: Callable[..., Any], seed: int | None = None) -> None:
@@ -98,6 +98,9 @@ class PythonBot(Bot):
         except (Exception, SystemExit) as error:
             self._traceback = _own_traceback(error)
             raise NoAnswerError(f"raised {type(error).__name__}.") from None
+
+    def uses_seed(self, players: int) -> bool:
+        return hasattr(self._bot, "reseed") or _takes_seed(self._maker)
 
     def last_words(self) -> str:
         return self._traceback

@@ -1,8 +1,7 @@
 """`shkobba eval`: play agents against each other."""
 
 import json
-import sys
-from contextlib import ExitStack, closing, redirect_stdout
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,13 +15,15 @@ from shkobba_app.options import (
     Seed,
     Target,
     count_option,
+    refuse_given,
     rules_from,
 )
-from shkobba_app.terminal.failures import INTERRUPTED, termination_as_interrupt
+from shkobba_app.terminal.failures import INTERRUPTED
 from shkobba_app.terminal.streams import tell
 
 if TYPE_CHECKING:
-    from shkobba_eval.tournament.round_robin import OnRecords, Tournament
+    from shkobba_eval.reports.saving import Saver
+    from shkobba_eval.tournament.round_robin import Tournament
     from shkobba_eval.tournament.saved import SavedTournament
 
 DEFAULT_ROUNDS = 2000
@@ -78,6 +79,12 @@ def evaluate(
         list[str] | None,
         Option(metavar="NAME", help="On resuming, play this agent's games again. Repeatable."),
     ] = None,
+    trust: Annotated[
+        bool,
+        Option(
+            "--trust", help="On resuming, run the report's py: and cmd: bots without naming them."
+        ),
+    ] = False,
     workers: Annotated[
         int | None, count_option(help="Processes to play in. [default: one a core]")
     ] = None,
@@ -87,7 +94,9 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Play agents against each other on duplicate shuffles."""
-    from shkobba_eval.reports.report import prepare_report
+    from shkobba_env.inputs import path_of
+    from shkobba_eval.reports.report import claimed_report
+    from shkobba_eval.reports.saving import Saver
     from shkobba_eval.stats.sequential import DEFAULT_ERROR, SequentialTest
     from shkobba_eval.tournament.round_robin import Tournament
 
@@ -95,7 +104,12 @@ def evaluate(
         source = context.get_parameter_source(name)
         return source is not None and source.name != "DEFAULT"
 
-    saved = _saved_tournament(report, resume, afresh)
+    if not resume:
+        refuse_given({"--afresh": afresh or None, "--trust": trust}, "needs --resume")
+    if not report:
+        refuse_given({"--resume": resume}, "needs --report, with the report's folder")
+    held, report = context.with_resource(ExitStack()), report and path_of(report)
+    saved = _saved_tournament(report, held) if report and resume else None
     test = saved.sprt if saved else None
     if sprt or sprt_gap is not None or sprt_error is not None:
         gap, error = (test.gap, test.error) if test else (None, DEFAULT_ERROR)
@@ -107,7 +121,7 @@ def evaluate(
         games["rounds"] = DEFAULT_SPRT_ROUNDS if test else DEFAULT_ROUNDS
         games = {saved.schedule.unit: 2 * saved.schedule.shuffles} if saved else games
     tournament = Tournament(
-        saved.field_with(agents) if saved else agents,
+        saved.field_with(agents, trust=trust) if saved else agents,
         rules=rules_from(players, target, rule, saved.schedule.rules if saved else None),
         rounds=games.get("rounds"),
         matches=games.get("matches"),
@@ -117,51 +131,25 @@ def evaluate(
     )
     if saved:
         tournament.resume(saved, afresh=afresh or ())
-    if report:
-        prepare_report(report, overwrite=overwrite or bool(saved))
-    had = saved.games if saved else 0
-    with ExitStack() as stack:
-        write = _opened(record, overwrite, tournament, stack) if record else None
-        if saved:
-            tell(_resumption(had, tournament, bool(afresh)))
-        try:
-            _play(tournament, workers, write)
-        finally:
-            if report and tournament.games_left and tournament.games < had:
-                tell("The report had more games than there are now, so it is left as it was.")
-            elif tournament.games:
-                _publish(tournament, report, as_json)
-                if report and tournament.games_left:
-                    tell("To go on, give the same command with --resume.")
+    elif report:
+        held.enter_context(claimed_report(report, overwrite=overwrite))
+    saver = Saver(tournament, report, record and path_of(record), saved, overwrite=overwrite)
+    held.enter_context(closing(saver))
+    if saved:
+        tell(_resumption(saved.games, tournament, bool(afresh)))
+    _play(tournament, workers, saver, as_json)
 
 
-def _saved_tournament(
-    report: Path | None, resume: bool, afresh: list[str] | None
-) -> "SavedTournament | None":
-    from shkobba_env.errors import ShkobbaError
-    from shkobba_env.inputs import path_of
+def _saved_tournament(report: Path, held: ExitStack) -> "SavedTournament | None":
+    """The report's tournament, if there is one. Its folder then stays locked while `held` is."""
+    from shkobba_eval.reports.report import claimed_report
     from shkobba_eval.tournament.saved import SavedTournament
 
-    if afresh and not resume:
-        raise ShkobbaError("--afresh needs --resume.")
-    if not resume:
-        return None
-    if not report:
-        raise ShkobbaError("--resume needs --report, with the folder of the report to go on from.")
-    if not (saved := SavedTournament.read(path_of(report))):
+    if not SavedTournament.read(report):
         tell(f"There is no report to resume in {report}, so a new tournament starts.")
-    return saved
-
-
-def _opened(
-    record: Path, overwrite: bool, tournament: "Tournament", stack: ExitStack
-) -> "OnRecords":
-    from shkobba_eval.records.recorder import RecordFile
-
-    file = RecordFile(
-        record, overwrite=overwrite and not tournament.games, resumed=tournament.games
-    )
-    return stack.enter_context(closing(file)).write
+        return None
+    held.enter_context(claimed_report(report, overwrite=True))
+    return SavedTournament.read(report)  # Another command may have added to it meanwhile.
 
 
 def _resumption(had: int, tournament: "Tournament", is_asked: bool) -> str:
@@ -175,42 +163,57 @@ def _resumption(had: int, tournament: "Tournament", is_asked: bool) -> str:
     )
 
 
-def _play(tournament: "Tournament", workers: int | None, write: "OnRecords | None") -> None:
+def _play(tournament: "Tournament", workers: int | None, saver: "Saver", as_json: bool) -> None:
+    """Play, then publish whatever there is. A signal stops the games, but not the saving."""
     from shkobba_app.terminal.progress import Progress
+    from shkobba_env.system.output import prints_to_stderr
+    from shkobba_env.system.signals import Abandoned, StopRequests
 
-    def show() -> None:
+    def on_progress() -> None:
         done = tournament.games
         progress.update(_played(tournament), done, done + tournament.games_left)
+        saver.save_if_due()
 
-    try:
-        with (
-            termination_as_interrupt(),
-            redirect_stdout(sys.stderr),  # An agent may print.
-            Progress(_played(tournament)) as progress,
-        ):
-            tournament.play(workers=workers, on_records=write, on_progress=show)
-    except KeyboardInterrupt:
-        tell(f"Interrupted after {tournament.games:,} games.")
-        raise typer.Exit(INTERRUPTED) from None
+    with StopRequests(grace=0) as stop:
+        try:
+            with (
+                prints_to_stderr(),
+                Progress(_played(tournament)) as progress,
+                suppress(Abandoned),
+                stop.abandonable(),
+            ):
+                tournament.play(
+                    workers=workers, on_records=saver.on_records, on_progress=on_progress
+                )
+        finally:
+            if stop.number:
+                tell(f"Interrupted after {tournament.games:,} games.")
+            if saver.would_lose_games:
+                tell("The report had more games than there are now, so it is left as it was.")
+            elif tournament.games:
+                _publish(tournament, saver, as_json)
+    if stop.number:
+        raise typer.Exit(INTERRUPTED)
 
 
-def _publish(tournament: "Tournament", report: Path | None, as_json: bool) -> None:
+def _publish(tournament: "Tournament", saver: "Saver", as_json: bool) -> None:
     """Write the report and print the results, each even if the other fails."""
     from shkobba_app.terminal.console import console, pasteable
     from shkobba_app.terminal.eval_tables import results
-    from shkobba_eval.reports.report import write_report
     from shkobba_eval.tournament.summary import summarise
 
     summary = summarise(tournament)
     try:
-        page = write_report(summary, report) if report else None
+        page = saver.save(summary, is_last=True)
     finally:
         if as_json:
             print(json.dumps(summary.to_dict(), indent=2))
         else:
             console().print(*results(summary), sep="\n")
     if page:
-        print(f"Report: {pasteable(page)}", file=sys.stderr)
+        tell(f"Report: {pasteable(page)}")
+        if summary.partial:
+            tell("To go on, give the same command with --resume.")
 
 
 def _played(tournament: "Tournament") -> str:

@@ -51,7 +51,7 @@ def explained() -> Iterator[None]:
 @contextmanager
 def termination_as_interrupt() -> Iterator[None]:
     """A job scheduler's signal, or a lost terminal, saves the work as Ctrl-C does."""
-    from shkobba_eval.tournament.workers import STOP_SIGNALS
+    from shkobba_env.system.signals import STOP_SIGNALS
 
     with ExitStack() as stack:
         for number in STOP_SIGNALS:

@@ -1,8 +1,6 @@
 """Writing games as game records. docs/records.md defines the format."""
 
 import json
-import os
-from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -10,12 +8,9 @@ import numpy as np
 
 from shkobba_env.engine.moves import KEEP, THROW
 from shkobba_env.engine.records import HAND_SIZE, KEPT, ROUND_MOVES, Ints
-from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_env.formats.notation import CARD_TEXTS, card_texts, move_text
 from shkobba_env.formats.positions import side_or_none
-from shkobba_env.inputs import path_of
 from shkobba_eval.batches import DuelBatch, Turn
-from shkobba_eval.files import replace_files
 from shkobba_eval.records.schema import RECORD_VERSION
 
 # There are only so many moves and hands, and spelling them out is most of the work.
@@ -71,58 +66,3 @@ class Recorder:
             for row, rounds in enumerate(self._rounds)
         )
         return "".join(f"{json.dumps(record, separators=(',', ':'))}\n" for record in records)
-
-
-class RecordFile:
-    """A file of game records that only ever holds whole lines.
-
-    Opening it shows, before any game is played, that it can be written. With `overwrite`, an
-    earlier file stays until the first new games are safely on disk. Without it, a file is added to
-    only if it holds exactly the `resumed` games that a tournament has taken over.
-    """
-
-    def __init__(
-        self, path: str | os.PathLike[str], *, overwrite: bool = False, resumed: int = 0
-    ) -> None:
-        self._path = path_of(path)
-        with attempt(f"write {self._path}"):
-            self._holds_old_games = self._path.is_file() and self._path.stat().st_size > 0
-            if self._holds_old_games and not overwrite:
-                self._check_is_continued(resumed)
-                self._holds_old_games = False
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = self._path.open("ab", buffering=0)
-
-    def write(self, lines: str) -> None:
-        """Add these lines, or none of them."""
-        with attempt(f"write {self._path}"):
-            if self._holds_old_games:
-                self._file.close()
-                replace_files({self._path: lines.encode()})
-                self._file, self._holds_old_games = self._path.open("ab", buffering=0), False
-            else:
-                self._append(memoryview(lines.encode()))
-
-    def _check_is_continued(self, resumed: int) -> None:
-        if not resumed:
-            raise ShkobbaError(f"{self._path} exists. Name another file, or add --overwrite.")
-        with self._path.open("rb") as file:
-            games = sum(line.startswith(b'{"version"') and line.endswith(b"\n") for line in file)
-        if games != resumed:
-            raise ShkobbaError(
-                f"{self._path} holds {games:,} games, and {resumed:,} of the report's are kept. "
-                "Name another file, which will get the games that are played now."
-            )
-
-    def _append(self, rest: memoryview) -> None:
-        size = os.fstat(self._file.fileno()).st_size
-        try:
-            while rest:
-                rest = rest[self._file.write(rest) :]
-        finally:
-            if rest:
-                with suppress(OSError):  # A pipe cannot take anything back.
-                    self._file.truncate(size)
-
-    def close(self) -> None:
-        self._file.close()

@@ -2,18 +2,22 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_env.inputs import path_of
-from shkobba_eval.files import prepare_folder, replace_files
+from shkobba_env.system.files import check_folder, prepare_folder, replace_folder
+from shkobba_env.system.locks import locked
 from shkobba_eval.reports.page import page
 from shkobba_eval.reports.sheets import flat_columns, sheet
 from shkobba_eval.tournament.saved import RESULTS_FILE, RESUME_FILE
 from shkobba_eval.tournament.summary import Summary
 
 PAGE = "report.html"
+
+_MANIFEST = ".shkobba-eval.json"
 
 _FILES: dict[str, Callable[[Summary], str]] = {
     RESUME_FILE: lambda summary: summary.saved.to_json() if summary.saved else "",
@@ -35,16 +39,35 @@ def prepare_report(
         raise ShkobbaError(f"{folder / taken[-1]} exists. Name another folder, or add --overwrite.")
 
 
+@contextmanager
+def claimed_report(folder: Path, *, overwrite: bool) -> Iterator[None]:
+    """Hold a report's folder, having made sure that writing there will lose nothing."""
+    with ExitStack() as held:
+        with attempt(f"write a report to {folder}"):
+            folder.mkdir(parents=True, exist_ok=True)
+            held.enter_context(
+                locked(folder, f"another command is writing the report in {folder}.")
+            )
+            prepare_report(folder, overwrite=overwrite)
+        yield
+
+
+def check_unedited(folder: Path) -> None:
+    """Refuse now a report that `write_report` would refuse to replace."""
+    with attempt(f"write a report to {folder}"):
+        check_folder(folder, _FILES, earlier=_FILES, manifest=_MANIFEST)
+
+
 def write_report(summary: Summary, folder: str | os.PathLike[str]) -> Path:
     """Write the report's files, and return the page's path.
 
-    They replace an earlier report's. If one can't be written, all of those stay as they were.
+    They replace an earlier report's, unless one has been edited. If one can't be written, all of
+    those stay as they were.
     """
     folder = path_of(folder)
-    texts = {folder / name: write(summary) for name, write in _FILES.items()}
+    files = {name: write(summary).encode(errors="replace") for name, write in _FILES.items()}
     with attempt(f"write a report to {folder}"):
-        folder.mkdir(parents=True, exist_ok=True)
-        replace_files({path: text.encode(errors="replace") for path, text in texts.items()})
+        replace_folder(folder, files, earlier=_FILES, manifest=_MANIFEST)
     return folder / PAGE
 
 

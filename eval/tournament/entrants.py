@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Self, TypeAlias
 
 from shkobba_agents.specs import AgentSpec, Kind
 from shkobba_env.errors import ShkobbaError
@@ -32,7 +33,26 @@ class Entrant:
         return self.specs if len(self.specs) > 1 else (self.name,)
 
 
-def read_entrants(texts: Sequence[str | os.PathLike[str]], rules: Rules) -> list[Entrant]:
+@dataclass(frozen=True)
+class AgentSetup:
+    """What an agent spec stood for when it played."""
+
+    spec: str
+    settings: dict[str, str]
+    """The settings that the spec gives. The others have this version's defaults."""
+    sha256: dict[str, str]
+    """By file name, the digests of its weights or its code."""
+
+    @classmethod
+    def of(cls, spec: str) -> Self:
+        parsed = AgentSpec.parse(spec)
+        return cls(spec, dict(parsed.settings), parsed.digests())
+
+
+Entry: TypeAlias = str | os.PathLike[str] | Entrant
+
+
+def read_entrants(texts: Sequence[Entry], rules: Rules) -> list[Entrant]:
     """An entrant for each text. A spec that names no agent is refused here, before any game."""
     if isinstance(texts, str):
         raise ShkobbaError(f'give the agents as a list, not as the one text "{texts}".')
@@ -41,11 +61,15 @@ def read_entrants(texts: Sequence[str | os.PathLike[str]], rules: Rules) -> list
     return named_entrants(texts, rules)
 
 
-def named_entrants(texts: Sequence[str | os.PathLike[str]], rules: Rules) -> list[Entrant]:
+def named_entrants(texts: Sequence[Entry], rules: Rules) -> list[Entrant]:
     """The same for any number of texts."""
     entrants: list[Entrant] = []
     seen: Counter[str] = Counter()
-    for text in map(_as_text, texts):
+    for entry in texts:
+        if isinstance(entry, Entrant):
+            entrants.append(entry)
+            continue
+        text = _as_text(entry)
         label = None if _is_path(_parsed(text)) else _LABEL.fullmatch(text)
         name = given = label["name"].strip() if label else text
         while any(name == entrant.name for entrant in entrants):

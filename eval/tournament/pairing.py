@@ -1,22 +1,61 @@
-"""What two entrants have played, in the form from which a tournament can go on."""
+"""What two entrants have played: the score, and how each plays."""
+
+# ruff: noqa: RUF009 (`counts` makes a field, not a shared default)
 
 from dataclasses import dataclass, field
 
-from shkobba_agents.agent import Agent
-from shkobba_agents.baselines.heuristics import GreedyAgent
-from shkobba_agents.external.command_bot import CommandBot
-from shkobba_agents.external.python_bot import PythonBot, _takes_seed
-from shkobba_agents.policy import PolicyAgent
-from shkobba_agents.search.solver import Solver
-from shkobba_agents.wrappers.sensible import Sensible, SensibleSolver
-from shkobba_agents.wrappers.split import SplitAgent
-from shkobba_eval.scores import Score, Sums
+import numpy as np
+from numpy.typing import NDArray
+
+from shkobba_agents.candidates import list_candidates, states_of, take
+from shkobba_agents.search.solver import is_solvable, last_deal_regrets
+from shkobba_env.engine.cards import DECK_SIZE
+from shkobba_env.engine.moves import KEEP
+from shkobba_env.engine.records import Ints, Records
+from shkobba_eval.batches import Turn
+from shkobba_eval.scores import Score, Sums, counts
 from shkobba_eval.stats.sequential import Verdict
-from shkobba_eval.tournament.habits import Habits
 
 
 @dataclass(eq=False)
-class Tally(Sums):
+class Habits(Sums):
+    """Counts over one team's turns. A choice is a turn with more than one legal action."""
+
+    cuts: Ints = counts(DECK_SIZE)  # by the card that was turned up
+    cuts_kept: Ints = counts(DECK_SIZE)
+    last_deal_choices: int = 0
+    last_deal_mistakes: int = 0
+    last_deal_regret: float = 0.0
+    moves: int = 0
+    seconds: float = 0.0
+    choice_seconds: list[float] = field(default_factory=list)  # of choices asked for one by one
+
+    def watch(self, turn: Turn, *, singly: bool) -> None:
+        """Add one of this team's turns."""
+        self.moves += len(turn.rows)
+        self.seconds += turn.seconds
+        if singly and _has_choice(turn.views)[0]:
+            self.choice_seconds.append(turn.seconds)
+
+        if (at_cut := turn.moves >= KEEP).any():
+            cards = turn.views["state"]["cut_card"]
+            self.cuts += np.bincount(cards[at_cut], minlength=DECK_SIZE)
+            self.cuts_kept += np.bincount(cards[turn.moves == KEEP], minlength=DECK_SIZE)
+
+        if len(solvable := np.flatnonzero(is_solvable(turn.views))):
+            choices = solvable[_has_choice(turn.views, solvable)]
+            regrets = last_deal_regrets(take(turn.views, choices), turn.actions[choices])
+            self.last_deal_choices += len(choices)
+            self.last_deal_mistakes += int((regrets > 0).sum())
+            self.last_deal_regret += float(regrets.sum())
+
+
+def _has_choice(views: Records, rows: Ints | None = None) -> NDArray[np.bool_]:
+    return list_candidates(states_of(views, rows)).sizes > 1
+
+
+@dataclass(eq=False)
+class Totals(Sums):
     """The sums over some shuffles."""
 
     score: Score = field(default_factory=Score)
@@ -36,8 +75,8 @@ class Pairing:
     larger chunks. `settled` is the part of `played` in chunks that every longer schedule has too.
     """
 
-    played: Tally = field(default_factory=Tally)
-    settled: Tally = field(default_factory=Tally)
+    played: Totals = field(default_factory=Totals)
+    settled: Totals = field(default_factory=Totals)
     is_seedless: bool = False
     """Whether its games are known to be the same in any chunks."""
     verdict: Verdict | None = None
@@ -45,16 +84,3 @@ class Pairing:
     @property
     def score(self) -> Score:
         return self.played.score
-
-
-def is_seedless(agent: Agent, players: int) -> bool:
-    """Whether the agent is of a kind that makes no use of its seed."""
-    if type(agent) is SplitAgent:
-        return is_seedless(agent.usual, players) and is_seedless(agent.special, players)
-    if type(agent) is PythonBot:
-        return not (hasattr(agent._bot, "reseed") or _takes_seed(agent._maker))
-    if type(agent) is Sensible:
-        return agent.agent is None
-    if type(agent) in (Solver, SensibleSolver):
-        return players == 2
-    return type(agent) in (GreedyAgent, PolicyAgent, CommandBot)

@@ -11,7 +11,7 @@ from typing import Self
 from shkobba_agents.external.command_bot import DEFAULT_TIMEOUT
 from shkobba_env.rules import Rules, changed_options
 from shkobba_eval.stats.sequential import SequentialTest
-from shkobba_eval.tournament.agent_setup import AgentSetup
+from shkobba_eval.tournament.entrants import AgentSetup
 from shkobba_eval.tournament.round_robin import Tournament
 
 _LIBRARIES = ("shkobba", "numpy", "numba", "torch", "onnxruntime")

@@ -12,35 +12,34 @@ from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.positions import view_of
 from shkobba_env.game import Game
 from shkobba_eval.batches import DuelBatch
+from shkobba_eval.parallel import Worker
 from shkobba_eval.records.recorder import Recorder
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.scores import Scorer
-from shkobba_eval.tournament.agent_setup import AgentSetup
-from shkobba_eval.tournament.entrants import Entrant
-from shkobba_eval.tournament.habits import Habits
-from shkobba_eval.tournament.pairing import Tally, is_seedless
+from shkobba_eval.tournament.entrants import AgentSetup, Entrant
+from shkobba_eval.tournament.pairing import Habits, Totals
 
 TIMED_ROUND_SHUFFLES, TIMED_MATCH_SHUFFLES = 32, 8
 """On a pairing's first shuffles, agents are asked for one move at a time, as an app would ask."""
 
 
-class Job(NamedTuple):
+class Fixture(NamedTuple):
     """One chunk of the shuffles of one pairing."""
 
     pair: tuple[int, int]  # indices of entrants
     chunk: range
 
 
-class Outcome(NamedTuple):
-    """What a job gave. `records` holds its games as JSON Lines, if they were asked for."""
+class Played(NamedTuple):
+    """A fixture's results. `records` holds its games as JSON Lines, if they were asked for."""
 
-    tally: Tally
+    totals: Totals
     is_seedless: bool
     records: str
 
 
-class Referee:
-    """Plays jobs. It loads the agents at its first, so it can be sent to a worker before that."""
+class Referee(Worker[Fixture, Played]):
+    """Plays fixtures. It loads the agents only then, so that it can be sent to a process first."""
 
     def __init__(
         self,
@@ -57,17 +56,17 @@ class Referee:
         kinds = [AgentSpec.parse(spec).kind for entrant in entrants for spec in entrant.specs]
         self.seconds_to_close = LONGEST_STOP * kinds.count(Kind.COMMAND)
 
-    def run(self, job: Job) -> Outcome:
+    def run(self, fixture: Fixture) -> Played:
         if not self._teams:
             self._teams = [list(map(self._load, self._setups[e.name])) for e in self._entrants]
-        a, b = job.pair
+        a, b = fixture.pair
         names = self._entrants[a].players + self._entrants[b].players
         with _one_torch_thread():
             teams = self._teams[a], self._teams[b]
-            tally, records = self._watch(DuelBatch(teams, self._schedule, job.chunk, names))
+            totals, records = self._watch(DuelBatch(teams, self._schedule, fixture.chunk, names))
         players = self._schedule.rules.players
-        seedless = all(is_seedless(agent, players) for team in teams for agent in team)
-        return Outcome(tally, seedless, records)
+        seedless = not any(agent.uses_seed(players) for team in teams for agent in team)
+        return Played(totals, seedless, records)
 
     def close(self) -> None:
         """Close every agent, also if one fails to, or is loaded meanwhile by another thread."""
@@ -91,7 +90,7 @@ class Referee:
         agent.act(view_of(Game(self._schedule.rules, seed=0).records[0], 0))
         return agent
 
-    def _watch(self, batch: DuelBatch) -> tuple[Tally, str]:
+    def _watch(self, batch: DuelBatch) -> tuple[Totals, str]:
         timed = TIMED_MATCH_SHUFFLES if self._schedule.whole_match else TIMED_ROUND_SHUFFLES
         singly = batch.chunk.start < timed
         scorer, habits = Scorer(batch), (Habits(), Habits())
@@ -101,7 +100,7 @@ class Referee:
             habits[turn.team].watch(turn, singly=singly)
             if recorder:
                 recorder.watch(turn)
-        return Tally(scorer.score(), *habits), recorder.lines() if recorder else ""
+        return Totals(scorer.score(), *habits), recorder.lines() if recorder else ""
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from shkobba_agents.specs import AgentSpec, Kind
 from shkobba_env.errors import ShkobbaError
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.stats.sequential import SequentialTest
-from shkobba_eval.tournament.agent_setup import AgentSetup
+from shkobba_eval.tournament.entrants import AgentSetup
 from shkobba_eval.tournament.pairing import Pairing
 from shkobba_eval.tournament.saved import SavedTournament
 

@@ -1,9 +1,8 @@
 """A round robin on the same duplicate shuffles, on all cores."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from itertools import combinations, islice
 from math import inf
@@ -12,24 +11,17 @@ from typing import Any, TypeAlias
 
 from shkobba_agents.external.command_bot import DEFAULT_TIMEOUT
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.inputs import path_of, whole_number
-from shkobba_env.machine import check_memory, usable_cores
+from shkobba_env.inputs import path_of
 from shkobba_env.rules import Rules, as_rules
+from shkobba_env.system.signals import signals_held
+from shkobba_eval.parallel import MAX_WORKERS, imap, pool_size  # noqa: F401
 from shkobba_eval.schedule import MAX_GAMES, Schedule
 from shkobba_eval.stats.sequential import SequentialTest
-from shkobba_eval.tournament.agent_setup import AgentSetup
-from shkobba_eval.tournament.entrants import read_entrants
-from shkobba_eval.tournament.habits import Habits
-from shkobba_eval.tournament.pairing import Pairing
-from shkobba_eval.tournament.referee import Job, Outcome, Referee
+from shkobba_eval.tournament.entrants import AgentSetup, Entry, read_entrants
+from shkobba_eval.tournament.pairing import Habits, Pairing
+from shkobba_eval.tournament.referee import Fixture, Played, Referee
 from shkobba_eval.tournament.resuming import kept_pairings
 from shkobba_eval.tournament.saved import SavedTournament
-from shkobba_eval.tournament.workers import InProcess, Processes
-
-MAX_WORKERS = 1024
-
-_WORKER_BYTES = 100e6  # The least that one needs, besides the libraries that all of them share.
-_LOOKAHEAD = 64  # How many finished chunks may wait for a slow one before them.
 
 OnRecords: TypeAlias = Callable[[str], object]
 
@@ -48,7 +40,7 @@ class Tournament:
 
     def __init__(
         self,
-        agents: Sequence[str | os.PathLike[str]],
+        agents: Sequence[Entry],
         *,
         rules: Rules | Mapping[str, Any] = Rules(),  # noqa: B008
         rounds: int | None = None,
@@ -131,36 +123,21 @@ class Tournament:
         """
         if self.games > self._games_resumed:
             raise ShkobbaError("this tournament has been played. Make a new one.")
-        if not (workers := self._workers_for(workers)):
+        if not (workers := len(list(islice(self._fixtures(), pool_size(workers))))):
             return
         self.workers = workers
         if not self.games:
             self.setups = self._setups_now()  # A run that is training has other weights by now.
         recording = on_records is not None
         referee = Referee(self.entrants, self.setups, self.schedule, self.move_timeout, recording)
-        started = perf_counter()
-        pool = Processes(referee, self.workers) if self.workers > 1 else InProcess(referee)
-        # Outcomes count in the order of their jobs, whichever process finishes first.
-        waiting: deque[Job] = deque()
-        finished: dict[Job, Outcome] = {}
-        with closing(pool):
-            try:
-                upcoming = self._jobs()
-                while self.games_left:
-                    while pool.has_room() and len(finished) < _LOOKAHEAD:
-                        if (job := next(upcoming, None)) is None:
-                            break
-                        waiting.append(job)
-                        pool.submit(job)
-                    finished.update([pool.collect()])
-                    while waiting and waiting[0] in finished:
-                        job = waiting.popleft()
-                        self._count(job, finished.pop(job), on_records)
-                    on_progress()
-            finally:
-                self.seconds += perf_counter() - started
-                for job in filter(finished.__contains__, waiting):
-                    self._count(job, finished[job], on_records)
+        started = perf_counter() - self.seconds
+        with closing(imap(referee, self._fixtures(), workers)) as results:
+            for fixture, played in results:
+                self.seconds = perf_counter() - started
+                self._count(fixture, played, on_records)
+                on_progress()
+                if not self.games_left:
+                    break
 
     def _names(self, pair: tuple[int, int]) -> tuple[str, str]:
         return self.entrants[pair[0]].name, self.entrants[pair[1]].name
@@ -168,34 +145,24 @@ class Tournament:
     def _setups_now(self) -> dict[str, list[AgentSetup]]:
         return {each.name: list(map(AgentSetup.of, each.specs)) for each in self.entrants}
 
-    def _workers_for(self, wanted: int | None) -> int:
-        """How many processes to start. There are never more than there are jobs."""
-        cores = len(usable_cores())
-        wanted = whole_number(cores if wanted is None else wanted, "workers", 1, MAX_WORKERS)
-        workers = len(list(islice(self._jobs(), wanted)))
-        if workers > 1:
-            asked = wanted if workers > cores else workers
-            advice = f"Give fewer workers: this machine has {cores} cores."
-            check_memory(f"playing in {asked} workers", _WORKER_BYTES, asked, advice)
-        return workers
-
-    def _jobs(self) -> Iterator[Job]:
-        """The jobs chunk by chunk, so that partial results too are on the same shuffles."""
+    def _fixtures(self) -> Iterator[Fixture]:
+        """Chunk by chunk, so that partial results are also on the same shuffles."""
         played = {pair: each.played.shuffles for pair, each in self.pairings.items()}
         for chunk in self.schedule.chunks():
             for pair, done in played.items():
                 if chunk.stop > done and not self.pairings[pair].verdict:
-                    yield Job(pair, range(max(done, chunk.start), chunk.stop))
+                    yield Fixture(pair, range(max(done, chunk.start), chunk.stop))
 
-    def _count(self, job: Job, outcome: Outcome, on_records: OnRecords | None) -> None:
-        """Add a chunk to its pairing, unless that is over or an earlier chunk is missing."""
-        before = self.pairings[job.pair]
-        if before.verdict or job.chunk.start != before.played.shuffles:
+    def _count(self, fixture: Fixture, new: Played, on_records: OnRecords | None) -> None:
+        """Add a chunk to its pairing, unless the sequential test has ended that."""
+        before = self.pairings[fixture.pair]
+        if before.verdict:
             return
-        played = before.played + outcome.tally
-        settled = played if job.chunk.stop <= self._settled_shuffles else before.settled
+        played = before.played + new.totals
+        settled = played if fixture.chunk.stop <= self._settled_shuffles else before.settled
         sample, whole_match = played.score.sample, self.schedule.whole_match
         verdict = self.sprt.verdict(sample, whole_match) if self.sprt else None
-        self.pairings[job.pair] = Pairing(played, settled, outcome.is_seedless, verdict)
-        if on_records:
-            on_records(outcome.records)
+        with signals_held() if on_records else nullcontext():
+            if on_records:  # First, so that a game that it could not store does not count.
+                on_records(new.records)
+            self.pairings[fixture.pair] = Pairing(played, settled, new.is_seedless, verdict)

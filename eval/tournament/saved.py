@@ -9,21 +9,24 @@ from typing import Any, Self
 import numpy as np
 from pydantic import TypeAdapter
 
+from shkobba_agents.external.trust import code_in, require_trust
 from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_env.rules import Rules
+from shkobba_env.system.text import decode
+from shkobba_eval.migrations import current_resume
 from shkobba_eval.plain_data import plain
+from shkobba_eval.records.record_file import RecordMark
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.stats.sequential import SequentialTest, Verdict
-from shkobba_eval.tournament.agent_setup import AgentSetup
-from shkobba_eval.tournament.entrants import named_entrants
-from shkobba_eval.tournament.pairing import Pairing, Tally
+from shkobba_eval.tournament.entrants import AgentSetup, Entrant, named_entrants
+from shkobba_eval.tournament.pairing import Pairing, Totals
 
-RESULTS_FILE, RESUME_FILE, RESUME_VERSION = "results.json", "resume.json", 1
+RESULTS_FILE, RESUME_FILE, RESUME_VERSION = "results.json", "resume.json", 2
 
 
 @dataclass(frozen=True)
 class SavedTournament:
-    """`texts` and `setups` are by the entrants' names, in their order, and `pairings` by two."""
+    """`texts` and `setups` are keyed by the entrants' names, in order, and `pairings` by pairs."""
 
     schedule: Schedule
     sprt: SequentialTest | None
@@ -33,17 +36,26 @@ class SavedTournament:
     pairings: dict[tuple[str, str], Pairing]
     workers: int
     seconds: float
+    record: RecordMark | None = None
 
     @property
     def games(self) -> int:
         return sum(2 * each.played.shuffles for each in self.pairings.values())
 
-    def field_with(self, texts: Sequence[str]) -> list[str]:
+    def field_with(self, texts: Sequence[str], *, trust: bool = False) -> list[Entrant]:
         """These agents and all the saved ones, whose order stays since it decides the seats."""
-        given = {each.name: each.text for each in named_entrants(texts, self.schedule.rules)}
+        given = {each.name: each for each in named_entrants(texts, self.schedule.rules)}
         if [name for name in given if name in self.texts] == list(self.texts):
-            return list(texts)
-        return list((self.texts | given).values())
+            return list(given.values())
+        stored = {
+            name: Entrant(text, name, tuple(setup.spec for setup in self.setups[name]))
+            for name, text in self.texts.items()
+        }
+        field = list((stored | given).values())
+        named = (spec for each in given.values() for spec in each.specs)
+        code = code_in(spec for each in field for spec in each.specs)
+        require_trust(code, named, "the report", trust=trust)
+        return field
 
     def to_json(self) -> str:
         schedule = self.schedule
@@ -63,6 +75,7 @@ class SavedTournament:
             "setups": self.setups,
             "workers": self.workers,
             "seconds": self.seconds,
+            "record": self.record,
         }
         return json.dumps(plain(data) | {"pairings": pairings}, separators=(",", ":")) + "\n"
 
@@ -70,20 +83,17 @@ class SavedTournament:
     def read(cls, folder: Path) -> Self | None:
         """The tournament of the report in this folder, or None if there is no report."""
         path = folder / RESUME_FILE
-        way_out = "Play it again from the start: in another folder, or with --overwrite."
+        way_out = "Play it again from the start, in another folder."
         with attempt(f"read {path}"):
             if not path.exists():
                 if not (folder / RESULTS_FILE).exists():
                     return None
-                raise ShkobbaError(
-                    f"cannot resume {folder}: it has no {RESUME_FILE}, with the sums that games "
-                    f"are added to. The first release of Shkobba did not keep them. {way_out}"
-                )
-            text = path.read_bytes()
+                raise ShkobbaError(f"cannot resume {folder}: it has no {RESUME_FILE}. {way_out}")
+            text = decode(path.read_bytes(), str(path))
         try:
             if (data := json.loads(text))["version"] <= RESUME_VERSION:
-                return cls._from_data(data)
-        except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
+                return cls._from_data(current_resume(data))
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
             raise ShkobbaError(f"cannot resume {folder}: {path} is damaged. {way_out}") from None
         raise ShkobbaError(f"{path} is of a later version of Shkobba. Upgrade Shkobba.")
 
@@ -95,22 +105,37 @@ class SavedTournament:
         setups = TypeAdapter(dict[str, list[AgentSetup]]).validate_python(data["setups"])
         pairings = {
             (each["a"], each["b"]): Pairing(
-                _loaded(Tally(), each["played"]),
-                _loaded(Tally(), each["settled"]),
+                _loaded(Totals(), each["played"]),
+                _loaded(Totals(), each["settled"]),
                 bool(each["seedless"]),
                 each["verdict"] and Verdict(each["verdict"]),
             )
             for each in data["pairings"]
         }
-        if texts.keys() != setups.keys() or not all(
-            {*names} <= texts.keys() and 0 <= each.played.shuffles <= schedule.shuffles
-            for names, each in pairings.items()
+        seats = range(1, rules.players // 2 + 1)
+        is_seated = all(len(each) in seats for each in setups.values())
+        if (
+            texts.keys() != setups.keys()
+            or not is_seated
+            or not all(
+                {*names} <= texts.keys() and 0 <= each.played.shuffles <= schedule.shuffles
+                for names, each in pairings.items()
+            )
         ):
             raise ValueError
         sprt = data["sprt"] and SequentialTest(**data["sprt"])
         timeout, workers, seconds = data["move_timeout"], data["workers"], data["seconds"]
+        record = TypeAdapter(RecordMark | None).validate_python(data["record"])
         return cls(
-            schedule, sprt, float(timeout), texts, setups, pairings, int(workers), float(seconds)
+            schedule,
+            sprt,
+            float(timeout),
+            texts,
+            setups,
+            pairings,
+            int(workers),
+            float(seconds),
+            record,
         )
 
 

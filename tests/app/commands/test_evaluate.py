@@ -11,7 +11,7 @@ import pytest
 from command_line import SHKOBBA, disk_with_room_for, shkobba
 from faulty_bots import assert_none_is_left, faulty_bot, wait_until
 
-from shkobba_eval.tournament.workers import STOP_SIGNALS
+from shkobba_env.system.signals import STOP_SIGNALS
 
 
 def evaluate(*arguments):
@@ -78,6 +78,22 @@ def test_what_an_agent_prints_stays_out_of_the_results(tmp_path):
     assert "thinking" in run.err
 
 
+@pytest.mark.slow
+def test_what_native_code_prints_stays_out_of_the_results_even_at_exit(tmp_path):
+    (tmp_path / "loud.py").write_text(
+        "import atexit, ctypes\n"
+        "atexit.register(print, 'goodbye')\n"
+        "class Loud:\n"
+        "    def choose(self, view):\n"
+        "        ctypes.CDLL(None).puts(b'thinking')\n"
+        "        return view['legal'][0]\n"
+    )
+    arguments = f"eval py:{tmp_path}/loud.py:Loud greedy --rounds 2 --json".split()
+    run = subprocess.run([*SHKOBBA, *arguments], capture_output=True, text=True, check=True)
+    assert json.loads(run.stdout)["games"] == 2
+    assert {"thinking", "goodbye"} < set(run.stderr.split())
+
+
 def test_a_name_cannot_steer_the_terminal():
     out = evaluate("[red]\x1b[2J=greedy", "random", "--rounds", 2).out
     assert "[red]\\x1b[2J" in out
@@ -141,17 +157,18 @@ def test_earlier_results_are_replaced_only_on_request_and_only_by_new_ones(tmp_p
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
-def test_a_full_disk_is_reported_and_the_results_are_still_printed():
+def test_a_full_disk_is_reported():
     run = evaluate("greedy", "random", "--record", "/dev/full")
     assert run.status == 2
     assert "No space left" in run.err
-    assert "PARTIAL RESULTS" in run.out
 
 
 def test_a_record_that_fills_the_disk_has_whole_lines_or_the_old_games(tmp_path):
     arguments = ("greedy", "random", "--record", record := tmp_path / "games.jsonl", "--overwrite")
     with disk_with_room_for(20_000):
-        assert "cannot write" in evaluate(*arguments).err
+        run = evaluate(*arguments)
+    assert "cannot write" in run.err
+    assert run.out.startswith("PARTIAL RESULTS")
     earlier = record.read_text()
     assert len(list(map(json.loads, earlier.splitlines()))) == 16
     with disk_with_room_for(5000):

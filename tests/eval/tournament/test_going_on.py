@@ -2,27 +2,34 @@
 
 import json
 import shutil
+import signal
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from command_line import shkobba
+from command_line import SHKOBBA, disk_with_room_for, shkobba
 from hypothesis import given
 from hypothesis import strategies as st
 
 from shkobba_agents.paths import SHIPPED_FILES
 from shkobba_env import Rules
+from shkobba_env.system.locks import locked
 from shkobba_eval import Tournament, summarise
+from shkobba_eval.migrations import current_resume
+from shkobba_eval.reports import saving
 from shkobba_eval.schedule import Schedule
 
 RELEASED = Path(__file__).parents[2] / "data" / "releases" / "1" / "report"
 BOT = """
-import pathlib
+import os, pathlib
 class Bot:
     asked = 0
     def choose(self, view):
         self.asked += 1
         if self.asked == 660 and pathlib.Path("trouble").exists():
+            if open("trouble").read() == "kill":
+                os.kill(os.getpid(), 9)
             raise {"error": ValueError, "ctrl-c": KeyboardInterrupt}[open("trouble").read()]
         return view["legal"][-1]
 """
@@ -81,7 +88,7 @@ def files(report="report"):
         ("hard greedy --rounds 10", "hard --rounds 20", "hard greedy --rounds 20", 10),
         (
             "py:bot.py:Bot greedy --matches 2",
-            "greedy --matches 6",
+            "greedy --matches 6 --trust",
             "py:bot.py:Bot greedy --matches 6",
             4,
         ),
@@ -124,11 +131,101 @@ def test_the_same_command_goes_on_after_a_failure_and_completes_the_record(troub
     assert lines("games.jsonl") == lines("whole.jsonl")
 
 
+@pytest.mark.slow
+def test_a_kill_leaves_a_report_from_which_the_same_command_completes_the_record():
+    command = "py:bot.py:Bot random greedy --rounds 40 --record"
+    Path("trouble").write_text("kill")
+    arguments = f"eval {command} games.jsonl --workers 1 --report report".split()
+    assert subprocess.run([*SHKOBBA, *arguments], capture_output=True).returncode == -9
+    assert 0 < results("report")["games"] <= len(lines("games.jsonl"))
+    Path("trouble").unlink()
+    with Path("games.jsonl").open("a") as record:
+        record.write('{"version":1,"ru')
+    assert evaluate(f"{command} games.jsonl --resume").status == 0
+    evaluate(f"{command} whole.jsonl", "whole")
+    assert (results("report"), lines("games.jsonl")) == (results("whole"), lines("whole.jsonl"))
+
+
+def test_after_a_full_disk_the_same_command_completes_the_record():
+    command = "greedy random --rounds 200 --record"
+    with disk_with_room_for(60_000):
+        assert "cannot write games.jsonl" in evaluate(f"{command} games.jsonl").err
+    assert 0 < results("report")["games"] == len(lines("games.jsonl"))
+    assert evaluate(f"{command} games.jsonl --resume").status == 0
+    evaluate(f"{command} whole.jsonl", "whole")
+    assert lines("games.jsonl") == lines("whole.jsonl")
+
+
+def test_ctrl_c_again_and_again_does_not_stop_the_saving(monkeypatch):
+    def interrupted(*arguments):
+        signal.raise_signal(signal.SIGINT)
+        return write(*arguments)
+
+    write = saving.write_report
+    monkeypatch.setattr(saving, "write_report", interrupted)
+    assert evaluate("greedy random --rounds 1e6 --record games.jsonl").status == 130
+    assert 0 < results("report")["games"] == len(lines("games.jsonl"))
+
+
+@pytest.mark.parametrize("option", ["--resume", "--overwrite"])
+def test_one_command_at_a_time_has_a_report(option):
+    evaluate("greedy random --rounds 4")
+    with locked(Path("report"), "taken"):
+        assert "another command is writing" in evaluate(f"greedy counter {option}").err
+
+
+@pytest.mark.parametrize("own", ["", "--record own.jsonl"])
+@pytest.mark.parametrize("other", ["a=greedy b=random --seed 1", "a=counter b=random"])
+def test_another_tournaments_record_is_not_added_to(own, other):
+    evaluate(f"a=greedy b=random --rounds 20 {own}")
+    evaluate(f"{other} --rounds 20 --record other.jsonl", "other")
+    assert "is not the record" in evaluate("counter --resume --record other.jsonl").err
+    assert len(lines("other.jsonl")) == 20
+
+
+def test_a_record_that_the_report_did_not_note_is_known_by_its_games():
+    evaluate("greedy random --matches 20")
+    evaluate("greedy random --matches 20 --record games.jsonl", "same")
+    assert evaluate("counter --resume --record games.jsonl").status == 0
+    assert len(lines("games.jsonl")) == 60
+
+
+def test_an_edited_report_is_kept():
+    evaluate("greedy random --rounds 4")
+    Path("report/standings.csv").write_text("my notes")
+    for option in ("--resume", "--overwrite"):
+        assert "standings.csv has been edited" in evaluate(f"greedy counter {option}").err
+    assert lines("report/standings.csv") == ["my notes"]
+
+
+@pytest.mark.parametrize("spec", ["py:bot.py:Bot", "cmd:touch ran", "hard:trust=true"])
+def test_code_that_only_the_report_names_does_not_run(spec):
+    evaluate("mine=greedy random --rounds 4")
+    sums = Path("report/resume.json")
+    sums.write_text(sums.read_text().replace('"spec":"greedy"', f'"spec":"{spec}"'))
+    assert "add --trust" in evaluate("counter --resume").err
+    assert not Path("ran").exists()
+
+
+def test_code_that_the_command_names_needs_no_trust():
+    evaluate("py:bot.py:Bot random --rounds 4")
+    assert evaluate("py:bot.py:Bot greedy --resume").status == 0
+
+
+def test_a_level_in_a_report_of_release_2_goes_on_as_it_played_then():
+    setups = {"old": [{"spec": "hard"}, {"spec": "easy:slack=0.2"}], "pimc": [{"spec": "pimc"}]}
+    agents = {"old": "old=hard+easy:slack=0.2", "pimc": "pimc"}
+    assert current_resume({"version": 1, "agents": agents, "setups": setups})["agents"] == {
+        "old": "old=hard:release=2 + easy:strength=70,release=2",
+        "pimc": "pimc",
+    }
+
+
 def test_a_report_is_not_replaced_by_one_with_fewer_games():
     evaluate("py:bot.py:Bot random --rounds 120")
     before = files()
     Path("trouble").write_text("error")
-    assert "left as it was" in evaluate("random --rounds 2000 --resume").err
+    assert "left as it was" in evaluate("random --rounds 2000 --resume --trust").err
     assert files() == before
 
 
@@ -136,10 +233,10 @@ def test_a_changed_agent_is_refused_by_name_until_it_plays_afresh():
     evaluate("mine=py:bot.py:Bot greedy random --rounds 8")
     before = files()
     Path("bot.py").write_text(BOT.replace("[-1]", "[0]") + "\n")
-    run = evaluate("counter --resume")
+    run = evaluate("counter --resume --trust")
     assert (run.status, files()) == (2, before)
     assert 'the files of "mine" have changed since it played' in run.err
-    evaluate("greedy --resume --afresh mine --record new.jsonl")
+    evaluate("greedy --resume --trust --afresh mine --record new.jsonl")
     evaluate("mine=py:bot.py:Bot greedy random --rounds 8", "whole")
     assert (results("report"), len(lines("new.jsonl"))) == (results("whole"), 16)
 
@@ -163,7 +260,7 @@ def test_weights_may_move_but_not_change():
         ("--sprt", "another sequential test"),
         ("a=counter", '"a" was greedy, and is now counter'),
         ("--afresh b", 'no agent "b"'),
-        ("--record bot.py --overwrite", "holds 0 games, and 4 of the report's are kept"),
+        ("--record bot.py --overwrite", "is not the record of the 4 games"),
     ],
 )
 def test_another_tournament_is_refused(options, reason):
@@ -180,7 +277,7 @@ def test_another_tournament_is_refused(options, reason):
         (lambda text: text[:-99], "is damaged"),
         (lambda text: text.replace('"started":[', '"started":[1,'), "is damaged"),
         (lambda _: "[]", "is damaged"),
-        (lambda text: text.replace('"version":1', '"version":2'), "Upgrade"),
+        (lambda text: text.replace('"version":2', '"version":3'), "Upgrade"),
     ],
 )
 def test_a_report_that_cannot_be_resumed_says_why(spoil, reason):
@@ -192,7 +289,7 @@ def test_a_report_that_cannot_be_resumed_says_why(spoil, reason):
 def test_a_report_of_the_first_release_says_why_and_no_report_starts_one():
     shutil.copytree(RELEASED, "old")
     before = files("old")
-    assert "first release" in evaluate("greedy random --resume", "old").err
+    assert "has no resume.json" in evaluate("greedy random --resume", "old").err
     assert files("old") == before
     assert "a new tournament starts" in evaluate("greedy random --rounds 4 --resume").err
     tournament = Tournament(["greedy", "random"], rounds=4)

@@ -15,11 +15,11 @@ from shkobba_env import Rules
 from shkobba_env.errors import ShkobbaError
 from shkobba_eval import SequentialTest, Tournament, summarise
 from shkobba_eval.duels import duel
+from shkobba_eval.parallel import Pool
 from shkobba_eval.records.replay import replay_record
 from shkobba_eval.stats.sequential import Verdict
 from shkobba_eval.tournament.entrants import read_entrants
-from shkobba_eval.tournament.referee import Job, Referee
-from shkobba_eval.tournament.workers import Processes
+from shkobba_eval.tournament.referee import Fixture, Referee
 
 
 def played(*agents, workers=1, **settings):
@@ -129,10 +129,9 @@ def test_a_worker_computes_in_one_thread(monkeypatch):
     bot = f"py:{Path(__file__).with_name('thread_counter.py')}:ThreadCounter"
     tournament = Tournament([bot, "random"], rounds=2)
     referee = Referee(tournament.entrants, tournament.setups, tournament.schedule, 10, False)
-    with closing(Processes(referee, 1)) as pool:
-        pool.submit(Job((0, 1), range(1)))
-        _, outcome = pool.collect()
-    assert outcome.tally.shuffles == 1
+    with closing(Pool(referee, 1)) as pool:
+        [(_, outcome)] = pool.imap([Fixture((0, 1), range(1))])
+    assert outcome.totals.shuffles == 1
 
 
 def test_what_is_kept_does_not_grow_with_the_rounds():
@@ -182,7 +181,7 @@ def test_weights_that_change_before_a_worker_loads_them_are_refused(tmp_path):
     referee = Referee(tournament.entrants, tournament.setups, tournament.schedule, 10, False)
     weights.write_bytes(SHIPPED_FILES[4].read_bytes())
     with pytest.raises(ShkobbaError, match="changed as the tournament began"):
-        referee.run(Job((0, 1), range(1)))
+        referee.run(Fixture((0, 1), range(1)))
 
 
 def test_with_two_players_a_plus_in_a_classs_settings_is_text():
