@@ -20,18 +20,19 @@ def insights(
     rule: RuleSettings = None,
     seed: Seed = 0,
 ) -> None:
-    """Draw what an agent has learnt, from its own matches."""
+    """Write a page on how an agent cuts, what starting is worth, and the odds from each score."""
     from shkobba_agents.specs import load_agent
     from shkobba_app.terminal.console import pasteable
     from shkobba_app.terminal.progress import Progress
     from shkobba_env.errors import ShkobbaError, attempt
     from shkobba_env.inputs import path_of
-    from shkobba_eval.files import prepare_folder, replace_files
-    from shkobba_eval.reports.insight_page import page_files
+    from shkobba_env.system.files import prepare_folder, replace_files
+    from shkobba_env.system.output import prints_to_stderr
+    from shkobba_eval.reports.insight_page import PAGE, page_files
     from shkobba_eval.reports.insights import study
 
     rules, out = rules_from(players, target, rule), path_of(out)
-    with closing(load_agent(agent)) as player:
+    with prints_to_stderr(), closing(load_agent(agent)) as player:
         with attempt(f"write to {out}"):
             prepare_folder(out)
             if any(out.iterdir()):
@@ -41,4 +42,4 @@ def insights(
     files = page_files(studied, agent, seed)
     with attempt(f"write to {out}"):
         replace_files({out / name: content for name, content in files.items()})
-    print(f"The page: {pasteable(out / 'README.md')}")
+    print(f"The page: {pasteable(out / PAGE)}")

@@ -12,6 +12,8 @@ from shkobba_eval.reports.wording import (
     conclusion,
     conditions,
     duration,
+    headline,
+    how_to_settle,
     interval,
     number,
     plus_minus,
@@ -46,6 +48,10 @@ def results(summary: Summary) -> Iterator[RenderableType]:
     if len(summary.setup.agents) == 2 or summary.setup.sprt:
         for pairing in summary.pairings:
             yield Text(printable(conclusion(pairing, summary)), "bold")
+    else:
+        yield Text(printable(headline(summary)), "bold")
+    if advice := how_to_settle(summary):
+        yield Text(advice)
 
 
 def _ranking(summary: Summary) -> Table:
@@ -76,15 +82,17 @@ def _duel(summary: Summary) -> Table:
 
 def _cross_table(summary: Summary) -> Table:
     columns = summary.standings
-    rows = table("margin against", *(f"#{each.rank}" for each in columns))
+    by_wins = summary.unit == "matches"
+    rows = table(
+        "wins against" if by_wins else "margin against", *(f"#{each.rank}" for each in columns)
+    )
     for row in summary.standings:
         cells = [Text() for _ in columns]
         for cell, column in zip(cells, columns, strict=True):
             if met := summary.between(row.name, column.name):
-                margin = met[0]
-                colour = "green" if margin.low > 0 else "red" if margin.high < 0 else ""
-                cell.append(number(margin.mean, "+.2f"), colour)
-                cell.append(f"\n{plus_minus(margin)}", "dim")
+                colour = ("", "green", "red")[summary.clear_lead(row.name, column.name)]
+                cell.append(number(met[by_wins].mean, ".1%" if by_wins else "+.2f"), colour)
+                cell.append(f"\n{plus_minus(met[by_wins], '.1%' if by_wins else '.2f')}", "dim")
         rows.add_row(f"#{row.rank} {printable(row.name)}", *cells)
     return rows
 

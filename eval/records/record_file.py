@@ -69,6 +69,11 @@ class RecordFile:
         self.mark = self.mark.after(data)
         self._size = self.mark.size
 
+    @property
+    def has_surplus(self) -> bool:
+        """Whether the file still has more than the part that `mark` covers."""
+        return self._size > self.mark.size
+
     def sync(self) -> None:
         """Put the games on disk, before a report says that they are there."""
         if self._path.is_file() and not self._file.closed:

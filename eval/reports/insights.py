@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from shkobba_agents.agent import Agent, rows_played
 from shkobba_agents.candidates import list_candidates, states_of
-from shkobba_env.engine.cards import DECK_SIZE
+from shkobba_env.engine.cards import VALUES
 from shkobba_env.engine.matches import new_games
 from shkobba_env.engine.moves import KEEP
 from shkobba_env.engine.random import draw_seeds
@@ -16,6 +16,8 @@ from shkobba_env.engine.records import NOBODY, RESULT, UNDECIDED, Records, recor
 from shkobba_env.engine.views import views_to_move
 from shkobba_env.rules import Rules
 from shkobba_env.stepping import play_moves
+from shkobba_eval.stats.intervals import Estimate
+from shkobba_eval.stats.tallies import Tally
 
 _MATCHES_AT_ONCE = 4096
 _POINTS = ("karta", "dinari", "hayya", "barmila")
@@ -39,19 +41,24 @@ class Insights:
     matches: int
     rounds: Records
 
-    def keep_shares(self) -> NDArray[np.float64]:
-        """How often each cut card was kept, `(values, suits)`. NaN if it never came."""
-        cards = self.rounds["cut_card"]
-        kept = np.bincount(cards, self.rounds["kept"], DECK_SIZE)
-        return _ratio(kept, np.bincount(cards, minlength=DECK_SIZE), least=1).reshape(-1, 4)
+    def keep_shares(self, least: int) -> NDArray[np.float64]:
+        """How often the cut card was kept, by value: for diamonds, then for the other suits.
 
-    def starter_leads(self) -> dict[str, NDArray[np.int64]]:
-        """By category, the starting side's lead in each match's first round."""
+        NaN where it came fewer than `least` times.
+        """
+        values, suits = np.divmod(self.rounds["cut_card"], 4)
+        kinds = values + VALUES * (suits > 0)
+        kept = np.bincount(kinds, self.rounds["kept"], 2 * VALUES)
+        return _ratio(kept, np.bincount(kinds, minlength=2 * VALUES), least).reshape(2, VALUES)
+
+    def starter_leads(self) -> dict[str, Estimate]:
+        """The starter's lead in a match's first round, by category. "points" is the total."""
         results = self.rounds["result"][~self.rounds["scores"].any(axis=1)]
         leads = {name: (results[name] == 0) * 1 - (results[name] == 1) for name in _POINTS}
         for name in ("shkobbas", "points"):
             leads[name] = results[name][:, 0].astype(np.int64) - results[name][:, 1]
-        return leads
+        tally = Tally.of(np.ones(len(results)), leads)
+        return {name: tally[name] for name in leads}
 
     def winning_shares(self, least: int) -> NDArray[np.float64]:
         """How often the starting side went on to win, by its score and the other's.

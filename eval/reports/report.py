@@ -4,13 +4,15 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from math import log10
 from pathlib import Path
 
 from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_env.inputs import path_of
 from shkobba_env.system.files import check_folder, prepare_folder, replace_folder
 from shkobba_env.system.locks import locked
-from shkobba_eval.reports.page import page
+from shkobba_eval.reports import wording
+from shkobba_eval.reports.rendering import render, scale, tint
 from shkobba_eval.reports.sheets import flat_columns, sheet
 from shkobba_eval.tournament.saved import RESULTS_FILE, RESUME_FILE
 from shkobba_eval.tournament.summary import Summary
@@ -24,7 +26,7 @@ _FILES: dict[str, Callable[[Summary], str]] = {
     RESULTS_FILE: lambda summary: f"{json.dumps(summary.to_dict(), indent=2)}\n",
     "standings.csv": lambda summary: _sheet(summary, "standings"),
     "pairings.csv": lambda summary: _sheet(summary, "pairings"),
-    PAGE: page,
+    PAGE: lambda summary: _page(summary),
 }
 
 
@@ -69,6 +71,34 @@ def write_report(summary: Summary, folder: str | os.PathLike[str]) -> Path:
     with attempt(f"write a report to {folder}"):
         replace_folder(folder, files, earlier=_FILES, manifest=_MANIFEST)
     return folder / PAGE
+
+
+def _page(summary: Summary) -> str:
+    standings = summary.standings
+    leads = {
+        each.name: {key: won - each.points_against[key] for key, won in each.points_for.items()}
+        for each in standings
+    }
+    times = [seconds for each in standings for seconds in (each.seconds_median, each.seconds_p99)]
+    log_time = scale(map(log10, times))
+    return render(
+        "report.html",
+        summary=summary,
+        words=wording,
+        cut_cards=wording.cut_cards(summary.setup.rules),
+        rule_values=vars(summary.setup.rules),
+        leads=leads,
+        rating_scale=scale([0, *(end for each in standings for end in vars(each.rating).values())]),
+        shkobba_scale=scale([0, *(each.points_against["shkobbas"] for each in standings)]),
+        loss_scale=scale([0, *(each.last_deal_points_lost for each in standings)]),
+        time_scale=lambda seconds: log_time(log10(seconds)),
+        lead_over_tint=tint(
+            each.win_rate.mean - 0.5 if summary.unit == "matches" else each.margin.mean
+            for each in summary.pairings
+        ),
+        lead_tint=tint(lead for each in leads.values() for lead in each.values()),
+        share_tint=tint([1]),
+    )
 
 
 def _sheet(summary: Summary, key: str) -> str:

@@ -39,7 +39,7 @@ class Saver:
             check_unedited(report)
         self._record = record and RecordFile(record, self._kept_part(record, overwrite))
         self.on_records = self._record.write if self._record else None
-        if self._record and tournament.games:
+        if self._record and self._record.mark.size:
             self.save_if_due()  # The report must know that the record will grow.
             self._due = 0.0
 
@@ -61,9 +61,9 @@ class Saver:
         if not self._report or not summary.saved:
             return None
         mark = self._saved.record if self._saved and self._saved.games == summary.games else None
-        if self._record:
+        if self._record and self._record.mark.size:
             self._record.sync()
-            mark = replace(self._record.mark, is_growing=not is_last or summary.partial)
+            mark = replace(self._record.mark, is_growing=not is_last or self._record.has_surplus)
         return write_report(
             replace(summary, saved=replace(summary.saved, record=mark)), self._report
         )

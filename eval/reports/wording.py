@@ -2,12 +2,18 @@
 
 from math import isfinite
 
+from shkobba_env.formats.notation import faces
 from shkobba_env.rules import Rules, changed_options
 from shkobba_eval.stats.intervals import Estimate
 from shkobba_eval.stats.sequential import Verdict
 from shkobba_eval.tournament.summary import PairingResult, Summary
 
 MISSING = "–"
+
+_SMALLEST_LEADS = {"rounds": 0.02, "matches": 0.01}
+"""A measured lead below this is too close to zero to plan a longer run by."""
+_POWER = (1.96 + 0.84) / 1.96
+"""A lead of this many half-intervals comes out clear four times in five."""
 
 CATEGORY_NAMES = {
     "karta": "karta",
@@ -30,9 +36,9 @@ def interval(estimate: Estimate, spec: str) -> str:
     return f"{number(estimate.low, spec)} to {number(estimate.high, spec)}"
 
 
-def plus_minus(margin: Estimate) -> str:
-    reach = margin.high - margin.mean
-    return f"± {reach:.2f}" if isfinite(reach) else "± ?"
+def plus_minus(estimate: Estimate, spec: str = ".2f") -> str:
+    reach = (estimate.high - estimate.low) / 2
+    return f"± {reach:{spec}}" if isfinite(reach) else "± ?"
 
 
 def duration(seconds: float) -> str:
@@ -61,6 +67,11 @@ def other_options(rules: Rules) -> list[str]:
     return [f"{key}={value}".lower() for key, value in changed if key not in ("players", "target")]
 
 
+def cut_cards(rules: Rules) -> dict[str, list[str]]:
+    """The headings for the diamonds, and for the cards of the other suits."""
+    return {"diamonds": [f"{face}♦" for face in faces(rules)], "plain": list(faces(rules))}
+
+
 def units(summary: Summary) -> str:
     draws = " A drawn round counts as half a win." if summary.unit == "rounds" else ""
     return f"A margin is in points a round.{draws}"
@@ -76,19 +87,29 @@ def headline(summary: Summary) -> str:
     first, second = summary.standings[:2]
     lead = round(first.rating.mean) - round(second.rating.mean)  # As the table shows them.
     opening = f"{first.name} ranks first, {lead} Elo above {second.name}"
-    if (met := summary.between(first.name, second.name)) is None:
+    if summary.between(first.name, second.name) is None:
         return f"{opening}, but the two have not met."
     return {
         1: f"{opening}, and is the stronger head to head.",
         0: f"{opening}, but head to head there is no clear difference.",
         -1: f"{opening}, but is the weaker head to head.",
-    }[_clear_lead(*met, summary)]
+    }[summary.clear_lead(first.name, second.name)]
 
 
-def _clear_lead(margin: Estimate, win_rate: Estimate, summary: Summary) -> int:
-    """1 or -1 if the 95% interval shows a lead: in wins for matches, and in points for rounds."""
-    estimate, level = (win_rate, 0.5) if summary.unit == "matches" else (margin, 0.0)
-    return (estimate.low > level) - (estimate.high < level)
+def how_to_settle(summary: Summary) -> str:
+    """If the first two show no clear difference, about how many games would. Otherwise empty."""
+    a, b = (each.name for each in summary.standings[:2])
+    if summary.setup.sprt or (lead := summary.lead(a, b)) is None or lead.side_of(0):
+        return ""
+    games = next(each.games for each in summary.pairings if {each.a, each.b} == {a, b})
+    gap, reach = max(abs(lead.mean), _SMALLEST_LEADS[summary.unit]), (lead.high - lead.low) / 2
+    if games < 20 or not reach:  # There is no spread to go by.
+        return ""
+    needed = int(float(f"{max(100, 2 * games, games * (_POWER * reach / gap) ** 2):.2g}")) // 2 * 2
+    size = (
+        f"{gap:.2f} points a round" if summary.unit == "rounds" else f"{0.5 + gap:.1%} of the wins"
+    )
+    return f"About {needed:,} {summary.unit} would settle a lead of {size}."
 
 
 def conclusion(pairing: PairingResult, summary: Summary) -> str:
@@ -106,4 +127,4 @@ def conclusion(pairing: PairingResult, summary: Summary) -> str:
         1: f"{a} is stronger than {b}.",
         0: f"These {summary.unit} show no clear difference between {a} and {b}.",
         -1: f"{b} is stronger than {a}.",
-    }[_clear_lead(pairing.margin, pairing.win_rate, summary)]
+    }[summary.clear_lead(a, b)]

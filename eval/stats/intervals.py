@@ -31,6 +31,10 @@ class Estimate:
     def __str__(self) -> str:
         return format(self)
 
+    def side_of(self, level: float) -> int:
+        """1 if the whole interval lies above this level, -1 if below it, and otherwise 0."""
+        return (self.low > level) - (self.high < level)
+
     def mirrored(self, middle: float = 0.0) -> "Estimate":
         """The same estimate from the other side: about 0 for a margin, and 0.5 for a win rate."""
         return Estimate(2 * middle - self.mean, 2 * middle - self.high, 2 * middle - self.low)

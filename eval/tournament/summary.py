@@ -91,6 +91,31 @@ class Summary:
                 return pairing.margin.mirrored(), pairing.win_rate.mirrored(0.5)
         return None
 
+    def lead(self, a: str, b: str) -> Estimate | None:
+        """The figure that decides between two who met: the margin, or the matches won less half."""
+        if (met := self.between(a, b)) is None:
+            return None
+        margin, wins = met
+        if self.unit == "rounds":
+            return margin
+        return Estimate(wins.mean - 0.5, wins.low - 0.5, wins.high - 0.5)
+
+    def clear_lead(self, a: str, b: str) -> int:
+        """1 if `a` is the stronger, -1 if `b` is, and 0 if their games do not show it.
+
+        The sequential test decides if there is one, and otherwise the 95% interval.
+        """
+        if not self.setup.sprt:
+            return lead.side_of(0) if (lead := self.lead(a, b)) else 0
+        leaders = {
+            {Verdict.A_STRONGER: each.a, Verdict.B_STRONGER: each.b}.get(
+                each.verdict or Verdict.CLOSE
+            )
+            for each in self.pairings
+            if {each.a, each.b} == {a, b}
+        }
+        return (a in leaders) - (b in leaders)
+
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON data. With two entrants, their pairing's fields are at the top level too."""
         only_pairing = plain(self.pairings[0]) if len(self.setup.agents) == 2 else {}

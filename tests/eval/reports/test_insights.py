@@ -1,12 +1,13 @@
+import json
+
 import numpy as np
 import pytest
 from command_line import shkobba
-from PIL import Image
 
 from shkobba_agents import load_agent
 from shkobba_env import Rules
+from shkobba_eval.reports.insight_page import page_files
 from shkobba_eval.reports.insights import study
-from shkobba_eval.reports.rendering import render
 
 
 @pytest.fixture(scope="module")
@@ -15,16 +16,21 @@ def insights():
 
 
 def test_the_cut_shows_a_known_rule(insights):
-    expected = np.zeros((10, 4))
-    expected[:, 0] = expected[5:] = 1
-    assert (insights.keep_shares() == expected).all()
+    assert insights.keep_shares(least=1).tolist() == [[1] * 10, [0] * 5 + [1] * 5]
+    page = page_files(insights, "greedy", 0)["insights.html"].decode()
+    assert "Keep any diamond." in page
+    assert "Of the other suits, keep 6, 7, J, Q and K, and throw A, 2, 3, 4 and 5." in page
 
 
-def test_the_starters_lead_is_the_sum_of_its_parts(insights):
-    leads = insights.starter_leads()
+def test_the_starters_lead_is_the_sum_of_its_parts_and_has_students_interval():
+    few = study(load_agent("greedy"), Rules(target=1, ten_diamonds_wins=False), matches=3, seed=0)
+    leads = few.starter_leads()
     total = leads.pop("points")
-    assert len(total) == 5000
-    assert (sum(leads.values()) == total)[np.abs(total) != 10].all()
+    assert sum(each.mean for each in leads.values()) == pytest.approx(total.mean)
+    points = few.rounds["result"]["points"][:3]
+    error = np.std(points[:, 0] - points[:, 1], ddof=1) / np.sqrt(3)
+    assert total.high - total.mean == pytest.approx(4.303 * error, rel=1e-3)
+    assert error > 0
 
 
 def test_a_lead_in_points_raises_the_chance_of_winning(insights):
@@ -41,25 +47,18 @@ def test_without_a_cut_each_round_still_has_its_starter_and_scores():
     assert len(rounds) > 2
 
 
-def test_the_page_has_no_cut_where_the_rules_have_none_and_a_name_stays_text(insights):
-    values = {"insights": insights, "seed": 0, "seat": -0.37, "spread": 0.03, "fewest": 1}
-    name, rules = "<b>*x*\n[a](b)", Rules(cut=False)
-    page = render("insights.md", agent=name, rules=rules, options=["cut=false"], **values)
-    assert page.startswith(r"# What \<b\>\*x\* \[a\](b) has learnt")
-    assert "to 11, cut=false.\n" in page
-    assert "worth -0.37 ± 0.03 points" in page
-    assert "cut.png" not in page
+def test_the_page_follows_the_rules_explains_its_gaps_and_keeps_a_name_as_text():
+    few = study(load_agent("greedy"), Rules(cut=False), matches=2, seed=0)
+    page = page_files(few, "<b>x", 0)["insights.html"].decode()
+    assert "What &lt;b&gt;x has learnt" in page
+    assert "to 11 points, cut=false" in page
+    assert "The cut" not in page
+    assert "No score began 100 rounds" in page
 
 
-@pytest.mark.slow
 def test_the_command_writes_a_page_and_overwrites_nothing(tmp_path):
-    assert (
-        shkobba("insights", "greedy", "--matches", "2e2", "--target", 3, "--out", tmp_path).status
-        == 0
-    )
-    page = (tmp_path / "README.md").read_text("utf-8")
-    assert "From 200 matches" in page
-    for name in ("cut.png", "seat.png", "odds.png"):
-        assert f"]({name})" in page
-        assert Image.open(tmp_path / name).width > 500
+    run = shkobba("insights", "greedy", "--matches", "2e2", "--target", 3, "--out", tmp_path)
+    assert run.out == f"The page: {tmp_path / 'insights.html'}\n"
+    assert "200 matches against itself" in (tmp_path / "insights.html").read_text("utf-8")
+    assert json.loads((tmp_path / "insights.json").read_text())["cuts_kept"]["plain"][9] == 1
     assert shkobba("insights", "greedy", "--out", tmp_path).status == 2

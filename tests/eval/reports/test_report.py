@@ -9,7 +9,7 @@ from command_line import disk_with_room_for, shkobba
 
 from shkobba_env import Rules, ShkobbaError
 from shkobba_eval import Estimate, Tournament, summarise, write_report
-from shkobba_eval.reports.wording import headline
+from shkobba_eval.reports.wording import headline, how_to_settle
 
 NAMES = ["<img src onerror><b>&amp;", '@SUM(1,"2")', "-007", "شكبة"]
 
@@ -129,6 +129,38 @@ def test_the_headline_judges_by_the_pairs_own_games_and_the_ratings_shown(summar
     pairings = [replace(summary.pairings[0], margin=margin)]
     changed = replace(summary, standings=[first, second, third], pairings=pairings)
     assert headline(changed) == f"counter ranks first, 5 Elo above greedy, {verdict}."
+
+
+def test_in_matches_the_cells_and_the_headline_both_go_by_the_wins(summary, tmp_path):
+    wins = Estimate(0.55, 0.45, 0.65)
+    pairing = replace(summary.pairings[0], margin=Estimate(0.5, 0.2, 0.8), win_rate=wins)
+    standings = [each for each in summary.standings if each.name != "random"]
+    changed = replace(summary, unit="matches", pairings=[pairing], standings=standings)
+    page = write_report(changed, tmp_path)
+    assert "no clear difference" in headline(changed)
+    assert page.read_text("utf-8").count('class="unclear"') == 2
+    assert "45.0% to 65.0%" in Page(page).texts
+
+
+@pytest.mark.parametrize(
+    ("margin", "advice"),
+    [
+        (
+            Estimate(0.1, -0.1, 0.3),
+            "About 8,200 rounds would settle a lead of 0.10 points a round.",
+        ),
+        (
+            Estimate(0, -0.2, 0.2),
+            "About 200,000 rounds would settle a lead of 0.02 points a round.",
+        ),
+        (Estimate(0.3, 0.1, 0.5), ""),
+        (Estimate(0, 0, 0), ""),
+    ],
+)
+def test_an_unclear_result_says_how_many_rounds_would_settle_it(summary, margin, advice):
+    standings = [each for each in summary.standings if each.name != "random"]
+    pairings = [replace(summary.pairings[0], margin=margin, games=1000)]
+    assert how_to_settle(replace(summary, standings=standings, pairings=pairings)) == advice
 
 
 def test_a_full_disk_leaves_the_old_report_whole(summary, tmp_path):
