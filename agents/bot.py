@@ -117,7 +117,7 @@ def _with_network(bot: Bot, model: Model) -> Agent:
         raise ShkobbaError(f'the setting "{setting}" needs {need}.')
     policy = _SEARCHES[bot.search](bot, model)
     agent: SearchAgent = policy
-    if bot.sensible:
+    if bot.sensible and not model.is_sensible:
         agent = Sensible(model, bot.goal, None if bot.search == "none" else policy)
     agent.temperature = bot.temperature or (1.0 if bot.sample else None)
     guesser = model if bot.guesses else None

@@ -4,15 +4,17 @@ import { CARDS, cardsOf, CUT_MOVES, moveOf, NUMBERS } from "./game/cards.mjs";
 import { ViewError } from "./game/fields.mjs";
 import { legalMoves, playCard, ROUND_MOVES, roundResult, winnerAt } from "./game/rules.mjs";
 import { readView } from "./game/view.mjs";
-import { LEVELS, strengthOf, STRENGTHS } from "./play/dial.mjs";
+import { botOf, STRENGTHS } from "./play/dial.mjs";
 import { assessView, chooseMove } from "./play/player.mjs";
 import { runInSlices } from "./play/steps.mjs";
-import { OPTIONS, SETTINGS } from "export:settings";
+import { BOTS, READS_HISTORY } from "export:settings";
 
-export { CARDS, cardsOf, legalMoves, LEVELS, playCard, roundResult, STRENGTHS, ViewError, winnerAt };
+export { CARDS, cardsOf, legalMoves, playCard, roundResult, STRENGTHS, ViewError, winnerAt };
+
+export const LEVELS = Object.freeze(Object.keys(BOTS));
 
 export async function loadBot(ort, model, { random = Math.random, ...options } = {}) {
-  const usual = strengthOf(options);
+  const usual = botOf(options);
   const session = await ort.InferenceSession.create(locate(model));
   if (!session.outputNames.includes("legal_probability")) {
     await session.release();
@@ -26,11 +28,11 @@ export async function loadBot(ort, model, { random = Math.random, ...options } =
     return outputsOf(yield outputs);
   }
 
-  const player = { weigh, random };
+  const player = { bot: BOTS.hard, weigh, random };
   const assess = async (view) => runInSlices(assessView(readView(view), player));
   async function choose(view, asked = {}) {
-    const strength = strengthOf(asked, usual);
-    return runInSlices(chooseMove(readView(view), strength, player));
+    const bot = botOf(asked, usual);
+    return runInSlices(chooseMove(readView(view), { ...player, bot }));
   }
 
   await assess(OPENING); // The first run is the slow one.
@@ -63,23 +65,19 @@ const OPENING = {
   deck_size: 40,
 };
 
-const canBeLeftOut = (name, value) => !OPTIONS[name].original && value === OPTIONS[name].default;
-
 function inputsOf(ort, view) {
   const tensor = (values, ...shape) =>
     new ort.Tensor("int32", Int32Array.from(values), [1, ...shape]);
   const set = (cards) => CARDS.map((card) => cards.includes(card));
   const numberOf = (card) => NUMBERS.get(card) ?? -1;
   // Most models are told only of this deal's moves. The empty one is padding.
-  const wanted = SETTINGS.reads_history ? ROUND_MOVES : 3 * view.rules.players - 1;
+  const wanted = READS_HISTORY ? ROUND_MOVES : 3 * view.rules.players - 1;
   const moves = ["", ...view.moves].slice(-wanted).map(cardsOf);
-  // An older model takes fewer rules, so those at the end are sent only if they are changed.
-  const rules = Object.entries(view.rules);
-  while (canBeLeftOut(...rules.at(-1))) rules.pop();
+  const rules = Object.values(view.rules);
   const played = moves.map(([card]) => numberOf(card));
   const taken = moves.flatMap((cards) => set(cards.slice(1)));
   return {
-    rules: tensor(rules.map(([, value]) => value), rules.length),
+    rules: tensor(rules, rules.length),
     scores: tensor(view.scores, 2),
     shkobbas: tensor(view.shkobbas, 2),
     starter: tensor([view.starter]),
@@ -104,5 +102,5 @@ function outputsOf(outputs) {
       value: legal_value.data[row],
     };
   });
-  return { moves, payoffs: payoffs.data, odds: odds.data, factors: outputs.hand_factors?.data };
+  return { moves, payoffs: payoffs.data, odds: odds.data, factors: outputs.hand_factors.data };
 }

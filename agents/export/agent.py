@@ -1,96 +1,98 @@
 """An export or another ONNX file as an agent. It needs onnxruntime, but not torch."""
 
 from collections.abc import Mapping
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from shkobba_agents.agent import Agent, SearchAgent
-from shkobba_agents.candidates import Assessment, list_candidates, states_of
+from shkobba_agents.bot import Bot, BotAgent, Networks, build
+from shkobba_agents.candidates import Candidates
 from shkobba_agents.export.graph.facts import moves_of
-from shkobba_agents.export.graph.runtime import Runtime, is_export
+from shkobba_agents.export.graph.runtime import Runtime
+from shkobba_agents.export.metadata import format_of
+from shkobba_agents.levels import network_agent
+from shkobba_agents.models.model import Model
 from shkobba_agents.models.on_observations.onnx_file import OnnxModel, read_model
+from shkobba_agents.models.weights import load_model
 from shkobba_agents.paths import MODEL_FILE
-from shkobba_agents.search.solver import WORLDS, Solving
-from shkobba_agents.settings import make_agent
-from shkobba_agents.stored import stored_agent
-from shkobba_agents.wrappers.dial import FULL_STRENGTH, Dial, Strength
-from shkobba_agents.wrappers.handicaps import Casual
-from shkobba_agents.wrappers.split import SplitAgent, with_solver
-from shkobba_env.engine.records import Floats, Records, Seeds
+from shkobba_agents.payoffs import MatchOdds
+from shkobba_agents.settings import parse_settings
+from shkobba_env.engine.records import Floats, Records
 from shkobba_env.errors import ShkobbaError
+
+NETWORK_FILES = {players: f"networks/{players}-players.safetensors" for players in (2, 4)}
+"""In an export's folder: the networks of `createBot`, as Python reads them."""
+
+_GRAPH_SETTINGS = ("solver", "solver_worlds", "strength", "sample", "temperature", "history")
+"""The fields of `Bot` that are not fixed inside a graph."""
 
 _VIEWS_AT_ONCE = 64
 """Larger batches run in pieces that stay in the CPU's cache."""
 
 
-class GraphAgent(SearchAgent):
-    """Plays the move to which an export's graph gives the highest probability."""
+class GraphModel(Model):
+    """What an export's graph says for one number of players. It sees to the goal by itself."""
 
-    def __init__(self, runtime: Runtime, seed: int | None = None) -> None:
-        super().__init__(seed)
-        self._runtime = runtime
+    reads_history = always_sees_match = True
 
-    def search(self, views: Records, seeds: Seeds) -> Assessment:
-        candidates = list_candidates(states_of(views))
+    def __init__(self, runtime: Runtime, players: int) -> None:
+        self._runtime, self._notes = runtime, runtime.metadata.network(players)
+        self.goal, self.is_sensible = self._notes.goal, runtime.metadata.levels["hard"].sensible
+
+    def judge(
+        self, states: Records, candidates: Candidates, histories: Records | None = None
+    ) -> tuple[Floats, Floats]:
+        assert histories is not None
         probabilities, values = np.empty((2, len(candidates.moves)), dtype=np.float32)
-        for start in range(0, len(views), _VIEWS_AT_ONCE):
-            stop = min(start + _VIEWS_AT_ONCE, len(views))
-            outputs = self._runtime.run(views[start:stop])
+        for start in range(0, len(states), _VIEWS_AT_ONCE):
+            stop = min(start + _VIEWS_AT_ONCE, len(states))
+            outputs = self._runtime.run(
+                {"state": states[start:stop], "history": histories[start:stop]}
+            )
             rows = slice(candidates.starts[start], candidates.starts[stop])
             listed = moves_of(outputs.legal_card, outputs.legal_taken)
             if not np.array_equal(listed, candidates.moves[rows]):
                 raise ShkobbaError(f"{self._runtime.name} lists other moves than the legal ones.")
             probabilities[rows], values[rows] = outputs.legal_probability, outputs.legal_value
-        return Assessment(candidates, probabilities, values)
+        with np.errstate(divide="ignore"):
+            return np.log(probabilities), values
 
-    def guess(self, views: Records) -> Floats:
-        """The graph's guess at the other hands, for the solver."""
+    def guess_for(self, views: Records) -> Floats:
         return self._runtime.run(views).hand_factors
 
+    def odds(self) -> MatchOdds:
+        return MatchOdds(np.array(self._notes.outcomes))
 
-def onnx_agent(path: Path, name: str, settings: Mapping[str, str], seed: int | None) -> Agent:
-    """The agent for a spec that names an export, or an ONNX file from observations to logits."""
+
+def onnx_agent(path: Path, name: str, settings: Mapping[str, str], seed: int | None) -> BotAgent:
+    """The agent for a spec that names an export, or an ONNX file from observations to logits.
+
+    An export's folder plays as its `createBot`, if it has one, and its graph as `loadBot`.
+    """
     file = path / MODEL_FILE if path.is_dir() else path
     model = read_model(file)
-    if is_export(model):
-        return make_agent(exported_agent, name, settings, seed, Runtime(model, str(file)))
-    return make_agent(stored_agent, name, settings, seed, OnnxModel(model, str(file)))
+    if format_of(model) is None:
+        networks: Networks = dict.fromkeys((2, 4), OnnxModel(model, str(file)))
+        return network_agent(networks, name, settings, seed)
+
+    runtime = Runtime(model, str(file))
+    levels, types = runtime.metadata.levels, {field.name: field.type for field in fields(Bot)}
+    if (path / NETWORK_FILES[2]).exists():
+        networks = {players: load_model(path / each) for players, each in NETWORK_FILES.items()}
+    else:
+        networks = {players: GraphModel(runtime, players) for players in (2, 4)}
+        levels, types = graph_levels(levels), {key: types[key] for key in _GRAPH_SETTINGS}
+    given = parse_settings(types | {"level": Literal[tuple(levels)]}, name, settings)
+    return build(replace(levels[given.pop("level", "hard")], **given), networks, seed)
 
 
-def exported_agent(
-    runtime: Runtime,
-    seed: int | None = None,
-    *,
-    level: Literal["easy", "medium", "hard"] = "hard",
-    strength: Strength | None = None,
-    solver: Solving | None = None,
-) -> Agent:
-    """The agent for an export. It plays as `bot.mjs` does at that level or strength."""
-    notes = runtime.metadata
-    graph = GraphAgent(runtime)
-    if strength is not None and level != "hard":
-        raise ShkobbaError(f"{runtime.name}: give a level or a strength, not both.")
-    handicap = None if notes.strengths else {"easy": notes.easy, "medium": notes.medium}.get(level)
-    agent: Agent = Casual(graph, handicap.forgets, handicap.slack) if handicap else graph
-    if solver is None:
-        solver = not handicap and (notes.hard.worlds > 0 or "exact")
-    if solver:
-        worlds, guess = notes.hard.worlds or WORLDS, graph.guess if notes.hard.guesses else None
-        agent = SplitAgent(
-            with_solver(agent, solver, notes.two_players.odds(), notes.sensible),
-            with_solver(agent, solver, notes.four_players.odds(), notes.sensible, worlds, guess),
-            _has_four_players,
-        )
-    if strength is None:
-        strength = notes.strengths.get(level, FULL_STRENGTH)
-    if strength != FULL_STRENGTH:
-        agent = Dial(agent, strength)
-    agent.reseed(seed)
-    return agent
-
-
-def _has_four_players(views: Records) -> NDArray[np.bool_]:
-    return views["state"]["rules"]["players"] == 4
+def graph_levels(levels: Mapping[str, Bot]) -> dict[str, Bot]:
+    """The levels as `loadBot` plays them: on the graph, with no search but the last deal's."""
+    kept = ("goal", "sensible", "guesses", *_GRAPH_SETTINGS)
+    return {
+        name: Bot(**{key: getattr(bot, key) for key in kept})
+        for name, bot in levels.items()
+        if name != "expert"
+    }

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from shkobba_agents.candidates import Candidates
+from shkobba_agents.candidates import Candidates, states_of
 from shkobba_agents.features.reading import READING
 from shkobba_agents.payoffs import OUTCOMES, Goal, MatchOdds
 from shkobba_env.engine.records import Floats, Records
@@ -28,6 +28,9 @@ class Model(ABC):
     always_sees_match = False
     """Whether it is shown the true target and scores even while it plays for the round."""
 
+    is_sensible = False
+    """Whether its logits and values already follow the setting `sensible`, as an export's do."""
+
     @abstractmethod
     def judge(
         self, states: Records, candidates: Candidates, histories: Records | None = None
@@ -42,6 +45,10 @@ class Model(ABC):
     def guess_hands(self, states: Records) -> Floats:
         """`(turns, *READING)`: how much likelier than by chance each seat is to hold each value."""
         return np.ones((len(states), *READING), dtype=np.float32)
+
+    def guess_for(self, views: Records) -> Floats:
+        """The same for view records. An export's graph guesses from their histories."""
+        return self.guess_hands(states_of(views))
 
     def odds(self) -> MatchOdds:
         """The chances of winning a match from each score, if all its rounds are this model's."""

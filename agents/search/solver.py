@@ -61,7 +61,7 @@ class Solver(SearchAgent):
 
     def _means(self, views: Records, seeds: Seeds, guesser: Model) -> Floats:
         states = states_of(views)
-        worlds = guessed_worlds(views, seeds, self._worlds, guesser.guess_hands(states))
+        worlds = guessed_worlds(views, seeds, self._worlds, guesser.guess_for(views))
         candidates, payoffs = list_candidates(states), payoff_tables(states, self._odds)
         means = np.zeros(len(candidates.moves), dtype=np.float64)
         _solve(*worlds, *candidates, payoffs, new_stack(), means)

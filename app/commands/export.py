@@ -5,12 +5,16 @@ from typing import Annotated
 
 import typer
 
+from shkobba_app.options import Players, RuleSettings, Target, rules_from
+
 
 def export(
-    agent: Annotated[
-        str,
+    agents: Annotated[
+        list[str],
         typer.Argument(
-            metavar="AGENT", help="hard, a run folder, a weights file or an .onnx policy."
+            metavar="AGENT [AGENT]",
+            help="hard, a run folder, a weights file or an .onnx policy; or two runs, one trained "
+            "for two players and one for four.",
         ),
     ],
     out: Annotated[
@@ -19,37 +23,38 @@ def export(
             "--out", metavar="DIR", help="The folder to write. An earlier export there is replaced."
         ),
     ],
+    name: Annotated[
+        str, typer.Option("--name", metavar="NAME", help="The name of the npm package.")
+    ] = "shkobba-bot",
+    players: Players = None,
+    target: Target = None,
+    rule: RuleSettings = None,
 ) -> None:
-    """Write a bot for an app: an npm package, with an ONNX model in it."""
+    """Write a bot for an app: an npm package, a script for native apps, and an ONNX model.
+
+    It plays under every rule. Those given here hold for any view that leaves them out.
+    """
     from shkobba_app.terminal.console import pasteable, printable
     from shkobba_app.terminal.progress import Progress
     from shkobba_env.inputs import path_of
+    from shkobba_env.rules import changed_options
 
-    folder = path_of(out)
-    with Progress(f"Loading {agent}") as shown:
+    folder, rules, named = path_of(out), rules_from(players, target, rule), " and ".join(agents)
+    with Progress(f"Loading {named}") as shown:
+        from shkobba_agents.export.agent import NETWORK_FILES
         from shkobba_agents.export.bundle import CHECKED_POSITIONS, export_agent
-        from shkobba_agents.export.folder import names_taken
+        from shkobba_agents.export.javascript.package import download_size
         from shkobba_agents.specs import AgentSpec
 
-        export_agent(agent, folder, progress=shown.update)
+        remarks = export_agent(agents, folder, rules=rules, name=name, progress=shown.update)
 
+    if (folder / NETWORK_FILES[2]).exists():
+        size = f"createBot is {download_size(folder) / 1e3:.0f} kB gzipped"
+    else:
+        size = f"policy.onnx is {(folder / 'policy.onnx').stat().st_size / 1e6:.2f} MB"
     spec = str(AgentSpec.of_path(folder))
-    print(f"Exported {printable(agent)} to {pasteable(spec)}: {_contents(folder)}.")
-    if taken := names_taken(folder):
-        print(f"Left as it was, since it is not from an export: {', '.join(taken)}.")
+    print(f"Exported {printable(named)} to {pasteable(spec)}: {size}.", *remarks, sep="\n")
     print(f"The graph agrees with Python on {CHECKED_POSITIONS:,} positions from real games.")
     print(f"{pasteable(folder / 'README.md')} shows how to use it.")
-    print(f"To measure it: {pasteable('shkobba', 'eval', spec, 'counter')}")
-
-
-def _contents(folder: Path) -> str:
-    from shkobba_agents.export.folder import has_entry
-    from shkobba_agents.export.javascript.package import download_size
-
-    size = sum((folder / name).stat().st_size for name in ("policy.onnx", "bot.mjs"))
-    graph = f"policy.onnx and bot.mjs, {size / 1e6:.2f} MB, which need an ONNX runtime"
-    if not has_entry(folder):
-        return f"only {graph}. For createBot, choose a folder of its own"
-    if (download := download_size(folder)) is None:
-        return f"{graph}. A model of your own needs loadBot, not createBot"
-    return f"index.mjs, {download / 1e3:.0f} kB gzipped with all that it imports; and {graph}"
+    given = (f"--rule={key}={value}".lower() for key, value in changed_options(rules).items())
+    print(f"To measure it: {pasteable('shkobba', 'eval', spec, 'counter', *given)}")

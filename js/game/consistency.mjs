@@ -5,7 +5,10 @@ import { refuse } from "./fields.mjs";
 import { hasTenDiamonds, ROUND_MOVES, winnerAt } from "./rules.mjs";
 
 export function checkView(view) {
-  for (const check of [checkCards, checkTurn, checkMoves, checkCut]) check(view);
+  for (const check of [checkCards, checkNotOver, checkTurn, checkMoves, checkCut]) check(view);
+  if (view.seat !== view.turn) {
+    refuse(`this is the view of seat ${view.seat}, but it is seat ${view.turn}'s turn.`, "not_to_move");
+  }
 }
 
 export const movesMade = (view) =>
@@ -41,13 +44,24 @@ function checkCards({ hand, table, piles, seat, hand_sizes, deck_size, last_capt
   }
 }
 
-function checkTurn(view) {
-  const { rules, scores, seat, turn, hand_sizes, deck_size } = view;
-  const outright = rules.ten_diamonds_wins ? view.piles.findIndex(hasTenDiamonds) : -1;
+function checkNotOver({ rules, scores, piles, winner }) {
+  const over = (side, how) =>
+    refuse(`there is no move to choose: side ${side} has won the match${how}.`, "not_to_move");
+  const outright = rules.ten_diamonds_wins ? piles.findIndex(hasTenDiamonds) : -1;
+  if (outright >= 0) {
+    const advice = 'If your game has no such rule, set "ten_diamonds_wins" to false';
+    over(outright, ` by taking all ten diamonds. ${advice}`);
+  }
   const onPoints = winnerAt(scores, rules.target, rules.win_by);
-  const winner = view.winner ?? (outright >= 0 ? outright : onPoints);
-  if (winner !== null) refuse(`there is no move to choose: side ${winner} has won the match.`);
+  if (onPoints !== null) {
+    const ending = `"target" is ${rules.target} and "win_by" is ${rules.win_by}`;
+    over(onPoints, ` by ${scores[onPoints]} to ${scores[1 - onPoints]}, since ${ending}`);
+  }
+  if (winner !== null) over(winner, ', as "winner" says');
+}
 
+function checkTurn(view) {
+  const { rules, turn, hand_sizes, deck_size } = view;
   const [dealSize, inHands] = [3 * rules.players, sum(hand_sizes)];
   if (deck_size < 40 && (deck_size % dealSize || deck_size >= ROUND_MOVES)) {
     refuse(`with ${rules.players} players, the deck never has ${deck_size} cards.`);
@@ -62,7 +76,6 @@ function checkTurn(view) {
         `in a round that seat ${view.starter} started.`,
     );
   }
-  if (seat !== turn) refuse(`this is the view of seat ${seat}, but it is seat ${turn}'s turn.`);
 }
 
 /** Follow the moves' cards to where they must be now. An overlooked capture is let through. */

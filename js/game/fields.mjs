@@ -7,8 +7,9 @@ export function ViewError(message) {
 Object.setPrototypeOf(ViewError.prototype, Error.prototype);
 ViewError.prototype.name = "ViewError";
 
-export function refuse(reason) {
-  throw new ViewError(reason);
+/** The `code` is the one that `shkobba bot` would answer with. */
+export function refuse(reason, code = "bad_view") {
+  throw Object.assign(new ViewError(reason), { code });
 }
 
 export function shown(value) {
@@ -20,11 +21,11 @@ export function shown(value) {
 /** With a `fallback`, the field may be missing or null. */
 export function field(data, key, read, fallback) {
   if (data[key] == null && fallback !== undefined) return fallback;
-  if (data[key] === undefined) refuse(`"${key}" is missing.`);
   try {
     return read(data[key]);
   } catch (error) {
-    throw error instanceof ViewError ? new ViewError(`"${key}": ${error.message}`) : error;
+    if (error instanceof ViewError) refuse(`"${key}": ${error.message}`);
+    throw error;
   }
 }
 

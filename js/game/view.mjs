@@ -1,14 +1,21 @@
 // Reading a view, as an app sends it or a person types it.
 
+import { MISTAKEN_KEYS } from "python:shkobba_env.formats.positions";
 import { OPTIONS } from "export:settings";
 import { cardsOf, CUT_MOVES, moveOf, NUMBERS, without } from "./cards.mjs";
 import { checkView } from "./consistency.mjs";
 import { field, isObject, list, oneOf, refuse, shown, whole } from "./fields.mjs";
 import { MAX_SHKOBBAS, ROUND_MOVES } from "./rules.mjs";
 
+const NEEDED_KEYS = [
+  "seat", "hand", "hand_sizes", "deck_size", "scores", "shkobbas", "starter", "turn", "table", "piles",
+  "last_capturer",
+];
+
 /** A checked copy of a view, with its cards and moves in their plain text form. */
 export function readView(data) {
   if (!isObject(data)) refuse(`a view must be an object, not ${shown(data)}.`);
+  checkKeys(data);
   const rules = field(data, "rules", readRules, readRules({}));
   const seat = whole(0, rules.players - 1);
   const side = (value) => (value === null ? null : whole(0, 1)(value));
@@ -34,6 +41,24 @@ export function readView(data) {
   };
   checkView(view);
   return view;
+}
+
+/** An app's own keys are allowed, but not one that is likely meant as an optional key of ours. */
+function checkKeys(data) {
+  const missing = NEEDED_KEYS.filter((key) => data[key] === undefined).map(shown);
+  const last = missing.pop();
+  if (last) refuse(`${missing.length ? `${missing.join(", ")} and ${last} are` : `${last} is`} missing.`);
+  for (const key of Object.keys(data)) {
+    const spelling = key.toLowerCase().replace(/[_-]/g, "");
+    for (const meant in MISTAKEN_KEYS) {
+      if (data[meant] !== undefined || data[key] == null) continue;
+      if (!MISTAKEN_KEYS[meant].includes(spelling)) continue;
+      refuse(
+        `${shown(key)} would be ignored. Did you mean "${meant}"? ` +
+          `If ${shown(key)} is your own key, give "${meant}" too, even as null.`,
+      );
+    }
+  }
 }
 
 function readRules(data) {

@@ -6,23 +6,27 @@ import { cardsOf, CUT_MOVES, isDiamond, unseenIn, valueOf } from "../game/cards.
 import { pick } from "../game/choosing.mjs";
 import { shown } from "../game/fields.mjs";
 import { legalMoves } from "../game/rules.mjs";
-import { SETTINGS } from "export:settings";
+import { BOTS } from "export:settings";
 import { haulOf, outrightWins, outshines } from "./prizes.mjs";
 
-export { FULL_STRENGTH };
-
 /** The levels that are points on the dial. */
-export const STRENGTHS = Object.freeze(SETTINGS.strengths);
-export const LEVELS = Object.freeze(Object.keys(STRENGTHS));
+export const STRENGTHS = Object.freeze(
+  Object.fromEntries(
+    Object.entries(BOTS).flatMap(([name, bot]) => (name === "expert" ? [] : [[name, bot.strength]])),
+  ),
+);
 
-/** The strength that a caller's options ask for. Those that ask for none give `usual`. */
-export function strengthOf({ level, strength }, usual = FULL_STRENGTH) {
-  if (level !== undefined && !LEVELS.includes(level)) {
-    throw new RangeError(`The level must be one of ${LEVELS.join(", ")}, not ${shown(level)}.`);
+/** The settings for a caller's level or strength. Options that give neither get `usual`. */
+export function botOf({ level, strength }, usual = BOTS.hard) {
+  const levels = Object.keys(BOTS);
+  if (level !== undefined && !levels.includes(level)) {
+    throw new RangeError(`The level must be one of ${levels.join(", ")}, not ${shown(level)}.`);
   }
-  if (strength === undefined) return level === undefined ? usual : STRENGTHS[level];
+  if (strength === undefined) return level === undefined ? usual : BOTS[level];
   if (level !== undefined) throw new RangeError("Give a level or a strength, not both.");
-  if (typeof strength === "number" && strength >= 0 && strength <= FULL_STRENGTH) return strength;
+  if (typeof strength === "number" && strength >= 0 && strength <= FULL_STRENGTH) {
+    return { ...BOTS.hard, strength };
+  }
   throw new RangeError(`The strength must be a number from 0 to 100, not ${shown(strength)}.`);
 }
 

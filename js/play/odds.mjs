@@ -1,5 +1,6 @@
 // The chance of winning a match from each score, and from that, what the end of a round is worth.
 
+import { GOALS } from "export:settings";
 import { MARGIN_SHARE, MIN_POINT_VALUE, ROUND_ONLY, TEN_DIAMONDS } from "python:shkobba_agents.payoffs";
 import { winnerAt } from "../game/rules.mjs";
 
@@ -21,7 +22,7 @@ const MARGINS = tableOf((own, other) => pointsAt(own) - pointsAt(other));
  * A function from a view to its `payoffs` and `odds`, as player.mjs describes them. `outcomes`
  * counts a network's rounds, by the starting side's points and the other's.
  */
-export function stakesOf({ goal, outcomes }) {
+export function stakesOf({ outcomes }) {
   const byLead = [];
   let latest = {}; // The stakes stay the same for a whole round.
   return ({ rules, scores, starter, seat }) => {
@@ -36,7 +37,7 @@ export function stakesOf({ goal, outcomes }) {
     const gain = (own, other) => (after(needs, own, other) - now.chance) / now.pointValue;
     const payoff = (own, other) =>
       (starts ? gain(own, other) : -gain(other, own)) + MARGIN_SHARE * MARGINS[own * SIZE + other];
-    const payoffs = goal === "match" ? tableOf(payoff) : MARGINS;
+    const payoffs = GOALS[rules.players] === "match" ? tableOf(payoff) : MARGINS;
     const odds = [starts ? now.chance : 1 - now.chance, now.pointValue];
     latest = { now, starts, stakes: { payoffs, odds } };
     return latest.stakes;

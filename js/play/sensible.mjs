@@ -6,7 +6,7 @@
 
 import { CLEARLY_BETTER, DECIDED, RISK, ROUNDING } from "python:shkobba_agents.wrappers.sensible";
 import { MARGIN_SHARE, ROUND_ONLY } from "python:shkobba_agents.payoffs";
-import { SETTINGS } from "export:settings";
+import { GOALS } from "export:settings";
 import { haulOf, matchPoints, outrightWins, outshines } from "./prizes.mjs";
 
 /**
@@ -14,8 +14,7 @@ import { haulOf, matchPoints, outrightWins, outshines } from "./prizes.mjs";
  * Both are generators like a player's `weigh`, and must play for the round if the target is 0.
  */
 export function* weighSensibly(view, network, agent = network) {
-  if (!SETTINGS.sensible) return yield* agent(view);
-  if (SETTINGS.goal === "round") {
+  if (GOALS[view.rules.players] === "round") {
     const weighed = yield* agent(view);
     const { moves } = weighed;
     const allowed = winsOr(view, moves, moves.map(() => true));
@@ -44,10 +43,9 @@ export function* weighSensibly(view, network, agent = network) {
 
 /** The solver's moves, taking prizes and winning points. With two players they only break ties. */
 export function solvedSensibly(view, moves, odds) {
-  if (!SETTINGS.sensible) return moves;
   let margin = view.rules.players === 2 ? ROUNDING : CLEARLY_BETTER;
   let allowed = moves.map(() => true);
-  if (SETTINGS.goal === "match") {
+  if (GOALS[view.rules.players] === "match") {
     const chances = chancesOf({ moves, odds });
     allowed = allowedMoves(view, moves, chances, false);
     if (isDecided(chances)) margin = Math.max(ROUNDING, margin * MARGIN_SHARE);

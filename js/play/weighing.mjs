@@ -24,7 +24,7 @@ function* network(view) {
 }
 
 /** A player for one move, as player.mjs describes them. Its time starts now. */
-export function playerFor({ searches, thorough, budget, random }) {
+export function playerFor({ bot, thorough, budget, random }) {
   const deadline = Date.now() + budget.milliseconds;
 
   function* search(view) {
@@ -37,11 +37,12 @@ export function playerFor({ searches, thorough, budget, random }) {
   }
 
   function* weigh(view) {
+    const agent = bot.search === "none" ? network : search;
     const weighed = isSolved(view)
       ? { ...(yield* network(view)), factors: networkFor(view).guess(view) }
-      : yield* weighSensibly(view, network, searches ? search : network);
+      : yield* (bot.sensible ? weighSensibly(view, network, agent) : agent(view));
     return { ...weighed, moves: weighed.moves.map(({ logit, ...shown }) => shown) };
   }
 
-  return { weigh, random };
+  return { bot, weigh, random };
 }

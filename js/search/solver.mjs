@@ -5,23 +5,21 @@ import { bestBy } from "../game/choosing.mjs";
 import { kindOf, pack, unitOf } from "../game/kinds.mjs";
 import { TEN_DIAMONDS } from "python:shkobba_agents.payoffs";
 import { countIn, DIAMONDS, leadsOf, MAX_SHKOBBAS, tally } from "../game/rules.mjs";
-import { SETTINGS } from "export:settings";
 import { lastWorlds } from "./worlds.mjs";
 
 const POSITIONS_A_MOVE = 2e7; // Ends the search of a table more crowded than play can make one.
 
-export const isSolved = ({ rules, deck_size }) =>
-  deck_size === 0 && (rules.players === 2 || SETTINGS.hard.worlds > 0);
+export const isSolved = ({ deck_size }) => deck_size === 0;
 
 /**
  * The moves with their mean values over ways to deal the unseen cards, all cards then being known.
  * With two players there is one such world, so the values are exact.
  */
-export function* solve(view, { moves, payoffs, factors }, { random }) {
+export function* solve(view, { moves, payoffs, factors }, { bot, random }) {
   const worlds =
     view.rules.players === 2
       ? lastWorlds(view, 1, null, random)
-      : lastWorlds(view, SETTINGS.hard.worlds, SETTINGS.hard.guesses && factors, random);
+      : lastWorlds(view, bot.solver_worlds, bot.guesses && factors, random);
   const valueIn = searchFrom(view, payoffs, POSITIONS_A_MOVE / worlds.length / moves.length);
   const weights = sum(worlds.map(({ weight }) => weight));
   const solved = moves.map(({ move }) => ({ move, probability: 0, value: 0 }));

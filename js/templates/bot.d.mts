@@ -11,7 +11,7 @@ export type Level = "easy" | "medium" | "hard";
 
 export interface Rules {
 {% for option in options %}
-  /** {{ option.wanted | capitalize }}. The default is {{ option.default | tojson }}. */
+  /** {{ option.wanted | capitalize }}. The default is {{ contents.rules[option.name] | tojson }}. */
   {{ option.name }}{{ "" if option.original else "?" }}: {{ "boolean" if option.is_switch else "number" }};
 {% endfor %}
 }
@@ -95,7 +95,10 @@ export function loadBot(
 ): Promise<Bot>;
 
 /** The message names the cause. */
-export class ViewError extends Error {}
+export class ViewError extends Error {
+  /** "not_to_move" is for another seat's turn, or a finished match. */
+  code: "bad_view" | "not_to_move";
+}
 
 /** The levels that this export plays. */
 export const LEVELS: readonly Level[];

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from shkobba_agents.candidates import take
-from shkobba_agents.levels import hard
+from shkobba_agents.levels import HARD
 from shkobba_agents.search.solver import in_last_deal, is_solvable
 from shkobba_env import Move
 
-SOLVING = hard.keywords["solver"]
+SOLVING = HARD.solver
 
 TIE = 1e-4
 """Moves are tied if Python's probabilities, or the solver's values, are this near."""

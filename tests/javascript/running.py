@@ -10,10 +10,11 @@ from pathlib import Path
 
 import quickjs
 
-from shkobba_agents.export.javascript.linking import link, literal
-from shkobba_agents.export.javascript.package import _described
+from shkobba_agents.export.contents import contents_of as contents_of_export
+from shkobba_agents.export.javascript.linking import link
+from shkobba_agents.export.javascript.package import settings_of
+from shkobba_agents.export.javascript.weights import weights_of
 from shkobba_env.formats.positions import view_to_dict
-from shkobba_env.rules import OPTIONS
 
 ROOT = Path(__file__).resolve().parents[2]
 SCRIPTS = ROOT / "tests/javascript/scripts"
@@ -80,9 +81,10 @@ def answering(command=QUICK_NODE):
 
 def linked(entry, folder):
     """A file with the exports of one of the modules in js/, for tests of what a bot hides."""
-    settings = {"SETTINGS": {"strengths": {}}, "OPTIONS": {o.name: _described(o) for o in OPTIONS}}
+    contents = contents_of_export(["hard"])
+    data = {"settings": settings_of(contents, contents.levels), "weights": weights_of(contents)}
     file = folder / entry.replace("/", "-")
-    file.write_text(link(entry, {"settings": literal(settings)}).as_module(), "utf-8")
+    file.write_text(link(entry, data).as_module(), "utf-8")
     return file
 
 

@@ -1,12 +1,13 @@
 """The check that every export passes: its graph must say what Python says of the same views."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shkobba_agents.candidates import states_of, take
+from shkobba_agents.bot import Bot, Networks, build
+from shkobba_agents.candidates import Assessment, states_of, take
 from shkobba_agents.export.graph.facts import GraphOutputs, moves_of
 from shkobba_agents.payoffs import ROUND_ONLY, payoff_tables
 from shkobba_agents.policy import PolicyAgent
@@ -19,21 +20,30 @@ TOLERANCE = 1e-3
 _VIEWS_AT_ONCE = 256
 
 
+def policy_of(bot: Bot) -> Bot:
+    """The part of a bot that is inside its graph."""
+    return Bot(goal=bot.goal, sensible=bot.sensible)
+
+
 def check_graph(
     run: Callable[[Records], GraphOutputs[NDArray[Any]]],
-    agents: Mapping[int, PolicyAgent],
+    bot: Bot,
+    networks: Networks,
     views: Records,
 ) -> None:
     """Raise unless every output fits the engine, the models and the solver's payoffs."""
-    for players, agent in agents.items():
+    agent = build(policy_of(bot), networks)
+    for players, model in networks.items():
         rows = np.flatnonzero(views["state"]["rules"]["players"] == players)
         for start in range(0, len(rows), _VIEWS_AT_ONCE):
             batch = take(views, rows[start : start + _VIEWS_AT_ONCE])
-            _compare(run(batch), agent, batch)
+            _compare(run(batch), agent.assess(batch), PolicyAgent(model, goal=bot.goal), batch)
 
 
-def _compare(outputs: GraphOutputs[NDArray[Any]], agent: PolicyAgent, views: Records) -> None:
-    candidates, probabilities, values = agent.assess(views)
+def _compare(
+    outputs: GraphOutputs[NDArray[Any]], wanted: Assessment, agent: PolicyAgent, views: Records
+) -> None:
+    candidates, probabilities, values = wanted
     listed = moves_of(outputs.legal_card, outputs.legal_taken)
     _require(np.array_equal(listed, candidates.moves), "legal moves")
     _require(np.array_equal(outputs.legal_view, candidates.turns), "legal moves")
@@ -57,8 +67,8 @@ def _compare(outputs: GraphOutputs[NDArray[Any]], agent: PolicyAgent, views: Rec
     second = states["turn"] & 1 == 1
     payoffs[second] = -payoffs[second].transpose(0, 2, 1)
     # The very last entry is for both sides having all ten diamonds.
-    got, wanted = (tables.reshape(len(views), -1)[:, :-1] for tables in (outputs.payoffs, payoffs))
-    _require(are_close(got, wanted), "payoffs")
+    got, tables = (each.reshape(len(views), -1)[:, :-1] for each in (outputs.payoffs, payoffs))
+    _require(are_close(got, tables), "payoffs")
 
     if not agent.sees_match:
         states["rules"]["target"] = ROUND_ONLY

@@ -1,6 +1,7 @@
 """What goes into `policy.onnx` and what comes out. docs/onnx.md describes each tensor."""
 
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Mapping
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
@@ -13,6 +14,8 @@ RECENT_MOVES = HAND_SIZE * MAX_SEATS - 1
 """An observation tells only of this deal's moves, and there are at most so many."""
 
 Array = TypeVar("Array")
+Views: TypeAlias = Records | Mapping[str, Records]
+"""View records, or only their fields `state` and `history`."""
 
 
 class Facts(NamedTuple, Generic[Array]):
@@ -51,7 +54,7 @@ class GraphOutputs(NamedTuple, Generic[Array]):
     hand_factors: Array  # (views, 3, 10): as `Model.guess_hands` gives them
 
 
-def facts_of(views: Records, whole_round: bool = False) -> Facts[NDArray[np.int32]]:
+def facts_of(views: Views, whole_round: bool = False) -> Facts[NDArray[np.int32]]:
     """The inputs for view records. Only a model that reads the history needs the whole round."""
     state, history = views["state"], views["history"]
     places = history["size"][:, None] + np.arange(-ROUND_MOVES if whole_round else -RECENT_MOVES, 0)
@@ -65,7 +68,7 @@ def facts_of(views: Records, whole_round: bool = False) -> Facts[NDArray[np.int3
         turn=state["turn"],
         last_capturer=state["last_capturer"],
         cut_card=state["cut_card"],
-        hand=_spread(state["hands"][np.arange(len(views)), state["turn"]]),
+        hand=_spread(state["hands"][np.arange(len(state)), state["turn"]]),
         table=_spread(state["table"]),
         piles=_spread(state["piles"]),
         moves_card=moves >> DECK_SIZE,

@@ -20,16 +20,15 @@ from shkobba_env.rules import OPTIONS
 _CARDS, _SEATS, _SIDES = (floats(range(size)) for size in (DECK_SIZE, MAX_SEATS, 2))
 _HAYYA = SEVEN_OF_DIAMONDS.bit_length() - 1
 _MOVES_AGO = floats(range(1, ROUND_MOVES + 1))
-_DEFAULT_RULES = floats([option.default for option in OPTIONS])
 
 # For each value above seven, what must go with the seven of diamonds to make it up.
 _WITH_A_SEVEN = torch.ones(VALUES - 7).diag(7)
 
 
-def rules_of(facts: Facts[Tensor]) -> Parts:
+def rules_of(facts: Facts[Tensor], defaults: Tensor) -> Parts:
     """Each option by name, `(views, 1)`. Those that the input leaves off have their defaults."""
     given = torch.nn.functional.pad(facts.rules, (0, len(OPTIONS)), value=-1.0)[:, : len(OPTIONS)]
-    columns = torch.where(given < 0, _DEFAULT_RULES, given)
+    columns = torch.where(given < 0, defaults, given)
     return {option.name: columns[:, place : place + 1] for place, option in enumerate(OPTIONS)}
 
 

@@ -1,22 +1,22 @@
 """The whole policy as one torch module, from the facts of views to moves and their payoffs."""
 
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import astuple
 
 import torch
 from torch import Tensor, nn
 
+from shkobba_agents.bot import Bot, Networks
 from shkobba_agents.export.graph.cards import ALIKE, Parts, cards_of, floats, legal_actions
 from shkobba_agents.export.graph.facts import Facts, GraphOutputs
-from shkobba_agents.export.graph.judges import Turns, judge_for
+from shkobba_agents.export.graph.models import Batch, Models
 from shkobba_agents.export.graph.observations import observations_of, own_side_first, rules_of
 from shkobba_agents.export.graph.sensible import Legal, also_for_the_round, sensible_scores
 from shkobba_agents.payoffs import MARGIN_SHARE, MARGINS, ROUND_ONLY, TEN_DIAMONDS
 from shkobba_agents.policy import PolicyAgent
-from shkobba_agents.wrappers.sensible import Sensible
 from shkobba_env.encoding.actions import ACTION_CARD, ACTION_TAKEN, KEEP_ACTION, THROW_ACTION
 from shkobba_env.engine.cards import DECK_SIZE, cards_in
 from shkobba_env.engine.records import Records
+from shkobba_env.rules import Rules
 
 _CARD_ACTIONS = sorted(
     range(KEEP_ACTION), key=lambda action: (ACTION_CARD[action], cards_in(ACTION_TAKEN[action]))
@@ -31,22 +31,24 @@ _TEN_DIAMONDS = _OWN_TEN_DIAMONDS | _OWN_TEN_DIAMONDS.T
 
 
 class Policy(nn.Module):
-    """Maps `Facts` to `GraphOutputs`, as the agent for each view's number of players would play.
+    """Maps `Facts` to `GraphOutputs`, as the bot would play without its solver.
 
-    `examples` are a few view records, on which a user's code is run to convert it.
+    `rules` stand in for those that the input leaves off. `examples` are a few view records, on
+    which a user's code is run to convert it.
     """
 
     chances: Tensor
     point_values: Tensor
     for_match: Tensor
     sees_match: Tensor
+    default_rules: Tensor
 
-    def __init__(self, agents: Mapping[int, PolicyAgent], examples: Records) -> None:
+    def __init__(self, bot: Bot, networks: Networks, rules: Rules, examples: Records) -> None:
         super().__init__()
-        pair = agents[2], agents[4]
-        self.judge: Any = judge_for(list(dict.fromkeys(agent.model for agent in pair)), examples)
-        self._is_sensible = isinstance(agents[2], Sensible)
-        self._has_values = agents[2].model.critic != "none"
+        pair = [PolicyAgent(networks[players], goal=bot.goal) for players in (2, 4)]
+        self.models = Models(list(dict.fromkeys(agent.model for agent in pair)), examples)
+        self._is_sensible = bot.sensible
+        self.register_buffer("default_rules", floats(astuple(rules)))
         odds = [agent.model.odds() for agent in pair]
         self._odds_shape = odds[0].chances.shape
         self.register_buffer("chances", floats([each.chances for each in odds]).flatten())
@@ -57,7 +59,7 @@ class Policy(nn.Module):
 
     def forward(self, *inputs: Tensor) -> GraphOutputs[Tensor]:
         facts = Facts(*(fact.float() for fact in inputs))
-        rules = rules_of(facts)
+        rules = rules_of(facts, self.default_rules)
         agent = (rules["players"][:, 0] > 2).long()
         sees_match = self.sees_match.index_select(0, agent)[:, None]
         told = rules | {"target": torch.where(sees_match, rules["target"], float(ROUND_ONLY))}
@@ -69,13 +71,13 @@ class Policy(nn.Module):
         actions = _ENGINE_ORDER.index_select(0, slots)
         payoffs, before, point_value = self._match_payoffs(facts, rules, agent)
         for_match = self.for_match.index_select(0, agent)
-        turns = Turns(facts, told, observations, views, actions)
+        batch = Batch(facts, told, observations, views, actions)
         if self._is_sensible:
-            scores = self.judge(also_for_the_round(turns))
+            scores = self.models(also_for_the_round(batch))
             stakes = for_match & sees_match[:, 0], before, point_value
-            logits, values = sensible_scores(facts, rules, Legal.of(turns), scores, stakes)
+            logits, values = sensible_scores(facts, rules, Legal.of(batch), scores, stakes)
         else:
-            logits, values = self.judge(turns)
+            logits, values = self.models(batch)
         cards, taken = _exact_cards(facts, rules, views, actions)
 
         by_slot = torch.full_like(masks, -torch.inf, dtype=torch.float32)
@@ -83,7 +85,8 @@ class Policy(nn.Module):
         rows = masks.flatten().int().cumsum(0, dtype=torch.int32).view_as(masks) - 1
         best = rows.gather(1, by_slot.argmax(1, keepdim=True))[:, 0].long()
 
-        gain = values.index_select(0, best) * point_value if self._has_values else 0
+        value = values.index_select(0, best)
+        gain = torch.where(value.isnan(), 0.0, value) * point_value
         return GraphOutputs(
             card=cards.index_select(0, best),
             taken=taken.index_select(0, best),
@@ -95,7 +98,7 @@ class Policy(nn.Module):
             legal_value=values,
             payoffs=torch.where(for_match[:, None, None], payoffs, _MARGINS),
             odds=torch.stack([before, point_value], dim=1),
-            hand_factors=self.judge.guess_hands(turns),
+            hand_factors=self.models.guess_hands(batch),
         )
 
     def _match_payoffs(

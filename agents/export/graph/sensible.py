@@ -12,7 +12,7 @@ from torch import Tensor
 
 from shkobba_agents.export.graph.cards import DIAMOND, HAYYA, VALUE, Parts, cards_of, parts_of
 from shkobba_agents.export.graph.facts import Facts
-from shkobba_agents.export.graph.judges import Turns
+from shkobba_agents.export.graph.models import Batch
 from shkobba_agents.export.graph.observations import own_side_first, scores_seen
 from shkobba_agents.payoffs import MARGIN_SHARE, ROUND_ONLY
 from shkobba_agents.wrappers.sensible import CLEARLY_BETTER, DECIDED, RISK
@@ -52,9 +52,9 @@ class Legal(NamedTuple):
     nothing: Tensor  # (views, NUM_ACTIONS + 1), all minus infinity
 
     @classmethod
-    def of(cls, turns: Turns) -> "Legal":
-        column = torch.full_like(turns.rules["target"], -torch.inf)
-        return cls(turns.views, turns.actions, column.expand(-1, NUM_ACTIONS + 1))
+    def of(cls, batch: Batch) -> "Legal":
+        column = torch.full_like(batch.rules["target"], -torch.inf)
+        return cls(batch.views, batch.actions, column.expand(-1, NUM_ACTIONS + 1))
 
     def by_action(self, values: Tensor) -> Tensor:
         return self.nothing.index_put((self.views, self.actions), values)
@@ -67,7 +67,7 @@ class Legal(NamedTuple):
         return values.index_select(0, self.views)
 
 
-def also_for_the_round(turns: Turns) -> Turns:
+def also_for_the_round(batch: Batch) -> Batch:
     """Each view and each action twice in a row: as it is, and with the match hidden.
 
     One larger batch costs a runtime less than a second pass, and a branch would shut some out.
@@ -76,14 +76,14 @@ def also_for_the_round(turns: Turns) -> Turns:
     def pairs(first: Tensor, second: Tensor) -> Tensor:
         return torch.stack([first, second], dim=1).flatten(0, 1)
 
-    hidden = turns.rules | {"target": torch.full_like(turns.rules["target"], ROUND_ONLY)}
-    seen = parts_of(turns.observations) | scores_seen(turns.facts, hidden)
-    return Turns(
-        Facts(*(pairs(fact, fact) for fact in turns.facts)),
-        {name: pairs(each, hidden[name]) for name, each in turns.rules.items()},
-        pairs(turns.observations, torch.cat(list(seen.values()), dim=1)),
-        pairs(2 * turns.views, 2 * turns.views + 1),
-        pairs(turns.actions, turns.actions),
+    hidden = batch.rules | {"target": torch.full_like(batch.rules["target"], ROUND_ONLY)}
+    seen = parts_of(batch.observations) | scores_seen(batch.facts, hidden)
+    return Batch(
+        Facts(*(pairs(fact, fact) for fact in batch.facts)),
+        {name: pairs(each, hidden[name]) for name, each in batch.rules.items()},
+        pairs(batch.observations, torch.cat(list(seen.values()), dim=1)),
+        pairs(2 * batch.views, 2 * batch.views + 1),
+        pairs(batch.actions, batch.actions),
     )
 
 

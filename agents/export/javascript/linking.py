@@ -34,6 +34,11 @@ class Linked(NamedTuple):
     def as_module(self) -> str:
         return f"export const {{ {', '.join(self.names)} }} = {self.code};\n"
 
+    def as_script(self, name: str) -> str:
+        """A classic script that defines one global, and that `require` can load too."""
+        exported = f'if (typeof module === "object" && module) module.exports = {name};'
+        return f"var {name} = {self.code};\n{exported}\n"
+
 
 def link(entry: str, data: Mapping[str, str]) -> Linked:
     """A module with all that it imports. `data` has an expression for each `export:` source."""
@@ -72,6 +77,6 @@ def literal(value: Any) -> str:
     def plain(other: Any) -> Any:
         if isinstance(other, np.dtype):
             return {name: other[name].shape[0] for name in other.names or ()}
-        return other.tolist()
+        return sorted(other) if isinstance(other, set | frozenset) else other.tolist()
 
     return json.dumps(value, default=plain)

@@ -1,7 +1,10 @@
 """The text files of an export, which make its folder an npm package."""
 
 import gzip
+import json
+import re
 from collections.abc import Mapping
+from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -9,64 +12,98 @@ from typing import Any
 import jinja2
 import onnx
 
-from shkobba_agents.export.folder import MARK
-from shkobba_agents.export.graph.runtime import Metadata
+from shkobba_agents.bot import Bot
+from shkobba_agents.export.agent import graph_levels
+from shkobba_agents.export.contents import Contents
 from shkobba_agents.export.javascript.linking import SOURCES, link, literal
 from shkobba_agents.export.javascript.vectors import vectors_file
-from shkobba_agents.export.javascript.weights import has_twin, weights_of
-from shkobba_agents.policy import PolicyAgent
+from shkobba_agents.export.javascript.weights import weights_of
+from shkobba_env.errors import ShkobbaError
 from shkobba_env.rules import OPTIONS, Option
 
-_RENDERED = ("README.md", "bot.d.mts", "index.d.mts", "package.json")
+NAME = "shkobba-bot"
+"""The package's name, unless another is given."""
+
+_RENDERED = ("README.md", "bot.d.mts", "index.d.mts")
+_DOWNLOADED = ("index.mjs", "lib/weights.mjs")
+FILES = (*_RENDERED, *_DOWNLOADED, "bot.mjs", "shkobba.js", "package.json", "vectors.json")
+
+_HEADING = "// A Shkobba bot, written by `shkobba export`.\n\n"
 
 
-def package_files(
-    policies: Mapping[int, PolicyAgent], model: onnx.ModelProto, metadata: Metadata
-) -> dict[str, bytes]:
-    """Every file but the model, by its path."""
+def check_name(name: str) -> None:
+    word = r"[a-z0-9][a-z0-9._-]*"
+    if len(name) > 214 or not re.fullmatch(f"(@{word}/)?{word}", name):
+        raise ShkobbaError(
+            f"{name!r} cannot name an npm package. Use lower-case letters, digits and hyphens, as "
+            "in our-bot or @our-studio/bot."
+        )
+
+
+def package_files(contents: Contents, model: onnx.ModelProto, name: str) -> dict[str, bytes]:
+    """Each of FILES, by its path."""
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(SOURCES / "templates"),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    templates.globals |= {
-        "options": OPTIONS,
-        "metadata": metadata,
-        "opset": next(each.version for each in model.opset_import if not each.domain),
-        "version": version("shkobba"),
-        "has_twin": has_twin(policies),
-    }
-    files = {name: templates.get_template(name).render() for name in _RENDERED}
-    files["vectors.json"] = vectors_file(policies, f"Test vectors, {MARK}")
+    opset = next(each.version for each in model.opset_import if not each.domain)
+    templates.globals |= {"options": OPTIONS, "contents": contents, "name": name, "opset": opset}
+    files = {file: templates.get_template(file).render() for file in _RENDERED}
+    files["package.json"] = json.dumps(_manifest(name), indent=2) + "\n"
+    files["vectors.json"] = vectors_file(contents)
 
-    heading = f"// A Shkobba bot, {MARK}.\n\n"
-    data = {"settings": settings_of(metadata), "weights": "weights"}
-    files["lib/weights.mjs"] = f"{heading}export default {weights_of(policies)};\n"
-    imports = 'import weights from "./lib/weights.mjs";\n\n'
-    files["index.mjs"] = heading + imports + link("index.mjs", data).as_module()
-    files["bot.mjs"] = heading + link("bot.mjs", data).as_module()
+    weights, settings = weights_of(contents), settings_of(contents, contents.levels)
+    entry = link("index.mjs", {"settings": settings, "weights": "weights"})
+    script = link("script.mjs", {"settings": settings, "weights": weights})
+    on_graph = link("bot.mjs", {"settings": settings_of(contents, graph_levels(contents.levels))})
+    modules = {
+        "lib/weights.mjs": f"export default {weights};\n",
+        "index.mjs": f'import weights from "./lib/weights.mjs";\n\n{entry.as_module()}',
+        "shkobba.js": script.as_script("Shkobba"),
+        "bot.mjs": on_graph.as_module(),
+    }
+    files |= {path: _HEADING + text for path, text in modules.items()}
     return {path: text.encode() for path, text in files.items()}
 
 
-def settings_of(metadata: Metadata) -> str:
-    """The data `export:settings`. A runtime cannot read a graph's metadata, so this repeats it."""
-    settings = metadata.model_dump(include={"strengths", "sensible", "hard", "reads_history"})
-    options = {option.name: _described(option) for option in OPTIONS}
-    return literal({"SETTINGS": settings | {"goal": metadata.two_players.goal}, "OPTIONS": options})
+def settings_of(contents: Contents, levels: Mapping[str, Bot]) -> str:
+    """The module `export:settings`. A runtime cannot read a graph's metadata, so it is repeated."""
 
+    def described(option: Option) -> dict[str, Any]:
+        values, default = option.values, getattr(contents.rules, option.name)
+        if isinstance(values, range):
+            return {"default": default, "range": [values[0], values[-1]]}
+        return {"default": default, "values": values}
 
-def _described(option: Option) -> dict[str, Any]:
-    values = option.values
-    allowed = (
-        {"range": [values[0], values[-1]]} if isinstance(values, range) else {"values": values}
+    networks = contents.networks
+    return literal(
+        {
+            "BOTS": {name: asdict(bot) for name, bot in levels.items()},
+            "GOALS": {n: contents.hard.goal or network.goal for n, network in networks.items()},
+            "READS_HISTORY": any(network.reads_history for network in networks.values()),
+            "OPTIONS": {option.name: described(option) for option in OPTIONS},
+        }
     )
-    return {"default": option.default, **allowed, "original": option.original}
 
 
-def download_size(folder: Path) -> int | None:
-    """The bytes of `createBot`'s modules, each gzipped. None if the export needs `loadBot`."""
-    if (folder / "lib/weights.mjs").read_text("utf-8").endswith("null };\n"):
-        return None
-    modules = (folder / "index.mjs", *(folder / "lib").rglob("*.mjs"))
-    return sum(len(gzip.compress(module.read_bytes(), 6)) for module in modules)
+def _manifest(name: str) -> dict[str, Any]:
+    """Tools that do not read `exports`, such as older versions of Jest and Metro, take `main`."""
+    return {
+        "name": name,
+        "version": version("shkobba"),
+        "description": "A Shkobba bot, written by `shkobba export`",
+        "main": "./shkobba.js",
+        "types": "./index.d.mts",
+        "exports": {
+            ".": {"types": "./index.d.mts", "require": "./shkobba.js", "default": "./index.mjs"},
+            "./*": "./*",
+        },
+        "sideEffects": False,
+    }
+
+
+def download_size(folder: Path) -> int:
+    """The bytes of `createBot`'s modules, each gzipped."""
+    return sum(len(gzip.compress((folder / name).read_bytes(), 6)) for name in _DOWNLOADED)

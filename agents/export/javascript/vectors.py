@@ -1,24 +1,25 @@
 """Test vectors: views with what Python's `hard` says of them, for checking a port."""
 
 import json
-from collections.abc import Mapping
-from copy import copy
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_agents.baselines.heuristics import GreedyAgent
+from shkobba_agents.bot import Bot, build
 from shkobba_agents.candidates import Candidates, states_of, take
+from shkobba_agents.export.contents import Contents
+from shkobba_agents.export.graph.check import policy_of
 from shkobba_agents.export.samples import sample_views
 from shkobba_agents.models.model import Model
-from shkobba_agents.policy import PolicyAgent
+from shkobba_agents.payoffs import MatchOdds
 from shkobba_agents.search.solver import in_last_deal, is_solvable
-from shkobba_agents.wrappers.sensible import Sensible
-from shkobba_agents.wrappers.split import with_solver
 from shkobba_env.engine.records import Floats, Records
 from shkobba_env.formats.notation import Move
 from shkobba_env.formats.positions import view_to_dict
+from shkobba_env.rules import rules_from_record
 
 VECTORS = 200
 VERSION = 1
@@ -29,7 +30,7 @@ TOLERANCE = 0.02
 _ROUNDINGS = 24
 
 
-def vectors_file(policies: Mapping[int, PolicyAgent], description: str) -> str:
+def vectors_file(contents: Contents) -> str:
     """The text of `vectors.json`, with a vector on each line.
 
     Views are left out where `hard` samples worlds, or where rounding could change its move.
@@ -37,28 +38,29 @@ def vectors_file(policies: Mapping[int, PolicyAgent], description: str) -> str:
     views = sample_views(GreedyAgent(0), 4 * VECTORS)
     repeatable = ~in_last_deal(views) | is_solvable(views)
     vectors = []
-    for players, policy in policies.items():
+    for players, model in contents.networks.items():
         rows = np.flatnonzero(repeatable & (views["state"]["rules"]["players"] == players))
-        rows = rows[:VECTORS][_is_steady(policy, take(views, rows[:VECTORS]))]
-        found = _vectors(policy, take(views, rows))
-        vectors += list(filter(_has_a_clear_move, found))[: VECTORS // len(policies)]
+        rows = rows[:VECTORS][_is_steady(contents.hard, model, take(views, rows[:VECTORS]))]
+        found = _vectors(contents.hard, model, take(views, rows))
+        vectors += list(filter(_has_a_clear_move, found))[: VECTORS // 2]
+    description = "Test vectors, written by `shkobba export`"
     heading = json.dumps({"description": description, "version": VERSION, "tolerance": TOLERANCE})
     lines = ",\n".join(json.dumps(vector, separators=(",", ":")) for vector in vectors)
     return f'{heading[:-1]}, "vectors": [\n{lines}\n]}}\n'
 
 
-def _vectors(policy: PolicyAgent, views: Records) -> list[dict[str, Any]]:
-    hard = with_solver(policy, "exact", policy.odds, isinstance(policy, Sensible))
-    candidates, probabilities, values = hard.assess(views)
+def _vectors(bot: Bot, model: Model, views: Records) -> list[dict[str, Any]]:
+    candidates, probabilities, values = build(bot, {2: model, 4: model}, seed=0).assess(views)
     best = candidates.best(probabilities)
-    chances = policy.model.odds().winning_chances(states_of(views), np.nan_to_num(values[best]))
+    chances = model.odds().winning_chances(states_of(views), np.nan_to_num(values[best]))
     moves = [
         {"move": str(Move.from_code(code)), "probability": _number(share), "value": _number(value)}
         for code, share, value in zip(candidates.moves, probabilities, values, strict=True)
     ]
     return [
         {
-            "view": view_to_dict(view),
+            "view": view_to_dict(view)
+            | {"rules": asdict(rules_from_record(view["state"]["rules"]))},
             "move": moves[best[turn]]["move"],
             "chance": _number(chances[turn]),
             "moves": moves[candidates.starts[turn] : candidates.starts[turn + 1]],
@@ -72,6 +74,10 @@ class _Rounded(Model):
 
     def __init__(self, model: Model) -> None:
         self._model, self._generator = model, np.random.default_rng(0)
+        self.goal = model.goal
+
+    def odds(self) -> MatchOdds:
+        return self._model.odds()
 
     def judge(
         self, states: Records, candidates: Candidates, histories: Records | None = None
@@ -81,12 +87,11 @@ class _Rounded(Model):
         return logits, values + errors.astype(np.float32)
 
 
-def _is_steady(policy: PolicyAgent, views: Records) -> NDArray[np.bool_]:
+def _is_steady(bot: Bot, model: Model, views: Records) -> NDArray[np.bool_]:
     """Which views lie clear of the thresholds by which a sensible agent rules moves out."""
-    if not isinstance(policy, Sensible):
+    if not bot.sensible:
         return np.ones(len(views), dtype=np.bool_)
-    port = copy(policy)
-    port.model = _Rounded(policy.model)
+    policy, port = (build(policy_of(bot), {2: each, 4: each}) for each in (model, _Rounded(model)))
     candidates, *exact = policy.assess(views)
     gaps = np.abs([np.subtract(port.assess(views)[1:], exact) for _ in range(_ROUNDINGS)])
     return candidates.total(gaps.max(axis=(0, 1)) // TOLERANCE) == 0

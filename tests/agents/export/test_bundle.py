@@ -1,43 +1,49 @@
 """`shkobba export`, its folder, and an export as an agent."""
 
 import json
-import os
 import pickle
 import shlex
 import shutil
-from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
 from command_line import shkobba
 from javascript.comparing import assert_plays_as
+from javascript.fixtures import repackage
 from javascript.running import ROOT, contents_of
 
-from shkobba_agents import export_agent, load_agent
-from shkobba_agents.export.folder import MARK, check_destination, write_folder
+from shkobba_agents import export_agent, load_agent, policy_agent
+from shkobba_agents.bot import Bot
+from shkobba_agents.export.bundle import check_destination
+from shkobba_agents.export.contents import contents_of as shipped
 from shkobba_agents.export.graph import conversion
 from shkobba_agents.export.graph.facts import facts_of
 from shkobba_agents.export.graph.runtime import Runtime
 from shkobba_agents.export.javascript.package import download_size
-from shkobba_agents.export.sources import exportable
+from shkobba_agents.levels import HARD, LEVELS
 from shkobba_agents.models.network import Network, NetworkSpec
 from shkobba_agents.models.weights import WEIGHTS_FILE, weights_to_bytes
-from shkobba_env import Move
+from shkobba_env import NUM_ACTIONS, Move
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.rules import OPTIONS
+from shkobba_env.system.files import MANIFEST
 
 FILES = ["README.md", "bot.d.mts", "bot.mjs", "policy.onnx"]
-PACKAGE = ["index.d.mts", "index.mjs", "lib", "package.json", "vectors.json"]
-NEW = [name.replace("lib", "lib/game/new.mjs") for name in FILES + PACKAGE]
+PACKAGE = [
+    MANIFEST,
+    "index.d.mts",
+    "index.mjs",
+    "lib",
+    "networks",
+    "package.json",
+    "shkobba.js",
+    "vectors.json",
+]
 
 
 def names_in(folder):
     return sorted(file.name for file in folder.iterdir())
-
-
-def policies_of(source):
-    return exportable(source).policies
 
 
 def run_folder(folder, **spec):
@@ -63,8 +69,8 @@ def test_the_graph_is_standard_and_describes_itself(exported):
     assert not [name for name in operators if name.startswith(("Random", "Multinomial", "Bern"))]
     assert not operators & {"If", "Loop", "Scan"}
     metadata = {entry.key: json.loads(entry.value) for entry in model.metadata_props}
-    assert metadata["versions"]["export"] == 2
-    assert metadata["easy"] == {"forgets": 0.4, "slack": 0.37}  # The first release offered it.
+    assert metadata["versions"]["export"] == 3
+    assert {name: Bot(**each) for name, each in metadata["levels"].items()} == LEVELS
     assert model.ir_version == 8
     assert list(metadata["rules"]) == [option.name for option in OPTIONS]
     assert metadata["rules"]["players"] == [2, 4]
@@ -98,8 +104,9 @@ def test_the_graph_takes_the_first_releases_five_rules(exported, views):
 
 
 @pytest.mark.slow
-def test_an_export_is_an_agent_that_plays_as_hard(exported, hard, views):
-    agent = pickle.loads(pickle.dumps(load_agent(exported)))
+@pytest.mark.parametrize("part", ["", "policy.onnx"])
+def test_an_export_is_an_agent_that_plays_as_hard(part, exported, hard, views):
+    agent = pickle.loads(pickle.dumps(load_agent(exported / part)))
     candidates, probabilities, _ = agent.assess(views)
     moves = [str(Move.from_code(code)) for code in candidates.moves[candidates.best(probabilities)]]
     assert_plays_as(hard, views, moves)
@@ -121,6 +128,13 @@ def test_an_export_plays_the_lower_levels(exported, views, level):
 
 
 @pytest.mark.slow
+def test_the_folder_plays_expert_as_createbot_does_and_the_graph_cannot(exported):
+    assert load_agent(f"{exported}:level=expert").bot == LEVELS["expert"]
+    with pytest.raises(ShkobbaError, match="level=expert is wrong"):
+        load_agent(f"{exported / 'policy.onnx'}:level=expert")
+
+
+@pytest.mark.slow
 def test_a_model_that_is_not_a_whole_export_is_refused(exported, tmp_path):
     def refusal(content):
         (tmp_path / "policy.onnx").write_bytes(content)
@@ -130,7 +144,7 @@ def test_a_model_that_is_not_a_whole_export_is_refused(exported, tmp_path):
 
     model = onnx.load(exported / "policy.onnx")
     assert "cut short" in refusal(model.SerializeToString()[:5000])
-    onnx.helper.set_model_props(model, {"versions": '{"export": 3}'})
+    onnx.helper.set_model_props(model, {"versions": '{"export": 4}'})
     assert "Upgrade Shkobba" in refusal(model.SerializeToString())
     for entries in ({"versions": '{"export": 2}'}, {}):
         onnx.helper.set_model_props(model, entries)
@@ -140,13 +154,13 @@ def test_a_model_that_is_not_a_whole_export_is_refused(exported, tmp_path):
 @pytest.mark.parametrize(
     ("spec", "reason"),
     [
-        ("expert", "its search needs the compiled engine"),
+        ("expert", "every export has its own search"),
         ("Easy", 'ask the bot for level "easy"'),
         ("pimc", "it has no network"),
         ("cmd:node bot.js", "it has no network"),
         ("py:missing.py:Bot", "it has no network"),
         ("", "neither an agent's name nor an existing path"),
-        ("hard:search=mcts", "its search needs the compiled engine"),
+        ("hard:search=mcts", "every export has its own search"),
         ("hard:solver=false", 'Leave "solver" out'),
         ("hard:history=false", 'leave "history" out'),
         ("hard:solvr=true", 'has no setting "solvr"'),
@@ -160,25 +174,51 @@ def test_what_cannot_be_exported_is_refused(spec, reason, tmp_path):
     assert reason in run.err
 
 
-def test_a_run_has_one_network_and_its_own_code_must_be_trusted(tmp_path):
-    policies = policies_of(run_folder(tmp_path / "run"))
-    assert policies[2].model is policies[4].model
+def test_a_run_is_shipped_at_every_level_with_the_shipped_network_for_the_other_count(tmp_path):
+    contents = shipped([run_folder(tmp_path / "run")])
+    assert contents.levels == LEVELS
+    assert [each.spec.hidden == (8,) for each in contents.networks.values()] == [True, False]
+    assert contents.remarks == [
+        "No given run was trained for 4 players, so they get the shipped network."
+    ]
+
+
+def test_two_runs_make_one_bot_in_either_order_unless_they_are_for_the_same_count(tmp_path):
+    two, four = run_folder(tmp_path / "two"), run_folder(tmp_path / "four", players=4)
+    contents = shipped([four, two])
+    assert [(each.spec.players, each.spec.hidden) for each in contents.networks.values()] == [
+        (2, (8,)),
+        (4, (8,)),
+    ]
+    assert contents.remarks == []
+    with pytest.raises(ShkobbaError, match="two of these agents are for 2 players"):
+        shipped([two, "hard"])
+    with pytest.raises(ShkobbaError, match="the same settings"):
+        shipped([two, f"{four}:sensible=false"])
+
+
+def test_a_runs_own_code_must_be_trusted(tmp_path):
     own = run_folder(tmp_path / "own", body="shkobba_agents.models.layers:perceptron")
     with pytest.raises(ShkobbaError, match="trust=true"):
-        policies_of(own)
-    assert policies_of(f"{own}:solver=true,trust=true")[2].model.spec.body
+        shipped([own])
+    assert shipped([f"{own}:trust=true"]).networks[2].spec.body
 
 
-def test_an_export_has_its_agents_solver(tmp_path):
-    run = run_folder(tmp_path / "run")
-    specs = ("hard:release=1", run, f"{run}:solver=true,solver_worlds=5,guesses=true")
-    solvers = [tuple(exportable(spec).solving.model_dump().values()) for spec in specs]
-    assert solvers == [(32, False), (32, False), (5, True)]
+def test_an_export_keeps_its_agents_settings(tmp_path):
+    assert shipped(["hard:release=1"]).hard == Bot(solver=True)
+    levels = shipped([f"{run_folder(tmp_path / 'run')}:solver_worlds=5"]).levels
+    assert (levels["easy"].solver_worlds, levels["easy"].strength) == (5, 40)
 
 
-def test_a_loaded_agent_is_exported_as_its_spec_is():
-    policies = policies_of(load_agent("hard"))
-    assert [policies[players].model.spec.players for players in (2, 4)] == [2, 4]
+def test_a_model_without_values_plays_the_rest_and_the_export_says_what_it_lacks():
+    contents = shipped([policy_agent(lambda rows: np.zeros((len(rows), NUM_ACTIONS)))])
+    assert (contents.hard.solver, contents.hard.sensible) == (HARD.solver, False)
+    assert "It lacks the rule for prizes" in " ".join(contents.remarks)
+
+
+def test_a_loaded_agent_is_exported_as_its_spec_is(tmp_path):
+    assert shipped([load_agent("hard")]).levels == LEVELS
+    assert shipped([load_agent(run_folder(tmp_path / "run"))]).levels == LEVELS
     with pytest.raises(ShkobbaError, match="this agent cannot be exported: it has no network"):
         export_agent(load_agent("counter:solver=true"), "bot")
     with pytest.raises(ShkobbaError, match="give it to policy_agent"):
@@ -190,12 +230,11 @@ def test_a_loaded_agent_is_exported_as_its_spec_is():
 def test_folders_named_like_levels_are_folders_and_the_printed_command_works(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run_folder(tmp_path / "easy")
-    run = shkobba("export", "./easy:solver=true", "--out", "./hard")
+    run = shkobba("export", "./easy", "--out", "./hard", "--rule", "cut=false")
     assert "to ./hard:" in run.out
     command = shlex.split(run.out.rpartition("To measure it: ")[2])
-    assert command == ["shkobba", "eval", "./hard", "counter"]
-    assert policies_of("./easy")[2].model.spec.hidden == (8,)
-    assert Runtime(onnx.load("hard/policy.onnx")).metadata.two_players.hidden == (8,)
+    assert command == ["shkobba", "eval", "./hard", "counter", "--rule=cut=false"]
+    assert load_agent("./hard").networks[2].spec.hidden == (8,)
 
 
 @pytest.mark.slow
@@ -207,29 +246,30 @@ def test_an_export_that_fails_its_check_writes_nothing(exported, tmp_path, monke
 
 
 @pytest.mark.slow
-def test_an_earlier_export_is_replaced_and_other_files_stay(exported, tmp_path):
+def test_an_earlier_export_is_replaced_and_the_users_files_and_edits_stay(exported, tmp_path):
     folder = shutil.copytree(exported, tmp_path / "bot")
-    (folder / "app.js").write_text("mine")
-    write_folder(folder, dict.fromkeys(NEW, b"new"))
-    assert contents_of(folder) == dict.fromkeys(NEW, b"new") | {"app.js": b"mine"}
+    mine = dict.fromkeys(("app.js", "lib/.weights.mjs.swp", "package.json", "README.md"), b"mine")
+    for name, content in mine.items():
+        (folder / name).write_bytes(content)
+    repackage(exported, folder, "hard:release=1")
+    after = contents_of(folder)
+    assert mine.items() <= after.items()
+    assert after["lib/weights.mjs"] != (exported / "lib/weights.mjs").read_bytes()
 
 
-@pytest.mark.parametrize("name", ["package.json", "vectors.json"])
-def test_an_apps_own_package_json_stays_and_the_rest_is_written(name, tmp_path):
-    (tmp_path / name).write_text("mine")
-    write_folder(tmp_path, dict.fromkeys(NEW, b"new"))
-    assert contents_of(tmp_path) == dict.fromkeys(NEW, b"new") | {name: b"mine"}
+@pytest.mark.slow
+def test_an_edited_module_is_not_overwritten(exported, tmp_path):
+    folder = shutil.copytree(exported, tmp_path / "bot")
+    with (folder / "index.mjs").open("a") as file:
+        file.write("// mine")
+    before, run = contents_of(folder), shkobba("export", "hard", "--out", folder)
+    assert (run.status, contents_of(folder)) == (2, before)
+    assert "index.mjs has been edited" in run.err
 
 
-@pytest.mark.parametrize("path", ["index.mjs", "index.d.mts", "lib", "lib/mine.js"])
-def test_a_folder_that_took_the_first_releases_four_files_still_takes_them(path, tmp_path):
-    (tmp_path / path).parent.mkdir(exist_ok=True)
-    (tmp_path / path).write_text("mine")
-    write_folder(tmp_path, dict.fromkeys(NEW, b"new"))
-    assert contents_of(tmp_path) == dict.fromkeys(FILES, b"new") | {path: b"mine"}
-
-
-@pytest.mark.parametrize("name", [*FILES, WEIGHTS_FILE])
+@pytest.mark.parametrize(
+    "name", ["bot.mjs", "index.mjs", "shkobba.js", "policy.onnx", WEIGHTS_FILE]
+)
 def test_nobody_elses_file_is_overwritten(name, tmp_path):
     (tmp_path / name).write_text("mine")
     run = shkobba("export", "hard", "--out", tmp_path)
@@ -243,43 +283,7 @@ def test_a_file_is_no_place_for_a_folder(tmp_path):
         check_destination(tmp_path / "notes" / "bot")
 
 
-def failing_at(call, function, error):
-    """The function, but for that call of it, counting from 1."""
-    calls = []
-
-    def stand_in(*arguments):
-        calls.append(arguments)
-        if len(calls) == call:
-            raise error
-        return function(*arguments)
-
-    return stand_in
-
-
-FULL_DISK = OSError(28, "No space left on device")
-
-
-def test_a_full_disk_leaves_no_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(os, "fsync", failing_at(2, os.fsync, FULL_DISK))
-    with pytest.raises(ShkobbaError, match="No space left"):
-        write_folder(tmp_path / "new" / "bot", dict.fromkeys(FILES, b""))
-    assert names_in(tmp_path) == []
-
-
-@pytest.mark.parametrize("call", range(1, len(NEW) + 1))
-@pytest.mark.parametrize(
-    ("owner", "step", "error"),
-    [(os, "fsync", FULL_DISK), (Path, "replace", FULL_DISK), (Path, "replace", KeyboardInterrupt)],
-)
-def test_a_replacement_that_is_cut_short_leaves_the_earlier_export(
-    owner, step, error, call, tmp_path, monkeypatch
-):
-    folder = shutil.copytree(ROOT / "tests/data/releases/1/export", tmp_path / "bot")
-    (folder / "README.md").unlink()
-    (folder / "lib").mkdir()
-    (folder / "lib/old.mjs").write_text(MARK)
-    before = contents_of(folder)
-    monkeypatch.setattr(owner, step, failing_at(call, getattr(owner, step), error))
-    with pytest.raises((ShkobbaError, KeyboardInterrupt)):
-        write_folder(folder, dict.fromkeys(NEW, b"new"))
-    assert contents_of(folder) == before
+@pytest.mark.parametrize("name", ["Our Bot", "", "../bot", "@studio", "bot\n"])
+def test_a_name_that_npm_would_refuse_is_refused(name, tmp_path):
+    run = shkobba("export", "hard", "--out", tmp_path, "--name", name)
+    assert (run.status, "cannot name an npm package" in run.err) == (2, True)

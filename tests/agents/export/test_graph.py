@@ -6,6 +6,7 @@ import torch
 from positions_by_hand import tenth_diamond, view_with
 
 from shkobba_agents import load_agent
+from shkobba_agents.bot import Bot
 from shkobba_agents.candidates import join, list_candidates, states_of
 from shkobba_agents.export.graph.check import check_graph
 from shkobba_agents.export.graph.facts import Facts, GraphOutputs, facts_of, moves_of
@@ -13,8 +14,6 @@ from shkobba_agents.export.graph.observations import histories_of, observations_
 from shkobba_agents.export.graph.policy import Policy
 from shkobba_agents.export.samples import sample_views
 from shkobba_agents.models.network import Network, NetworkSpec
-from shkobba_agents.policy import PolicyAgent
-from shkobba_agents.wrappers.sensible import Sensible
 from shkobba_env import Move, Rules
 from shkobba_env.encoding.histories import encode_histories
 from shkobba_env.encoding.observations import OBSERVATION_SLICES, observe
@@ -45,8 +44,8 @@ def network(players, goal, seed=0, **more):
     return made
 
 
-def agents_of(two, four=None, goal=None):
-    return {2: PolicyAgent(two, goal=goal), 4: PolicyAgent(four or two, goal=goal)}
+def agents_of(two, four=None, **settings):
+    return Bot(**settings), {2: two, 4: four or two}
 
 
 def as_floats(facts):
@@ -54,7 +53,7 @@ def as_floats(facts):
 
 
 def runner(agents):
-    policy = Policy(agents, examples=None)
+    policy = Policy(*agents, Rules(), examples=None)
 
     @torch.inference_mode()
     def run(views):
@@ -79,7 +78,7 @@ def test_the_sample_has_every_option_and_every_kind_of_history(views):
 
 def test_the_observations_are_the_engines(views):
     facts = as_floats(facts_of(views))
-    twin = observations_of(facts, rules_of(facts))
+    twin = observations_of(facts, rules_of(facts, torch.zeros(len(OPTIONS))))
     engine, _ = observe(views)
     for name, part in OBSERVATION_SLICES.items():
         np.testing.assert_allclose(twin[:, part], engine[:, part], atol=1e-6, err_msg=name)
@@ -107,25 +106,25 @@ def test_the_histories_are_the_engines_wherever_the_padding_is(views):
     ids=["two networks", "two goals", "a run"],
 )
 def test_every_output_is_pythons(views, agents):
-    check_graph(runner(agents), agents, views)
+    check_graph(runner(agents), *agents, views)
 
 
 @pytest.mark.parametrize("goal", ["match", "round"])
 def test_the_graph_is_as_sensible_as_python(views, goal):
     """These networks' values are wild, so they rule moves out for every reason."""
-    agents = dict.fromkeys((2, 4), Sensible(network(4, "match"), goal))
-    check_graph(runner(agents), agents, join([views[-600:], read_view(tenth_diamond(Rules()))]))
+    agents = agents_of(network(4, "match"), goal=goal, sensible=True)
+    check_graph(runner(agents), *agents, join([views[-600:], read_view(tenth_diamond(Rules()))]))
 
 
 @pytest.mark.parametrize(("trained", "asked"), [("round", "match"), ("match", "round")])
 def test_a_network_plays_for_the_goal_that_it_is_asked_to(views, trained, asked):
     agents = agents_of(network(2, trained), goal=asked)
-    check_graph(runner(agents), agents, views[-200:])
+    check_graph(runner(agents), *agents, views[-200:])
 
 
 def test_each_network_gets_the_twins_of_its_own_blocks(views):
     agents = agents_of(network(2, "match", features=0), network(4, "match", features=1))
-    check_graph(runner(agents), agents, views[:100])
+    check_graph(runner(agents), *agents, views[:100])
 
 
 @pytest.mark.parametrize("output", GraphOutputs._fields)
@@ -138,7 +137,7 @@ def test_the_check_notices_a_fault_in_any_output(views, output):
         return outputs._replace(**{output: np.roll(getattr(outputs, output), 1, axis=0)})
 
     with pytest.raises(ShkobbaError, match="than Python does"):
-        check_graph(faulty, agents, views[:50])
+        check_graph(faulty, *agents, views[:50])
 
 
 def test_ties_go_to_the_lowest_card(views):

@@ -129,7 +129,7 @@ BAD_VIEWS = [
     ({"hand": "1d 7h 10c"}, '"hand": expected a list'),
     ({"table": ["3s"]}, "there are 37 cards, not 40"),
     ({"scores": [0, -1]}, '"scores": expected a whole number from 0 to 10000, not -1'),
-    ({"scores": [11, 3]}, "side 0 has won the match"),
+    ({"scores": [11, 3]}, 'side 0 has won the match by 11 to 3, since "target" is 11'),
     ({"scores": [13, 11], "rules": {"win_by": 2}}, "side 0 has won the match"),
     ({"rules": {"win_by": 3}}, '"win_by": expected 1 or 2, not 3'),
     ({"rules": {"target": 52}}, '"target": expected a whole number from 1 to 51'),
@@ -147,7 +147,15 @@ BAD_VIEWS = [
 def test_a_bad_view_names_the_cause(answers, exported):
     good = view_with("1d 7h 10c", "3s 4h 8d 9c")
     cases = [(good | change, reason) for change, reason in BAD_VIEWS]
-    cases += [(None, "must be an object"), ({}, '"scores" is missing')]
+    plain_view = {key: each for key, each in good.items() if key not in ("moves", "rules")}
+    cases += [
+        (plain_view | {"history": []}, '"history" would be ignored. Did you mean "moves"?'),
+        (plain_view | {"winBy": 2}, 'Did you mean "rules"?'),
+    ]
+    cases += [
+        (None, "must be an object"),
+        ({}, '"seat", "hand", "hand_sizes", "deck_size", "scores", '),
+    ]
     given = answers(exported, [view for view, _ in cases])
     no_level, easy, medium = answers(exported, [good] * 3, ["expert", "easy", "medium"])
     for answer, (_, reason) in zip(given, cases, strict=True):

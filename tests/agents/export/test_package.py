@@ -61,7 +61,7 @@ def test_hard_plays_pythons_moves(ask, hard, views):
 
 def new_network(folder, **spec):
     (folder / "weights.safetensors").write_bytes(weights_to_bytes(Network(NetworkSpec(**spec))))
-    return f"{folder / 'weights.safetensors'}:solver=true"
+    return f"{folder / 'weights.safetensors'}:level=hard"
 
 
 @pytest.mark.parametrize("version", FEATURE_SETS)
@@ -101,11 +101,12 @@ def test_other_networks_are_packaged_too(source, answers, exported, views, tmp_p
     four = {"hidden": (20, 3), "reader": (5,), "players": 4, "goal": "match"}
     spec = {
         "the first release": "hard:release=1",
-        "a released run": f"{ROOT / 'tests/data/releases/1/runs/ppo'}:solver=true",
+        "a released run": f"{ROOT / 'tests/data/releases/1/runs/ppo'}:level=hard",
         "a four-player run": new_network(tmp_path, **four),
     }[source]
     repackage(exported, tmp_path / "bot", spec)
-    some = take(views, np.flatnonzero(~is_sampled(views))[:200])
+    trained = views["state"]["rules"]["players"] == (4 if "four" in source else 2)
+    some = take(views, np.flatnonzero(~is_sampled(views) & trained)[:200])
     given = answers(tmp_path / "bot", plain(some), None, entry="createBot")
     gaps = values_in(given) - load_agent(spec).assess(some).values
     assert np.abs(gaps).max() < 0.02

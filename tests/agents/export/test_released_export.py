@@ -5,10 +5,13 @@ import shutil
 import numpy as np
 import pytest
 from javascript.comparing import assert_plays_as
+from javascript.fixtures import repackage
 from javascript.running import ROOT, contents_of, moves_in, plain
 
 from shkobba_agents import load_agent
-from shkobba_agents.export.folder import write_folder
+from shkobba_agents.bot import Bot
+from shkobba_agents.export.migrations import current_entries
+from shkobba_agents.levels import RELEASED_HARD, STRENGTHS
 from shkobba_agents.search.solver import in_last_deal
 from shkobba_env.errors import ShkobbaError
 
@@ -47,20 +50,30 @@ def test_node_plays_it_and_refuses_the_newer_rules(answers, network, views):
     assert 'unknown rule "win_by"' in answer["error"]
 
 
-@pytest.mark.parametrize("kept", ["bot.mjs", "policy.onnx"])
-def test_either_of_its_files_works_with_the_other_from_a_new_export(
-    kept, answers, exported, hard, network, views, tmp_path
-):
-    folder = shutil.copytree(exported, tmp_path / "bot")
-    shutil.copy(EXPORT / kept, folder)
-    known = under(views, win_by=1, cut=True, queen_is_eight=False)[:30]
-    moves = moves_in(answers(folder, plain(known), by_path=True))
-    assert_plays_as(hard if kept == "bot.mjs" else network, known, moves)
-    assert "error" in answers(folder, plain(under(views, win_by=2)[:1]), by_path=True)[0]
+def test_its_lower_levels_are_points_on_the_dial():
+    assert [load_agent(f"{EXPORT}:level={each}").bot.strength for each in STRENGTHS] == [
+        40,
+        70,
+        100,
+    ]
 
 
-def test_a_new_export_replaces_it(exported, tmp_path):
-    folder = shutil.copytree(EXPORT, tmp_path / "bot")
-    new = contents_of(exported)
-    write_folder(folder, new)
-    assert contents_of(folder) == new
+def test_the_metadata_of_the_second_releases_hard_becomes_its_bot():
+    stored = {"hard": {"worlds": 64, "guesses": True}, "sensible": True, "strengths": STRENGTHS}
+    assert Bot(**current_entries(stored, 2)["levels"]["hard"]) == RELEASED_HARD[2]
+
+
+@pytest.mark.parametrize("release", ["1", "2"])
+def test_a_new_export_replaces_all_of_an_old_one(release, exported, tmp_path):
+    folder = shutil.copytree(RELEASE.with_name(release) / "export", tmp_path / "bot")
+    repackage(exported, folder)
+    assert contents_of(folder) == contents_of(exported)
+
+
+def test_edits_to_an_old_exports_guide_and_package_stay(exported, tmp_path):
+    folder = shutil.copytree(RELEASE.with_name("2") / "export", tmp_path / "bot")
+    edits = {name: (folder / name).read_bytes() + b"\n" for name in ("README.md", "package.json")}
+    for name, content in edits.items():
+        (folder / name).write_bytes(content)
+    repackage(exported, folder)
+    assert {name: (folder / name).read_bytes() for name in edits} == edits

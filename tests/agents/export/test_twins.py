@@ -8,7 +8,7 @@ from positions_by_hand import view_with
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import join, list_candidates, states_of
 from shkobba_agents.export.graph.cards import actions_of, cards_of, legal_actions
-from shkobba_agents.export.graph.judges import TWINS
+from shkobba_agents.export.graph.models import TWINS
 from shkobba_agents.export.samples import sample_views
 from shkobba_agents.features import FEATURE_SETS, feature_set
 from shkobba_agents.features.reading import READING

@@ -1,6 +1,6 @@
 """The twins of `Model.judge` inside the graph: a logit and a value for each legal action."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from math import prod
 from typing import Any, NamedTuple
@@ -34,11 +34,14 @@ from shkobba_env.engine.records import Records
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.rules import Rules
 
-TWINS = {"position": position_features, "lookahead": lookahead_features}
+TWINS: dict[str, Callable[..., Tensor]] = {
+    "position": position_features,
+    "lookahead": lookahead_features,
+}
 """The blocks of features that a graph can compute."""
 
 
-class Turns(NamedTuple):
+class Batch(NamedTuple):
     """What the graph has worked out for a batch of views by the time that it asks a model."""
 
     facts: Facts[Tensor]
@@ -48,61 +51,68 @@ class Turns(NamedTuple):
     actions: Tensor  # (legal,)
 
 
-def judge_for(models: Sequence[Model], examples: Records) -> nn.Module:
-    """The twin of one model, or of the networks for two and for four players.
+class Models(nn.Module):
+    """The twin of one model, or of those for two and for four players.
 
     A user's code is converted here, by running it on the `examples`, which are view records.
     """
-    if len(models) == 1 and isinstance(models[0], OnnxModel | FunctionModel | ModuleNetwork):
-        return ObservationJudge(_as_onnx(models[0], examples))
-    return MoveJudge([_as_network(model, examples) for model in models])
 
-
-class MoveJudge(nn.Module):
-    """Per-move networks, each on its own version of the features."""
-
-    def __init__(self, networks: Sequence[Network]) -> None:
+    def __init__(self, models: Sequence[Model], examples: Records) -> None:
         super().__init__()
-        self.networks: Any = nn.ModuleList(networks)
-        self._blocks = [FEATURE_SETS[network.spec.features] for network in networks]
+        self.twins: Any = nn.ModuleList(
+            OnObservations(_as_onnx(model, examples))
+            if isinstance(model, OnnxModel | FunctionModel | ModuleNetwork)
+            else OnFeatures(_as_network(model, examples))
+            for model in models
+        )
 
-    def forward(self, turns: Turns) -> tuple[Tensor, Tensor]:
-        """Every network scores every row, because a branch would shut some runtimes out."""
-        rules = {name: each.index_select(0, turns.views) for name, each in turns.rules.items()}
-        readings = [_read(network, turns.observations) for network in self.networks]
-        reading = _by_players(readings, turns.rules["players"][..., None])
-        inputs = [each.index_select(0, turns.views) for each in (turns.observations, reading)]
-        names = dict.fromkeys(name for blocks in self._blocks for name in blocks)
-        columns = {name: TWINS[name](*inputs, turns.actions, rules) for name in names}
-        scores = [
-            network(torch.cat([columns[name] for name in blocks], dim=1))
-            for network, blocks in zip(self.networks, self._blocks, strict=True)
-        ]
-        logits, values = zip(*scores, strict=True)
+    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """Every model scores every row, because a branch would shut some runtimes out."""
+        rules = {name: each.index_select(0, batch.views) for name, each in batch.rules.items()}
+        readings = [twin.read(batch.observations) for twin in self.twins]
+        reading = _by_players(readings, batch.rules["players"][..., None])
+        inputs = [each.index_select(0, batch.views) for each in (batch.observations, reading)]
+        names = dict.fromkeys(name for twin in self.twins for name in twin.blocks)
+        blocks = {name: TWINS[name](*inputs, batch.actions, rules) for name in names}
+        logits, values = zip(*(twin(batch, blocks) for twin in self.twins), strict=True)
         players = rules["players"][:, 0]
         return _by_players(logits, players), _by_players(values, players)
 
-    def guess_hands(self, turns: Turns) -> Tensor:
-        """The last network's, since only the solver for four players needs a guess."""
-        reading = _read(self.networks[-1], turns.observations)
-        return reading * passed_factors(parts_of(turns.observations))
-
-
-def _read(network: Network, observations: Tensor) -> Tensor:
-    return _no_reading(observations) if network.reader is None else network.read(observations)
-
-
-def _no_reading(observations: Tensor) -> Tensor:
-    """As `network.read` gives without a reader, but the tracer takes that one's size as fixed."""
-    return torch.ones_like(observations[:, : prod(READING)]).reshape(-1, *READING)
+    def guess_hands(self, batch: Batch) -> Tensor:
+        """The last model's, since only the solver for four players needs a guess."""
+        reading = self.twins[-1].read(batch.observations)
+        return (
+            reading * passed_factors(parts_of(batch.observations))
+            if self.twins[-1].blocks
+            else reading
+        )
 
 
 def _by_players(results: Sequence[Tensor], players: Tensor) -> Tensor:
     return results[0] if len(results) == 1 else torch.where(players > 2, results[1], results[0])
 
 
-class ObservationJudge(nn.Module):
+class OnFeatures(nn.Module):
+    """A per-move network, on its own blocks of features."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network, self.blocks = network, FEATURE_SETS[network.spec.features]
+        self.read = _no_reading if network.reader is None else network.read
+
+    def forward(self, _: Batch, blocks: Parts) -> tuple[Tensor, Tensor]:
+        return self.network(torch.cat([blocks[name] for name in self.blocks], dim=1))
+
+
+def _no_reading(observations: Tensor) -> Tensor:
+    return torch.ones_like(observations[:, : prod(READING)]).reshape(-1, *READING)
+
+
+class OnObservations(nn.Module):
     """A model on observations, as `ObservationModel` asks it."""
+
+    blocks = ()
+    read = staticmethod(_no_reading)
 
     def __init__(self, model: OnnxModel) -> None:
         super().__init__()
@@ -111,26 +121,27 @@ class ObservationJudge(nn.Module):
         widths = dict(zip(model.outputs, (NUM_ACTIONS, 1), strict=False))
         self.model = Embedded(model.session.model, inputs, widths)
 
-    def forward(self, turns: Turns) -> tuple[Tensor, Tensor]:
-        seen = parts_of(turns.observations)
-        for_the_round = turns.rules["target"] == ROUND_ONLY
+    def forward(self, batch: Batch, _: Parts) -> tuple[Tensor, Tensor]:
+        seen = parts_of(batch.observations)
+        for_the_round = batch.rules["target"] == ROUND_ONLY
         seen["target"] = torch.where(for_the_round, Rules.target / SCORE_SCALE, seen["target"])
-        history = [histories_of(turns.facts)] if self._reads_history else []
+        history = [histories_of(batch.facts)] if self._reads_history else []
         by_action, *by_turn = self.model(torch.cat(list(seen.values()), dim=1), *history)
-        logits = by_action.flatten().index_select(0, turns.views * NUM_ACTIONS + turns.actions)
+        logits = by_action.flatten().index_select(0, batch.views * NUM_ACTIONS + batch.actions)
         if not by_turn:
             return logits, torch.full_like(logits, torch.nan)
-        return logits, by_turn[0][:, 0].index_select(0, turns.views)
+        return logits, by_turn[0][:, 0].index_select(0, batch.views)
 
-    def guess_hands(self, turns: Turns) -> Tensor:
-        return _no_reading(turns.observations)
+
+def as_module(frozen: FrozenNetwork) -> Network:
+    network = Network(frozen.spec)
+    network.load_state_dict({name: torch.tensor(each) for name, each in frozen.tensors.items()})
+    return network
 
 
 def _as_network(model: Model, examples: Records) -> Network:
     if isinstance(model, FrozenNetwork):
-        network = Network(model.spec)
-        network.load_state_dict({name: torch.tensor(each) for name, each in model.tensors.items()})
-        return network
+        return as_module(model)
     if not isinstance(model, Network):
         raise ShkobbaError(f"a model of the class {type(model).__name__} cannot be exported.")
     if not model.spec.body:
