@@ -17,17 +17,23 @@ def bot(
 ) -> None:
     """Answer each line of JSON on standard input, a view, with a move.
 
-    A line may also have an "id", which its answer repeats, and a "level" or a "strength".
+    A line may also have an "id", which its answer repeats, a "level" or a "strength", and
+    "assess": true for a hint.
     """
     from shkobba_agents.specs import AgentSpec
     from shkobba_app.server.players import Players
+    from shkobba_app.server.requests import waiting_lines
     from shkobba_app.server.serving import replies, warm_up
     from shkobba_app.terminal.streams import tell
-    from shkobba_env.formats.json_input import STANDARD_INPUT, open_binary, waiting_lines
+    from shkobba_env.formats.json_input import STANDARD_INPUT, open_binary
+    from shkobba_env.system.output import prints_to_stderr
 
-    players = Players(AgentSpec.parse(agent), seed)
-    with closing(players), open_binary(STANDARD_INPUT) as requests:
+    with (
+        prints_to_stderr() as answers,
+        closing(Players(AgentSpec.parse(agent), seed)) as players,
+        open_binary(STANDARD_INPUT) as requests,
+    ):
         warm_up(players)
         tell("ready")
         for text in replies(players, waiting_lines(requests)):
-            print(text, end="", flush=True)
+            print(text, end="", file=answers, flush=True)

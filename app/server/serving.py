@@ -2,25 +2,25 @@
 
 import json
 import time
+import traceback
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import product
-from typing import Any, TypeAlias
+from typing import Any
 
+from shkobba_agents.importing.folders import blame
 from shkobba_app.server.players import Players
-from shkobba_app.server.requests import RefusedError, Request, read_request, refusing
+from shkobba_app.server.requests import Answer, RefusedError, Request, read_line, read_request
 from shkobba_env.engine.records import HAND_SIZE
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.formats.json_input import parse_json
 from shkobba_env.formats.notation import CARD_TEXTS
-
-Answer: TypeAlias = dict[str, Any]
 
 _SECONDS_A_BATCH = 0.05
 """Batches are cut to take about this long, so that a slow agent's answers are not held back."""
 
 
-def replies(players: Players, arrivals: Iterable[list[str]]) -> Iterator[str]:
+def replies(players: Players, arrivals: Iterable[list[bytes]]) -> Iterator[str]:
     """The text to write, batch by batch: one line of JSON for each line that arrives, in order."""
     size = 1
     for lines in arrivals:
@@ -33,42 +33,45 @@ def replies(players: Players, arrivals: Iterable[list[str]]) -> Iterator[str]:
             yield text
 
 
-def answers_to(players: Players, lines: Sequence[str]) -> list[Answer]:
+def answers_to(players: Players, lines: Sequence[bytes]) -> list[Answer]:
     """A move or an error for each line. Each player is asked once, for all its lines."""
     answers: list[Answer] = []
-    queues: dict[str, list[tuple[Request, Answer]]] = defaultdict(list)
+    queues: dict[tuple[str, bool], list[tuple[Request, Answer]]] = defaultdict(list)
     for line in lines:
         answers.append(answer := {})
         try:
-            data = refusing("bad_json", parse_json, line)
+            data = read_line(line)
             if isinstance(data, dict) and "id" in data:
                 answer["id"] = data["id"]
-            player, request = players.assign(read_request(data))
-            queues[player].append((request, answer))
+            request = read_request(data)
+            queues[players.assign(request), request.assess].append((request, answer))
         except RefusedError as refusal:
             answer |= refusal.answer
-    for player, queue in queues.items():
+    for (player, assess), queue in queues.items():
         requests, waiting = zip(*queue, strict=True)
-        for answer, outcome in zip(waiting, _outcomes(players, player, requests), strict=True):
+        ask = partial(players.hints if assess else players.moves, player)
+        for answer, outcome in zip(waiting, _outcomes(ask, requests), strict=True):
             answer |= outcome
     return answers
 
 
-def _outcomes(players: Players, player: str, requests: Sequence[Request]) -> list[Answer]:
-    """An agent that fails on a batch is asked line by line, so that only its cause is lost."""
+def _outcomes(ask: Callable[..., Iterator[Answer]], requests: Sequence[Request]) -> list[Answer]:
+    """If the agent fails on a batch, it is asked line by line, so that the others are answered."""
     try:
-        return [{"move": move} for move in players.moves(player, requests)]
-    except ShkobbaError as error:
+        return list(ask(requests))
+    except Exception as error:
         if len(requests) == 1:
-            return [RefusedError("agent_failed", error).answer]
-    return [_outcomes(players, player, [request])[0] for request in requests]
+            is_worded = isinstance(error, ShkobbaError)
+            cause = error if is_worded else blame(error) or traceback.format_exc()
+            return [RefusedError("agent_failed", cause).answer]
+    return [_outcomes(ask, [request])[0] for request in requests]
 
 
 def warm_up(players: Players) -> None:
     """Load the agents and their machine code by playing, and then undo their random draws."""
     if expected := players.expected():
-        views = [_made_up_view(seats, deals) for seats, deals in product((2, 4), (0, 1))]
-        answers_to(players, [json.dumps(view | options) for view in views for options in expected])
+        views = [_made_up_view(seats, deals) for seats, deals in product((2, 4), (0, 1, 2))]
+        answers_to(players, [json.dumps(a | b).encode() for a, b in product(views, expected)])
         players.reseed()
 
 
@@ -79,7 +82,8 @@ def _made_up_view(players: int, deals_left: int) -> dict[str, Any]:
     captured = [card for card in CARD_TEXTS if card not in hand + table][hidden:]
     return {
         "rules": {"players": players},
-        **dict.fromkeys(("seat", "turn", "starter", "last_capturer"), 0),
+        **dict.fromkeys(("seat", "turn", "starter"), 0),
+        "last_capturer": 0 if captured else None,
         **{key: [0, 0] for key in ("scores", "shkobbas")},
         "hand": hand,
         "table": table,

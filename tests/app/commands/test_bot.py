@@ -16,7 +16,6 @@ from random_play import played
 
 from shkobba_agents import load_agent
 from shkobba_agents.baselines.heuristics import GreedyAgent
-from shkobba_agents.wrappers.dial import STRENGTHS
 from shkobba_app.server import serving
 from shkobba_env import Game, Rules
 from shkobba_env.errors import ShkobbaError
@@ -31,7 +30,7 @@ ANSWER = {"move": "7d:3s+4h"}
 @pytest.fixture
 def serve(tmp_path, monkeypatch):
     def answers(text, encoding="utf-8", spec="greedy"):
-        (path := tmp_path / "input").write_bytes(text.encode(encoding))
+        (path := tmp_path / "input").write_bytes(text if isinstance(text, bytes) else text.encode(encoding))
         with path.open() as file:
             monkeypatch.setattr(sys, "stdin", file)
             run = shkobba("bot", spec, "--seed", 5)
@@ -41,10 +40,20 @@ def serve(tmp_path, monkeypatch):
     return answers
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_view_saved_on_windows_reads_like_a_clean_one(serve, encoding):
+def test_a_view_saved_on_windows_reads_like_a_clean_one(serve):
     view = re.sub(r"\d[dhsc]\b", lambda card: card[0].upper(), VIEW)
-    assert serve(f"\r\n{view}\r\n\r\n{view}", encoding) == [ANSWER, ANSWER]
+    assert serve(f"\r\n{view}\r\n\r\n{view}", "utf-8-sig") == [ANSWER, ANSWER]
+
+
+@pytest.mark.parametrize(
+    "first",
+    [b"\0", b"\xff\xfe{\0}\0", b"{\0}\0", b"\xd8", '{"id": "هادي"}'.encode("cp1256")],
+    ids=["NUL", "UTF-16", "UTF-16 with no mark", "half a letter", "Windows-1256"],
+)
+def test_a_line_of_bad_bytes_gets_one_error_and_spoils_no_other(serve, first):
+    refusal, answer = serve(first + f'\n{{"id": "هادي", {VIEW[1:]}'.encode())
+    assert (refusal["code"], answer) == ("bad_json", {"id": "هادي", **ANSWER})
+    assert first.isascii() or "not valid UTF-8" in refusal["error"]
 
 
 @pytest.mark.parametrize(
@@ -58,6 +67,7 @@ def test_a_view_saved_on_windows_reads_like_a_clean_one(serve, encoding):
         pytest.param(json.dumps(played(1000).view(0)), "not_to_move", "has won", id="won"),
         pytest.param("[" * 100_000, "bad_json", "deeper than the limit", id="deep"),
         pytest.param("1" * 3_000_000, "bad_json", "longer than the limit", id="long"),
+        pytest.param("1" * 9_000_000, "bad_json", "longer than the limit", id="endless"),
     ],
 )
 def test_a_bad_line_gets_an_error_and_the_bot_goes_on(serve, text, code, reason):
@@ -123,7 +133,7 @@ def test_a_move_and_an_error_repeat_the_id(serve, given):
         ({"level": "easy", "strength": 0}, "bad_level", "not both"),
         *(
             ({"strength": strength}, "bad_strength", "from 0 to 100")
-            for strength in (-1, 100.5, "40", True, float("nan"), 10**99)
+            for strength in (-1, 100.5, "40", True, 10**99)
         ),
     ],
 )
@@ -133,7 +143,7 @@ def test_a_bad_level_or_strength_is_refused_with_its_cause(serve, options, code,
     assert reason in refusal["error"]
 
 
-@pytest.mark.parametrize("spec", ["random", "ismcts:simulations=9", "easy", "hard"])
+@pytest.mark.parametrize("spec", ["random", "ismcts:simulations=9", "easy", "hard", f"{RUN}:sample=true"])
 def test_neither_batches_nor_the_warm_up_change_what_a_seed_plays(serve, spec):
     answers = serve("\n".join(map(line, turns())), spec=spec)
     assert answers == moves_of(spec, turns())
@@ -145,8 +155,8 @@ def test_neither_batches_nor_the_warm_up_change_what_a_seed_plays(serve, spec):
         ("hard", {"easy": {"level": "easy"}, "hard:strength=0": {"strength": 0}, "hard": {}}),
         ("random", {"medium": {"level": " Medium"}, "hard:strength=12.5": {"strength": 12.5}}),
         ("hard:release=1", {"easy:release=1": {"level": "easy"}}),
-        (f"{RUN}:strength=5", {f"{RUN}:strength=5": {}, str(RUN): {"level": "hard"}}),
-        (str(RUN), {f"{RUN}:strength={STRENGTHS['easy']}": {"level": "easy"}}),
+        (f"{RUN}:strength=5", {f"{RUN}:strength=5": {}, f"{RUN}:level=hard": {"level": "hard"}}),
+        (str(RUN), {f"{RUN}:level=easy": {"level": "easy"}, f"{RUN}:level=hard,strength=5": {"strength": 5}}),
     ],
     ids=["levels", "beside a baseline", "pinned", "a run's own top", "a run's easy"],
 )
@@ -166,10 +176,25 @@ def test_strengths_may_differ_within_a_batch(serve):
     assert sum(answers[::2][index] != hard[index] for index in repeatable) > 10
 
 
-def test_expert_is_served_but_not_for_a_network_of_ones_own(serve):
+def test_expert_is_served_on_any_network(serve):
     view = next(view for view in turns() if len(view["legal"]) > 2 and view["deck_size"])
     assert serve(line(view, level="expert")) == moves_of("expert", [view])
-    assert serve(line(level="expert"), spec=RUN)[0]["code"] == "bad_level"
+    assert serve(line(view, level="expert"), spec=RUN) == moves_of(f"{RUN}:level=expert", [view])
+
+
+def test_an_agent_that_samples_plays_each_move_with_its_probability(serve):
+    view = view_with("7d 2c 9h", "3s 4h 10c")
+    answers = serve(f"{line(view, assess=True)}\n" * 400, spec=f"{RUN}:temperature=50")
+    for each in answers[0]["moves"]:
+        share = sum(answer["move"] == each["move"] for answer in answers) / len(answers)
+        assert share == pytest.approx(each["probability"], abs=0.08)
+        assert 0.1 < share < 0.9
+
+
+def test_an_agent_without_values_gives_a_hint_with_nulls(serve):
+    (hint,) = serve(line(assess=True))
+    assert (hint["move"], hint["chance"]) == (ANSWER["move"], None)
+    assert [each["value"] for each in hint["moves"]] == [None, None]
 
 
 def test_waiting_lines_reach_the_agent_together_and_one_that_it_fails_on_spoils_no_other(
@@ -181,13 +206,16 @@ def test_waiting_lines_reach_the_agent_together_and_one_that_it_fails_on_spoils_
         sizes.append(len(views))
         if (views["round"] == 13).any():
             raise ShkobbaError("not in round 13.")
+        if (views["round"] == 19).any():
+            raise ZeroDivisionError
         return act(agent, views)
 
     monkeypatch.setattr(GreedyAgent, "act", fussy)
     monkeypatch.setattr(serving, "_SECONDS_A_BATCH", 1e9)
     answers = serve("\n".join(line(round=number) for number in range(20)))
     assert answers.pop(13) == {"error": "not in round 13.", "code": "agent_failed"}
-    assert answers == [ANSWER] * 19
+    assert "ZeroDivisionError" in answers.pop()["error"]
+    assert answers == [ANSWER] * 18
     assert max(sizes) >= 8  # One read of the file brings at least so many.
 
 
@@ -202,6 +230,23 @@ def test_a_users_bot_sees_each_line_once_and_nothing_else(serve, tmp_path):
     *moves, failure = serve(f"{VIEW}\n" * 3, spec=f"py:{tmp_path / 'mine.py'}:Counting")
     assert moves == [{"move": "2c"}, ANSWER]
     assert failure["code"] == "agent_failed"
+
+
+@pytest.mark.slow
+def test_what_a_users_bot_prints_is_no_part_of_an_answer(tmp_path):
+    (tmp_path / "loud.py").write_text(
+        "import os\n"
+        "os.write(1, b'imported\\n')\n"
+        "class Loud:\n"
+        "    def choose(self, view):\n"
+        "        print('thinking')\n"
+        "        os.system('echo child')\n"
+        "        return '2c'\n"
+    )
+    command = [*SHKOBBA, "bot", "py:loud.py:Loud"]
+    run = subprocess.run(command, input=VIEW, cwd=tmp_path, capture_output=True, text=True)
+    assert run.stdout == '{"move": "2c"}\n'
+    assert sorted(run.stderr.split()) == ["child", "imported", "ready", "thinking"]
 
 
 WATCHED = """
@@ -223,7 +268,7 @@ def test_once_it_says_ready_it_has_nothing_to_load_and_answers_each_line_as_it_c
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([sys.executable, "-c", WATCHED], text=True, **pipes) as server:
         before = list(takewhile("ready\n".__ne__, server.stderr))
-        options = [{}, {"strength": 10}, {"level": "easy"}, {"level": "medium"}]
+        options = [{}, {"strength": 10}, {"level": "easy"}, {"level": "medium"}, {"assess": True}]
         lines = [line(view, **each) for view in turns() for each in options]
         for each in [*lines, *(line(view, level="expert") for view in turns()[:8])]:
             print(each, file=server.stdin, flush=True)
