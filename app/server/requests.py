@@ -1,7 +1,6 @@
 """Lines to the server: reading them, and the codes with which one may be refused."""
 
 import io
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from reprlib import repr as brief
@@ -47,13 +46,17 @@ def waiting_lines(stream: io.BufferedReader) -> Iterator[list[bytes]]:
     begun, is_skipping, is_open = b"", False, True
     while is_open:
         is_open = bool(data := stream.read1(_BYTES_A_READ))
-        *lines, begun = re.split(b"[\r\n]", begun + (data or b"\n"))
+        *lines, begun = (begun + (data or b"\n").replace(b"\r", b"\n")).split(b"\n")
         if is_skipping:
             lines, begun, is_skipping = lines[1:], begun if lines else b"", not lines
         if len(begun) > _MOST_BYTES:
             lines, begun, is_skipping = [*lines, begun], b"", True
-        if lines := [line for line in lines if not is_blank(line.decode(errors="replace"))]:
+        if lines := [line for line in lines if not _is_blank(line)]:
             yield lines
+
+
+def _is_blank(line: bytes) -> bool:
+    return len(line) <= _MOST_BYTES and is_blank(line.decode(errors="replace"))
 
 
 def read_line(line: bytes) -> Any:

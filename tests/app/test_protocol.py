@@ -1,4 +1,4 @@
-"""One set of cases for both ends of the protocol: `shkobba bot hard`, and an export's shkobba.js."""
+"""One set of cases for both who speak the protocol: `shkobba bot` and an export's shkobba.js."""
 
 import json
 import sys

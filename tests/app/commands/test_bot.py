@@ -1,3 +1,4 @@
+import io
 import json
 import random
 import re
@@ -17,6 +18,7 @@ from random_play import played
 from shkobba_agents import load_agent
 from shkobba_agents.baselines.heuristics import GreedyAgent
 from shkobba_app.server import serving
+from shkobba_app.server.requests import read_line, waiting_lines
 from shkobba_env import Game, Rules
 from shkobba_env.errors import ShkobbaError
 from shkobba_eval import Estimate
@@ -30,7 +32,9 @@ ANSWER = {"move": "7d:3s+4h"}
 @pytest.fixture
 def serve(tmp_path, monkeypatch):
     def answers(text, encoding="utf-8", spec="greedy"):
-        (path := tmp_path / "input").write_bytes(text if isinstance(text, bytes) else text.encode(encoding))
+        (path := tmp_path / "input").write_bytes(
+            text if isinstance(text, bytes) else text.encode(encoding)
+        )
         with path.open() as file:
             monkeypatch.setattr(sys, "stdin", file)
             run = shkobba("bot", spec, "--seed", 5)
@@ -61,7 +65,7 @@ def test_a_line_of_bad_bytes_gets_one_error_and_spoils_no_other(serve, first):
     [
         ("hello", "bad_json", "not JSON"),
         ("[]", "bad_view", "must be a JSON object"),
-        ("{}", "bad_view", "is missing"),
+        ("{}", "bad_view", "are missing"),
         pytest.param(VIEW.replace('"2c"', '"7d"', 1), "bad_view", "7d", id="twice"),
         pytest.param(json.dumps(Game(seed=0).view(1)), "not_to_move", "seat 0's turn", id="turn"),
         pytest.param(json.dumps(played(1000).view(0)), "not_to_move", "has won", id="won"),
@@ -143,7 +147,9 @@ def test_a_bad_level_or_strength_is_refused_with_its_cause(serve, options, code,
     assert reason in refusal["error"]
 
 
-@pytest.mark.parametrize("spec", ["random", "ismcts:simulations=9", "easy", "hard", f"{RUN}:sample=true"])
+@pytest.mark.parametrize(
+    "spec", ["random", "ismcts:simulations=9", "easy", "hard", f"{RUN}:sample=true"]
+)
 def test_neither_batches_nor_the_warm_up_change_what_a_seed_plays(serve, spec):
     answers = serve("\n".join(map(line, turns())), spec=spec)
     assert answers == moves_of(spec, turns())
@@ -156,7 +162,13 @@ def test_neither_batches_nor_the_warm_up_change_what_a_seed_plays(serve, spec):
         ("random", {"medium": {"level": " Medium"}, "hard:strength=12.5": {"strength": 12.5}}),
         ("hard:release=1", {"easy:release=1": {"level": "easy"}}),
         (f"{RUN}:strength=5", {f"{RUN}:strength=5": {}, f"{RUN}:level=hard": {"level": "hard"}}),
-        (str(RUN), {f"{RUN}:level=easy": {"level": "easy"}, f"{RUN}:level=hard,strength=5": {"strength": 5}}),
+        (
+            str(RUN),
+            {
+                f"{RUN}:level=easy": {"level": "easy"},
+                f"{RUN}:level=hard,strength=5": {"strength": 5},
+            },
+        ),
     ],
     ids=["levels", "beside a baseline", "pinned", "a run's own top", "a run's easy"],
 )
@@ -275,3 +287,40 @@ def test_once_it_says_ready_it_has_nothing_to_load_and_answers_each_line_as_it_c
             assert "move" in json.loads(server.stdout.readline())
         assert server.communicate() == ("", "")
     assert "loading _first_fault\n" in before
+
+
+class Arriving(io.RawIOBase):
+    """A pipe on which each read finds the next of these pieces."""
+
+    def __init__(self, pieces):
+        self.pieces = list(pieces)
+
+    def readable(self):
+        return True
+
+    def readinto(self, buffer):
+        piece = self.pieces.pop(0) if self.pieces else b""
+        buffer[: len(piece)] = piece
+        return len(piece)
+
+
+def test_the_lines_that_have_arrived_come_together_without_waiting_for_more():
+    pipe = Arriving([b"[1]\n[2]\n\n[3", b"]", b"\n[4]\n", b"[5]"])
+    batches = waiting_lines(io.BufferedReader(pipe))
+    assert (next(batches), len(pipe.pieces)) == ([b"[1]", b"[2]"], 3)
+    assert (next(batches), len(pipe.pieces)) == ([b"[3]", b"[4]"], 1)
+    assert list(batches) == [[b"[5]"]]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_line_may_arrive_byte_by_byte(end):
+    pipe = Arriving(bytes([byte]) for byte in f'"هادي"{end} {end}[1]{end}'.encode("utf-8-sig"))
+    lines = [each for batch in waiting_lines(io.BufferedReader(pipe)) for each in batch]
+    assert list(map(read_line, lines)) == ["هادي", [1]]
+
+
+def test_a_line_past_the_limit_comes_once_before_its_end_arrives():
+    pipe = Arriving([*[b" " * 100_000] * 90, b"x\n[1]\n"])
+    batches = waiting_lines(io.BufferedReader(pipe))
+    assert (len(next(batches)), len(pipe.pieces)) == (1, 50)
+    assert list(batches) == [[b"[1]"]]
