@@ -77,5 +77,5 @@ def _cut_advice(cuts: dict[str, NDArray[np.float64]], faces: Sequence[str]) -> l
 
 
 def _listed(faces: Sequence[str], which: NDArray[np.bool_]) -> str:
-    *others, last = (faces[value] for value in np.flatnonzero(which))
+    *others, last = (faces[value] for value in np.flatnonzero(which).tolist())
     return f"{', '.join(others)} and {last}" if others else last
