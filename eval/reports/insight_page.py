@@ -1,7 +1,7 @@
 """The page of an agent's insights, and the same figures as JSON."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ FEWEST_ROUNDS, FEWEST_CUTS = 100, 10
 """A score that began fewer rounds is left blank, and so is a card that was cut less often."""
 
 _NEARLY_ALWAYS = 0.85
+_MOST_COLUMNS = 11
 
 
 def page_files(insights: Insights, agent: str, seed: int) -> dict[str, bytes]:
@@ -41,14 +42,21 @@ def page_files(insights: Insights, agent: str, seed: int) -> dict[str, bytes]:
         words=wording,
         faces=cards["plain"],
         cut_advice=_cut_advice(cuts, cards["plain"]),
-        odds_rows=np.flatnonzero(np.isfinite(odds).any(axis=1)).tolist(),
-        odds_columns=np.flatnonzero(np.isfinite(odds).any(axis=0)).tolist(),
+        odds_tables=list(_tables(np.isfinite(odds))),
         fewest={"rounds": FEWEST_ROUNDS, "cuts": FEWEST_CUTS},
         lead_scale=scale([0, *(end for each in leads.values() for end in vars(each).values())]),
         share_tint=tint([1]),
     )
     texts = {PAGE: page, DATA_FILE: f"{json.dumps(plain(data), indent=2)}\n"}
     return {name: text.encode(errors="replace") for name, text in texts.items()}
+
+
+def _tables(known: NDArray[np.bool_]) -> Iterator[tuple[list[int], range]]:
+    """The rows and the columns of each table of odds. One for all would be too wide."""
+    for first in range(0, len(known), _MOST_COLUMNS):
+        columns = range(len(known))[first:][:_MOST_COLUMNS]
+        if rows := np.flatnonzero(known[:, columns].any(axis=1)).tolist():
+            yield rows, columns
 
 
 def _cut_advice(cuts: dict[str, NDArray[np.float64]], faces: Sequence[str]) -> list[str]:

@@ -14,7 +14,8 @@ from pypdf import PdfReader
 def layout_faults(page, folder):
     """By width or paper, the cells that overlap or are cut off, and the text that a PDF lacks."""
     found = node(Path(__file__).with_name("layout.mjs"), page, folder)
-    faults, wanted = found["faults"], Counter(map(_letters, found["texts"]))
+    lines = "\n".join(found["texts"]).splitlines()
+    faults, wanted = found["faults"], Counter(map(_letters, lines))
     for paper in ("A4", "Letter"):
         sheets = PdfReader(folder / f"{paper}.pdf").pages
         printed = _letters("".join(sheet.extract_text() for sheet in sheets))

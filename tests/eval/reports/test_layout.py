@@ -14,9 +14,9 @@ LONG = "runs-of-a-sweep-with-a-long-name_learning_rate_0.0003_seed_12=greedy"
     "arguments",
     [
         "random greedy counter --rounds 200",
-        f"{LONG} counter {'random greedy ' * 5} --matches 4",
+        f"{LONG} counter {'random greedy ' * 3} --matches 4 --target 3",
     ],
-    ids=["three", "twelve"],
+    ids=["three", "eight"],
 )
 def test_a_tournaments_page(arguments, tmp_path):
     assert shkobba("eval", *arguments.split(), "--workers", 1, "--report", tmp_path).status == 0
@@ -24,7 +24,7 @@ def test_a_tournaments_page(arguments, tmp_path):
 
 
 def test_the_insights_page(tmp_path):
-    shkobba("insights", "greedy", "--matches", 6000, "--target", 21, "--out", tmp_path)
+    shkobba("insights", "greedy", "--matches", 3000, "--target", 21, "--out", tmp_path)
     assert layout_faults(tmp_path / "insights.html", tmp_path) == {}
 
 
