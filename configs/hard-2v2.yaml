@@ -6,6 +6,7 @@ steps: 40_000_000
 workers: 1
 
 network:
+  features: 0
   hidden: [192, 96, 64]
   reader: [64, 64]
   averaging: 0.98

@@ -6,6 +6,7 @@ steps: 90_000_000
 workers: 1
 
 network:
+  features: 0
   hidden: [256, 128, 64]
   reader: [128, 64]
   averaging: 0.98

@@ -3,8 +3,7 @@
 shkobba train quickstart method=examples/own_method.py:Reinforce options.entropy=0.05
 """
 
-import numpy as np
-from pydantic import NonNegativeFloat, PositiveInt
+from numpy.random import Generator
 
 from shkobba_train import Method, Rounds
 
@@ -13,32 +12,19 @@ class Reinforce(Method):
     """REINFORCE (Williams, 1992), with the critic as its baseline."""
 
     class Settings(Method.Settings):
-        entropy: NonNegativeFloat = 0.02
-        minibatches: PositiveInt = 8
+        entropy: float = 0.02
+        minibatches: int = 8
 
     settings: Settings
 
-    def learn(
-        self, rounds: Rounds, progress: float, random: np.random.Generator
-    ) -> dict[str, float]:
-        learner, settings, experience = self.learner, self.settings, rounds.experience
-        candidates = experience.candidates
-        rewards = rounds.rewards[experience.games, experience.states["turn"] & 1]
-        advantages = rewards - candidates.total(experience.probabilities * experience.values)
-        places = experience.chosen - candidates.starts[:-1]  # of each move played, in its turn
-
-        for turns in np.array_split(random.permutation(len(rewards)), settings.minibatches):
-            inputs = learner.network.encode(*experience.seen_in(turns))
-            logits, values = learner.outputs(inputs)
-            log_policy = learner.log_policy(logits, inputs.candidates)
-            played = learner.tensor(inputs.candidates.starts[:-1] + places[turns])
-            parts = {
-                "policy_loss": -(log_policy[played] * learner.tensor(advantages[turns])).mean(),
-                "value_loss": (values[played] - learner.tensor(rewards[turns])).square().mean(),
-                "entropy": -(log_policy.exp() * log_policy).sum() / len(turns),
-            }
-            loss = parts["policy_loss"] + settings.value_weight * parts["value_loss"]
-            figures = self.step(
-                loss - settings.entropy * parts["entropy"], parts, experience, turns
-            )
+    def learn(self, rounds: Rounds, progress: float, random: Generator) -> dict[str, float]:
+        advantages, returns = rounds.gae(gae_lambda=1)
+        for batch in self.batches(rounds, self.settings.minibatches, random):
+            log_policy, played = batch.log_policy, batch.played
+            policy_loss = -(log_policy[played] * batch.by_turn(advantages)).mean()
+            value_loss = (batch.values[played] - batch.by_turn(returns)).square().mean()
+            entropy = -batch.total(log_policy.exp() * log_policy).mean()
+            loss = policy_loss + self.settings.value_weight * value_loss
+            loss -= self.settings.entropy * entropy
+            figures = self.step(loss, {"entropy": entropy}, rounds.experience, batch.turns)
         return figures

@@ -59,7 +59,19 @@ def stopped_at(steps, config, folder, number=signal.SIGTERM, **keywords):
         if done >= steps:
             signal.raise_signal(number)
 
-    return train(config, folder, observer=observe, **keywords)
+    with handling(number):
+        return train(config, folder, observer=observe, **keywords)
+
+
+@contextmanager
+def handling(number):
+    """`train` passes a signal on, and returns if the handler does. An ignored one stays ignored."""
+    before = signal.getsignal(number)
+    signal.signal(number, before if before == signal.SIG_IGN else lambda *_: None)
+    try:
+        yield
+    finally:
+        signal.signal(number, before)
 
 
 def checkpoints(folder):

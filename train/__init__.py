@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from shkobba_train.config.reading import load_config
     from shkobba_train.config.schema import Config
-    from shkobba_train.method import Method, Rounds
+    from shkobba_train.method import Method
     from shkobba_train.run import Run, train
+    from shkobba_train.selfplay import Rounds
 
 _HOMES = {
     "Config": "config.schema",
     "Method": "method",
-    "Rounds": "method",
+    "Rounds": "selfplay",
     "Run": "run",
     "load_config": "config.reading",
     "train": "run",

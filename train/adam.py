@@ -13,7 +13,7 @@ _MEAN_DECAY, _SQUARE_DECAY, _EPSILON = 0.9, 0.999, 1e-6
 
 
 class Adam:
-    """Every parameter's `grad` is a view of `gradient`, which is shared and clipped whole."""
+    """`gradient` holds those of all the parameters, so that it is shared and clipped whole."""
 
     def __init__(self, parameters: Sequence[nn.Parameter]) -> None:
         self._parameters, self._steps = parameters, 0
@@ -21,9 +21,15 @@ class Adam:
         self.gradient, self._mean, self._square, self._change = (
             torch.zeros(size, device=device) for _ in range(4)
         )
-        self._changes = self._by_parameter(self._change)
-        for parameter, part in zip(parameters, self._by_parameter(self.gradient), strict=True):
+        self._gradients, self._changes = map(self._by_parameter, (self.gradient, self._change))
+
+    def differentiate(self, loss: Tensor) -> Tensor:
+        """Set `gradient` to that of the loss, whatever a user's code has done to each `grad`."""
+        for parameter, part in zip(self._parameters, self._gradients, strict=True):
             parameter.grad = part
+        self.gradient.zero_()
+        loss.backward()  # type: ignore[no-untyped-call]
+        return self.gradient
 
     @torch.no_grad()
     def step(self, learning_rate: float) -> None:

@@ -1,21 +1,19 @@
 """The learner's opponents: past versions of itself and named agents."""
 
 from collections import deque
-from copy import deepcopy
 
 import numpy as np
 from torch import Tensor
 
 from shkobba_agents.agent import Agent
+from shkobba_agents.levels import network_agent
+from shkobba_agents.models.model import Model
 from shkobba_agents.models.trainable import Trainable
 from shkobba_agents.models.weights import with_prefix
-from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.specs import load_agent
 from shkobba_env.engine.records import MAX_SEATS
-from shkobba_train.config.schema import LeagueConfig
+from shkobba_train.config.schema import PAST, LeagueConfig, is_past
 from shkobba_train.selfplay import Flags
-
-PAST = "past"
 
 
 class League:
@@ -23,14 +21,16 @@ class League:
 
     def __init__(self, settings: LeagueConfig, network: Trainable) -> None:
         self._settings = settings
-        names = set(settings.opponents) - {PAST}
+        names = {name for name in settings.opponents if not is_past(name)}
         self._named = {name: load_agent(name) for name in names}
-        self.past = deque([deepcopy(network)], maxlen=settings.past_kept)
+        self.past = deque([network.copy()], maxlen=settings.past_kept)
+        for name in filter(is_past, settings.opponents):  # A wrong setting is refused at once.
+            _past_agent(name, network)
 
     def remember(self, network: Trainable, steps_before: int, steps: int) -> None:
         """Keep a copy whenever the run passes a multiple of `past_every`."""
         if steps // self._settings.past_every > steps_before // self._settings.past_every:
-            self.past.append(deepcopy(network))
+            self.past.append(network.copy())
 
     def draw_opponent(self, games: int, random: np.random.Generator) -> tuple[Agent, Flags]:
         """An opponent, and the seats that it takes, as flags of shape `(games, MAX_SEATS)`.
@@ -39,10 +39,10 @@ class League:
         """
         settings = self._settings
         name = settings.opponents[random.integers(len(settings.opponents))]
-        if name == PAST:
+        if is_past(name):
             past = self.past[random.integers(len(self.past))]
             # Freezing takes a millisecond, which is wasted on an opponent that gets no seat.
-            opponent: Agent = PolicyAgent(past.frozen() if settings.share else past)
+            opponent = _past_agent(name, past.frozen() if settings.share else past)
         else:
             opponent = self._named[name]
         opponent.reseed(int(random.integers(2**62)))
@@ -66,9 +66,16 @@ class League:
         template = self.past[0]
         self.past.clear()
         while weights := with_prefix(state, f"{len(self.past)}."):
-            self.past.append(deepcopy(template))
+            self.past.append(template.copy())
             self.past[-1].load_state_dict(weights)
 
     def close(self) -> None:
         for agent in self._named.values():
             agent.close()
+
+
+def _past_agent(name: str, model: Model) -> Agent:
+    """A past version, with the settings of a name such as `past:sample=true`."""
+    items = (item.partition("=") for item in name.partition(":")[2].split(",") if item)
+    settings = {key.strip(): value.strip() for key, _, value in items}
+    return network_agent({2: model, 4: model}, PAST, settings, None)

@@ -1,8 +1,7 @@
 """The network in training, with its optimiser and the running average of its weights."""
 
-from copy import deepcopy
 from math import exp, isfinite
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from numpy.typing import NDArray
@@ -11,16 +10,43 @@ from torch import Tensor
 
 from shkobba_agents.candidates import Candidates
 from shkobba_agents.models.inputs import Inputs
-from shkobba_agents.models.trainable import Trainable
+from shkobba_agents.models.trainable import Trainable, blamed
 from shkobba_agents.models.weights import with_prefix
-from shkobba_env.engine.records import Floats
+from shkobba_env.engine.records import Floats, Ints
 from shkobba_env.errors import ShkobbaError
 from shkobba_train.adam import Adam
 from shkobba_train.config.schema import Optimisation
 from shkobba_train.distributed.process_group import ProcessGroup
+from shkobba_train.selfplay import Experience
 
 OUTCOME_MEMORY = 50_000
 """About how many of its latest rounds a network's match odds rest on."""
+
+
+class Batch(NamedTuple):
+    """Some turns of an experience, and the network's outputs for them, which have gradients.
+
+    The tensors have a row for each legal move of those turns.
+    """
+
+    turns: Ints  # their numbers in the experience
+    rows: Ints  # likewise, of their rows
+    owners: Tensor  # each row's turn in this batch
+    played: Tensor  # each turn's row that was played
+    log_policy: Tensor
+    values: Tensor
+
+    def by_turn(self, array: NDArray[Any]) -> Tensor:
+        """This batch's part of an array that has an entry for each turn of the experience."""
+        return torch.from_numpy(array[self.turns]).to(self.values.device)
+
+    def by_row(self, array: NDArray[Any]) -> Tensor:
+        """The same for an array that has an entry for each row."""
+        return torch.from_numpy(array[self.rows]).to(self.values.device)
+
+    def total(self, rows: Tensor) -> Tensor:
+        """The sum over each turn's moves, `(turns,)`."""
+        return rows.new_zeros(len(self.turns)).index_add(0, self.owners, rows)
 
 
 class Learner:
@@ -30,7 +56,7 @@ class Learner:
         self, network: Trainable, settings: Optimisation, averaging: float, group: ProcessGroup
     ) -> None:
         self.network, self.settings = network, settings
-        self.average = deepcopy(network) if averaging else network
+        self.average = network.copy() if averaging else network
         self._averaging, self._group = averaging, group
         self._optimiser = Adam([each for each in network.parameters() if each.requires_grad])
         self._learning_rate = settings.learning_rate
@@ -43,11 +69,17 @@ class Learner:
         """Each candidate's logit and value, `(rows,)`, in train mode and with gradients."""
         if not self.network.spec.code:  # The built-in layers are the same in both modes.
             return self.network.outputs(inputs)
-        self.network.train()
-        try:
+        with self.network.learning():
             return self.network.outputs(inputs)
-        finally:
-            self.network.eval()
+
+    def batch(self, experience: Experience, turns: Ints) -> Batch:
+        """Run the network on some turns that were played."""
+        inputs, every = experience.inputs.of_turns(turns), experience.candidates
+        candidates, (logits, values) = inputs.candidates, self.outputs(inputs)
+        played = candidates.starts[:-1] + experience.chosen[turns] - every.starts[turns]
+        indices = self.tensor(candidates.turns), self.tensor(played)
+        log_policy = self.log_policy(logits, candidates)
+        return Batch(turns, every.of_turns(turns)[1], *indices, log_policy, values)
 
     def log_policy(self, logits: Tensor, candidates: Candidates) -> Tensor:
         """The log-softmax within each turn. Only legal moves have rows, so all of it is finite."""
@@ -64,14 +96,14 @@ class Learner:
 
     def step(self, loss: Tensor) -> None:
         """Take one step down the mean of all the workers' losses, with its gradient clipped."""
-        own = self._optimiser.gradient.zero_()
-        loss.backward()  # type: ignore[no-untyped-call]
+        with blamed(f"the backward pass of {self.network.spec.code or 'the network'}", "failed"):
+            own = self._optimiser.differentiate(loss)
         total = self._group.add_up(own)
         norm = float(total.norm()) / self._group.size
         if not isfinite(norm):
             raise ShkobbaError(
-                "the loss is no longer a finite number, so training stopped. The last checkpoint "
-                "is whole. A lower learning rate may help; so may a look at your own code."
+                "the loss is no longer a finite number, so training stopped. "
+                "A lower learning rate may help; so may a look at your own code."
             )
         scale = min(1.0, self.settings.max_gradient_norm / max(norm, 1e-12)) / self._group.size
         torch.mul(total, scale, out=own)
@@ -86,10 +118,7 @@ class Learner:
             self._take_leaders_buffers()
         if self.average is not self.network:
             keep = min(self._averaging, update / (update + 10))  # Soon forgets the first weights.
-            for mean, now in zip(self.average.parameters(), self.network.parameters(), strict=True):
-                mean.lerp_(now, 1 - keep)
-            for kept, latest in zip(self.average.buffers(), self.network.buffers(), strict=True):
-                kept.copy_(latest)
+            move_towards(self.average, self.network, 1 - keep)
 
     def _take_leaders_buffers(self) -> None:
         """A layer such as batch norm keeps statistics, and a checkpoint holds only the leader's."""
@@ -112,6 +141,15 @@ class Learner:
     def load_state_dict(self, state: dict[str, Tensor]) -> None:
         self.network.load_state_dict(with_prefix(state, "live."))
         self._optimiser.load_state_dict(with_prefix(state, "adam."))
+
+
+@torch.no_grad()
+def move_towards(follower: Trainable, network: Trainable, share: float) -> None:
+    """Move a copy's parameters this share of the way to the network's, and take its buffers."""
+    for mean, now in zip(follower.parameters(), network.parameters(), strict=True):
+        mean.lerp_(now, share)
+    for kept, latest in zip(follower.buffers(), network.buffers(), strict=True):
+        kept.copy_(latest)
 
 
 def anneal(start: float, end: float, progress: float) -> float:

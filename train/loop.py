@@ -4,26 +4,27 @@ import json
 import logging
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from typing import NamedTuple, Self, TypeAlias
 
 from safetensors.torch import load
 
-from shkobba_agents.models.description import NetworkSpec
+from shkobba_agents.external.trust import require_trust
+from shkobba_agents.models.description import OWN_MODELS, NetworkSpec
 from shkobba_agents.models.weights import NETWORK, build_network, with_prefix
 from shkobba_env.errors import ShkobbaError
-from shkobba_train.config.footprint import check_fits
+from shkobba_env.system.signals import Abandoned, StopRequests
 from shkobba_train.config.schema import Config
 from shkobba_train.distributed.launcher import local_place
 from shkobba_train.distributed.process_group import ProcessGroup, WorkerLostError
-from shkobba_train.distributed.stopping import Abandoned, StopRequests
 from shkobba_train.distributed.workers import tuned_for_one_core
-from shkobba_train.evaluation.monitor import Monitor
+from shkobba_train.evaluation.duels import Monitor
+from shkobba_train.footprint import check_fits
 from shkobba_train.starting import device_for
-from shkobba_train.storage.books import Books
-from shkobba_train.storage.checkpoints import Progress
-from shkobba_train.storage.sources import fingerprint, sources_of
+from shkobba_train.storage.checkpoints import RunState
+from shkobba_train.storage.sources import code_named, fingerprint, sources_of
+from shkobba_train.storage.writer import RunWriter
 from shkobba_train.trainer import Trainer
 
 Observer: TypeAlias = Callable[[int, dict[str, float]], None]
@@ -37,7 +38,7 @@ class Briefing(NamedTuple):
 
     config: Config
     spec: NetworkSpec
-    progress: Progress
+    progress: RunState
     weights: bytes  # a weights file or a checkpoint
 
     def send(self, group: ProcessGroup) -> None:
@@ -52,12 +53,18 @@ class Briefing(NamedTuple):
         except WorkerLostError as error:
             message = "the run did not start. The output of the worker that stopped first says why."
             raise WorkerLostError(message) from error
-        return cls(Config(**config), NetworkSpec(**spec), Progress(**progress), weights)
+        return cls(Config(**config), NetworkSpec(**spec), RunState(**progress), weights)
 
 
-def follow(group: ProcessGroup) -> int | None:
-    """Work as the leader says. Returns the signal that stopped the run early, if one did."""
+def follow(group: ProcessGroup, trusted: Sequence[str] | None = None) -> int | None:
+    """Work as the leader says. Returns the signal that stopped the run early, if one did.
+
+    Unless `trusted` is None, it lists the only code that the leader may have this worker run.
+    """
     briefing = Briefing.receive(group)
+    if trusted is not None:
+        sent = filter(None, [*code_named(briefing.config), briefing.spec.code])
+        require_trust(sent, [*trusted, *OWN_MODELS], "the first worker")
     local_rank, local_size = local_place(group)
     if local_rank == 0:  # So this is another host, of which the leader has checked nothing.
         check_fits(briefing.config, group.size, local_size)
@@ -70,12 +77,12 @@ def work(
     briefing: Briefing,
     group: ProcessGroup,
     stop: StopRequests,
-    books: Books | None = None,
+    writer: RunWriter | None = None,
     observer: Observer | None = None,
 ) -> int | None:
     """Update until the budget is spent or a signal asks to stop, and return that signal.
 
-    The leader has `books`. When this returns or raises, they hold a state to go on from.
+    The leader has the `writer`. When this returns or raises, it holds a state to go on from.
     """
     config, _, progress, _ = briefing
 
@@ -83,8 +90,8 @@ def work(
         return progress.steps >= config.steps and progress.unevaluated is None
 
     def hold() -> None:
-        if books:
-            books.hold(trainer)
+        if writer:
+            writer.hold(trainer)
 
     with ExitStack() as stack:
         stack.enter_context(tuned_for_one_core())
@@ -93,22 +100,22 @@ def work(
                 trainer = _restored(briefing, group)
                 stack.callback(trainer.league.close)
                 monitor = stack.enter_context(closing(Monitor(config)))
-            if books and not progress.updates:
-                books.keep_snapshot(trainer, None)
+            if writer and not progress.updates:
+                writer.keep_snapshot(trainer, None)
             signal = 0
             while not is_finished() and not signal:
                 if (figures := progress.unevaluated) is None:
                     steps_before = progress.steps
                     with stop.abandonable():
                         figures = _update(trainer, monitor, progress)
-                    if books:
-                        books.keep_snapshot(trainer, steps_before)
+                    if writer:
+                        writer.keep_snapshot(trainer, steps_before)
                 if progress.unevaluated is not None:
                     hold()
                     with stop.abandonable():
                         figures = figures | _evaluate(trainer, monitor, progress)
-                if books:
-                    books.enter(trainer, figures)
+                if writer:
+                    writer.log_update(trainer, figures)
                 try:
                     if observer and "charts/SPS" in figures:  # An evaluation alone is no update.
                         observer(progress.steps, figures)
@@ -140,7 +147,7 @@ def _restored(briefing: Briefing, group: ProcessGroup) -> Trainer:
     return trainer
 
 
-def _update(trainer: Trainer, monitor: Monitor, progress: Progress) -> dict[str, float]:
+def _update(trainer: Trainer, monitor: Monitor, progress: RunState) -> dict[str, float]:
     started = time.perf_counter()
     figures = trainer.update()
     seconds = time.perf_counter() - started
@@ -152,7 +159,7 @@ def _update(trainer: Trainer, monitor: Monitor, progress: Progress) -> dict[str,
     return figures
 
 
-def _evaluate(trainer: Trainer, monitor: Monitor, progress: Progress) -> dict[str, float]:
+def _evaluate(trainer: Trainer, monitor: Monitor, progress: RunState) -> dict[str, float]:
     started = time.perf_counter()
     figures = monitor.evaluate(trainer)
     seconds = time.perf_counter() - started

@@ -3,6 +3,8 @@
 import hashlib
 import logging
 import os
+import re
+import signal
 from collections.abc import Callable, Iterator
 from contextlib import (
     AbstractContextManager,
@@ -17,29 +19,32 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from shkobba_agents.importing.user_code import forget_imported_code
 from shkobba_agents.models.description import NetworkSpec
+from shkobba_agents.models.migrations import described_network
 from shkobba_agents.models.weights import load_network, weights_to_bytes
 from shkobba_agents.specs import load_agent
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.inputs import path_of
 from shkobba_env.machine import usable_cores
+from shkobba_env.system.signals import Abandoned, StopRequests
 from shkobba_eval.duels import DuelResult
-from shkobba_train.config.footprint import check_fits
-from shkobba_train.config.schema import Config
+from shkobba_train.config.schema import Config, is_past
 from shkobba_train.distributed.launcher import launched_group, launched_rank, local_place
 from shkobba_train.distributed.process_group import ProcessGroup
-from shkobba_train.distributed.stopping import Abandoned, StopRequests
 from shkobba_train.distributed.workers import local_group
-from shkobba_train.evaluation.final import final_duels
-from shkobba_train.league import PAST
+from shkobba_train.evaluation.duels import final_duels
+from shkobba_train.footprint import check_fits
 from shkobba_train.loop import Briefing, Observer, follow, work
-from shkobba_train.starting import device_for, first_network
-from shkobba_train.storage.books import Books
-from shkobba_train.storage.checkpoints import Header
+from shkobba_train.method import method_of
+from shkobba_train.starting import device_for, first_network, precision_of
+from shkobba_train.storage.checkpoints import Header, digests_of
 from shkobba_train.storage.results import results_data, write_results
 from shkobba_train.storage.resuming import Resumption
 from shkobba_train.storage.run_folder import RunFolder, check_available, claimed
-from shkobba_train.trainer import check_code_and_data
+from shkobba_train.storage.sources import code_named, digests_by_name
+from shkobba_train.storage.writer import RunWriter
+from shkobba_train.trainer import own_reward
 
 _log = logging.getLogger(__name__)
 _calls = count()
@@ -58,7 +63,7 @@ class Run:
     evaluation_seconds: float
     """The part of `seconds` that those evaluations took."""
     stopped_by: int | None
-    """The number of the signal that stopped it early, or None if it has come to its end."""
+    """The number of the signal that stopped it, or None."""
     figures: dict[str, float] = field(default_factory=dict)
     """The figures of this session's last update, by TensorBoard tag."""
     duels: dict[str, DuelResult] = field(default_factory=dict)
@@ -82,23 +87,30 @@ def train(
 
     With `resume`, the run in that folder goes on from its last checkpoint. It is refused if an
     opponent, code or data that the config names has changed since, unless `accept_changes`.
-    `observer(steps, figures)` is called after each update. A signal to stop saves and returns.
-    A run that spends its budget plays its final duels, and keeps their results in its folder.
+    `observer(steps, figures)` is called after each update. A run that spends its budget plays its
+    final duels, and keeps their results in its folder.
+
+    Ctrl-C or SIGTERM saves the run, and then has its usual effect: Ctrl-C raises KeyboardInterrupt.
+    If your own handler of the signal returns, so does this, with `stopped_by` set.
 
     Under `torchrun`, every process calls this, and all but the first get None.
     """
     if launched_rank():
-        follow_launch()
+        if number := follow_launch(code_named(config)):
+            signal.raise_signal(number)
         return None
     with leading(config, out, resume=resume, name=name, accept_changes=accept_changes) as leader:
         run = leader.train(observer)
-        return run if run.stopped_by else leader.conclude()
+        run = run if run.stopped_by else leader.conclude()
+    if run.stopped_by:
+        signal.raise_signal(run.stopped_by)
+    return run
 
 
-def follow_launch() -> int | None:
+def follow_launch(trusted: list[str] | None) -> int | None:
     """Be one of a launcher's other workers. Returns the signal that stopped the run, if any."""
     with launched_group() as group:
-        return follow(group)
+        return follow(group, trusted)
 
 
 class Leader:
@@ -106,7 +118,7 @@ class Leader:
 
     def __init__(self, folder: RunFolder, briefing: Briefing, group: ProcessGroup) -> None:
         self._folder, self._briefing, self._group = folder, briefing, group
-        self._books = Books(folder, briefing.config, briefing.progress)
+        self._writer = RunWriter(folder, briefing.config, briefing.progress)
         self._stop = StopRequests(self._save_while_stuck)
         self._if_stuck: Callable[[Run], object] | None = None
 
@@ -122,13 +134,13 @@ class Leader:
         self._briefing.send(self._group)
         with self._stop:
             try:
-                signal = work(self._briefing, self._group, self._stop, self._books, observer)
+                number = work(self._briefing, self._group, self._stop, self._writer, observer)
             except BaseException:
                 with suppress(ShkobbaError):  # The first fault is the one to report.
-                    self._books.save_held(even_untrained=False)
+                    self._writer.save_held(even_untrained=False)
                 raise
-            self._books.save_held()
-        return self.standing(signal)
+            self._writer.save_held()
+        return self.standing(number)
 
     def conclude(
         self,
@@ -146,26 +158,26 @@ class Leader:
                 duels = dict(final_duels(self._briefing.config, self._folder.path))
         if duels is None:
             return self.standing(self._stop.number or stop.number)
-        run = replace(self.standing(), duels=duels)
+        run = replace(self.standing(stop.number or None), duels=duels)
         write_results(run.folder, run.to_dict())
         return run
 
-    def stop(self, signal: int) -> None:
-        """Stop after this update, as if the signal had come."""
-        self._stop.number = self._stop.number or signal
+    def stop(self, number: int) -> None:
+        """Stop after this update, as if this signal had come."""
+        self._stop.number = self._stop.number or number
 
     def standing(self, stopped_by: int | None = None) -> Run:
         """The run as it is saved."""
-        saved, figures = self._books.saved, self._books.figures
+        saved, figures = self._writer.saved, self._writer.figures
         seconds = saved.seconds, saved.evaluation_seconds
         return Run(self._folder.path, saved.steps, *seconds, stopped_by, figures)
 
     def close(self) -> None:
-        self._books.close()
+        self._writer.close()
 
     def _save_while_stuck(self) -> None:
         with suppress(ShkobbaError):  # The main thread will try again, and report it.
-            self._books.save_held()
+            self._writer.save_held()
             if self._if_stuck:
                 self._if_stuck(self.standing(self._stop.number))
 
@@ -181,6 +193,7 @@ def leading(
 ) -> Iterator[Leader]:
     """Check all that can be checked, start the other workers, and claim the folder."""
     path = path_of(out) if out else None
+    forget_imported_code(only_if_edited=True)
     with ExitStack() as stack:
         group: ProcessGroup
         launch, call = None, _name_of_call(config, path, name)
@@ -193,17 +206,21 @@ def leading(
         check_fits(config, size, local_size)
         if path:
             check_available(path, resume=resume)
-        device_for(config.device, 0)
+        precision = precision_of(config, device_for(config.device, 0))
         _check_names(config, resume)
         if local_size > (cores := len(usable_cores())):
             _log.warning(
                 "%s workers on %s cores will be slower than one a core.", local_size, cores
             )
         if launch is None:
-            group = stack.enter_context(local_group(size, follow, "shkobba_train.follower"))
+            in_main = re.findall(r"\b__main__:(\w+)", config.model_dump_json())
+            group = stack.enter_context(
+                local_group(size, follow, "shkobba_train.follower", in_main)
+            )
 
         folder = stack.enter_context(claimed(path, name, resume=resume))
         start = Resumption(folder, config, accept_changes=accept_changes)
+        config = start.config
         if start.checkpoint:
             spec, weights = _spec_in(start.checkpoint, config), start.checkpoint.path.read_bytes()
         else:
@@ -214,19 +231,22 @@ def leading(
         if launch:
             launch.remember(call, str(folder.path))
         start.prepare()
+        folder.mark.digests = digests_of(folder) if start.checkpoint else {}
+        folder.note_use(digests_by_name(config, start.progress.fingerprints), precision)
         folder.begin(config)
         briefing = Briefing(config, spec, start.progress, weights)
         yield stack.enter_context(closing(Leader(folder, briefing, group)))
 
 
-def check_run(config: Config, path: Path, *, is_here: bool, accept_changes: bool) -> None:
+def check_run(config: Config, path: Path, at_once: int, *, accept_changes: bool) -> None:
     """Raise what `train` would before it starts or resumes this run, and write nothing.
 
-    Unless `is_here`, the run is for another machine, whose device may be missing on this one.
+    This machine is to train `at_once` such runs. With 0, its device and memory don't matter.
     """
     check_available(path, resume=True)
     folder = RunFolder(path)
-    if is_here:
+    if at_once:
+        check_fits(config, config.workers, config.workers * at_once)
         device_for(config.device, 0)
     _check_names(config, not folder.is_new)
     if not Resumption(folder, config, accept_changes=accept_changes).checkpoint:
@@ -234,14 +254,14 @@ def check_run(config: Config, path: Path, *, is_here: bool, accept_changes: bool
 
 
 def _name_of_call(config: Config, path: Path | None, name: str) -> str:
-    """What this call of `train` has in common with itself in a restarted process, and no other."""
+    """An ID for this call of `train` that survives a torchrun restart."""
     return hashlib.sha256(repr((next(_calls), config, path, name)).encode()).hexdigest()
 
 
 def _check_names(config: Config, resume: bool) -> None:
     """Fail on a wrong agent or import path before any work starts."""
     keys = {
-        "league.opponents": [name for name in config.league.opponents if name != PAST],
+        "league.opponents": [s for s in config.league.opponents if not is_past(s)],
         "evaluation.opponents": config.evaluation.opponents,
         "evaluation.final_opponents": config.evaluation.final_opponents,
     }
@@ -251,7 +271,8 @@ def _check_names(config: Config, resume: bool) -> None:
                 load_agent(spec).close()
             except ShkobbaError as error:
                 raise ShkobbaError(f'"{key}": {error}{_advice(key, spec, resume)}') from error
-    check_code_and_data(config)
+    own_reward(config)
+    method_of(config)[0].check(config)
 
 
 def _advice(key: str, spec: str, resume: bool) -> str:
@@ -265,5 +286,5 @@ def _spec_in(checkpoint: Header, config: Config) -> NetworkSpec:
     wanted = config.network
     if wanted.code == checkpoint.config.network.code:
         return load_network(checkpoint.path, trust=wanted.code or False).spec
-    described = checkpoint.fields["network"] | {"body": wanted.body, "model": wanted.model}
-    return NetworkSpec(**described, features=checkpoint.fields["versions"]["features"])
+    moved: dict[str, Any] = {"body": wanted.body, "model": wanted.model}
+    return NetworkSpec(**described_network(checkpoint.fields) | moved)

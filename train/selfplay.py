@@ -1,6 +1,5 @@
 """Playing a batch of rounds to their end, all in step, and recording the learner's turns."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple, TypeAlias
@@ -9,7 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.candidates import Assessment, Candidates, join, starts_of, states_of, take
+from shkobba_agents.candidates import Candidates, join, list_candidates, starts_of, states_of, take
+from shkobba_agents.models.frozen import FrozenNetwork
+from shkobba_agents.models.inputs import Inputs
+from shkobba_agents.models.model import histories_for
+from shkobba_agents.models.trainable import Trainable
 from shkobba_agents.payoffs import ROUND_ONLY
 from shkobba_agents.search.playouts import forced_move
 from shkobba_agents.search.solver import Solver
@@ -17,7 +20,7 @@ from shkobba_agents.wrappers.handicaps import forget_history
 from shkobba_env.engine.compiler import kernel
 from shkobba_env.engine.matches import play_in_round
 from shkobba_env.engine.random import draw_seeds
-from shkobba_env.engine.records import Floats, Ints, Records
+from shkobba_env.engine.records import MAX_SEATS, Floats, Ints, Records
 from shkobba_env.engine.views import views_to_move
 from shkobba_env.stepping import moves_for, play_moves
 
@@ -47,7 +50,7 @@ class Seating:
 
 
 class Experience(NamedTuple):
-    """The learner's turns, each game's in order, and its assessment of each.
+    """The learner's turns, each game's in order.
 
     A forced move is no turn, unless it ends a deal: the critic must know what that leaves.
     """
@@ -56,14 +59,18 @@ class Experience(NamedTuple):
     games: Ints  # which of the update's games it was in
     states: Records  # the whole truth, with every hand
     seen: Records  # the state of the learner's view
+    histories: Records | None  # if the network reads them
     solved: Flags  # whether the solver played it
     chosen: Ints  # the row that was played
     # By row, one for each legal move.
-    candidates: Candidates
-    probabilities: Floats
-    values: Floats
-    # By turn again, if the network reads them.
-    histories: Records | None = None
+    inputs: Inputs  # what the network was given
+    policy: Floats  # the network's probabilities
+    probabilities: Floats  # those of whoever played: the network, a search or the solver
+    values: Floats  # likewise
+
+    @property
+    def candidates(self) -> Candidates:
+        return self.inputs.candidates
 
     def seen_in(self, turns: Ints | None = None) -> tuple[Records, Candidates, Records | None]:
         """What the learner knew in some turns or in all, as `encode` and `judge` take it."""
@@ -81,16 +88,35 @@ class Experience(NamedTuple):
         return following
 
 
+class Rounds(NamedTuple):
+    """One worker's finished games of an update."""
+
+    experience: Experience
+    rewards: Floats  # (games, 2), by side
+    payoffs: Floats  # each game's payoff table
+    seating: Seating
+
+    def gae(self, gae_lambda: float) -> tuple[Floats, Floats]:
+        """Each turn's generalised advantage estimate and λ-return, along its own seat's turns."""
+        experience, seats = self.experience, self.experience.states["turn"]
+        expected = experience.candidates.total(experience.probabilities * experience.values)
+        # The solver's turns form no chain: what they lead to is in the reward.
+        owners = np.where(experience.solved, -1, experience.games * MAX_SEATS + seats)
+        returns = self.rewards[experience.games, seats & 1]
+        _discount(experience.next_turns(owners), expected, float(gae_lambda), returns)
+        return returns - expected, returns
+
+
 def play_rounds(
     games: Records,
     seating: Seating,
-    assess: Callable[[Records], Assessment],
+    network: FrozenNetwork | Trainable,
+    player: Agent | None,
     random: np.random.Generator,
-    with_histories: bool = False,
 ) -> Experience:
-    """Finish the games' rounds. The learner draws its moves from what `assess` says."""
+    """Finish the games' rounds. The learner's moves are drawn from the network, or the player."""
     steps = []
-    take_turns = partial(_take_turns, games, seating, random, with_histories)
+    take_turns = partial(_take_turns, games, seating, network, random)
     live = np.arange(len(games))
     seats = games["state"]["turn"]
     has_opponent = seating.opponent_seats.any()
@@ -102,51 +128,61 @@ def play_rounds(
             play_moves(games, rows[theirs], moves, whole_match=False)
             rows = rows[~theirs]
         if seating.solver and (last_deal := games["state"]["deck_size"][rows] == 0).any():
-            steps.append(take_turns(rows[last_deal], seating.solver.assess, solved=True))
+            steps.append(take_turns(rows[last_deal], seating.solver))
             rows = rows[~last_deal]
         if len(rows):
-            steps.append(take_turns(rows, assess, solved=False))
+            steps.append(take_turns(rows, player))
     return _joined(steps)
 
 
 def _take_turns(
     games: Records,
     seating: Seating,
+    network: FrozenNetwork | Trainable,
     random: np.random.Generator,
-    with_histories: bool,
     rows: Ints,
-    assess: Callable[[Records], Assessment],
-    solved: bool,
+    player: Agent | None,
 ) -> Experience:
     states, views = states_of(games, rows), views_to_move(games, rows)
     if seating.anyone_forgets:
         forget_history(views, seating.forgetful[rows, states["turn"] & 1])
-    candidates, probabilities, values = assess(views)
+    seen, histories = states_of(views), histories_for(network, views)
+    candidates = list_candidates(seen)
+    inputs = network.encode(seen, candidates, histories)
+    logits, values = network.score(inputs)
+    policy = probabilities = candidates.softmax(logits)
+    if player:
+        _, probabilities, values = player.assess(views)
     chosen = candidates.sample(probabilities, draw_seeds(random, len(rows)))
     play_moves(games, rows, candidates.moves[chosen], whole_match=False)
-    seen, flags = states_of(views), np.full(len(rows), solved)
-    histories = views["history"].copy() if with_histories else None
+    solved = np.full(len(rows), player is not None and player is seating.solver)
     return Experience(
-        rows, states, seen, flags, chosen, candidates, probabilities, values, histories
+        rows, states, seen, histories, solved, chosen, inputs, policy, probabilities, values
     )
 
 
 def _joined(steps: list[Experience]) -> Experience:
-    games, states, seen, solved, chosen, candidates, probabilities, values, histories = zip(
-        *steps, strict=True
-    )
-    offsets = starts_of(np.array([len(step) for step in values]))[:-1]
+    games, states, seen, histories, solved, chosen, inputs, *by_row = zip(*steps, strict=True)
+    offsets = starts_of(np.array([len(step.values) for step in steps]))[:-1]
     return Experience(
         np.concatenate(games),
         join(states),
         join(seen),
+        None if histories[0] is None else join(histories),
         np.concatenate(solved),
         np.concatenate([rows + offset for rows, offset in zip(chosen, offsets, strict=True)]),
-        Candidates.joined(candidates),
-        np.concatenate(probabilities),
-        np.concatenate(values),
-        None if histories[0] is None else join(histories),
+        Inputs.joined(inputs),
+        *map(np.concatenate, by_row),
     )
+
+
+@kernel
+def _discount(following: Ints, expected: Floats, gae_lambda: float, returns: Floats) -> None:
+    """Turn each turn's final reward into its λ-return."""
+    for turn in range(len(returns) - 1, -1, -1):
+        later = following[turn]
+        if later >= 0:
+            returns[turn] = (1 - gae_lambda) * expected[later] + gae_lambda * returns[later]
 
 
 @kernel

@@ -2,28 +2,20 @@
 
 from collections.abc import Callable
 
-import numpy as np
 import torch
 
-from shkobba_agents.candidates import list_candidates, states_of
 from shkobba_agents.features import feature_set
 from shkobba_agents.levels import weights_named
 from shkobba_agents.models.description import NetworkSpec
-from shkobba_agents.models.model import histories_for
 from shkobba_agents.models.network import Network
 from shkobba_agents.models.on_observations.module_network import ModuleNetwork
-from shkobba_agents.models.trainable import Trainable, blamed, seeded
+from shkobba_agents.models.trainable import Trainable, seeded
 from shkobba_agents.models.weights import build_network
 from shkobba_agents.stored import load_networks
-from shkobba_env.engine.views import views_to_move
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.stepping import play_moves
 from shkobba_train.config.schema import Config
-from shkobba_train.dealing import deal_rounds
 
 DEFAULT_HIDDEN = (128, 128)
-
-_TRIAL_TURNS = 5
 
 
 def first_network(config: Config) -> Trainable:
@@ -33,11 +25,9 @@ def first_network(config: Config) -> Trainable:
         trust = config.network.code or False
         earlier = load_networks(weights_named(config.init), trust)[config.rules.players]
     network = build_network(_spec_for(config, earlier.spec if earlier else None), config.seed)
-    with seeded(config.seed):
-        if isinstance(network, ModuleNetwork):
-            _check_model(network, config)
-        elif isinstance(network, Network) and network.spec.body:
-            _check_body(network)
+    if isinstance(network, ModuleNetwork):
+        with seeded(config.seed):
+            network.check()
     if earlier:
         _copy_weights(earlier, network)
     return network
@@ -78,7 +68,7 @@ def _copy_weights(earlier: Trainable, network: Trainable) -> None:
             raise ShkobbaError(
                 '"init" with a body of your own must be for the same players and features.'
             )
-        # A feature that the earlier network was not told starts at no weight.
+        # Inputs that the starting network lacks get zero weights.
         weights = dict(zip(_columns(earlier.spec), state["body.0.weight"].T, strict=True))
         none = torch.zeros(network.spec.hidden[0])
         state["body.0.weight"] = torch.stack(
@@ -97,36 +87,12 @@ def _columns(spec: NetworkSpec) -> list[tuple[str, int]]:
     return feature_set(spec.features).columns(spec.players)
 
 
-def _check_model(network: ModuleNetwork, config: Config) -> None:
-    """Try it on the first few turns of a round. The earliest has an empty history."""
-    games = deal_rounds(config, _TRIAL_TURNS, np.random.default_rng(0))
-    for first in range(1, _TRIAL_TURNS):
-        rows = np.arange(first, _TRIAL_TURNS)
-        legal = list_candidates(states_of(games, rows))
-        play_moves(games, rows, legal.moves[legal.starts[:-1]], whole_match=False)
-    views = views_to_move(games, np.arange(_TRIAL_TURNS))
-    states = states_of(views)
-    network.check(network.encode(states, list_candidates(states), histories_for(network, views)))
-
-
-def _check_body(network: Network) -> None:
-    with torch.no_grad(), blamed('"network.body"', "failed"):
-        outputs = network.body(torch.zeros(3, network.inputs))
-    given = tuple(outputs.shape) if isinstance(outputs, torch.Tensor) else type(outputs).__name__
-    if given != (3, 2):
-        raise ShkobbaError(
-            f'"network.body" must give a logit and a value for each row: for 3 rows, the shape '
-            f"(3, 2), not {given}."
-        )
-    if not outputs.isfinite().all():
-        raise ShkobbaError('"network.body" gave a number that is not finite.')
-
-
-def uses_bfloat16(precision: str, device: torch.device) -> bool:
-    """`auto` takes it on a CPU that multiplies it in hardware. Elsewhere it is slow or untried."""
-    if precision == "auto":
-        return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    return precision == "bfloat16"
+def precision_of(config: Config, device: torch.device) -> str:
+    """`auto` is bfloat16 for the built-in layers, on a CPU that multiplies it in hardware."""
+    if config.precision != "auto":
+        return config.precision
+    is_quick = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
+    return "bfloat16" if is_quick and not config.network.code else "float32"
 
 
 def device_for(name: str, local_rank: int) -> torch.device:

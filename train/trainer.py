@@ -1,13 +1,9 @@
 """One worker's training state. `Trainer.update` shows an update whole, from the deal onwards."""
 
 from collections.abc import Callable
-from difflib import get_close_matches
-from inspect import isabstract
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
-from pydantic import ValidationError
 from torch import Tensor
 
 from shkobba_agents.candidates import states_of
@@ -18,21 +14,14 @@ from shkobba_agents.payoffs import outcomes_of, payoff_tables
 from shkobba_agents.search.solver import Solver
 from shkobba_env.engine.records import Floats, Records
 from shkobba_env.errors import ShkobbaError
-from shkobba_train.config.schema import Config, Optimisation
+from shkobba_train.config.schema import Config
 from shkobba_train.dealing import count_outcomes, deal_rounds
 from shkobba_train.distributed.process_group import ProcessGroup
 from shkobba_train.league import League
 from shkobba_train.learner import Learner
-from shkobba_train.method import BaseMethod, Figures, Method, OfflineMethod, Rounds, Update
-from shkobba_train.selfplay import Seating, play_rounds
-from shkobba_train.starting import uses_bfloat16
-
-METHODS = {
-    "ppo": "shkobba_train.methods.ppo:Ppo",
-    "search": "shkobba_train.methods.expert_iteration:ExpertIteration",
-    "imitation": "shkobba_train.methods.imitation:Imitation",
-}
-"""The built-in methods. Each has its settings in the config's section of the same name."""
+from shkobba_train.method import BaseMethod, Figures, Method, OfflineMethod, Update, method_of
+from shkobba_train.selfplay import Rounds, Seating, play_rounds
+from shkobba_train.starting import precision_of
 
 
 class Trainer:
@@ -47,20 +36,26 @@ class Trainer:
         self.updates = self.steps = 0
         method, settings = method_of(config)
         self.learner = Learner(network, settings, config.network.averaging, group)
-        network.low_precision = uses_bfloat16(config.precision, network.outcomes.device)
+        network.low_precision = precision_of(config, network.outcomes.device) == "bfloat16"
         self.method = method(config, self.learner, group)
         self._reward = own_reward(config)
-        self.league = League(config.league, self.learner.average)
+        self.league = League(config.league, self.published)
+
+    @property
+    def published(self) -> Trainable:
+        """The network that the run evaluates and saves as its agent."""
+        return self.method.published.average
 
     def update(self) -> Figures:
         """Play and learn once. Returns figures for TensorBoard, averaged over the workers."""
-        config, group, learner = self.config, self.group, self.learner
+        config, group = self.config, self.group
         seeds = np.random.SeedSequence([config.seed, self.updates, group.rank])
         random = np.random.default_rng(seeds)
         progress = min(1.0, self.steps / config.steps)
-        learning_rate = learner.set_learning_rate(progress)
+        for learner in self.method.learners:
+            learning_rate = learner.set_learning_rate(progress)
 
-        with seeded(int(seeds.generate_state(1)[0]), learner.network.outcomes.device):
+        with seeded(int(seeds.generate_state(1)[0]), self.learner.network.outcomes.device):
             if isinstance(self.method, OfflineMethod):
                 done = self.method.update(self.updates)
             else:
@@ -75,13 +70,14 @@ class Trainer:
                 done = Update(figures, moves, count_outcomes(games))
 
         # 4. Bring the match odds, the average of the weights and the league up to date.
-        learner.finish_update(self.updates, done.outcomes)
+        for learner in self.method.learners:
+            learner.finish_update(self.updates, done.outcomes.copy())
         totals = group.totals(
             {"charts/learning_rate": learning_rate, **done.figures, "moves": done.moves}
         )
         steps_before, self.steps = self.steps, self.steps + int(totals.pop("moves"))
         self.updates += 1
-        self.league.remember(learner.average, steps_before, self.steps)
+        self.league.remember(self.published, steps_before, self.steps)
         return {name: total / group.size for name, total in totals.items()}
 
     def play(self, games: Records, random: np.random.Generator) -> Rounds:
@@ -94,10 +90,10 @@ class Trainer:
         forgetful = random.random((len(games), 2)) < play.no_history
         solver = Solver(0, odds) if play.solver else None
         seating = Seating(forgetful, opponent_seats, opponent, self.config.rules.target, solver)
-        player = self.method.player()
-        player.reseed(int(random.integers(2**62)))
-        with_histories = self.learner.network.reads_history
-        experience = play_rounds(games, seating, player.assess, random, with_histories)
+        seed, player = int(random.integers(2**62)), None
+        if type(self.method).player is not Method.player:  # Or else the network would run twice.
+            (player := self.method.player()).reseed(seed)
+        experience = play_rounds(games, seating, self.learner.network.frozen(), player, random)
 
         if self._reward:
             rewards = _checked_rewards(self._reward(games["result"].copy()), len(games))
@@ -118,37 +114,8 @@ class Trainer:
             part.load_state_dict(with_prefix(state, f"{prefix}."))
 
     def _parts(self) -> dict[str, Learner | League | BaseMethod]:
-        return {"learner": self.learner, "league": self.league, "method": self.method}
-
-
-def check_code_and_data(config: Config) -> None:
-    """Raise if the config's reward, its method or that method's data would fail later."""
-    own_reward(config)
-    method_of(config)[0].check(config)
-
-
-def method_of(config: Config) -> tuple[type[Method | OfflineMethod], Optimisation]:
-    """The class of the config's method, and its settings."""
-    if config.method in METHODS:
-        return resolve_name(METHODS[config.method]), getattr(config, config.method)
-    method, name = imported(config.method, "method"), f'the method "{config.method}"'
-    if not (isinstance(method, type) and issubclass(method, Method | OfflineMethod)):
-        raise ShkobbaError(f"{name} must be a subclass of shkobba_train.Method.")
-    if isabstract(method):
-        raise ShkobbaError(
-            f"{name} must define {' and '.join(sorted(method.__abstractmethods__))}."
-        )
-    if not (isinstance(method.Settings, type) and issubclass(method.Settings, Optimisation)):
-        raise ShkobbaError(f"the Settings of {name} must be a subclass of Method.Settings.")
-    try:
-        return method, method.Settings.model_validate(config.options)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        key, reason = ".".join(["options", *map(str, fault["loc"])]), f"{fault['msg']}."
-        if fault["type"] == "extra_forbidden":
-            nearest = get_close_matches(str(fault["loc"][0]), method.Settings.model_fields, 1, 0)
-            reason = f'It has no such setting. Did you mean "options.{nearest[0]}"?'
-        raise ShkobbaError(f'{name} refuses "{key}". {reason}') from None
+        learners = {f"learner{n or ''}": each for n, each in enumerate(self.method.learners)}
+        return {**learners, "league": self.league, "method": self.method}
 
 
 def own_reward(config: Config) -> Callable[[Records], Any] | None:

@@ -17,7 +17,7 @@ from shkobba_agents.models.model import Model
 from shkobba_agents.models.on_observations.onnx_file import OnnxModel, read_model
 from shkobba_agents.models.weights import load_model
 from shkobba_agents.paths import MODEL_FILE
-from shkobba_agents.payoffs import MatchOdds
+from shkobba_agents.payoffs import Goal, MatchOdds
 from shkobba_agents.settings import parse_settings
 from shkobba_env.engine.records import Floats, Records
 from shkobba_env.errors import ShkobbaError
@@ -40,6 +40,9 @@ class GraphModel(Model):
     def __init__(self, runtime: Runtime, players: int) -> None:
         self._runtime, self._notes = runtime, runtime.metadata.network(players)
         self.goal, self.is_sensible = self._notes.goal, runtime.metadata.levels["hard"].sensible
+
+    def sees_match(self, goal: Goal | None) -> bool:
+        return True
 
     def judge(
         self, states: Records, candidates: Candidates, histories: Records | None = None

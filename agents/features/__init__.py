@@ -12,8 +12,8 @@ from shkobba_agents.features.blocks import FeatureSet
 FEATURE_SETS = {0: ("position",), 1: ("lookahead", "position")}
 """The blocks of each version. A block is the `BLOCK` of the module with its name."""
 
-FEATURES_VERSION = 0
-"""The version that a new network gets unless it asks for another. It is the quickest."""
+FEATURES_VERSION = 1
+"""The version that a new network gets. Changing it takes a new version of the training configs."""
 
 
 @cache

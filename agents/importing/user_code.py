@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import reduce
 from importlib import import_module, invalidate_caches
 from importlib.machinery import PathFinder
+from importlib.util import cache_from_source
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -14,17 +15,19 @@ from shkobba_agents.importing.folders import LIBRARIES, import_file
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.inputs import path_of
 
-_MOVED = {"shkobba_agents.layers": "shkobba_agents.models.layers"}
-"""Modules that stored weights and configs may name, and where they are now."""
-
 _folders_of_files: list[str] = []
+
+_sources_as_imported: dict[Path, bytes] = {}
 
 
 def find(module: str, attribute: str) -> Any:
     """A name in a module or a `.py` file. The current folder comes after installed packages."""
     invalidate_caches()  # The file may be newer than Python's listing of its folder.
-    module = _MOVED.get(module, module).strip()
+    module = module.strip()
     loaded = _from_file(module) if module.endswith(".py") else _from_name(module)
+    for file in source_files(f"{module}:"):
+        if not str(file := file.resolve()).startswith(LIBRARIES):
+            _sources_as_imported.setdefault(file, file.read_bytes())
     return reduce(getattr, attribute.strip().split("."), loaded)
 
 
@@ -36,6 +39,23 @@ def imported(import_path: str, what: str) -> Any:
     except (Exception, SystemExit) as error:  # A user's file may raise anything as it runs.
         reason = f"{type(error).__name__}: {error}"
         raise ShkobbaError(f'cannot import the {what} "{import_path}". {reason}') from error
+
+
+def forget_imported_code(*, only_if_edited: bool) -> None:
+    """Make the next `find` read users' files anew. Python would keep what it first imported."""
+    files = _sources_as_imported
+    if only_if_edited and all(f.is_file() and f.read_bytes() == text for f, text in files.items()):
+        return
+    for name, module in list(sys.modules.items()):
+        file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
+        if name != "__main__" and isinstance(file, str) and Path(file).resolve() in files:
+            del sys.modules[name]
+            package, _, attribute = name.rpartition(".")
+            with suppress(KeyError):
+                del vars(sys.modules[package])[attribute]
+            with suppress(OSError):  # Its bytecode would hide an edit made within the same second.
+                Path(cache_from_source(file)).unlink()
+    files.clear()
 
 
 def source_files(import_path: str) -> list[Path]:

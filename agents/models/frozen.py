@@ -10,6 +10,7 @@ from shkobba_agents.candidates import Candidates
 from shkobba_agents.features import feature_set
 from shkobba_agents.features.reading import READING, read_hands
 from shkobba_agents.models.description import NetworkSpec
+from shkobba_agents.models.inputs import Inputs
 from shkobba_agents.models.model import Model
 from shkobba_agents.models.perceptron import Perceptron
 from shkobba_agents.payoffs import OUTCOMES, MatchOdds
@@ -56,16 +57,20 @@ class FrozenNetwork(Model):
             starts = candidates.starts[start : start + len(some) + 1]
             rows = slice(starts[0], starts[-1])
             moves = Candidates(starts - starts[0], candidates.moves[rows])
-            logits[rows], values[rows] = self.score(self.features(some, moves))
+            logits[rows], values[rows] = self.score(self.encode(some, moves))
         return logits, values
 
-    def features(self, states: Records, candidates: Candidates) -> Floats:
-        """`(rows, features)`. Only what the moving seat may know is read from the states."""
+    def encode(
+        self, states: Records, candidates: Candidates, histories: Records | None = None
+    ) -> Inputs:
+        """Each move's features. Only what the moving seat may know is read from the states."""
         reading = read_hands(states, self._reader)
-        return feature_set(self.spec.features).compute(states, reading, candidates)
+        features = feature_set(self.spec.features).compute(states, reading, candidates)
+        return Inputs(candidates, {}, {"features": features})
 
-    def score(self, features: Floats) -> tuple[Floats, Floats]:
+    def score(self, inputs: Inputs) -> tuple[Floats, Floats]:
         """The logits and the values of the moves that have these features."""
+        features = inputs.by_move["features"]
         scores, margin = self._body(features), feature_set(self.spec.features).index("margin")
         return scores[:, 0], scores[:, 1] + features[:, margin]
 

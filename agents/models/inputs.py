@@ -13,7 +13,7 @@ Arrays: TypeAlias = dict[str, NDArray[Any]]
 
 
 class Inputs(NamedTuple):
-    """What a network is given for some turns, in named arrays that are its own affair."""
+    """What a network is given for some turns, in arrays that the network itself names."""
 
     candidates: Candidates
     by_turn: Arrays
@@ -36,43 +36,3 @@ class Inputs(NamedTuple):
 
 def _joined(parts: Sequence[Arrays]) -> Arrays:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-
-
-class KeptInputs:
-    """The inputs of many batches, one after another, in arrays that are used again after `take`.
-
-    Copying each batch while it is in the processor's cache is quicker than joining them all later,
-    and needs about half the memory.
-    """
-
-    def __init__(self) -> None:
-        self._candidates: list[Candidates] = []
-        self._turns = self._rows = 0
-        self._by_turn: Arrays = {}
-        self._by_move: Arrays = {}
-
-    def append(self, inputs: Inputs) -> None:
-        _write_from(self._turns, inputs.by_turn, self._by_turn)
-        _write_from(self._rows, inputs.by_move, self._by_move)
-        self._candidates.append(inputs.candidates)
-        self._turns += len(inputs.candidates.starts) - 1
-        self._rows += len(inputs.candidates.moves)
-
-    def take(self) -> Inputs:
-        """All that was appended since the last call. The next `append` overwrites it."""
-        inputs = Inputs(
-            Candidates.joined(self._candidates),
-            {name: array[: self._turns] for name, array in self._by_turn.items()},
-            {name: array[: self._rows] for name, array in self._by_move.items()},
-        )
-        self._candidates, self._turns, self._rows = [], 0, 0
-        return inputs
-
-
-def _write_from(start: int, new: Arrays, kept: Arrays) -> None:
-    for name, array in new.items():
-        stop, earlier = start + len(array), kept.get(name, array[:0])
-        if name not in kept or stop > len(earlier):
-            kept[name] = np.empty((stop + stop // 2, *array.shape[1:]), dtype=array.dtype)
-            kept[name][:start] = earlier[:start]
-        kept[name][start:stop] = array

@@ -26,7 +26,13 @@ class Model(ABC):
     """Whether `judge` needs `histories`. They cost time, so other models are given None."""
 
     always_sees_match = False
-    """Whether it is shown the true target and scores even while it plays for the round."""
+
+    def sees_match(self, goal: Goal | None) -> bool:
+        """Whether it is shown the target and the scores, when it is told to play for this goal.
+
+        A model that was trained on single rounds has never seen a score, so it is shown none.
+        """
+        return self.goal == "match" and goal != "round"
 
     is_sensible = False
     """Whether its logits and values already follow the setting `sensible`, as an export's do."""

@@ -12,12 +12,12 @@ from shkobba_agents.features.reading import MOST_LOG_FACTOR, READING, read_hands
 from shkobba_agents.importing.user_code import imported
 from shkobba_agents.models.description import NetworkSpec as NetworkSpec
 from shkobba_agents.models.frozen import FrozenNetwork
-from shkobba_agents.models.inputs import Inputs, KeptInputs
+from shkobba_agents.models.inputs import Inputs
 from shkobba_agents.models.layers import in_bfloat16, perceptron
-from shkobba_agents.models.model import Model
 from shkobba_agents.models.trainable import Trainable, blamed, seeded
 from shkobba_env.encoding.observations import OBSERVATION_SIZE, OBSERVATION_SLICES
 from shkobba_env.engine.records import Floats, Records
+from shkobba_env.errors import ShkobbaError
 
 _ROWS_AT_ONCE = 1024
 """Larger batches are scored in pieces that stay in the CPU's cache."""
@@ -34,16 +34,17 @@ class Network(Trainable):
         super().__init__(spec)
         self.inputs = feature_set(spec.features).inputs(spec.players)
         self._margin = feature_set(spec.features).index("margin")
+        # It is imported before the seeding, which a `manual_seed` in its file would undo.
+        build = imported(spec.body, "network body") if spec.body else perceptron
         with seeded(seed):
-            self.body = (
-                _own_body(spec.body, self.inputs, spec.hidden)
-                if spec.body
-                else perceptron(self.inputs, spec.hidden)
-            )
+            with blamed(f'the body "{spec.body}"', "could not be built from (inputs, hidden)"):
+                self.body: nn.Module = build(self.inputs, spec.hidden)
             self.reader = (
                 perceptron(OBSERVATION_SIZE, spec.reader, prod(READING)) if spec.reader else None
             )
-        self.eval()
+            self.finish_building()
+            if spec.body:
+                self._try_body()
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         logits, corrections = self._run(self.body, features[:, : self.inputs]).unbind(dim=1)
@@ -76,7 +77,7 @@ class Network(Trainable):
     def outputs(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         return self(self.tensor(inputs.by_move["features"]).float())
 
-    @torch.inference_mode()
+    @torch.no_grad()
     def score(self, inputs: Inputs) -> tuple[Floats, Floats]:
         features = inputs.by_move["features"]
         logits, values = np.empty((2, len(features)), dtype=np.float32)
@@ -86,18 +87,16 @@ class Network(Trainable):
             logits[rows], values[rows] = (score.cpu().numpy() for score in scores)
         return logits, values
 
-    def frozen(self, kept: KeptInputs | None = None) -> Model:
+    def frozen(self) -> FrozenNetwork | Trainable:
         if self.spec.body:  # Only the built-in layers have a twin in compiled code.
-            return super().frozen(kept)
+            return self
         tensors = {name: each.cpu().numpy() for name, each in self.state_dict().items()}
-        if kept is None:
-            return FrozenNetwork(self.spec, tensors)
-        return _KeepingFeatures(self.spec, tensors, kept)
+        return FrozenNetwork(self.spec, tensors)
 
     def _reading(self, states: Records) -> Floats:
         return read_hands(states, None if self.reader is None else self._read_arrays)
 
-    @torch.inference_mode()
+    @torch.no_grad()
     def _read_arrays(self, observations: Floats) -> Floats:
         assert self.reader is not None
         return self._run(self.reader, self.tensor(observations)).cpu().numpy()
@@ -105,21 +104,15 @@ class Network(Trainable):
     def _run(self, layers: nn.Module, rows: Tensor) -> Tensor:
         return in_bfloat16(layers, rows) if self.low_precision else layers(rows)
 
-
-def _own_body(import_path: str, inputs: int, hidden: tuple[int, ...]) -> nn.Module:
-    build = imported(import_path, "network body")
-    with blamed(f'the body "{import_path}"', "could not be built from (inputs, hidden)"):
-        return build(inputs, hidden)
-
-
-class _KeepingFeatures(FrozenNetwork):
-    """The frozen twin, which also keeps the columns that it reads of each batch's features."""
-
-    def __init__(self, spec: NetworkSpec, tensors: dict[str, Floats], kept: KeptInputs) -> None:
-        super().__init__(spec, tensors)
-        self._kept, self._inputs = kept, feature_set(spec.features).inputs(spec.players)
-
-    def features(self, states: Records, candidates: Candidates) -> Floats:
-        features = super().features(states, candidates)
-        self._kept.append(Inputs(candidates, {}, {"features": features[:, : self._inputs]}))
-        return features
+    def _try_body(self) -> None:
+        """This first call also makes whatever the body builds on demand."""
+        with torch.no_grad(), blamed('"network.body"', "failed"):
+            outputs = self.body(torch.zeros(3, self.inputs))
+        given = tuple(outputs.shape) if isinstance(outputs, Tensor) else type(outputs).__name__
+        if given != (3, 2):
+            raise ShkobbaError(
+                '"network.body" must give a logit and a value for each row: for 3 rows, the shape '
+                f"(3, 2), not {given}."
+            )
+        if not outputs.isfinite().all():
+            raise ShkobbaError('"network.body" gave a number that is not finite.')

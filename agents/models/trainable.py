@@ -1,10 +1,12 @@
 """The interface through which training reaches a network, whatever its kind."""
 
+import random
 from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Self
 
+import numpy as np
 import torch
 from numpy.typing import NDArray
 from pydantic import ValidationError
@@ -12,7 +14,8 @@ from torch import Tensor, nn
 
 from shkobba_agents.candidates import Candidates
 from shkobba_agents.models.description import NetworkSpec
-from shkobba_agents.models.inputs import Inputs, KeptInputs
+from shkobba_agents.models.frozen import FrozenNetwork
+from shkobba_agents.models.inputs import Inputs
 from shkobba_agents.models.model import Model
 from shkobba_agents.payoffs import OUTCOMES, MatchOdds
 from shkobba_env.engine.records import Floats, Records
@@ -24,7 +27,7 @@ _CPU = torch.device("cpu")
 class Trainable(nn.Module, Model):
     """A model in torch. It encodes turns without a gradient, and then scores them with one.
 
-    It stays in eval mode, except while `Learner.outputs` runs it.
+    It stays in eval mode, except within `learning`.
     """
 
     outcomes: Tensor
@@ -34,6 +37,7 @@ class Trainable(nn.Module, Model):
     """Whether to multiply in bfloat16, as training may. It is not stored."""
 
     def __init__(self, spec: NetworkSpec) -> None:
+        """A subclass builds its layers, and then calls `finish_building`."""
         super().__init__()
         self.spec, self.goal = spec, spec.goal
         self.register_buffer("outcomes", torch.zeros(OUTCOMES))
@@ -48,14 +52,32 @@ class Trainable(nn.Module, Model):
     def outputs(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         """The logits and the values, each `(rows,)` with one row for each candidate."""
 
-    def frozen(self, kept: KeptInputs | None = None) -> Model:
-        """The quickest model that plays as this network does, until the network next learns.
+    def finish_building(self) -> None:
+        self._always_in_eval = [part for part in self.modules() if not part.training]
+        self.eval()
 
-        It appends the inputs of each batch that it judges to `kept`, if that is given.
-        """
-        return self if kept is None else _Keeping(self, kept)
+    @contextmanager
+    def learning(self) -> Iterator[None]:
+        """Train mode, except for the parts that their author left in eval mode."""
+        self.train()
+        for part in self._always_in_eval:
+            part.training = False
+        try:
+            yield
+        finally:
+            self.eval()
 
-    @torch.inference_mode()
+    def copy(self) -> Self:
+        """It is built anew, since `deepcopy` refuses a module that keeps an activation."""
+        twin = type(self)(self.spec).to(self.outcomes.device)
+        twin.load_state_dict(self.state_dict())
+        return twin
+
+    def frozen(self) -> "FrozenNetwork | Trainable":
+        """The quickest model that plays as this network does, until the network next learns."""
+        return self
+
+    @torch.no_grad()
     def score(self, inputs: Inputs) -> tuple[Floats, Floats]:
         """The outputs as numpy arrays, for play."""
         logits, values = self.outputs(inputs)
@@ -74,32 +96,20 @@ class Trainable(nn.Module, Model):
         return torch.from_numpy(array).to(self.outcomes.device)
 
 
-class _Keeping(Model):
-    """A network that also keeps the inputs of each batch that it judges."""
-
-    def __init__(self, network: Trainable, kept: KeptInputs) -> None:
-        self._network, self._kept = network, kept
-        self.goal, self.critic = network.goal, network.critic
-        self.reads_history = network.reads_history
-
-    def judge(
-        self, states: Records, candidates: Candidates, histories: Records | None = None
-    ) -> tuple[Floats, Floats]:
-        inputs = self._network.encode(states, candidates, histories)
-        self._kept.append(inputs)
-        return self._network.score(inputs)
-
-    def odds(self) -> MatchOdds:
-        return self._network.odds()
-
-
 @contextmanager
 def seeded(seed: int, device: torch.device = _CPU) -> Iterator[None]:
-    """Draw torch's random numbers from this seed, and then put its generators back as they were."""
+    """Seed the global generators of torch, numpy and Python, and then put them back."""
     accelerators = [] if device.type == "cpu" else [device]
+    pythons, numpys = random.getstate(), np.random.get_state()  # noqa: NPY002
     with torch.random.fork_rng(accelerators, device_type=device.type):
         (torch.manual_seed if accelerators else torch.default_generator.manual_seed)(seed)
-        yield
+        random.seed(seed)
+        np.random.seed(divmod(seed, 2**32))  # noqa: NPY002
+        try:
+            yield
+        finally:
+            random.setstate(pythons)
+            np.random.set_state(numpys)  # noqa: NPY002
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from safetensors import SafetensorError, safe_open
 from shkobba_agents.features import FEATURE_SETS, FEATURES_VERSION
 from shkobba_agents.models.description import OWN_MODELS, NetworkSpec
 from shkobba_agents.models.frozen import FrozenNetwork, tensor_shapes
+from shkobba_agents.models.migrations import described_network
 from shkobba_agents.models.model import Model
 from shkobba_agents.paths import WEIGHTS_FILE as WEIGHTS_FILE
 from shkobba_env.encoding.observations import ENCODING_VERSION
@@ -57,6 +58,12 @@ def weights_to_bytes(
     # Copies, because safetensors refuses tensors that share memory, as a shared layer's do.
     copies = {name: tensor.cpu().contiguous().clone() for name, tensor in tensors.items()}
     return save(copies, {_METADATA_KEY: json.dumps(header)})
+
+
+def read_header(path: Path) -> dict[str, Any]:
+    """What a weights file or a checkpoint says of itself. A file that is cut short raises."""
+    with _opened(path, "numpy") as (header, _):
+        return header
 
 
 def read_weights(path: Path) -> tuple[dict[str, Any], dict[str, "Tensor"]]:
@@ -150,14 +157,14 @@ def _checked_header(path: Path, text: str | None) -> dict[str, Any]:
 
 
 def _network_tensors(file: Any) -> dict[str, Any]:
-    """By name, what the file says of each, which is known before any is read."""
+    """Each tensor's shape and dtype, by name, without loading it."""
     return with_prefix({name: file.get_slice(name) for name in file.keys()}, NETWORK)  # noqa: SIM118
 
 
 def _checked_spec(path: Path, header: dict[str, Any], file: Any, trust: bool | str) -> NetworkSpec:
     """The stored description, if it names no untrusted code and fits the tensors."""
     try:
-        spec = NetworkSpec(**header["network"], features=header["versions"]["features"])
+        spec = NetworkSpec(**described_network(header))
         wanted = tensor_shapes(spec)
     except (ValidationError, KeyError, TypeError):
         raise ShkobbaError(f"{path} does not describe its network properly.") from None

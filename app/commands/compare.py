@@ -2,8 +2,6 @@
 
 import json
 import sys
-from contextlib import redirect_stdout
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -24,7 +22,7 @@ def compare(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier report.")] = False,
     against: Annotated[
         str | None,
-        Option(metavar="AGENT", help="Whom the margins are against. [default: the runs' last]"),
+        Option(metavar="AGENT", help="Whom the margins are against. Missing duels are played."),
     ] = None,
     baseline: Annotated[
         list[str] | None,
@@ -34,15 +32,18 @@ def compare(
         list[str] | None,
         Option(metavar="KEY", help="A setting that makes no group, such as workers. Repeatable."),
     ] = None,
+    label: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=KEY=VALUE", help="Name the group that has this setting. Repeatable."),
+    ] = None,
     rounds: Annotated[
-        int, count_option(least=4, help="For one run: the rounds between two of its snapshots.")
-    ] = 2000,
+        int | None, count_option(least=4, help="The rounds of each duel that it plays itself.")
+    ] = None,
     workers: Annotated[
-        int | None,
-        count_option(least=1, help="For one run: processes to play in. [default: one a core]"),
+        int | None, count_option(least=1, help="Processes to play in. [default: one a core]")
     ] = None,
     trust: Annotated[
-        bool, Option("--trust", help="For one run: run the code that its weights name.")
+        bool, Option("--trust", help="Run the code that the runs' weights name, to play them.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -51,25 +52,24 @@ def compare(
     from shkobba_app.terminal.console import console, pasteable
     from shkobba_app.terminal.progress import Progress
     from shkobba_env.inputs import path_of
-    from shkobba_train.experiments.comparison import compare_runs
-    from shkobba_train.experiments.ratings import rate_snapshots
+    from shkobba_env.system.output import prints_to_stderr
+    from shkobba_train.experiments.comparison import compare_groups
+    from shkobba_train.experiments.games import Games
+    from shkobba_train.experiments.grouping import arranged, grouped_runs
     from shkobba_train.experiments.report import prepare_comparison, write_comparison
 
-    comparison, only_run = compare_runs(
-        list(map(path_of, runs)), against=against, baseline=baseline or [], ignored=ignore or []
-    )
+    def show(what: str, done: int, total: int) -> None:
+        progress.update(f"{done} of {total} {what}", done, total)
+
+    notes: list[str] = []
+    groups = grouped_runs(list(map(path_of, runs)), ignore or [], notes)
+    groups = arranged(groups, baseline or [], label or [])
     if report := report and path_of(report):
         prepare_comparison(report, overwrite=overwrite)
-    if only_run:
-
-        def show(done: int, pairings: int) -> None:
-            progress.update(f"{done} of {pairings} pairs of snapshots", done, pairings)
-
-        with redirect_stdout(sys.stderr), Progress("Rating the snapshots") as progress:
-            ladder = rate_snapshots(
-                only_run, rounds, comparison.notes, show, trust=trust, workers=workers
-            )
-        comparison = replace(comparison, snapshots=ladder)
+    plays = against or sum(len(group.runs) for group in groups) == 1
+    with prints_to_stderr(), Progress("Playing", quiet=not plays) as progress:
+        games = Games(rounds, workers, trust, show)
+        comparison = compare_groups(groups, against, None, games, notes)
     try:
         page = write_comparison(comparison, report) if report else None
     finally:

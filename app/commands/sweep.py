@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from shkobba_app.commands.train import AcceptChanges, ConfigSource
+from shkobba_app.commands.train import AcceptChanges, ConfigSource, Trust, check_trust
 from shkobba_app.options import count_option
 from shkobba_app.terminal.failures import FAILED, INTERRUPTED, termination_as_interrupt
 from shkobba_app.terminal.streams import tell
@@ -36,19 +36,26 @@ def sweep(
         bool, Option("--print", help="Train nothing, and print one command a run for a scheduler.")
     ] = False,
     accept_changes: AcceptChanges = False,
+    trust: Trust = False,
 ) -> None:
     """Train every combination of some settings, each with several seeds."""
     from shkobba_app.terminal.console import pasteable
     from shkobba_env.inputs import path_of
+    from shkobba_env.system.output import prints_to_stderr
     from shkobba_train.config.reading import find_config, shipped_configs
     from shkobba_train.experiments.grid import plan_runs
     from shkobba_train.experiments.sweep import Sweep
     from shkobba_train.storage.run_folder import unmistakable
 
     source, out = find_config(config), path_of(out)
-    runs = Sweep(plan_runs(source, overrides or [], seeds, out), out, accept_changes=accept_changes)
+    with prints_to_stderr():
+        planned = plan_runs(source, overrides or [], seeds, out)
+        for run in planned[: len(planned) // seeds]:
+            check_trust(config, run.config, list(run.overrides), trust)
+        runs = Sweep(planned, out, accept_changes=accept_changes)
+        if print_commands:
+            runs.check_for_elsewhere()
     if print_commands:
-        runs.check_for_elsewhere()
         name = config if source == shipped_configs().get(config) else unmistakable(source)
         flags = ["--resume", *["--accept-changes"] * accept_changes]
         for run in runs.runs:

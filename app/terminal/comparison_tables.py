@@ -7,10 +7,18 @@ from rich.table import Table
 from rich.text import Text
 
 from shkobba_app.terminal.console import printable, table
-from shkobba_eval.reports.wording import interval, number
+from shkobba_eval.reports.wording import number
+from shkobba_eval.stats.intervals import Estimate
 from shkobba_train.experiments.comparison import Comparison
-from shkobba_train.experiments.ratings import Ladder
-from shkobba_train.experiments.wording import across_seeds, conditions, headline, verdict
+from shkobba_train.experiments.games import Ladder
+from shkobba_train.experiments.wording import (
+    across_seeds,
+    conditions,
+    exploitability,
+    from_baseline,
+    headline,
+    verdict,
+)
 
 
 def tables(comparison: Comparison) -> Iterator[RenderableType]:
@@ -19,8 +27,10 @@ def tables(comparison: Comparison) -> Iterator[RenderableType]:
         yield _margins(comparison)
     elif comparison.groups[0].runs:
         yield _run(comparison)
-    if comparison.differences and comparison.groups[0].seeds:
+    if from_baseline(comparison):
         yield _differences(comparison)
+    if comparison.exploit:
+        yield from (Text(exploitability(comparison), "dim"), _exploitabilities(comparison))
     if comparison.snapshots:
         yield _ladder(comparison.snapshots)
     yield Text(printable(headline(comparison)), "bold")
@@ -31,31 +41,40 @@ def tables(comparison: Comparison) -> Iterator[RenderableType]:
 def _margins(comparison: Comparison) -> Table:
     rows = table("settings", "seeds", "margin", "95% interval")
     for group in comparison.groups:
-        margin = Text(number(group.margin.mean, "+.3f"), "bold")
-        rows.add_row(printable(group.name), str(group.seeds), margin, across_seeds(group.margin))
+        rows.add_row(printable(group.name), str(group.seeds), *_cells(group.margin))
     return rows
 
 
 def _run(comparison: Comparison) -> Table:
     (run,), rows = comparison.groups[0].runs, table("run", "moves", "margin", "95% interval")
-    margin = Text(number(run.margin.mean, "+.3f"), "bold")
-    rows.add_row(printable(run.folder), f"{run.steps:,}", margin, across_seeds(run.margin))
+    rows.add_row(printable(run.folder), f"{run.steps:,}", *_cells(run.margin))
     return rows
 
 
 def _differences(comparison: Comparison) -> Table:
-    baseline, *others = comparison.groups
-    rows = table(f"less {baseline.name}", "difference", "95% interval", "")
-    for lead in filter(None, (comparison.between(group, baseline) for group in others)):
-        mean = Text(number(lead.difference.mean, "+.3f"), "bold")
-        rows.add_row(printable(lead.a), mean, across_seeds(lead.difference), verdict(lead))
+    rows = table(f"less {comparison.groups[0].name}", "difference", "95% interval", "")
+    for name, lead in from_baseline(comparison).items():
+        rows.add_row(printable(name), *_cells(lead.difference), verdict(lead.difference))
     return rows
+
+
+def _exploitabilities(comparison: Comparison) -> Table:
+    rows = table("settings", "exploitability", "95% interval", "against the baseline")
+    leads = {name: d.exploitability_difference for name, d in from_baseline(comparison).items()}
+    for group in comparison.groups:
+        if group.exploitability:
+            words = verdict(lead) if (lead := leads.get(group.name)) else ""
+            rows.add_row(printable(group.name), *_cells(group.exploitability, ".4f"), words)
+    return rows
+
+
+def _cells(estimate: Estimate, form: str = "+.3f") -> tuple[Text, str]:
+    return Text(number(estimate.mean, form), "bold"), across_seeds(estimate, form)
 
 
 def _ladder(ladder: Ladder) -> Table:
     rows = table("snapshot", "Elo", "95% interval", "the latest leads by", "95% interval")
     for rung in ladder.ratings:
-        lead, rating = rung.behind_latest, Text(number(rung.rating.mean, "+.0f"), "bold")
-        behind = (number(lead.mean, "+.2f"), interval(lead, "+.2f")) if lead else ("", "")
-        rows.add_row(f"{rung.step:,}", rating, interval(rung.rating, "+.0f"), *behind)
+        behind = _cells(rung.behind_latest, "+.2f") if rung.behind_latest else ("", "")
+        rows.add_row(f"{rung.step:,}", *_cells(rung.rating, "+.0f"), *behind)
     return rows

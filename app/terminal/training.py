@@ -5,7 +5,7 @@ import select
 import signal
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
@@ -13,23 +13,30 @@ from typing import NoReturn
 from shkobba_app.terminal.console import console, pasteable, printable, table
 from shkobba_app.terminal.progress import Progress
 from shkobba_app.terminal.streams import tell
+from shkobba_env.errors import ShkobbaError
+from shkobba_env.system.output import prints_to_stderr
 from shkobba_train.config.schema import Config
 from shkobba_train.distributed.launcher import launched_rank
 from shkobba_train.distributed.process_group import WorkerLostError
 from shkobba_train.evaluation.agent import spec_of
-from shkobba_train.evaluation.monitor import margin_tags
+from shkobba_train.evaluation.duels import margin_tags
 from shkobba_train.run import Run, follow_launch, leading
 from shkobba_train.storage.run_folder import unmistakable
+from shkobba_train.storage.sources import code_named
 
 
-def follow_if_launched() -> None:
+def follow_if_launched(own_config: Callable[[], Config] = Config, *, trust: bool = False) -> None:
     """Work and exit, if this is one of a launcher's other workers.
 
     The first worker sends it the config, so its own host needs neither that nor the run folder.
+    But without `trust`, it runs only the code that its own command's config names too.
     """
     if launched_rank():
+        named = []
+        with suppress(ShkobbaError):
+            named = code_named(own_config())
         with _reporting_lost_workers([]):
-            stopped_by = follow_launch()
+            stopped_by = follow_launch(None if trust else named)
         sys.exit(128 + stopped_by if stopped_by else 0)
 
 
@@ -37,7 +44,7 @@ def train_in_view(
     config: Config, out: Path | None, name: str, *, resume: bool, accept_changes: bool
 ) -> Run:
     """Train and play the final duels, in view. Exits if the run is stopped or loses a worker."""
-    tag, margin, is_first, saved = margin_tags(config)[-1], "", True, list[Run]()
+    tag, margin, is_first, saved = margin_tags(config)[-1], "", True, list[str]()
 
     def observe(steps: int, figures: dict[str, float]) -> None:
         nonlocal margin, is_first
@@ -55,6 +62,7 @@ def train_in_view(
         _exit_at_once(shown, _stopped(config, run), run.stopped_by or 0)
 
     with (
+        prints_to_stderr(),
         _reporting_lost_workers(saved),
         leading(config, out, resume=resume, name=name, accept_changes=accept_changes) as leader,
     ):
@@ -63,7 +71,9 @@ def train_in_view(
             try:
                 run = leader.train(observe, exit_at_once)
             finally:
-                saved.append(leader.standing())
+                if (standing := leader.standing()).steps:
+                    resuming = _resuming(config, standing)
+                    saved.append(f"Saved at {standing.steps:,} moves. To go on: {resuming}")
         if not run.stopped_by:
             shown = Progress("Playing the final duels")
             run = leader.conclude(exit_at_once, shown)
@@ -104,27 +114,24 @@ def _opening(run: Run) -> str:
     return f"{verb} (a first run spends a while compiling)"
 
 
-def _resuming(run: Run) -> str:
-    return pasteable("shkobba", "train", unmistakable(run.folder), "--resume")
+def _resuming(config: Config, run: Run) -> str:
+    trust = ["--trust"] if code_named(config) else []
+    return pasteable("shkobba", "train", unmistakable(run.folder), "--resume", *trust)
 
 
 def _stopped(config: Config, run: Run) -> str:
+    resuming = _resuming(config, run)
     if run.steps >= config.steps:
-        return f"Stopped before the final margins. The run is saved. To get them: {_resuming(run)}"
+        return f"Stopped before the final margins. The run is saved. To get them: {resuming}"
     launch = "" if launched_rank() is None else "Give the launcher these arguments on every host. "
-    return f"Stopped and saved at {run.steps:,} moves. {launch}To go on: {_resuming(run)}"
+    return f"Stopped and saved at {run.steps:,} moves. {launch}To go on: {resuming}"
 
 
 @contextmanager
-def _reporting_lost_workers(saved: list[Run]) -> Iterator[None]:
+def _reporting_lost_workers(advice: list[str]) -> Iterator[None]:
     try:
         yield
     except WorkerLostError as error:
-        advice = [
-            f"Saved at {run.steps:,} moves. To go on: {_resuming(run)}"
-            for run in saved
-            if run.steps
-        ]
         tell(" ".join([f"Error: {error}", *advice]))
         sys.exit(1)
 

@@ -37,6 +37,12 @@ def test_a_config_means_what_it_meant(release, run):
     stored = yaml.safe_load((release / run / "config.yaml").read_text())
     if run == "runs/handicaps":  # Its opponents are now points on the dial.
         del stored["league"]["opponents"], stored["evaluation"]["opponents"]
+    network = stored["network"]
+    if network.get("features") is None and not (stored["init"] or network.get("model")):
+        network["features"] = 0  # What the default was.
+    if network["body"] == "shkobba_agents.layers:perceptron":
+        network["body"] = "shkobba_agents.models.layers:perceptron"
+    del stored["version"]
     assert_holds(load_config(release / run).model_dump(mode="json"), stored)
 
 

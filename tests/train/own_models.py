@@ -1,10 +1,13 @@
 """Models, bodies and methods that a researcher might write, well or badly."""
 
+import warnings
+
 import torch
 from torch import nn
 
 from shkobba_env import NUM_ACTIONS, OBSERVATION_SIZE
 from shkobba_train import Method
+from shkobba_train.methods.ppo import Ppo
 
 
 class Plain(nn.Module):
@@ -84,3 +87,46 @@ def not_a_module():
 
 class Unfinished(Method):
     pass
+
+
+class Uncopyable(Plain):
+    """`deepcopy` refuses both kinds of norm and a kept activation. It builds a table on demand."""
+
+    def __init__(self):
+        super().__init__()
+        with warnings.catch_warnings(action="ignore"):
+            nn.utils.weight_norm(self.read)
+        nn.utils.spectral_norm(self.head)
+        self.register_buffer("table", None)
+
+    def forward(self, observation):
+        if self.table is None:
+            self.table = torch.linspace(0, 1, NUM_ACTIONS)
+        self.latest = super().forward(observation)
+        return self.latest[0] * self.table, self.latest[1]
+
+
+class InPlace(Plain):
+    def forward(self, observation):
+        outputs = self.head(self.read(observation).tanh().mul_(2))
+        return outputs[:, 1:], outputs[:, 0]
+
+
+class SpyingBody(nn.Sequential):
+    """Its second batch norm is frozen."""
+
+    def __init__(self, inputs, hidden):
+        super().__init__(
+            nn.BatchNorm1d(inputs), nn.BatchNorm1d(inputs).eval(), nn.Linear(inputs, 2)
+        )
+        self.given = []
+
+    def forward(self, features):
+        self.given.append(features)
+        return super().forward(features)
+
+
+class Zeroing(Ppo):
+    def step(self, *arguments):
+        self.learner.network.zero_grad()
+        return super().step(*arguments)

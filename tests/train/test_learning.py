@@ -1,5 +1,6 @@
 """Training makes an agent better."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -69,7 +70,7 @@ def test_a_second_of_training_beats_random_clearly(changes):
 @pytest.mark.slow
 def test_a_best_response_wins_more_than_self_play_does(tmp_path):
     """The opponent plays for the lowest gain, so a table may be left open for a later shkobba."""
-    spendthrift = first_network(tiny({"network.hidden": "[1]"}))
+    spendthrift = first_network(tiny({"network.hidden": "[1]", "network.features": 0}))
     for parameter in spendthrift.parameters():
         parameter.data.zero_()
     spendthrift.body[0].weight.data[0, feature_set(0).index("move")] = 1
@@ -96,16 +97,12 @@ def test_a_reader_learns_to_guess_the_other_hands_better(players):
     assert with_reader < reading_loss(trainer.learner, fresh, turns) - 0.01
 
 
-def test_a_run_from_older_weights_keeps_their_version_of_the_features(tmp_path, monkeypatch):
-    old = tmp_path / "old.safetensors"
-    old.write_bytes(weights_to_bytes(first_network(tiny({"network.reader": "[4]"}))))
-    monkeypatch.setitem(FEATURE_SETS, 2, "a_version_that_must_not_be_used:FEATURE_SET")
-    monkeypatch.setattr("shkobba_agents.features.FEATURES_VERSION", 2)
-    for method in ("ppo", "search"):
-        config = tiny({"init": old, "method": method, "steps": 1})
-        assert trained(config).learner.average.spec.features == 0
-    with pytest.raises(ImportError):
-        first_network(tiny())
+def test_a_new_run_has_the_best_features_and_an_earlier_one_keeps_its_own(tmp_path):
+    assert first_network(tiny()).spec.features == max(FEATURE_SETS)
+    train(tiny({"version": 1, "steps": 1}), tmp_path)
+    assert first_network(tiny({"init": tmp_path})).spec.features == 0
+    train(tiny({"steps": 1000}), tmp_path, resume=True)
+    assert load_network(tmp_path).spec.features == load_config(tmp_path).network.features == 0
 
 
 @pytest.mark.parametrize("players", [2, 4])
@@ -123,6 +120,13 @@ def test_weights_are_float32_whatever_the_precision_of_training(precision, tmp_p
     train(tiny({"precision": precision, "steps": 1}), tmp_path)
     _, tensors = read_weights(tmp_path / "weights.safetensors")
     assert {tensor.dtype for tensor in tensors.values()} == {torch.float32}
+
+
+def test_the_precision_that_auto_chose_is_recorded(tmp_path, monkeypatch):
+    for steps, is_quick, recorded in ((1, True, "bfloat16"), (1000, False, "bfloat16+float32")):
+        monkeypatch.setattr(torch.cpu, "get_capabilities", {"avx512_bf16": is_quick}.copy)
+        train(tiny({"steps": steps}), tmp_path, resume=True)
+        assert json.loads((tmp_path / "shkobba-run.json").read_text())["precision"] == recorded
 
 
 def test_a_seed_decides_the_run(tmp_path):

@@ -1,5 +1,6 @@
 """A researcher's own model, body and method."""
 
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,10 +11,12 @@ from tiny_runs import LEAGUE, final_state, stopped_at, tiny
 
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import list_candidates, states_of
+from shkobba_agents.importing.user_code import forget_imported_code
 from shkobba_agents.models.description import OWN_MODELS
 from shkobba_agents.models.weights import load_network, weights_to_bytes
 from shkobba_env import OBSERVATION_SLICES, Rules, ShkobbaError
 from shkobba_train import train
+from shkobba_train.distributed import workers
 from shkobba_train.distributed.process_group import ProcessGroup
 from shkobba_train.starting import first_network
 from shkobba_train.trainer import Trainer
@@ -131,6 +134,7 @@ def faulty(fault):
         (*faulty("detached"), "do not depend on its parameters"),
         (*faulty("double"), "float32 parameters"),
         (*faulty("raises"), "failed. RuntimeError: mat1 and mat2"),
+        ("InPlace", {}, "the backward pass of .*InPlace failed. RuntimeError"),
         ("TwoFaced", {}, "the same from score_actions as from forward"),
         ("Faulty", {}, "could not be built.*missing 1 required.*fault"),
         ("Plain", {"network.options.widht": 8}, 'Did you mean "width"'),
@@ -148,7 +152,9 @@ def faulty(fault):
         ("Plain", {"method": f"{MINE}:Plain"}, "must be a subclass of shkobba_train.Method"),
         ("Plain", {"method": f"{MINE}:Unfinished"}, "must define learn"),
         ("Plain", {"method": REINFORCE, "options.entrpy": 1}, 'Did you mean "options.entropy"'),
-        ("Plain", {"method": REINFORCE, "options.entropy": -1}, '"options.entropy".*greater than'),
+        ("Plain", {"method": REINFORCE, "options.entropy": "x"}, '"options.entropy".*valid number'),
+        ("Plain", {"league.opponents": "past:sampel=true"}, 'no setting "sampel"'),
+        ("Plain", {"evaluation.settings": "level=herd"}, "level=herd is wrong"),
     ],
 )
 def test_a_mistake_is_explained_before_a_folder_is_made(model, changes, message, tmp_path):
@@ -162,3 +168,73 @@ def test_a_method_gets_its_own_settings_and_the_common_ones():
     trainer = trainer_for(tiny({"method": REINFORCE} | options))
     assert trainer.update()["charts/learning_rate"] == 0.25
     assert trainer.state_dict()["learner.adam.0.step"] == 3
+
+
+def test_a_module_that_cannot_be_deep_copied_trains_and_resumes(tmp_path):
+    changes = LEAGUE | {"network.reader": "null", "league.past_every": 500}
+    train(config := with_model("Uncopyable", changes), tmp_path / "whole")
+    stopped_at(1, config, tmp_path / "broken")
+    train(config, tmp_path / "broken", resume=True)
+    assert final_state(tmp_path / "broken") == final_state(tmp_path / "whole")
+
+
+def test_a_body_gets_only_real_rows_in_float32_and_its_frozen_part_stays_so(monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": True})
+    trainer = trainer_for(tiny({"network.body": f"{MINE}:SpyingBody"}))
+    body = trainer.learner.network.body
+    body.given.clear()
+    trainer.update()
+    assert max(map(len, body.given)) > 128
+    assert all(rows.dtype == torch.float32 and rows.any(1).all() for rows in body.given)
+    assert [int(norm.num_batches_tracked) for norm in list(body)[:2]] == [2, 0]
+
+
+def test_zero_grad_in_a_method_changes_nothing():
+    ours, theirs = trainer_for(tiny()), trainer_for(tiny({"method": f"{MINE}:Zeroing"}))
+    for trainer in (ours, theirs):
+        trainer.update()
+    torch.testing.assert_close(theirs.state_dict(), ours.state_dict())
+
+
+SEEDING = """
+import random, numpy, torch
+torch.manual_seed(42), numpy.random.seed(42), random.seed(42)
+def body(inputs, hidden):
+    layer = torch.nn.Linear(inputs, 2)
+    layer.bias.data = torch.tensor([numpy.random.rand(), random.random()])
+    return layer
+"""
+
+
+def test_a_file_that_seeds_the_generators_leaves_the_first_weights_to_the_runs_seed(tmp_path):
+    def first_weights(name, seed):
+        (tmp_path / name).write_text(SEEDING)
+        body = first_network(tiny({"network.body": f"{tmp_path / name}:body", "seed": seed})).body
+        return torch.cat([body.weight[0, :1], body.bias])
+
+    assert (first_weights("a.py", 0) != first_weights("b.py", 1)).all()
+    assert (first_weights("a.py", 2) == first_weights("c.py", 2)).all()
+
+
+@pytest.mark.parametrize("module", ["edited_reward.py", "edited_reward"])
+def test_a_second_run_in_one_process_uses_the_code_as_it_is_now(module, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    Path("edited_reward.py").write_text("from edited_part import reward")
+    config = tiny({"steps": 1, "play.reward": f"{module}:reward"})
+    Path("edited_part.py").write_text("reward = lambda results: results['points'] * 1")
+    train(config, "first")
+    Path("edited_part.py").write_text("reward = lambda results: results['points'] [0]")
+    with pytest.raises(ShkobbaError, match="must return an array"):
+        train(config, "second")
+    forget_imported_code(only_if_edited=False)
+
+
+@pytest.mark.slow
+def test_a_class_from_a_notebook_trains_with_two_workers(tmp_path, monkeypatch):
+    cell = MINE.read_text().partition("class Awkward")[0]
+    exec(cell, notebook := {"__name__": "__main__"})
+    monkeypatch.setattr(sys.modules["__main__"], "Plain", notebook["Plain"], raising=False)
+    monkeypatch.setattr(workers, "_can_fork", lambda: False)
+    assert train(with_model("__main__:Plain", {"workers": 2}), tmp_path).steps > 0

@@ -15,7 +15,7 @@ from pydantic_core import ErrorDetails
 
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.inputs import path_of
-from shkobba_train.config.schema import Config
+from shkobba_train.config.schema import BUILT_IN_NETWORK_KEYS, METHODS, Config
 from shkobba_train.config.yaml_text import (
     compose,
     count_uses,
@@ -82,6 +82,8 @@ def load_config(source: str | os.PathLike[str], overrides: Sequence[str] = ()) -
     for override in overrides:
         overridden.read_override(override)
 
+    for key in _outdated_by(overridden.values):
+        written.values = {k: v for k, v in written.values.items() if not is_within(k, key)}
     nested: dict[str, Any] = {}
     written.put_in(nested)
     overridden.put_in(nested)
@@ -90,6 +92,22 @@ def load_config(source: str | os.PathLike[str], overrides: Sequence[str] = ()) -
     except ValidationError as error:
         values, places = written.values | overridden.values, written.places | overridden.places
         raise ShkobbaError(_explain(error.errors()[0], path, values, places)) from None
+
+
+def _outdated_by(overrides: dict[str, Any]) -> Iterator[str]:
+    """The settings of a file that would defeat or contradict these overrides."""
+    if "rules.target" in overrides:
+        yield "play.targets"
+    if "rules.players" in overrides:
+        yield "play.solver" if overrides["rules.players"] == "4" else "league.as_partner"
+    if overrides.get("method") in tuple(METHODS):
+        yield "options"
+    if overrides.get("network.model"):
+        yield from BUILT_IN_NETWORK_KEYS
+
+
+def is_within(key: str, section: str) -> bool:
+    return f"{key}.".startswith(f"{section}.")
 
 
 def config_to_yaml(config: Config) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -21,10 +21,20 @@ from shkobba_agents.payoffs import Goal
 from shkobba_env.inputs import parse_count
 from shkobba_env.machine import usable_cores
 from shkobba_env.rules import MAX_TARGET, OPTIONS, Option, Rules
+from shkobba_train.migrations import current_config
 
-CONFIG_VERSION = 1
+CONFIG_VERSION = 2
+
+PAST = "past"
+"""As an opponent: an earlier version of the network in training."""
+
+BUILT_IN_NETWORK_KEYS = ("network.hidden", "network.reader", "network.features", "network.body")
 
 _IMPORT_PATH = r"^.+:[\w.]+$"
+
+
+def is_past(opponent: str) -> bool:
+    return opponent.partition(":")[0] == PAST
 
 
 def _no_flag(value: Any) -> Any:
@@ -42,17 +52,17 @@ def _workers(value: Any) -> Any:
     return len(usable_cores())
 
 
+def _setting(text: str) -> str:
+    if not re.fullmatch(r"\w+=[\w.-]+", text) or text.startswith("trust="):
+        raise ValueError("should have settings of the agent, such as [sample=true, solver=true]")
+    return text
+
+
 def _method(name: str) -> str:
-    if not _is_built_in(name) and not re.match(_IMPORT_PATH, name):
-        built_in = ", ".join(filter(_is_built_in, Config.model_fields))
+    if name not in METHODS and not re.match(_IMPORT_PATH, name):
+        built_in = ", ".join(METHODS)
         raise ValueError(f"should be {built_in} or an import path such as my_method.py:Mine")
     return name
-
-
-def _is_built_in(method: str) -> bool:
-    """A built-in method has a section of its own name."""
-    field = Config.model_fields.get(method)
-    return field is not None and isinstance(field.default, Optimisation)
 
 
 Whole = Annotated[int, BeforeValidator(parse_count), BeforeValidator(_no_flag)]
@@ -61,6 +71,7 @@ Pairs = Annotated[Count, Field(ge=4, multiple_of=2)]
 Number = Annotated[float, BeforeValidator(_no_flag), Field(ge=0, allow_inf_nan=False)]
 Share = Annotated[Number, Field(le=1)]
 ImportPath = Annotated[str, Field(pattern=_IMPORT_PATH)]
+Setting = Annotated[str, AfterValidator(_setting)]
 Specs = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Sizes = Annotated[tuple[Annotated[Count, Field(le=4096)], ...], BeforeValidator(_listed)]
 Targets = Annotated[tuple[Annotated[Count, Field(le=MAX_TARGET)], ...], BeforeValidator(_listed)]
@@ -124,7 +135,7 @@ class PlayConfig(Section):
 
 class LeagueConfig(Section):
     share: Share = 0.0
-    opponents: Annotated[Specs, Field(min_length=1)] = ("past",)
+    opponents: Annotated[Specs, Field(min_length=1)] = (PAST,)
     as_partner: Share = 0.0
     in_playouts: bool = False
     past_every: Count = 2_000_000
@@ -132,7 +143,10 @@ class LeagueConfig(Section):
 
 
 class Optimisation(Section):
-    """The settings that every method has."""
+    """The settings that every method has. A built-in one has a subclass, as a config's section."""
+
+    implementation: ClassVar[str]
+    """The import path of that built-in method."""
 
     learning_rate: Annotated[Number, Field(gt=0)] = 2e-3
     final_learning_rate: Number = 1e-4
@@ -141,16 +155,21 @@ class Optimisation(Section):
 
 
 class PpoConfig(Optimisation):
+    implementation = "shkobba_train.methods.ppo:Ppo"
     advantages: Literal["gae", "playouts"] = "gae"
     gae_lambda: Share = 0.7
     clip: Annotated[Share, Field(gt=0)] = 0.2
     entropy: Number = 0.03
     final_entropy: Number = 0.006
+    proximal: Number = 0.0
+    magnet: Number = 0.0
+    magnet_rate: Share = 0.05
     epochs: Annotated[Count, Field(le=100)] = 1
     minibatches: Annotated[Count, Field(le=4096)] = 8
 
 
 class SearchConfig(Optimisation):
+    implementation = "shkobba_train.methods.expert_iteration:ExpertIteration"
     simulations: Annotated[Count, Field(ge=2, le=100_000)] = 48
     anchor: Annotated[Number, Field(ge=0.001)] = 0.1
     buffer: Annotated[Count, Field(le=10_000_000)] = 50_000
@@ -159,6 +178,7 @@ class SearchConfig(Optimisation):
 
 
 class ImitationConfig(Optimisation):
+    implementation = "shkobba_train.methods.imitation:Imitation"
     value_weight: Number = 0.1
     records: Specs = ()
     players: Specs = ()
@@ -169,6 +189,7 @@ class ImitationConfig(Optimisation):
 
 
 class EvaluationConfig(Section):
+    settings: Annotated[tuple[Setting, ...], BeforeValidator(_listed)] = ()
     opponents: Specs = ("greedy", "counter")
     rounds: Pairs = 1000
     every: Count | None = None
@@ -202,6 +223,11 @@ class Config(Section):
     evaluation: EvaluationConfig = EvaluationConfig()
     checkpoints: CheckpointConfig = CheckpointConfig()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _migrated(cls, settings: Any) -> Any:
+        return current_config(settings) if isinstance(settings, dict) else settings
+
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
         play = self.play
@@ -224,41 +250,38 @@ class Config(Section):
         network = self.network
         if network.options and not network.model:
             raise ValueError('"network.options" needs a network.model to take them')
-        for key in ("hidden", "reader", "features", "body") if network.model else ():
-            if getattr(network, key):
+        for key in BUILT_IN_NETWORK_KEYS if network.model else ():
+            if getattr(network, key.removeprefix("network.")):
                 raise ValueError(
-                    f'"network.{key}" is for the built-in network, and a network.model is built '
-                    f"from its network.options alone. Leave it out, or add network.{key}=null"
+                    f'"{key}" is for the built-in network, and a network.model is built '
+                    "from its network.options alone. Leave it out"
                 )
-        if network.model and self.precision == "bfloat16":
-            raise ValueError('"precision" cannot be bfloat16: a network.model trains in float32')
+        if network.code and self.precision == "bfloat16":
+            raise ValueError('"precision" cannot be bfloat16: your own layers train in float32')
         return self
 
     @model_validator(mode="after")
     def _method_honours_its_keys(self) -> Self:
-        if self.options and _is_built_in(self.method):
+        if self.options and self.method in METHODS:
             raise ValueError(
                 f'"options" is for a method of your own. The settings of {self.method} go under '
                 f'"{self.method}", and those of a model under "network.options"'
             )
         if self.imitation.records and self.method != "imitation":
             raise ValueError('"imitation.records" needs method: imitation')
-        if self.method == "imitation":
-            for key, is_set in {
-                "play.goal": self.play.goal != "round",
-                "play.other_rules": self.play.other_rules,
-                "play.no_history": self.play.no_history,
-                "play.reward": self.play.reward,
-                "league.share": self.league.share,
-                "network.reader": self.network.reader and not self.init,
-            }.items():
-                if is_set:
-                    raise ValueError(f'"{key}" needs self-play, and method: imitation has none')
         return self
 
     def flattened(self) -> dict[str, Any]:
         """Every value by its dotted key, down to each entry of a free-form mapping."""
         return dict(_leaves(self.model_dump(mode="json")))
+
+
+METHODS = {
+    name: field.default
+    for name, field in Config.model_fields.items()
+    if isinstance(field.default, Optimisation)
+}
+"""The built-in methods, each with its section of the config."""
 
 
 def _leaves(mapping: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -4,7 +4,6 @@ YAML's own guesses at a scalar's type would make `3e-4` a string and `010` an ei
 text until a config's types read them, or `value_meant` does where there is no type to go by.
 """
 
-import codecs
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -15,6 +14,7 @@ from typing import Any
 import yaml
 
 from shkobba_env.errors import ShkobbaError, attempt
+from shkobba_env.system.text import TRUTHS, decode
 
 MAX_CONFIG_BYTES = 64 * 1024
 
@@ -22,7 +22,6 @@ _MAX_DEPTH, _MAX_NODES = 32, 100_000
 """Limits with every alias written out, since a few aliases can stand for billions of nodes."""
 
 _NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
-_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _DIGITS = r"[0-9]+(_[0-9]+)*"
 _WHOLE = re.compile(rf"[+-]?{_DIGITS}")
 _NUMBER = re.compile(rf"[+-]?({_DIGITS}\.?[0-9]*|\.[0-9]+)(?P<exponent>[eE][+-]?[0-9]+)?")
@@ -35,12 +34,7 @@ def read_text(path: Path) -> str:
         data = file.read(MAX_CONFIG_BYTES + 1)
     if len(data) > MAX_CONFIG_BYTES:
         raise ShkobbaError(f"{path} is too large for a config: the limit is 64 KiB.")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")  # Older Windows editors.
-    return text.replace("\N{NO-BREAK SPACE}", " ").expandtabs(2)
+    return decode(data, str(path)).replace("\N{NO-BREAK SPACE}", " ").expandtabs(2)
 
 
 def compose(text: str, source: str) -> yaml.Node | None:
@@ -111,7 +105,7 @@ def value_meant(text: str) -> bool | int | float | str | None:
     if _NOT_FINITE.fullmatch(text) or (number and not isfinite(float(text))):
         raise ShkobbaError(f"{text} is not a finite number. If it is text, put it in quotes.")
     if not number:
-        return _WORDS.get(text.lower(), text)
+        return TRUTHS.get(text.lower(), text)
     if _WHOLE.fullmatch(text):
         return int(text)
     value = float(text)

@@ -12,16 +12,17 @@ import threading
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn, TypeAlias
 
-import numpy as np
+import cloudpickle  # type: ignore[import-untyped]
 import psutil
 import torch
 
 from shkobba_env.errors import ShkobbaError, attempt
+from shkobba_env.system.output import give_up_stdout
 from shkobba_train.distributed.process_group import ProcessGroup, WorkerLostError
 from shkobba_train.distributed.shared_memory import (
     Link,
@@ -38,11 +39,14 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 @contextmanager
-def local_group(size: int, follow: Follow, module: str) -> Iterator[ProcessGroup]:
+def local_group(
+    size: int, follow: Follow, module: str, in_main: Sequence[str] = ()
+) -> Iterator[ProcessGroup]:
     """This process as the leader of `size` workers in all.
 
     Where it is safe, the followers are forks that call `follow`, and so have nothing to import.
-    Elsewhere each is a new Python that runs `module`, which must call `join`.
+    Elsewhere each is a new Python that runs `module`, which must call `join`. It can't import a
+    notebook's cells, so it is sent what the names `in_main` stand for in `__main__`.
     """
     if size == 1:
         yield ProcessGroup()
@@ -58,6 +62,8 @@ def local_group(size: int, follow: Follow, module: str) -> Iterator[ProcessGroup
             slots, forks = map_slots(folder / "slots"), _can_fork()
             if forks:
                 shutil.rmtree(folder)  # Forks inherit the mapping, and a kill then leaves no file.
+            else:
+                (folder / "main").write_bytes(_pickled_from_main(in_main))
             for rank in range(1, size):
                 (from_leader, to_follower), (from_follower, to_leader) = os.pipe(), os.pipe()
                 links.append(Link(from_follower, to_follower))
@@ -67,9 +73,7 @@ def local_group(size: int, follow: Follow, module: str) -> Iterator[ProcessGroup
                         group = SharedMemoryGroup(rank, size, slots, [theirs])
                         followers.append(_fork(group, theirs, follow, links))
                     else:
-                        followers.append(
-                            _spawn(module, [str(folder / "slots"), rank, size], theirs)
-                        )
+                        followers.append(_spawn(module, [str(folder), rank, size], theirs))
                 finally:
                     _close(theirs)
         try:
@@ -80,9 +84,20 @@ def local_group(size: int, follow: Follow, module: str) -> Iterator[ProcessGroup
 
 def join(invitation: str, follow: Follow) -> NoReturn:
     """Follow the leader that started this Python, with the argument that it was given."""
-    path, rank, size = json.loads(invitation)
+    folder, rank, size = json.loads(invitation)
     link = Link(os.dup(0), os.dup(1))
-    _serve(SharedMemoryGroup(rank, size, map_slots(Path(path)), [link]), link, follow)
+    give_up_stdout()
+    vars(sys.modules["__main__"]).update(cloudpickle.loads(Path(folder, "main").read_bytes()))
+    _serve(SharedMemoryGroup(rank, size, map_slots(Path(folder, "slots")), [link]), link, follow)
+
+
+def _pickled_from_main(names: Sequence[str]) -> bytes:
+    try:
+        return cloudpickle.dumps({name: getattr(sys.modules["__main__"], name) for name in names})
+    except Exception as error:
+        raise ShkobbaError(
+            f"cannot send {', '.join(names)} to the other workers: {error}. Put it in a file."
+        ) from error
 
 
 def _can_fork() -> bool:
@@ -101,8 +116,6 @@ def _fork(group: ProcessGroup, link: Link, follow: Follow, leaders: list[Link]) 
     try:
         os.setsid()  # The terminal's Ctrl-C is for the leader, which saves before it stops.
         _close(*leaders)
-        np.random.seed()  # noqa: NPY002  A user's code must not draw alike in every worker.
-        torch.seed()
         _serve(group, link, follow)
     finally:
         os._exit(1)
@@ -124,7 +137,7 @@ def _serve(group: ProcessGroup, link: Link, follow: Follow) -> NoReturn:
     try:
         if sys.__stdin__ and sys.__stdout__ and sys.__stderr__:
             os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-            os.dup2(2, 1)  # What a user's code prints must not mix with the results.
+            give_up_stdout()
         threading.Thread(target=_exit_when_orphaned, args=[os.getppid()], daemon=True).start()
         with tuned_for_one_core():
             follow(group)

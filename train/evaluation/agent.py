@@ -5,23 +5,26 @@ from pathlib import Path
 import numpy as np
 
 from shkobba_agents.agent import Agent
+from shkobba_agents.levels import network_agent
 from shkobba_agents.models.model import Model
-from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.specs import AgentSpec
-from shkobba_agents.wrappers.split import with_solver
 from shkobba_train.config.schema import Config
 
 
 def trained_agent(config: Config, model: Model) -> Agent:
-    """A model as its run has it play: with the solver in the last deal, if it was trained so."""
-    agent = PolicyAgent(model)
-    return with_solver(agent, config.play.solver, agent.odds)
+    """A model as its run has it play: by `evaluation.settings`, and its solver if it has one."""
+    return network_agent({2: model, 4: model}, "evaluation.settings", _settings(config), None)
 
 
 def spec_of(config: Config, weights: Path) -> str:
     """The agent spec that plays a run's folder, or one of its files, in that same way."""
-    wanted = {"solver": config.play.solver, "trust": config.network.needs_trust}
-    return str(AgentSpec.of_path(weights, **{key: "true" for key in wanted if wanted[key]}))
+    trust = {"trust": "true"} if config.network.needs_trust else {}
+    return str(AgentSpec.of_path(weights, **_settings(config), **trust))
+
+
+def _settings(config: Config) -> dict[str, str]:
+    given = dict(each.split("=") for each in config.evaluation.settings)
+    return {"solver": "true"} | given if config.play.solver and "level" not in given else given
 
 
 def held_out_seed(config: Config, *purpose: int) -> int:

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple, Self
 
-from shkobba_env.engine.records import ROUND_MOVES
 from shkobba_train.config.schema import Config
+from shkobba_train.method import method_of
 
 
 class Milestones(NamedTuple):
@@ -19,9 +19,7 @@ class Milestones(NamedTuple):
 
     @classmethod
     def of(cls, config: Config, every: int) -> Self:
-        update = max(config.play.rounds, config.workers) * (ROUND_MOVES + config.rules.cut)
-        if config.method == "imitation":
-            update = config.imitation.batch * config.imitation.batches
+        update = method_of(config)[0].moves_an_update(config)
         return cls(max(every, update), config.steps, update)
 
     def latest(self, moves: int) -> int:

@@ -6,16 +6,20 @@ import warnings
 from collections.abc import Iterator, Sequence
 from io import BytesIO
 from math import isfinite, nan
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from shkobba_train.experiments.comparison import Comparison, Group, Point
-from shkobba_train.experiments.ratings import Ladder
+from shkobba_eval.stats.intervals import Estimate
+from shkobba_train.experiments.comparison import Comparison, Group
+from shkobba_train.experiments.seeds import mean_of
 from shkobba_train.experiments.wording import compact
+
+_Curve: TypeAlias = Sequence[tuple[float, Estimate]]
+_MOVES = "Moves of training"
 
 # Okabe and Ito's colours, which all eyes tell apart, each with a dash and a marker of its own.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#888888")
@@ -77,72 +81,70 @@ def _figures(comparison: Comparison) -> Iterator[tuple[str, Figure]]:
     groups = drawn_groups(comparison)
     margin = f"Margin over {textwrap.fill(_plain(comparison.opponent), 24)}"
     if comparison.snapshots:
-        yield "ratings", _ratings(comparison.snapshots)
+        curve = [(rung.step, rung.rating) for rung in comparison.snapshots.ratings]
+        yield "ratings", _curves(groups, [curve], _MOVES, "Rating (Elo)")
     if any(group.by_moves for group in groups):
         label = f"{margin}\n(points a round)"
-        by_moves = [group.by_moves for group in groups]
-        yield "curves-by-moves", _curves(groups, by_moves, "Moves of training", label)
+        by_moves = [[(p.at, p.margin) for p in group.by_moves] for group in groups]
+        yield "curves-by-moves", _curves(groups, by_moves, _MOVES, label)
         longest = max(point.at for group in groups for point in group.by_time)
         units = ((3600, "hours"), (60, "minutes"))
         size, unit = next((each for each in units if longest >= 3 * each[0]), (1, "seconds"))
-        by_time = [[Point(p.at / size, p.margin) for p in group.by_time] for group in groups]
+        by_time = [[(p.at / size, p.margin) for p in group.by_time] for group in groups]
         yield "curves-by-time", _curves(groups, by_time, f"Training time ({unit})", label)
+    logged = [[(p.at, p.exploitability) for p in g.by_moves if p.exploitability] for g in groups]
+    if any(logged):
+        label = "Exploitability\n(points a round)"
+        yield "exploitability-by-moves", _curves(groups, logged, _MOVES, label)
     if sum(group.seeds for group in groups) > 1:
-        yield "margins", _margins(groups, f"{margin} (points a round)")
+        seeds = [[run.margin.mean for run in group.runs] for group in groups]
+        yield "margins", _finals(groups, seeds, f"{margin} (points a round)")
+    if comparison.exploit:
+        seeds = [[run.exploitability or 0 for run in group.runs] for group in groups]
+        yield "exploitability", _finals(groups, seeds, "Exploitability (points a round)")
 
 
-def _curves(
-    groups: Sequence[Group], curves: Sequence[Sequence[Point]], across: str, up: str
-) -> Figure:
+def _curves(groups: Sequence[Group], curves: Sequence[_Curve], across: str, up: str) -> Figure:
     labels = [_label(group, 50) for group in groups] if len(groups) > 1 else []
     columns = 2 if all(len(label) <= 21 for label in labels) else 1
     lines = sum(label.count("\n") + 1.25 for label in labels) / columns
-    figure, axes = _canvas(_HEIGHT + _LINE * lines, across, up)
+    figure = Figure((_WIDTH, _HEIGHT + _LINE * lines), layout="constrained")
+    axes = figure.subplots()
+    axes.set(xlabel=across, ylabel=up)
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: compact(value)))
+    axes.margins(x=0.02)
+    axes.grid(axis="y")
     handles = [_line(axes, curve, style) for style, curve in enumerate(curves)]
-    _enlarge_the_end(axes, curves)
+    _fit_to_trained(axes, curves)
     if labels:
         figure.legend(handles, labels, loc="outside lower center", ncols=columns, handlelength=2.8)
     return figure
 
 
-def _enlarge_the_end(axes: Axes, curves: Sequence[Sequence[Point]]) -> None:
-    """Where a steep start flattens the rest, draw the second halves again in the room below."""
-    halves = [[point for point in curve if 2 * point.at >= curve[-1].at] for curve in curves]
-    ends = [end for half in halves for point in half for end in vars(point.margin).values()]
-    bottom, top = axes.get_ylim()
-    lowest = min(filter(isfinite, ends), default=bottom)
-    if lowest - bottom > 0.65 * (top - bottom) and max(map(len, halves)) > 2:
-        inset = axes.inset_axes((0.43, 0.12, 0.54, 0.47))
-        for style, half in enumerate(halves):
-            _line(inset, half, style)
-        _scale(inset, 3)
-        inset.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
-        inset.tick_params(labelsize=6, length=2, pad=1.5)
-        inset.spines[:].set(visible=True, color="#888888")
-        axes.grid(False)
+def _fit_to_trained(axes: Axes, curves: Sequence[_Curve]) -> None:
+    """Leave the untrained weights at step 0 out of the y axis, of which they would take most."""
+    trained = [estimate for curve in curves for at, estimate in curve if at]
+    if len(trained) > len(curves):
+        ends = [each.mean for each in trained]
+        ends += [end for curve in curves for _, last in curve[-1:] for end in (last.low, last.high)]
+        low, high = min(filter(isfinite, ends)), max(filter(isfinite, ends))
+        if room := 0.15 * (high - low):
+            axes.set_ylim(low - room, high + room)
 
 
-def _ratings(ladder: Ladder) -> Figure:
-    figure, axes = _canvas(_HEIGHT, "Moves of training", "Rating (Elo)")
-    curve = [Point(rung.step, rung.rating) for rung in ladder.ratings]
-    _line(axes, curve, 0)
-    _enlarge_the_end(axes, [curve])
-    return figure
-
-
-def _margins(groups: Sequence[Group], across: str) -> Figure:
+def _finals(groups: Sequence[Group], results: Sequence[list[float]], across: str) -> Figure:
     """A row for each group: its seeds as pale dots, under their mean and its interval."""
     labels = [_label(group, 50) for group in groups]
     row = 0.3 + _LINE * max(label.count("\n") + 1 for label in labels)
     figure = Figure((_WIDTH, 0.5 + row * len(groups)), layout="constrained")
     axes = figure.subplots()
-    for place, (group, label) in enumerate(zip(groups, labels, strict=True)):
-        colour, margin = _COLOURS[place], group.margin
-        seeds = [run.margin.mean for run in group.runs]
+    for place, (seeds, label) in enumerate(zip(results, labels, strict=True)):
+        colour, mean = _COLOURS[place], mean_of(seeds)
         axes.scatter(seeds, [place + 0.22] * len(seeds), 12, colour, alpha=0.45, linewidths=0)
-        reach = margin.high - margin.mean if isfinite(margin.high) else None
+        reach = mean.high - mean.mean if isfinite(mean.high) else None
         style: Any = {"marker": _MARKERS[place], "markersize": 4, "capsize": 2.5, "linewidth": 1.2}
-        axes.errorbar(margin.mean, place, xerr=reach, color=colour, **style)
+        axes.errorbar(mean.mean, place, xerr=reach, color=colour, **style)
         where: Any = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points"}
         axes.annotate(label, (0, place), (0, 5), va="bottom", fontsize=7, **where)
     axes.set(xlabel=across, yticks=[], ylim=(len(groups) - 0.5, -0.65))
@@ -152,26 +154,11 @@ def _margins(groups: Sequence[Group], across: str) -> Figure:
     return figure
 
 
-def _canvas(height: float, across: str, up: str) -> tuple[Figure, Axes]:
-    figure = Figure((_WIDTH, height), layout="constrained")
-    axes = figure.subplots()
-    axes.set(xlabel=across, ylabel=up)
-    _scale(axes, 6)
-    return figure, axes
-
-
-def _scale(axes: Axes, ticks: int) -> None:
-    axes.xaxis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 2.5, 5, 10]))
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: compact(value)))
-    axes.margins(x=0.02)
-    axes.grid(axis="y")
-
-
-def _line(axes: Axes, curve: Sequence[Point], style: int) -> Any:
+def _line(axes: Axes, curve: _Curve, style: int) -> Any:
     """A curve in its band, which has a gap wherever there is no interval."""
-    places, colour = [point.at for point in curve], _COLOURS[style]
+    places, colour = [at for at, _ in curve], _COLOURS[style]
     lows, highs = (
-        [end if isfinite(end := getattr(point.margin, side)) else nan for point in curve]
+        [end if isfinite(end := getattr(estimate, side)) else nan for _, estimate in curve]
         for side in ("low", "high")
     )
     if len(curve) == 1:
@@ -179,7 +166,7 @@ def _line(axes: Axes, curve: Sequence[Point], style: int) -> Any:
     axes.fill_between(places, lows, highs, color=colour, alpha=0.17, linewidth=0)
     (line,) = axes.plot(
         places,
-        [point.margin.mean for point in curve],
+        [estimate.mean for _, estimate in curve],
         color=colour,
         linewidth=1.2,
         dashes=_DASHES[style],

@@ -3,15 +3,16 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from shkobba_agents.importing.user_code import imported
 from shkobba_env.errors import ShkobbaError
-from shkobba_train.config.reading import load_config
-from shkobba_train.config.schema import Config
+from shkobba_train.config.reading import is_within, load_config
+from shkobba_train.config.schema import BUILT_IN_NETWORK_KEYS, METHODS, Config
 
 MAX_RUNS = 10_000
 
@@ -41,10 +42,12 @@ def plan_runs(source: Path, overrides: Sequence[str], seeds: int, out: Path) -> 
         raise ShkobbaError("give the number of seeds with --seeds, and the first with seed=S.")
 
     first_runs: dict[Path, PlannedRun] = {}
-    for chosen in product(*choices):
+    for chosen in _cells(choices):
         config = load_config(source, chosen)
         unseeded = tuple(each for each in chosen if _key(each) != "seed")
-        run = PlannedRun(config, unseeded, out / _folder_name(config, varied))
+        run = PlannedRun(
+            config, unseeded, out / _folder_name(config, {*varied} & {*map(_key, chosen)})
+        )
         if (same := first_runs.setdefault(run.folder, run)) is not run:
             changed = [each for each in chosen if each not in same.overrides]
             raise ShkobbaError(
@@ -61,6 +64,38 @@ def plan_runs(source: Path, overrides: Sequence[str], seeds: int, out: Path) -> 
         for seed in range(config.seed, last_seed + 1)
         for run in first_runs.values()
     ]
+
+
+def _cells(choices: list[list[str]]) -> Iterator[tuple[str, ...]]:
+    """Every combination, less the overrides that apply only to other combinations."""
+    axes = {_key(each[0]) for each in choices if len(each) > 1}
+    cells = list(product(*choices))
+    kept = [tuple(each for each in cell if _applies(_key(each), cell, axes)) for cell in cells]
+    used, seen = {_key(each) for cell in kept for each in cell}, set()
+    for cell, applying in zip(cells, kept, strict=True):
+        own = tuple(each for each in cell if each in applying or _key(each) not in used)
+        if own == cell or own not in seen:
+            seen.add(own)
+            yield own
+
+
+def _applies(key: str, cell: Sequence[str], axes: set[str]) -> bool:
+    """Whether a setting is one of the method and the model that this combination has."""
+    values = {_key(each): each.partition("=")[2].strip("\"' ") for each in cell}
+    section, _, name = key.partition(".")
+    if "method" in axes and section in METHODS:
+        return values["method"] == section
+    if "method" in axes and section == "options":
+        if values["method"] in METHODS:
+            return False
+        settings = getattr(imported(values["method"], "method"), "Settings", None)
+        return not name or name.partition(".")[0] in getattr(settings, "model_fields", ())
+    if "network.model" in axes:
+        has_model = ":" in values["network.model"]
+        return (
+            key not in BUILT_IN_NETWORK_KEYS if has_model else not is_within(key, "network.options")
+        )
+    return True
 
 
 def _key(override: str) -> str:
@@ -89,7 +124,7 @@ def _choices(override: str) -> list[str]:
     return [f"{key.strip()}={value}" for value in values]
 
 
-def _folder_name(config: Config, keys: Sequence[str]) -> str:
+def _folder_name(config: Config, keys: set[str]) -> str:
     """Such as `network.hidden=64x64,ppo.clip=0.1`. It does not depend on their spelling."""
     settings = config.model_dump(mode="json")
     parts = []

@@ -3,16 +3,17 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from math import isfinite, isnan
 from pathlib import Path
 from typing import Any
 
-from shkobba_env.errors import attempt
-from shkobba_eval.files import replace_files
+from shkobba_env.errors import ShkobbaError, attempt
+from shkobba_env.system.files import check_folder, prepare_folder, replace_folder
 from shkobba_eval.plain_data import plain
 from shkobba_eval.reports import wording as numbers
 from shkobba_eval.reports.rendering import render
-from shkobba_eval.reports.report import prepare_report
 from shkobba_eval.reports.sheets import flat_columns, sheet
+from shkobba_eval.stats.intervals import Estimate
 from shkobba_train.experiments import wording
 from shkobba_train.experiments.comparison import Comparison
 from shkobba_train.experiments.grouping import value_text
@@ -21,22 +22,34 @@ PAGE = "comparison.html"
 
 _FIGURES = ("ratings", "curves-by-moves", "curves-by-time", "margins")
 _SHEETS = ("groups", "differences", "runs", "learning-curves", "ratings")
-_FILES = (
+_UNLISTED_FILES = (
     *(f"{name}.{kind}" for name in _FIGURES for kind in ("svg", "pdf")),
     *(f"{name}.csv" for name in _SHEETS),
     *("table.tex", "comparison.json", PAGE),
 )
+"""What a report may hold that has no list of its files."""
+
 _TEX = {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "[": "{[}", "*": "{*}"}
 _TEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
 _TEX |= {mark: f"\\{mark}" for mark in "&%$#_{}"}
 
 
 def prepare_comparison(folder: Path, *, overwrite: bool) -> None:
-    prepare_report(folder, overwrite=overwrite, names=_FILES)
+    """Make sure, before any game is played, that the report can be written and loses nothing."""
+    with attempt(f"write a report to {folder}"):
+        prepare_folder(folder)
+        if (folder / PAGE).exists() and not overwrite:
+            raise ShkobbaError(f"{folder / PAGE} exists. Name another folder, or add --overwrite.")
+        check_folder(folder, ["table.tex", "comparison.json", PAGE], **_ownership(folder))
+
+
+def _ownership(folder: Path) -> dict[str, Any]:
+    earlier = _UNLISTED_FILES if (folder / "comparison.json").exists() else ()
+    return {"manifest": ".shkobba-compare.json", "earlier": earlier}
 
 
 def write_comparison(comparison: Comparison, folder: Path) -> Path:
-    """Write all the files or none, and return the page's path."""
+    """Replace an earlier report's files, all or none, and return the page's path."""
     from shkobba_train.experiments.figures import drawings, drawn_groups  # matplotlib is slow.
 
     figures, data = drawings(comparison), comparison.to_dict()
@@ -54,10 +67,10 @@ def write_comparison(comparison: Comparison, folder: Path) -> Path:
         drawn=len(drawn_groups(comparison)),
         files=sorted([*texts, *(f"{name}.pdf" for name in figures)]),
     )
-    contents = {folder / name: text.encode(errors="replace") for name, text in texts.items()}
-    contents |= {folder / f"{name}.pdf": each.pdf for name, each in figures.items()}
+    contents = {name: text.encode(errors="replace") for name, text in texts.items()}
+    contents |= {f"{name}.pdf": each.pdf for name, each in figures.items()}
     with attempt(f"write a report to {folder}"):
-        replace_files(contents)
+        replace_folder(folder, contents, **_ownership(folder))
     return folder / PAGE
 
 
@@ -81,7 +94,10 @@ def _sheets(comparison: Comparison) -> dict[str, list[dict[str, Any]]]:
     ladder = comparison.snapshots.ratings if comparison.snapshots else []
     return {
         "groups": rows(
-            names | against | {"seeds": group.seeds, "margin": group.margin}
+            names
+            | against
+            | {"seeds": group.seeds, "margin": group.margin}
+            | ({"exploitability": group.exploitability} if comparison.exploit else {})
             for group, names in named
         ),
         "differences": rows(comparison.differences),
@@ -102,24 +118,30 @@ def _tex_table(comparison: Comparison) -> Iterator[str]:
     def text(value: str) -> str:
         return "".join(_TEX.get(each, each if each.isprintable() else " ") for each in value)
 
-    def figure(estimate: Any) -> str:
-        mean, reach = numbers.number(estimate.mean, "+.3f"), estimate.high - estimate.mean
-        if mean == numbers.MISSING:
+    def figure(estimate: Estimate | None, form: str = "+.3f") -> str:
+        if estimate is None or isnan(estimate.mean):
             return "--"
-        return rf"${mean} \pm {reach:.3f}$" if estimate.high < float("inf") else f"${mean}$"
+        reach = rf" \pm {estimate.high - estimate.mean:{form.lstrip('+')}}"
+        return f"${estimate.mean:{form}}{reach * isfinite(estimate.high)}$"
 
-    baseline = comparison.groups[0]
-    keys, has_others = list(baseline.settings), len(comparison.groups) > 1
-    headings = [*map(text, keys), "Seeds", f"Margin over {text(comparison.opponent)}"]
+    groups, leads = comparison.groups, wording.from_baseline(comparison)
+    columns = (
+        {"": [text(group.name) for group in groups]}
+        if any(g.label for g in groups)
+        else {
+            text(key): [text(value_text(group.settings[key])) for group in groups]
+            for key in groups[0].settings
+        }
+    )
+    left = len(columns)
+    columns["Seeds"] = [str(group.seeds) for group in groups]
+    columns[f"Margin over {text(comparison.opponent)}"] = [figure(g.margin) for g in groups]
+    if len(groups) > 1:
+        others = (figure(leads[g.name].difference) if g.name in leads else "--" for g in groups[1:])
+        columns["Difference"] = ["baseline", *others]
+    if comparison.exploit:
+        columns["Exploitability"] = [figure(g.exploitability, ".4f") for g in groups]
+    rows = [" & ".join(cells) + r" \\" for cells in (columns, *zip(*columns.values(), strict=True))]
     yield "% Points a round, with 95% intervals across seeds. It needs \\usepackage{booktabs}."
-    yield rf"\begin{{tabular}}{{{'l' * len(keys)}rr{'r' * has_others}}}"
-    yield r"\toprule"
-    yield " & ".join(headings + ["Difference"] * has_others) + r" \\"
-    yield r"\midrule"
-    for group in comparison.groups:
-        cells = [*(text(value_text(group.settings[key])) for key in keys), str(group.seeds)]
-        lead = comparison.between(group, baseline)
-        difference = "baseline" if group is baseline else figure(lead.difference) if lead else "--"
-        yield " & ".join([*cells, figure(group.margin), *[difference] * has_others]) + r" \\"
-    yield r"\bottomrule"
-    yield r"\end{tabular}"
+    yield rf"\begin{{tabular}}{{{('l' * left).ljust(len(columns), 'r')}}}"
+    yield from (r"\toprule", rows[0], r"\midrule", *rows[1:], r"\bottomrule", r"\end{tabular}")

@@ -4,15 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import inf, isfinite
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeAlias
 
 from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_eval.stats.intervals import Estimate
 from shkobba_train.config.reading import CONFIG_FILE, load_config
 from shkobba_train.config.schema import Config
-from shkobba_train.storage.curves import CURVES_FILE, Row, logged_curves, read_curves
+from shkobba_train.migrations import logged_curves
+from shkobba_train.storage.checkpoints import digests_of
+from shkobba_train.storage.curves import CURVES_FILE, Row, read_curves
 from shkobba_train.storage.results import FinalDuel, read_results
-from shkobba_train.storage.run_folder import is_run, numbered_checkpoints, step_of
+from shkobba_train.storage.run_folder import RunFolder, is_run, numbered_checkpoints, step_of
+
+Curve: TypeAlias = list[tuple[Row, Estimate]]
 
 DEEPEST = 4
 """How many folders down a run is looked for."""
@@ -29,6 +33,9 @@ class StoredRun:
     curves: list[Row]
     faults: list[str]
     """Sentences about the files that could not be read."""
+    digests: dict[str, str]
+    precision: str | None
+    """Both as in the run's mark."""
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -43,13 +50,14 @@ class StoredRun:
             faults.append(f"{error} Its TensorBoard log is read instead.")
         if curves is None:
             curves = logged_curves(folder)
-            for row in curves:  # The last update passes the budget by a different amount each time.
-                row["step"] = min(row["step"], config.steps)
         # The curves may be ahead of the checkpoints, and either may have been deleted.
         saved = [*map(step_of, numbered_checkpoints(folder)), results.steps if results else 0]
         steps = max(saved) or max((int(row["moves"]) for row in curves), default=0)
         duels = results.opponents if results and results.steps == steps else None
-        return cls(folder, config, steps, duels, curves, faults)
+        run = RunFolder(folder)
+        return cls(
+            folder, config, steps, duels, curves, faults, digests_of(run), run.mark.precision
+        )
 
     @property
     def is_finished(self) -> bool:
@@ -70,8 +78,8 @@ class StoredRun:
         ending = [margin for row, margin in self.curve(opponent) if row["moves"] == self.steps]
         return ending[-1] if ending else None
 
-    def curve(self, opponent: str) -> list[tuple[Row, Estimate]]:
-        """The evaluations against this opponent. The first release logged no intervals."""
+    def curve(self, opponent: str) -> Curve:
+        """The evaluations against this opponent. An interval that was not logged is unbounded."""
         tags = {f"margin_low/{opponent}": -inf, f"margin_high/{opponent}": inf}
         return [
             (row, Estimate(margin, *(row.get(*each) for each in tags.items())))

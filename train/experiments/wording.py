@@ -4,12 +4,12 @@ from math import isfinite
 
 from shkobba_eval.reports.wording import MISSING, interval
 from shkobba_eval.stats.intervals import Estimate
-from shkobba_train.experiments.comparison import Comparison, Difference, Group
-from shkobba_train.experiments.ratings import Ladder
+from shkobba_train.experiments.comparison import Comparison, Difference, Group, difference
+from shkobba_train.experiments.games import Ladder
 
 
 def headline(comparison: Comparison) -> str:
-    """The best group against the next, judged by their own difference."""
+    """The best group against the next, by their own difference."""
     if comparison.snapshots:
         return _trend(comparison.snapshots)
     measured = [group for group in comparison.groups if group.seeds]
@@ -19,12 +19,12 @@ def headline(comparison: Comparison) -> str:
     if not others:
         runs = "The run scores" if best.seeds == 1 else f"Over {best.seeds} seeds, the runs score"
         return f"{runs} {best.margin.mean:+.3f} points a round against {comparison.opponent}."
-    lead = comparison.between(best, others[0])
-    assert lead is not None
+    lead = difference(best, others[0])
     if lead.clear:
         place = ", the next best" * (len(others) > 1)
         return (
-            f"{lead.a} scores {lead.difference.mean:.3f} points a round more than {lead.b}{place}."
+            f"{lead.a} scores {lead.difference.mean:.3f} points a round more than {lead.b}{place} "
+            f"(95% interval {interval(lead.difference, '.3f')})."
         )
     if best.seeds > 1 and _are_alike(best, others[0]):
         return f"{lead.a} and {lead.b} give the very same margins."
@@ -58,14 +58,25 @@ def conditions(comparison: Comparison) -> str:
     )
 
 
-def across_seeds(estimate: Estimate) -> str:
-    return interval(estimate, "+.3f") if isfinite(estimate.low) else MISSING
+def exploitability(comparison: Comparison) -> str:
+    if comparison.exploit == "exact":
+        return "Exploitability is what a best response wins in the fifth deal, in points a round."
+    return "Exploitability is what a search wins, in points a round. The truth is at least that."
 
 
-def verdict(difference: Difference) -> str:
-    if not difference.clear:
+def across_seeds(estimate: Estimate, form: str = "+.3f") -> str:
+    return interval(estimate, form) if isfinite(estimate.low) else MISSING
+
+
+def from_baseline(comparison: Comparison) -> dict[str, Difference]:
+    """By its name, each group's difference from the baseline."""
+    return {each.a: each for each in comparison.differences if each.b == comparison.groups[0].name}
+
+
+def verdict(lead: Estimate) -> str:
+    if lead.low <= 0 <= lead.high:
         return "too few seeds to tell"
-    return "higher" if difference.difference.mean > 0 else "lower"
+    return "higher" if lead.mean > 0 else "lower"
 
 
 def compact(count: float) -> str:

@@ -9,8 +9,8 @@ from shkobba_agents.candidates import Candidates, take
 from shkobba_agents.models.model import Critic, Model
 from shkobba_agents.search.playouts import play_out
 from shkobba_env.engine.compiler import kernel
-from shkobba_env.engine.records import GAME, MAX_SEATS, NOBODY, UNDECIDED, Floats, Ints, Records
-from shkobba_train.selfplay import Experience, Flags, Seating
+from shkobba_env.engine.records import GAME, NOBODY, UNDECIDED, Floats, Ints, Records
+from shkobba_train.selfplay import Experience, Flags, Rounds, Seating
 
 LIKELY, UNLIKELY_SHARE = 0.02, 0.2
 """Every move with at least the first probability is played out, and that share of the others."""
@@ -32,33 +32,12 @@ class Targets(NamedTuple):
         return cls(*np.zeros((len(cls._fields), rows), dtype=np.float32))
 
 
-def estimate_by_gae(experience: Experience, rewards: Floats, gae_lambda: float) -> Targets:
-    """Generalised advantage estimates for the moves played, along each seat's own turns.
-
-    `rewards` is `(games, 2)`, by side. A turn's value is the policy's mean over its moves.
-    """
-    candidates, seats = experience.candidates, experience.states["turn"]
-    expected = candidates.total(experience.probabilities * experience.values)
-    # The solver's turns form no chain: what they lead to is in the reward.
-    owners = np.where(experience.solved, -1, experience.games * MAX_SEATS + seats)
-    returns = rewards[experience.games, seats & 1]
-    _discount(experience.next_turns(owners), expected, gae_lambda, returns)
-
-    targets = Targets.empty(len(experience.values))
-    played = experience.chosen
-    targets.returns[played] = returns
-    targets.advantages[played] = returns - expected
+def estimate_by_gae(rounds: Rounds, gae_lambda: float) -> Targets:
+    """Targets for the moves that were played, and for no others."""
+    targets, played = Targets.empty(len(rounds.experience.values)), rounds.experience.chosen
+    targets.advantages[played], targets.returns[played] = rounds.gae(gae_lambda)
     targets.policy_weights[played] = targets.value_weights[played] = 1
     return targets
-
-
-@kernel
-def _discount(following: Ints, expected: Floats, gae_lambda: float, returns: Floats) -> None:
-    """Turn each turn's final reward into its λ-return."""
-    for turn in range(len(returns) - 1, -1, -1):
-        later = following[turn]
-        if later >= 0:
-            returns[turn] = (1 - gae_lambda) * expected[later] + gae_lambda * returns[later]
 
 
 def worth_playing_out(experience: Experience, random: np.random.Generator) -> Flags:
@@ -114,7 +93,7 @@ def _ask_opponent(
     logits: Floats,
     _: Floats,
 ) -> Ints:
-    """Choose the model's best rows, and the opponent's in its seats. That is shown no history."""
+    """Choose the model's best rows. In its own seats the opponent chooses, without a history."""
     rows = candidates.best(logits)
     by_opponent = seating.opponent_seats[games[live], worlds["turn"][live]] & (candidates.sizes > 1)
     if len(turns := np.flatnonzero(by_opponent)):

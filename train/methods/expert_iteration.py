@@ -12,14 +12,28 @@ from shkobba_agents.models.inputs import Arrays, Inputs
 from shkobba_agents.models.trainable import Trainable
 from shkobba_agents.search.budget import Budget
 from shkobba_agents.search.mcts import TreeSearch
-from shkobba_train.method import Figures, Method, Rounds, averaged, minibatches
+from shkobba_env.engine.records import ROUND_MOVES
+from shkobba_train.config.schema import Config
+from shkobba_train.method import ROUND_BYTES, TURNS_A_ROUND, Figures, Method, averaged, minibatches
 from shkobba_train.methods.advantages import Targets, link_deals, use_all_moves
 from shkobba_train.methods.replay_buffer import ReplayBuffer, from_arrays, to_arrays
-from shkobba_train.selfplay import Experience
+from shkobba_train.selfplay import Experience, Rounds
+
+_BUFFERED_TURN_BYTES = 1e3
 
 
 class ExpertIteration(Method):
     """The workers pool their turns, so one replay buffer is all that a checkpoint needs."""
+
+    @classmethod
+    def memory(cls, config: Config, workers: int, turn: float, copies: int) -> dict[str, float]:
+        rounds = config.steps / ROUND_MOVES + config.play.rounds
+        buffered = min(config.search.buffer, rounds * TURNS_A_ROUND)
+        return {
+            "play.rounds": config.play.rounds / workers * ROUND_BYTES,
+            "search.batch": config.search.batch / workers * turn,
+            "search.buffer": buffered * _BUFFERED_TURN_BYTES * max(2, copies),
+        }
 
     @cached_property
     def _buffer(self) -> ReplayBuffer:
@@ -76,7 +90,7 @@ def _with_targets(experience: Experience, network: Trainable) -> Inputs:
     targets = Targets.empty(len(policy))
     use_all_moves(targets, experience, turns, experience.values, policy, network.critic)
     link_deals(targets, experience, turns, experience.values)
-    candidates, by_turn, by_move = network.encode(*experience.seen_in())
+    candidates, by_turn, by_move = experience.inputs
     columns = {"policy": policy, "returns": targets.returns, "value_weights": targets.value_weights}
     return Inputs(candidates, _halved(by_turn), _halved(by_move) | columns)
 

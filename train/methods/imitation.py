@@ -9,6 +9,8 @@ from torch import Tensor
 
 from shkobba_agents.candidates import list_candidates
 from shkobba_env.engine.records import Ints
+from shkobba_env.errors import ShkobbaError
+from shkobba_env.inputs import path_of
 from shkobba_train.config.schema import Config
 from shkobba_train.distributed.process_group import ProcessGroup
 from shkobba_train.learner import Learner
@@ -19,6 +21,7 @@ HELD_OUT_ROOM = 0.25
 """The turns held out that are kept in memory and measured, as a share of `imitation.buffer`."""
 
 _TURNS_AT_ONCE = 4096
+_TURN_BYTES, _LEAST_RECORDED_BYTES = 500, 5  # in memory, and in a file of records
 
 
 class _Loaded(NamedTuple):
@@ -36,18 +39,42 @@ class Imitation(OfflineMethod):
     number says which turns it learns from, and a checkpoint needs no place in the files.
     """
 
-    def __init__(self, config: Config, learner: Learner, team: ProcessGroup) -> None:
-        super().__init__(config, learner, team)
+    def __init__(self, config: Config, learner: Learner, group: ProcessGroup) -> None:
+        super().__init__(config, learner, group)
         settings = config.imitation
         self._records = records = recorded_turns(settings, config.rules.players)
         turns = int(records.sizes[records.training].sum())
         self._parts = min(ceil(turns / settings.buffer), len(records.training))
-        self._updates_a_visit = ceil(turns / self._parts / (settings.batch * settings.batches))
+        self._updates_a_visit = ceil(turns / self._parts / self.moves_an_update(config))
         self._loaded: _Loaded | None = None
 
     @classmethod
     def check(cls, config: Config) -> None:
+        for key, is_set in {
+            "play.goal": config.play.goal != "round",
+            "play.other_rules": config.play.other_rules,
+            "play.no_history": config.play.no_history,
+            "play.reward": config.play.reward,
+            "league.share": config.league.share,
+            "network.reader": config.network.reader and not config.init,
+        }.items():
+            if is_set:
+                raise ShkobbaError(f'"{key}" needs self-play, and method: imitation has none.')
         recorded_turns(config.imitation, config.rules.players)
+
+    @classmethod
+    def moves_an_update(cls, config: Config) -> int:
+        return config.imitation.batch * config.imitation.batches
+
+    @classmethod
+    def memory(cls, config: Config, workers: int, turn: float, copies: int) -> dict[str, float]:
+        settings = config.imitation
+        size = sum(path.stat().st_size for path in map(path_of, settings.records) if path.is_file())
+        turns = min(settings.buffer, size / _LEAST_RECORDED_BYTES)
+        return {
+            "imitation.batch": settings.batch / workers * turn,
+            "imitation.buffer": turns * _TURN_BYTES / workers,
+        }
 
     def update(self, number: int) -> Update:
         config, settings = self.config, self.config.imitation
@@ -110,7 +137,7 @@ class Imitation(OfflineMethod):
 
     def evaluate(self) -> Figures:
         """How the published network does on the games held out, in the turns that have a choice."""
-        model, held_out = self.learner.average.frozen(), self._held_out
+        model, held_out = self.published.average.frozen(), self._held_out
         sums = dict.fromkeys(("choices", "agreement", "policy_loss", "finished", "value_loss"), 0.0)
         for start in range(0, len(held_out.states), _TURNS_AT_ONCE):
             batch = held_out.of_turns(np.arange(start, len(held_out.states))[:_TURNS_AT_ONCE])

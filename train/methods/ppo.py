@@ -1,16 +1,18 @@
-"""Proximal policy optimisation (Schulman et al., 2017), over each turn's legal moves."""
+"""Proximal policy optimisation (Schulman et al., 2017), over each turn's legal moves.
+
+With `ppo.magnet` and `ppo.proximal` it is magnetic mirror descent (Sokota et al., 2023).
+"""
 
 from functools import cached_property
 
 import numpy as np
+import torch
+from torch import Tensor
 
-from shkobba_agents.agent import Agent
-from shkobba_agents.candidates import Assessment
-from shkobba_agents.models.inputs import Inputs, KeptInputs
-from shkobba_agents.policy import PolicyAgent
-from shkobba_env.engine.records import Floats, Ints, Records
-from shkobba_train.learner import anneal
-from shkobba_train.method import Figures, Method, Rounds, averaged, minibatches
+from shkobba_agents.models.trainable import Trainable
+from shkobba_env.engine.records import Floats
+from shkobba_train.learner import Batch, anneal, move_towards
+from shkobba_train.method import Figures, Method, averaged
 from shkobba_train.methods.advantages import (
     Targets,
     estimate_by_gae,
@@ -19,88 +21,97 @@ from shkobba_train.methods.advantages import (
     value_by_playouts,
     worth_playing_out,
 )
-from shkobba_train.methods.ppo_loss import ppo_loss
-from shkobba_train.selfplay import Experience
-
-
-class _TrustingPlayer(PolicyAgent):
-    """Its views come straight from the engine, so it saves the time that checking them takes."""
-
-    def assess(self, views: Records) -> Assessment:
-        return self.search(views, np.zeros(len(views), dtype=np.uint64))  # A policy needs no seeds.
+from shkobba_train.selfplay import Rounds
 
 
 class Ppo(Method):
-    """Advantages are in points and are not normalised, so the entropy's weight is in points."""
-
-    @cached_property
-    def _kept(self) -> KeptInputs:
-        return KeptInputs()
-
-    def player(self) -> Agent:
-        return _TrustingPlayer(self.learner.network.frozen(self._kept))
+    """Advantages are in points and are not normalised, so every weight in the loss is in points."""
 
     def learn(self, rounds: Rounds, progress: float, random: np.random.Generator) -> Figures:
         settings, experience = self.config.ppo, rounds.experience
-        entropy_weight = anneal(settings.entropy, settings.final_entropy, progress)
-        inputs, places, old_policy = self._as_played(experience)
-        targets = self._targets(rounds, old_policy, random)
+        weights = {
+            "policy_loss": 1.0,
+            "value_loss": settings.value_weight,
+            "entropy": -anneal(settings.entropy, settings.final_entropy, progress),
+            "proximal_kl": settings.proximal,
+            "magnet_kl": settings.magnet,
+        }
+        targets, log_old = self._targets(rounds, random), _log(experience.policy)
+        anchors = {"proximal_kl": log_old} if settings.proximal else {}
+        if settings.magnet:
+            move_towards(self._magnet, self.learner.network, settings.magnet_rate)
+            logits, _ = self._magnet.frozen().score(experience.inputs)
+            anchors["magnet_kl"] = _log(experience.candidates.softmax(logits))
 
         steps = []
         for _ in range(settings.epochs):
-            for turns in minibatches(len(experience.games), settings.minibatches, random):
-                logits, values = self.learner.outputs(inputs.of_turns(places[turns]))
-                loss, parts = ppo_loss(
-                    logits,
-                    values,
-                    experience.candidates.starts,
-                    turns,
-                    old_policy,
-                    targets,
-                    clip=settings.clip,
-                    value_weight=settings.value_weight,
-                    entropy_weight=entropy_weight,
-                )
-                steps.append(self.step(loss, parts, experience, turns))
+            for batch in self.batches(rounds, settings.minibatches, random):
+                parts = loss_parts(batch, targets, log_old, anchors, settings.clip)
+                loss = torch.stack([weights[n] * parts[n] for n in weights if n in parts]).sum()
+                steps.append(self.step(loss, parts, experience, batch.turns))
         return averaged(steps)
 
-    def _as_played(self, experience: Experience) -> tuple[Inputs, Ints, Floats]:
-        """The network's inputs, each turn's place in them, and its policy before this update.
-
-        The inputs were kept from play, except for the solver's turns, which are judged now.
-        """
-        network, policy = self.learner.network, experience.probabilities.copy()
-        if len(solved := np.flatnonzero(experience.solved)):
-            states, candidates, histories = experience.seen_in(solved)
-            logits, _ = network.frozen(self._kept).judge(states, candidates, histories)
-            policy[experience.candidates.of_turns(solved)[1]] = candidates.softmax(logits)
-        places = np.empty(len(experience.games), dtype=np.int64)
-        places[np.argsort(experience.solved, kind="stable")] = np.arange(len(places))
-        return self._kept.take(), places, policy
-
-    def _targets(self, rounds: Rounds, policy: Floats, random: np.random.Generator) -> Targets:
+    def _targets(self, rounds: Rounds, random: np.random.Generator) -> Targets:
         settings, experience, network = self.config.ppo, rounds.experience, self.learner.network
-        targets = estimate_by_gae(experience, rounds.rewards, settings.gae_lambda)
+        targets, solved = estimate_by_gae(rounds, settings.gae_lambda), experience.solved
         if settings.advantages == "gae":
-            if (solved := experience.solved).any():
+            if solved.any():
                 use_all_moves(
-                    targets, experience, solved, experience.values, policy, network.critic
+                    targets,
+                    experience,
+                    solved,
+                    experience.values,
+                    experience.policy,
+                    network.critic,
                 )
             return targets
 
         # Rounds with an opponent keep their GAE, unless it takes part in the playouts.
         alone = rounds.seating.opponent_seats.sum(axis=1) == 0
         turns = alone[experience.games] | self.config.league.in_playouts
+        wanted = worth_playing_out(experience, random)
         values = value_by_playouts(
-            experience,
-            turns & ~experience.solved,
-            worth_playing_out(experience, random),
-            network.frozen(),
-            rounds.payoffs,
-            rounds.seating,
+            experience, turns & ~solved, wanted, network.frozen(), rounds.payoffs, rounds.seating
         )
         use_all_moves(
-            targets, experience, turns | experience.solved, values, policy, network.critic
+            targets, experience, turns | solved, values, experience.policy, network.critic
         )
         link_deals(targets, experience, turns, values)
         return targets
+
+    @cached_property
+    def _magnet(self) -> Trainable:
+        return self.learner.network.copy()
+
+    def state_dict(self) -> dict[str, Tensor]:
+        return self._magnet.state_dict() if self.config.ppo.magnet else {}
+
+    def load_state_dict(self, state: dict[str, Tensor]) -> None:
+        if state:
+            self._magnet.load_state_dict(state)
+
+
+def loss_parts(
+    batch: Batch, targets: Targets, log_old: Floats, anchors: dict[str, Floats], clip: float
+) -> dict[str, Tensor]:
+    """Each part of the loss as a mean over the batch's turns, and two figures for the log.
+
+    `anchors` has the logarithms of the policies from which the KL divergence is wanted.
+    """
+    advantages, policy_weights, returns, value_weights = map(batch.by_row, targets)
+    log_new, log_before = batch.log_policy, batch.by_row(log_old)
+    new, ratio = log_new.exp(), (log_new - log_before).exp()
+    clipped = ratio.clamp(1 - clip, 1 + clip)
+    sums = {
+        "policy_loss": -policy_weights.dot(torch.minimum(ratio * advantages, clipped * advantages)),
+        "value_loss": value_weights.dot((batch.values - returns).square()) / 2,
+        "entropy": -new.dot(log_new),
+        **{name: new.dot(log_new - batch.by_row(each)) for name, each in anchors.items()},
+        "approx_kl": log_before.exp().dot(log_before - log_new.detach()),
+        "clipfrac": policy_weights.dot((ratio != clipped).float()),
+    }
+    return {name: total / len(batch.turns) for name, total in sums.items()}
+
+
+def _log(probabilities: Floats) -> Floats:
+    return np.log(probabilities.clip(1e-12))

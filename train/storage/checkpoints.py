@@ -1,13 +1,15 @@
 """Checkpoints: weights files that also hold all that a run needs to go on."""
 
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from pydantic import BaseModel, ValidationError
 
-from shkobba_agents.models.weights import WEIGHTS_FILE, read_weights, weights_to_bytes
+from shkobba_agents.models.weights import WEIGHTS_FILE, read_header, weights_to_bytes
 from shkobba_env.errors import ShkobbaError
 from shkobba_train.config.schema import Config
+from shkobba_train.migrations import current_progress
 from shkobba_train.storage.run_folder import (
     BEST_FILE,
     CHECKPOINTS,
@@ -18,11 +20,13 @@ from shkobba_train.storage.run_folder import (
     write_whole,
     writing,
 )
-from shkobba_train.storage.sources import Fingerprints
-from shkobba_train.trainer import Trainer
+from shkobba_train.storage.sources import Fingerprints, digests_by_name
+
+if TYPE_CHECKING:  # Reading a checkpoint's header needs no torch.
+    from shkobba_train.trainer import Trainer
 
 
-class Progress(BaseModel):
+class RunState(BaseModel):
     """Where a run stands, apart from its tensors."""
 
     updates: int = 0
@@ -33,7 +37,7 @@ class Progress(BaseModel):
     event_files: dict[str, int] = {}
     """The size of each, so that what was logged later can be cut off."""
     fingerprints: Fingerprints = {}
-    """Those of the files that the config names. The first release kept none."""
+    """Those of the files that the config names."""
     unevaluated: dict[str, float] | None = None
     """The last update's figures, while the evaluation that is due after it has not ended."""
 
@@ -43,30 +47,39 @@ class Header(NamedTuple):
 
     path: Path
     config: Config
-    progress: Progress
+    progress: RunState
     fields: dict[str, Any]
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        fields, _ = read_weights(path)
+        fields = read_header(path)
         try:
             config = Config.model_validate(fields["config"])
-            return cls(path, config, Progress.model_validate(fields["progress"]), fields)
-        except (KeyError, ValidationError):
+            return cls(path, config, RunState.model_validate(current_progress(fields)), fields)
+        except (LookupError, TypeError, AttributeError, ValidationError):
             raise ShkobbaError(f"{path} holds weights, but is not a checkpoint.") from None
+
+
+def digests_of(folder: RunFolder) -> dict[str, str]:
+    """Those in the run's mark, or if that has none, those in its newest checkpoint."""
+    if not folder.mark.digests:
+        with suppress(ShkobbaError, IndexError):
+            header = Header.read(numbered_checkpoints(folder.path)[0])
+            return digests_by_name(header.config, header.progress.fingerprints)
+    return folder.mark.digests
 
 
 class HeldCheckpoint(NamedTuple):
     """The files of one checkpoint, in memory. Training may go on without changing them."""
 
-    progress: Progress
+    progress: RunState
     checkpoint: bytes
     weights: bytes
     is_best: bool
 
     @classmethod
-    def of(cls, trainer: Trainer, progress: Progress, *, is_best: bool = False) -> Self:
-        network, config = trainer.learner.average, trainer.config.model_dump(mode="json")
+    def of(cls, trainer: "Trainer", progress: RunState, *, is_best: bool = False) -> Self:
+        network, config = trainer.published, trainer.config.model_dump(mode="json")
         notes = {"config": config, "progress": progress.model_dump()}
         checkpoint = weights_to_bytes(network, notes, trainer.state_dict())
         return cls(progress.model_copy(deep=True), checkpoint, _weights_of(trainer), is_best)
@@ -89,13 +102,13 @@ class HeldCheckpoint(NamedTuple):
                 old.unlink(missing_ok=True)
 
 
-def write_snapshot(folder: RunFolder, trainer: Trainer, step: int) -> None:
+def write_snapshot(folder: RunFolder, trainer: "Trainer", step: int) -> None:
     """Keep the weights for good, without what only resuming needs."""
     with writing(folder.path / SNAPSHOTS):
         (folder.path / SNAPSHOTS).mkdir(exist_ok=True)
     write_whole(folder.path / SNAPSHOTS / numbered_name(step), _weights_of(trainer))
 
 
-def _weights_of(trainer: Trainer) -> bytes:
+def _weights_of(trainer: "Trainer") -> bytes:
     notes = {"config": trainer.config.model_dump(mode="json"), "steps": trainer.steps}
-    return weights_to_bytes(trainer.learner.average, notes)
+    return weights_to_bytes(trainer.published, notes)

@@ -2,16 +2,15 @@
 
 import csv
 import logging
-import struct
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from math import isfinite
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_eval.reports.sheets import sheet
-from shkobba_train.storage.run_folder import LOG_PREFIX, put_aside, write_whole
+from shkobba_train.migrations import logged_curves
+from shkobba_train.storage.run_folder import put_aside, write_whole
 
 CURVES_FILE, CURVES_VERSION = "curves.csv", 1
 
@@ -19,7 +18,6 @@ Row: TypeAlias = dict[str, float]
 """`step`, `moves` and `seconds`, and then the figures by their TensorBoard tags."""
 
 _PLACE = ("step", "moves", "seconds")
-_LENGTH, _CHECKSUM = struct.Struct("<Q"), 4  # An event is its length, and then its bytes.
 
 _log = logging.getLogger(__name__)
 
@@ -73,36 +71,3 @@ def _row(cells: dict[str, str]) -> Row:
     if row.pop("version") > CURVES_VERSION or None in cells or not isfinite(row["seconds"]):
         raise ValueError
     return row | {"step": int(row["step"]), "moves": int(row["moves"])}
-
-
-def logged_curves(folder: Path) -> list[Row]:
-    """The rows that the TensorBoard log gives. The first release kept nothing else."""
-    figures: dict[int, Row] = {}
-    for path in sorted(folder.glob(f"{LOG_PREFIX}*")):
-        for event in _events(path):
-            for value in event.summary.value:
-                if value.HasField("simple_value") and isfinite(value.simple_value):
-                    shortest = float(f"{value.simple_value:.7g}")
-                    figures.setdefault(event.step, {})[value.tag] = shortest
-    rows, seconds, before = [], 0.0, 0
-    for moves, logged in sorted(figures.items()):
-        if speed := logged.get("charts/SPS"):
-            seconds, before = seconds + (moves - before) / speed, moves
-        if any(tag.startswith("margin/") for tag in logged):
-            rows.append({"step": moves, "moves": moves, "seconds": round(seconds, 3)} | logged)
-    return rows
-
-
-def _events(path: Path) -> Iterator[Any]:
-    """A log's events, as far as it is whole. TensorBoard's reader spends seconds on checksums."""
-    from google.protobuf.message import DecodeError
-    from tensorboard.compat.proto.event_pb2 import Event
-
-    with attempt(f"read {path}"):
-        data, start = path.read_bytes(), 0
-    with suppress(struct.error, DecodeError, OverflowError):
-        while True:
-            (length,) = _LENGTH.unpack_from(data, start)
-            start += _LENGTH.size + _CHECKSUM
-            yield Event.FromString(data[start : start + length])
-            start += length + _CHECKSUM

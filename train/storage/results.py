@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
 from shkobba_env.errors import ShkobbaError, attempt
+from shkobba_env.system.text import decode
 from shkobba_eval.duels import DuelResult
 from shkobba_eval.plain_data import plain
 from shkobba_train.storage.run_folder import put_aside, write_whole
@@ -61,7 +62,7 @@ def read_results(folder: Path) -> Results | None:
         return None
     with attempt(f"read {path}"):
         try:
-            return Results.model_validate_json(path.read_text("utf-8-sig", errors="replace"))
+            return Results.model_validate_json(decode(path.read_bytes(), str(path)))
         except ValidationError:
             raise ShkobbaError(
                 f"{path} does not hold results that this Shkobba can read."

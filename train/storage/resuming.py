@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from shkobba_agents.models.weights import WEIGHTS_FILE, NewerFormatError, read_weights
+from shkobba_agents.models.weights import WEIGHTS_FILE, NewerFormatError, read_header
 from shkobba_env.errors import ShkobbaError
 from shkobba_train.config.schema import Config
-from shkobba_train.storage.checkpoints import Header, Progress
+from shkobba_train.storage.checkpoints import Header, RunState
 from shkobba_train.storage.run_folder import (
     BEST_FILE,
     CHECKPOINTS,
@@ -22,10 +22,8 @@ from shkobba_train.storage.run_folder import (
 )
 from shkobba_train.storage.sources import SOURCE_KEYS, fingerprint, fingerprints_of, sources_of
 
-_FREE = ("version", "steps", "workers", "device", "precision", "evaluation", "checkpoints")
+FREE_SETTINGS = ("version", "steps", "workers", "device", "precision", "evaluation", "checkpoints")
 """The settings and sections that may change when a run is resumed."""
-
-_JUDGES = "evaluation.opponents"
 
 _log = logging.getLogger(__name__)
 
@@ -38,14 +36,15 @@ class Resumption:
     """
 
     def __init__(self, folder: RunFolder, config: Config, *, accept_changes: bool) -> None:
-        self._folder, self._config = folder, config
+        stored = folder.stored_config()
+        config = with_stored_features(config, stored) if stored else config
+        self._folder, self.config = folder, config
         self._faults: dict[Path, ShkobbaError] = {}
         self._outdated_best: Header | None = None
-        stored = folder.stored_config()
         if stored and (change := _first_change(stored, config)):
             raise self._refusal(change)
         self.checkpoint = self._latest()
-        self.progress = Progress(unevaluated={})  # A run begins with an evaluation.
+        self.progress = RunState(unevaluated={})  # A run begins with an evaluation.
         if self.checkpoint:
             self.progress = self.checkpoint.progress.model_copy()
         self.progress.fingerprints = fingerprints_of(config)
@@ -70,7 +69,7 @@ class Resumption:
                 _log.warning("The evaluation has changed. The best so far is now %s.", aside)
             weights, steps = self._folder.path / WEIGHTS_FILE, 0
             with suppress(ShkobbaError):
-                steps = read_weights(weights)[0].get("steps", 0)
+                steps = read_header(weights).get("steps", 0)
             if isinstance(steps, int) and steps > self.progress.steps:
                 copy = shutil.copyfile(weights, weights.with_stem(f"weights-at-{steps}"))
                 _log.warning("The weights are newer than the checkpoint. A copy is kept: %s.", copy)
@@ -81,7 +80,7 @@ class Resumption:
         for path in numbered_checkpoints(run):
             try:
                 header = Header.read(path)
-                if change := _first_change(header.config, self._config):
+                if change := _first_change(header.config, self.config):
                     raise ShkobbaError(f"{path} is a checkpoint of another run, with {change}")
                 return header
             except NewerFormatError:
@@ -99,8 +98,8 @@ class Resumption:
 
     def _check_sources(self, before: Header, accept_changes: bool) -> None:
         """Refuse an opponent, code or data that is not what the run has been trained with."""
-        had, wanted = sources_of(before.config), sources_of(self._config)
-        for key in (key for key in SOURCE_KEYS if key != _JUDGES):
+        had, wanted = sources_of(before.config), sources_of(self.config)
+        for key in (key for key in SOURCE_KEYS if not key.startswith("evaluation.")):
             for index, (old, new) in enumerate(zip(had[key], wanted[key], strict=True)):
                 then, now = _fingerprint_in(before, key, index), self.progress.fingerprints[key]
                 if key == "init" and old == new:
@@ -127,13 +126,15 @@ class Resumption:
         self.progress.best_margin = None
         with suppress(ShkobbaError):
             best = Header.read(self._folder.path / CHECKPOINTS / BEST_FILE)
-            then, now = best.config.evaluation, self._config.evaluation
-            judge = [_fingerprint_in(best, _JUDGES, -1)] if then.opponents else []
-            if (judge, then.rounds) == (self.progress.fingerprints[_JUDGES][-1:], now.rounds):
+            then, now = best.config.evaluation, self.config.evaluation
+            key = "evaluation.opponents"
+            last = [_fingerprint_in(best, key, -1)] if then.opponents else []
+            is_same_duel = (then.rounds, then.settings) == (now.rounds, now.settings)
+            if is_same_duel and last == self.progress.fingerprints[key][-1:]:
                 self.progress.best_margin = best.progress.best_margin
                 return
             self._outdated_best = best
-            if self.progress.steps >= self._config.steps:  # No update is left to bring one about.
+            if self.progress.steps >= self.config.steps:  # No update is left to bring one about.
                 self.progress.unevaluated = self.progress.unevaluated or {}
 
     def _refusal(self, change: str) -> ShkobbaError:
@@ -152,8 +153,16 @@ class Resumption:
         return "Give --out another folder to start a new run."
 
 
+def with_stored_features(config: Config, stored: Config) -> Config:
+    """A config that names no features keeps the run's, which were the default when it began."""
+    if config.network.features is not None:
+        return config
+    network = config.network.model_copy(update={"features": stored.network.features})
+    return config.model_copy(update={"network": network})
+
+
 def _fingerprint_in(header: Header, key: str, index: int) -> str | None:
-    """The one that was stored. The first release stored none, so there the file must speak."""
+    """The stored fingerprint. If the checkpoint has none, hash the file now."""
     if stored := header.progress.fingerprints.get(key):
         return stored[index]
     return fingerprint(key, sources_of(header.config)[key][index])
@@ -163,15 +172,15 @@ def _first_change(before: Config, now: Config) -> str | None:
     """Words for a setting that must stay the same and does not. Files are compared elsewhere."""
     had, wanted = before.flattened(), now.flattened()
     for key in had | wanted:
-        is_free = key.partition(".")[0] in _FREE
-        if not is_free and _essence(had, key) != _essence(wanted, key):
+        is_free = key.partition(".")[0] in FREE_SETTINGS
+        if not is_free and _fixed_part(had, key) != _fixed_part(wanted, key):
             old, new = (json.dumps(each.get(key), ensure_ascii=False) for each in (had, wanted))
             return f'another "{key}": the run has {old}, not {new}.'
     return None
 
 
-def _essence(settings: dict[str, Any], key: str) -> object:
-    """What must not change about a setting: its value, or just how many files it names."""
+def _fixed_part(settings: dict[str, Any], key: str) -> object:
+    """The part of a setting that must not change: its value, or just how many files it names."""
     value = settings.get(key, ...)
     if key not in SOURCE_KEYS or (key == "method" and ":" not in settings[key]):
         return value

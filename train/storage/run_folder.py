@@ -10,20 +10,22 @@ import platform
 import re
 import shlex
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from difflib import get_close_matches
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
 from typing import Annotated
 
-from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field, ValidationError
 
 from shkobba_agents.models.weights import VERSIONS, WEIGHTS_FILE
 from shkobba_env.errors import ShkobbaError, attempt
+from shkobba_env.system.files import is_draft, replace_file
+from shkobba_env.system.locks import LOCK_FILES, locked
 from shkobba_train.config.reading import CONFIG_FILE, config_to_yaml, load_config
 from shkobba_train.config.schema import Config
+from shkobba_train.migrations import has_versions_file
 
 RUNS = Path("runs")
 MARK_FILE, VERSIONS_FILE = "shkobba-run.json", "versions.json"
@@ -31,7 +33,6 @@ CHECKPOINTS, SNAPSHOTS, BEST_FILE = "checkpoints", "snapshots", "best.safetensor
 LOG_PREFIX = "events.out.tfevents."
 MARK_VERSION = 1
 
-_LOCK, _PARTIAL = ".lock", ".partial"
 _NUMBERED = re.compile(r"step-[0-9]{15,}\.safetensors")
 _LOG = rf"{re.escape(LOG_PREFIX)}[0-9]{{19}}"
 _PACKAGES = ("shkobba", "numba", "numpy", "torch")
@@ -47,6 +48,10 @@ class Mark(BaseModel):
     """Whether the run has ever had a checkpoint. Until then it may begin again."""
     logs: list[Annotated[str, Field(pattern=f"^{_LOG}$")]] = []
     """The event files that the run has written."""
+    digests: dict[str, str] = {}
+    """Of each agent, code and data that it has used, by name. See `note_use`."""
+    precision: str | None = None
+    """What it has trained in, whatever `auto` chose. See `note_use`."""
 
 
 class RunFolder:
@@ -76,10 +81,19 @@ class RunFolder:
             write_whole(self.path / CONFIG_FILE, config_to_yaml(config).encode())
         write_whole(self.path / VERSIONS_FILE, json.dumps(versions, indent=2).encode() + b"\n")
         with writing(self.path):
-            for room in (CHECKPOINTS, SNAPSHOTS):
-                for leftover in self.path.glob(f"{room}/*{_PARTIAL}"):
-                    if leftover.stem == BEST_FILE or _NUMBERED.fullmatch(leftover.stem):
-                        leftover.unlink()
+            for room in (".", CHECKPOINTS, SNAPSHOTS):
+                for leftover in filter(is_draft, self.path.glob(f"{room}/*")):
+                    leftover.unlink()
+
+    def note_use(self, digests: dict[str, str], precision: str) -> None:
+        """Add to the mark what the run goes on with. After a change, it reads "earlier+later"."""
+
+        def after(earlier: str | None, now: str) -> str:
+            return f"{earlier}+{now}" if earlier and not earlier.endswith(now) else earlier or now
+
+        mark = self.mark
+        mark.digests |= {name: after(mark.digests.get(name), now) for name, now in digests.items()}
+        mark.precision = after(mark.precision, precision)
 
     def write_mark(self) -> None:
         write_whole(self.path / MARK_FILE, self.mark.model_dump_json(indent=2).encode() + b"\n")
@@ -118,14 +132,10 @@ def claimed(path: Path | None, name: str, *, resume: bool) -> Iterator[RunFolder
     if path is None:
         made.insert(0, path := _new_folder(name))
     check_available(path, resume=resume)
+    lock, folder = ExitStack(), None
     with writing(path):
         path.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(path / _LOCK, blocking=False)
-        try:
-            lock.acquire()
-        except Timeout:
-            raise ShkobbaError(f"another process is training in {path}.") from None
-    folder = None
+        lock.enter_context(locked(path, f"another process is training in {path}."))
     try:
         check_available(path, resume=resume)  # Another process may have had it in between.
         folder = RunFolder(path)
@@ -141,19 +151,13 @@ def claimed(path: Path | None, name: str, *, resume: bool) -> Iterator[RunFolder
                     snapshot.unlink()
                 (path / SNAPSHOTS).rmdir()
             with suppress(OSError):
-                for file in (*folder.mark.logs, VERSIONS_FILE, CONFIG_FILE, MARK_FILE, _LOCK):
+                for file in (*folder.mark.logs, VERSIONS_FILE, CONFIG_FILE, MARK_FILE, *LOCK_FILES):
                     (path / file).unlink(missing_ok=True)
                 for each in made:
                     each.rmdir()
         raise
     finally:
-        lock.release()
-
-
-def wait_until_free(path: Path, seconds: float) -> None:
-    """Give a process that holds this run some time to leave."""
-    with suppress(OSError), FileLock(path / _LOCK, timeout=seconds):
-        pass
+        lock.close()
 
 
 def latest_folder(name: str) -> Path | None:
@@ -204,17 +208,8 @@ def writing(path: Path) -> AbstractContextManager[None]:
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """Replace a file so that it is the old or the new, whenever the process or machine stops."""
-    partial = path.with_name(path.name + _PARTIAL)
     with writing(path):
-        try:
-            with partial.open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        replace_file(path, data)
 
 
 def unused(path: Path) -> Path:
@@ -244,24 +239,17 @@ def as_init(path: Path) -> str:
 
 def _holds_anything(path: Path) -> bool:
     """Apart from what a run leaves if it is killed while it claims the folder."""
-    return any(
-        each.name != MARK_FILE + _PARTIAL and (each.name != _LOCK or each.stat().st_size > 0)
-        for each in path.iterdir()
-    )
+    return any(not is_draft(each) and each.name not in LOCK_FILES for each in path.iterdir())
 
 
 def _mark_of(path: Path) -> Mark | None:
-    """A run's mark. The first release wrote none, so its runs are known by what it did write."""
+    """A run's mark. If the file is missing, it is made from the run's other files."""
     with suppress(OSError, ValidationError):
         mark = Mark.model_validate_json((path / MARK_FILE).read_bytes())
         if mark.version > MARK_VERSION:
             raise ShkobbaError(f"{path} is a run of a later version of Shkobba. Upgrade Shkobba.")
         return mark
-    has_our_versions = False
-    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
-        versions = json.loads((path / VERSIONS_FILE).read_bytes())
-        has_our_versions = bool(versions["formats"]["format"] and versions["packages"]["shkobba"])
-    if not has_our_versions and not numbered_checkpoints(path):
+    if not has_versions_file(path) and not numbered_checkpoints(path):
         return None
     saved = (path / CHECKPOINTS).exists() or (path / WEIGHTS_FILE).exists()
     logs = sorted(each.name for each in path.iterdir() if re.fullmatch(_LOG, each.name))

@@ -2,23 +2,25 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
 from shkobba_agents.external.command_line import split_command
+from shkobba_agents.external.trust import code_in
 from shkobba_agents.importing.user_code import source_files
+from shkobba_agents.models.description import OWN_MODELS
 from shkobba_agents.specs import AgentSpec, Kind
 from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_env.inputs import path_of
-from shkobba_train.config.schema import Config
-from shkobba_train.league import PAST
+from shkobba_train.config.schema import Config, is_past
 
 Fingerprints: TypeAlias = dict[str, list[str | None]]
 """By key, one for each thing that the setting names. It is None for what cannot be found."""
 
-_AGENT_KEYS = ("league.opponents", "evaluation.opponents", "init")
+_OPPONENT_KEYS = ("league.opponents", "evaluation.opponents", "evaluation.final_opponents")
+_AGENT_KEYS = (*_OPPONENT_KEYS, "init")
 _CODE_KEYS = ("network.body", "network.model", "play.reward", "method")
 SOURCE_KEYS = (*_AGENT_KEYS, *_CODE_KEYS, "imitation.records")
 
@@ -30,16 +32,34 @@ def sources_of(config: Config) -> dict[str, list[str]]:
     return {key: [value] if isinstance(value, str) else value for key, value in values.items()}
 
 
+def code_named(config: Config, but: Collection[str] = ()) -> list[str]:
+    """The import paths and agent specs that would run code other than ours, but under some keys."""
+    sources = {key: texts for key, texts in sources_of(config).items() if key not in but}
+    paths = [text for key in _CODE_KEYS for text in sources.get(key, ()) if ":" in text]
+    specs = [s for key in _OPPONENT_KEYS for s in sources.get(key, ()) if not is_past(s)]
+    return [*(path for path in paths if path not in OWN_MODELS), *code_in(specs)]
+
+
 def fingerprints_of(config: Config) -> Fingerprints:
     sources = sources_of(config)
     return {key: [fingerprint(key, text) for text in texts] for key, texts in sources.items()}
+
+
+def digests_by_name(config: Config, fingerprints: Fingerprints) -> dict[str, str]:
+    """The fingerprints, shortened, by the text that names each thing in the config."""
+    return {
+        text: digest[:12]
+        for key, texts in sources_of(config).items()
+        for text, digest in zip(texts, fingerprints.get(key, ()), strict=False)
+        if digest
+    }
 
 
 def fingerprint(key: str, text: str) -> str | None:
     """A digest of what the text stands for, whatever its files are called and wherever they lie."""
     with suppress(ShkobbaError):
         if key in _AGENT_KEYS:
-            parts = [text] if text == PAST else _agent_parts(AgentSpec.parse(text))
+            parts = [text] if is_past(text) else _agent_parts(AgentSpec.parse(text))
         elif key in _CODE_KEYS:
             parts = _code_parts(text)
         else:

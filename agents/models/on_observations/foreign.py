@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from reprlib import repr as brief
@@ -9,32 +10,61 @@ from typing import Any
 
 import numpy as np
 
-from shkobba_agents.candidates import list_candidates, states_of
-from shkobba_agents.models.model import histories_for
-from shkobba_agents.models.on_observations.model import ObservationModel, observe_turns
+from shkobba_agents.candidates import Candidates
+from shkobba_agents.models.model import Model
+from shkobba_agents.models.on_observations.model import (
+    check_finite,
+    check_shapes,
+    observe_turns,
+    trial_turns,
+)
+from shkobba_agents.payoffs import Goal
+from shkobba_env.encoding.actions import NUM_ACTIONS
 from shkobba_env.encoding.histories import encode_histories
-from shkobba_env.engine.matches import new_games
-from shkobba_env.engine.records import Floats, Ints
-from shkobba_env.engine.views import views_to_move
+from shkobba_env.engine.records import Floats, Ints, Records
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.rules import Rules
 
-_TRIAL_TURNS = 3
+_TRIAL_TURNS, _TURNS_AT_ONCE = 3, 1024
 
 
-class ForeignModel(ObservationModel):
-    """A model that we did not train. It sees each turn just as the environments show it."""
+class ForeignModel(Model):
+    """A model that we did not train. A subclass implements `run`, on whole observations."""
 
+    name: str
+    """What error messages call it."""
     always_sees_match = True
+
+    @abstractmethod
+    def run(self, observations: Floats, histories: Ints | None) -> tuple[Any, Any]:
+        """The logits `(turns, NUM_ACTIONS)` and the values `(turns,)`, or None for the values."""
+
+    def sees_match(self, goal: Goal | None) -> bool:
+        """We can't know what it was trained on, so it sees scores only with `goal=match`."""
+        return goal == "match"
+
+    def judge(
+        self, states: Records, candidates: Candidates, histories: Records | None = None
+    ) -> tuple[Floats, Floats]:
+        actions, turns = candidates.actions(np.arange(len(candidates.moves))), candidates.turns
+        logits, values = np.full((2, len(actions)), np.nan, dtype=np.float32)
+        for start in range(0, len(states), _TURNS_AT_ONCE):
+            stop = min(start + _TURNS_AT_ONCE, len(states))
+            moves = None if histories is None else encode_histories(histories[start:stop])
+            by_action, by_turn = self.run(observe_turns(states[start:stop]), moves)
+            check_shapes(self.name, by_action, by_turn, stop - start, (stop - start, NUM_ACTIONS))
+            rows = slice(candidates.starts[start], candidates.starts[stop])
+            logits[rows] = by_action[turns[rows] - start, actions[rows]]
+            if by_turn is not None:
+                values[rows] = by_turn.reshape(-1)[turns[rows] - start]
+        check_finite(self.name, logits, None if self.critic == "none" else values)
+        return logits, values
 
     def try_out(self) -> None:
         """Run it on a few first turns, so that a fault shows at once, and see if it has values."""
-        games = new_games(Rules(cut=False), np.arange(_TRIAL_TURNS, dtype=np.uint64))
-        views = views_to_move(games, np.arange(len(games)))
-        states, histories = states_of(views), histories_for(self, views)
-        moves = None if histories is None else encode_histories(histories)
+        states, candidates, histories = trial_turns(_TRIAL_TURNS)
+        moves = encode_histories(histories) if self.reads_history else None
         self.critic = "none" if self.run(observe_turns(states), moves)[1] is None else "turns"
-        self.judge(states, list_candidates(states), histories)
+        self.judge(states, candidates, histories if self.reads_history else None)
 
 
 class FunctionModel(ForeignModel):

@@ -1,67 +1,19 @@
-"""Models that take the environments' own observations, and score every action at once."""
+"""What all the models on observations share: their input, and the checks of their output."""
 
-from abc import abstractmethod
 from typing import Any
 
 import numpy as np
 
-from shkobba_agents.candidates import Candidates
+from shkobba_agents.candidates import Candidates, list_candidates, states_of
 from shkobba_agents.features.reading import observations_to_move
-from shkobba_agents.models.model import Critic, Model
 from shkobba_agents.payoffs import ROUND_ONLY
-from shkobba_env.encoding.actions import NUM_ACTIONS
-from shkobba_env.encoding.histories import encode_histories
 from shkobba_env.encoding.observations import OBSERVATION_SLICES, SCORE_SCALE
-from shkobba_env.engine.records import Floats, Ints, Records
+from shkobba_env.engine.matches import new_games
+from shkobba_env.engine.records import Floats, Records
+from shkobba_env.engine.views import views_to_move
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.rules import Rules
-
-_TURNS_AT_ONCE = 1024
-
-
-class ObservationModel(Model):
-    """A subclass implements `run`. This picks the legal moves' logits out, and checks them."""
-
-    critic: Critic = "turns"
-    name = "the model"
-    """What error messages call it."""
-
-    @abstractmethod
-    def run(self, observations: Floats, histories: Ints | None) -> tuple[Any, Any]:
-        """The logits `(turns, NUM_ACTIONS)` and the values `(turns,)`, or None for the values."""
-
-    def judge(
-        self, states: Records, candidates: Candidates, histories: Records | None = None
-    ) -> tuple[Floats, Floats]:
-        actions, turns = candidates.actions(np.arange(len(candidates.moves))), candidates.turns
-        logits, values = np.full((2, len(actions)), np.nan, dtype=np.float32)
-        for start in range(0, len(states), _TURNS_AT_ONCE):
-            stop = min(start + _TURNS_AT_ONCE, len(states))
-            moves = None if histories is None else encode_histories(histories[start:stop])
-            by_action, by_turn = self.run(observe_turns(states[start:stop]), moves)
-            self.check_shapes(by_action, by_turn, stop - start)
-            rows = slice(candidates.starts[start], candidates.starts[stop])
-            logits[rows] = by_action[turns[rows] - start, actions[rows]]
-            if by_turn is not None:
-                values[rows] = by_turn.reshape(-1)[turns[rows] - start]
-        if not np.isfinite(logits).all():
-            raise ShkobbaError(f"{self.name} gave a legal action a logit that is not finite.")
-        if self.critic != "none" and not np.isfinite(values).all():
-            raise ShkobbaError(f"{self.name} gave a value that is not a finite number.")
-        return logits, values
-
-    def check_shapes(self, logits: Any, values: Any, turns: int) -> None:
-        """Raise unless these arrays or tensors are the outputs for so many turns."""
-        if (shape := tuple(logits.shape)) != (turns, NUM_ACTIONS):
-            raise ShkobbaError(
-                f"{self.name} must give a logit for every action: for {turns} observations, "
-                f"the shape ({turns}, {NUM_ACTIONS}), not {shape}."
-            )
-        if values is not None and (shape := tuple(values.shape)) not in ((turns,), (turns, 1)):
-            raise ShkobbaError(
-                f"{self.name} must give one value for each observation: for {turns} of them, "
-                f"the shape ({turns},), not {shape}."
-            )
+from shkobba_env.stepping import play_moves
 
 
 def observe_turns(states: Records) -> Floats:
@@ -74,3 +26,35 @@ def observe_turns(states: Records) -> Floats:
     for_the_round = states["rules"]["target"] == ROUND_ONLY
     observations[for_the_round, OBSERVATION_SLICES["target"]] = Rules.target / SCORE_SCALE
     return observations
+
+
+def trial_turns(count: int) -> tuple[Records, Candidates, Records]:
+    """The states, candidates and histories of a round's first turns, to try a model on."""
+    games = new_games(Rules(), np.arange(count, dtype=np.uint64))
+    for first in range(1, count):
+        rows = np.arange(first, count)
+        legal = list_candidates(states_of(games, rows))
+        play_moves(games, rows, legal.moves[legal.starts[:-1]], whole_match=False)
+    views = views_to_move(games, np.arange(count))
+    return states_of(views), list_candidates(states_of(views)), views["history"].copy()
+
+
+def check_shapes(name: str, logits: Any, values: Any, turns: int, wanted: tuple[int, ...]) -> None:
+    """Raise unless the logits have the wanted shape, and any values are one for each turn."""
+    if (shape := tuple(logits.shape)) != wanted:
+        raise ShkobbaError(
+            f"{name} must give a logit for every action: for {turns} observations, "
+            f"the shape {wanted}, not {shape}."
+        )
+    if values is not None and (shape := tuple(values.shape) or (1,)) not in ((turns,), (turns, 1)):
+        raise ShkobbaError(
+            f"{name} must give one value for each observation: for {turns} of them, "
+            f"the shape ({turns},), not {shape}."
+        )
+
+
+def check_finite(name: str, logits: Floats, values: Floats | None) -> None:
+    if not np.isfinite(logits).all():
+        raise ShkobbaError(f"{name} gave a legal action a logit that is not finite.")
+    if values is not None and not np.isfinite(values).all():
+        raise ShkobbaError(f"{name} gave a value that is not a finite number.")

@@ -12,12 +12,19 @@ from shkobba_agents.candidates import Candidates
 from shkobba_agents.importing.user_code import imported
 from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.inputs import Inputs
-from shkobba_agents.models.on_observations.model import observe_turns
+from shkobba_agents.models.on_observations.model import (
+    check_finite,
+    check_shapes,
+    observe_turns,
+    trial_turns,
+)
 from shkobba_agents.models.trainable import Trainable, blamed, seeded
 from shkobba_env.encoding.actions import NUM_ACTIONS
 from shkobba_env.encoding.histories import encode_histories
 from shkobba_env.engine.records import Floats, Records
 from shkobba_env.errors import ShkobbaError
+
+_TRIAL_TURNS = 5
 
 _TURNS_AT_ONCE = 2048
 """Play asks the module about at most this many turns in one call, which bounds its memory."""
@@ -38,10 +45,14 @@ class ModuleNetwork(Trainable):
         super().__init__(spec)
         assert spec.model is not None
         self.name = f'the model "{spec.model}"'
+        # It is imported before the seeding, which a `manual_seed` in its file would undo.
+        build = imported(spec.model, "model")
         with seeded(seed):
-            self.module = self._built(imported(spec.model, "model"), spec.options)
-        self.reads_history = "history" in inspect.signature(self.module.forward).parameters
-        self.eval()
+            self.module = self._built(build, spec.options)
+            self.reads_history = "history" in inspect.signature(self.module.forward).parameters
+            self.finish_building()
+            with torch.no_grad():  # This makes whatever the module builds on demand.
+                self(*self._tensors(self.encode(*trial_turns(_TRIAL_TURNS)))[:2])
 
     def forward(self, observation: Tensor, history: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """The module's logits for all the actions and its values, with their shapes checked."""
@@ -77,16 +88,14 @@ class ModuleNetwork(Trainable):
             logits, values = super().score(inputs)
         else:
             logits, values = np.empty((2, 0), dtype=np.float32)
-        if not np.isfinite(logits).all():
-            raise ShkobbaError(f"{self.name} gave a legal action a logit that is not finite.")
-        if not np.isfinite(values).all():
-            raise ShkobbaError(f"{self.name} gave a value that is not a finite number.")
+        check_finite(self.name, logits, values)
         return logits, values
 
-    def check(self, inputs: Inputs) -> None:
+    def check(self) -> None:
         """Try the module on some turns, and raise if it could not be trained, saved or exported."""
+        inputs = self.encode(*trial_turns(_TRIAL_TURNS))
         observation, history, turns, actions = self._tensors(inputs)
-        with torch.no_grad():  # This first call also gives a lazy layer its weights.
+        with torch.no_grad():
             by_action, by_turn = self(observation, history)
         scores = torch.from_numpy(np.stack(self.score(inputs)))
         in_full = torch.stack([by_action[turns, actions], by_turn[turns]])
@@ -101,8 +110,7 @@ class ModuleNetwork(Trainable):
             raise ShkobbaError(f"{self.name} must have float32 parameters to train, not {found}.")
         if not all(isinstance(each, Tensor) for each in self.state_dict().values()):
             raise ShkobbaError(f"{self.name} must have only tensors in its state_dict.")
-        logits, _ = self.outputs(inputs)
-        if not logits.requires_grad:
+        if not self.outputs(inputs)[0].requires_grad:
             raise ShkobbaError(f"the logits of {self.name} do not depend on its parameters.")
 
     def _tensors(self, inputs: Inputs) -> tuple[Tensor, Tensor | None, Tensor, Tensor]:
@@ -131,16 +139,7 @@ class ModuleNetwork(Trainable):
                 f"not a {type(result).__name__}."
             )
         (logits, values), turns = result, len(arguments[0])
-        if logits.shape != logits_shape:
-            raise ShkobbaError(
-                f"{self.name} must give a logit for every action: for {turns} observations, "
-                f"the shape {logits_shape}, not {tuple(logits.shape)}."
-            )
-        if values.shape not in ((turns,), (turns, 1)) and (turns, values.shape) != (1, ()):
-            raise ShkobbaError(
-                f"{self.name} must give one value for each observation: for {turns} of them, "
-                f"the shape ({turns},), not {tuple(values.shape)}."
-            )
+        check_shapes(self.name, logits, values, turns, logits_shape)
         return logits.float(), values.reshape(turns).float()
 
     def _built(self, build: Any, options: dict[str, Any]) -> nn.Module:

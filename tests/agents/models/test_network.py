@@ -12,7 +12,7 @@ from shkobba_env.encoding.observations import observe
 
 
 def with_a_wild_reader(players):
-    network = Network(NetworkSpec(hidden=(8,), reader=(8,), players=players))
+    network = Network(NetworkSpec(hidden=(8,), reader=(8,), players=players, features=0))
     network.reader[-1].weight.data *= 100
     return network
 

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 from html.parser import HTMLParser
 from pathlib import Path
@@ -105,7 +106,7 @@ def test_runs_of_the_first_release_are_read_with_what_they_have_and_left_alone()
     assert [group["settings"]["method"] for group in data["groups"]].count("search") == 1
     for group in data["groups"]:
         (run,), (point,) = group["runs"], group["by_moves"]
-        assert (run["source"], run["steps"], point["at"]) == ("last evaluation", 3552, 3000)
+        assert (run["source"], run["steps"], point["at"]) == ("last evaluation", 3552, 3552)
         assert group["margin"] == point["margin"] is not None
         assert group["by_time"][0]["at"] > 0
     assert "no snapshots to rate" in " ".join(compared(RELEASED / "ppo")["notes"])
@@ -152,15 +153,53 @@ def test_settings_stay_text_in_every_file_and_a_report_is_never_half_replaced():
 
 
 def test_for_one_run_its_snapshots_are_rated():
-    train(tiny({"checkpoints.every": 3000, "ppo.learning_rate": 0.02}), "run")
+    run = train(tiny({"checkpoints.every": 3000, "ppo.learning_rate": 0.02}), "run")
     options = ["--rounds", 100, "--workers", 1]
     first, _, latest = compared("run", *options)["snapshots"]["ratings"]
-    assert (first["step"], latest["step"], latest["behind_latest"]) == (0, 6000, None)
+    assert (first["step"], latest["step"], latest["behind_latest"]) == (0, run.steps, None)
     assert first["rating_ci95"][1] < latest["rating_ci95"][0]
     assert first["behind_latest_ci95"][0] > 0
-    assert (
-        "From 3,000 to 6,000 moves" in shkobba("compare", "run", "--rounds", 4, "--workers", 1).out
-    )
+    said = shkobba("compare", "run", "--rounds", 4, "--workers", 1).out
+    assert re.search(rf"From 3,\d\d\d to {run.steps:,} moves", said)
+
+
+def test_a_curves_point_stands_at_the_moves_that_its_weights_were_trained_on():
+    def observe(steps, figures):
+        if "margin/greedy" in figures:
+            evaluated.append(steps)
+
+    evaluated = [0]
+    train(tiny({"evaluation.every": 1000, "steps": 3000}), "run", observer=observe)
+    assert [point["at"] for point in compared("run")["groups"][0]["by_moves"]] == evaluated
+
+
+def test_duels_that_the_runs_lack_are_played_as_their_final_duels_would_have_been():
+    both = {"steps": 1, "evaluation.final_opponents": "[greedy, counter]"}
+    wanted = train(tiny(both), "met").duels["counter"].margin.mean
+    train(tiny({"steps": 1}), "runs/0"), train(tiny({"steps": 1, "seed": 1}), "runs/1")
+    before = contents(Path("runs"))
+    (group,) = compared("runs", "--against", "counter", "--workers", 1)["groups"]
+    assert (group["runs"][0]["margin"], group["runs"][0]["source"]) == (wanted, "duel played now")
+    assert (group["seeds"], contents(Path("runs"))) == (2, before)
+
+
+@pytest.mark.slow
+def test_labels_reach_the_table_and_a_new_report_leaves_nothing_of_the_last(sweep):
+    labels = ["--label", "Tight & safe=ppo.clip=1e-1", "--label", "PPO=ppo.clip=0.2 steps=4e6"]
+    data = compared(sweep, *labels, "--report", "paper")
+    assert [group["name"] for group in data["groups"]][:2] == ["PPO", "Tight & safe"]
+    assert r"Tight \& safe & 3 & $+0.530" in Path("paper/table.tex").read_text()
+    Path("paper/notes.txt").write_text("mine")
+    compared(sweep / "0.1/0", "--report", "paper", "--overwrite")
+    assert not [*Path("paper").glob("margins.*"), *Path("paper").glob("differences.*")]
+    assert Path("paper/notes.txt").exists()
+
+
+def test_of_many_groups_only_the_differences_from_the_baseline_are_listed(sweep, monkeypatch):
+    monkeypatch.setattr("shkobba_train.experiments.comparison.MOST_PAIRED", 2)
+    assert [each["b"] for each in compared(sweep)["differences"]] == ["ppo.clip=0.2"] * 2
+    said = " ".join(shkobba("compare", sweep / "0.1", sweep / "0.2").out.split())
+    assert "more than ppo.clip=0.2 (95% interval 0.075 to 0.125)" in said
 
 
 def test_a_runs_own_code_is_not_run_unless_it_is_trusted():
@@ -176,7 +215,8 @@ def test_a_runs_own_code_is_not_run_unless_it_is_trusted():
     [
         (["nowhere"], "nowhere does not exist"),
         (["."], "is not a run, and holds none"),
-        (["--against", "hard"], "All have: greedy, counter"),
+        (["--label", "Mine"], "NAME=KEY=VALUE"),
+        (["--label", "All=steps=4e6"], "fits both ppo.clip=0.2 and ppo.clip=0.1"),
         (["--baseline", "ppo.clip=0.9"], "no group has ppo.clip=0.9"),
         (["--ignore", "worker"], 'Did you mean "workers"'),
     ],

@@ -9,17 +9,22 @@ import pytest
 from command_line import SHKOBBA, shkobba
 from tiny_runs import contents, final_state, overrides, saved_steps, stopped_at, tiny, wait_for
 
-from shkobba_eval.tournament.workers import InProcess
 from shkobba_train import load_config, train
 
 BRIEF = {"steps": 1200}
 MANUAL = Path(__file__).parents[3] / "docs" / "experiments.md"
 
 
+class InThisProcess:
+    def __init__(self, worker, _):
+        self.imap = lambda jobs, **_: ((job, worker.run(job)) for job in jobs)
+        self.close = worker.close
+
+
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder_and_in_this_process(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("shkobba_train.experiments.sweep.Processes", lambda one, _: InProcess(one))
+    monkeypatch.setattr("shkobba_train.experiments.sweep.Pool", InThisProcess)
 
 
 def sweep(changes, *options, out="out"):
@@ -37,7 +42,7 @@ def test_the_manuals_experiment_gives_its_table_and_figures():
     groups = json.loads((report / "comparison.json").read_text())["groups"]
     assert [(each["seeds"], each["by_moves"][0]["at"]) for each in groups] == [(2, 0), (2, 0)]
     listed = set(re.findall(r"`([\w-]+\.(?:html|json|csv|tex|svg))`", MANUAL.read_text("utf-8")))
-    assert {path.name for path in report.iterdir() if path.suffix != ".pdf"} <= listed
+    assert {path.name for path in report.glob("[!.]*") if path.suffix != ".pdf"} <= listed
     assert (report / "curves-by-moves.pdf").read_bytes().startswith(b"%PDF")
 
 
@@ -103,6 +108,31 @@ def waits(results, calls=[]):
         time.sleep(0.01)
     return fine(results)
 """
+
+
+def test_more_steps_extend_the_runs_that_a_sweep_had_before_it_gained_an_axis():
+    sweep({}, "--seeds", 1)
+    assert sweep({"ppo.clip": "0.2,0.1", "steps": 2400}, "--seeds", 1).status == 0
+    assert sorted(path.name for path in Path("out").iterdir()) == ["base", "ppo.clip=0.1"]
+    assert saved_steps(Path("out/base/seed-0")) >= 2400
+
+
+def test_seeds_from_before_and_after_an_edit_are_refused_or_kept_apart():
+    changes = {"play.reward": "own.py:fine", "steps": 1}
+    Path("own.py").write_text(REWARDS)
+    sweep(changes, "--seeds", 1)
+    Path("own.py").write_text(REWARDS.replace("* 1.0", "* -1.0"))
+    assert "own.py:fine has changed since" in sweep(changes, "--seeds", 2).err
+    assert sweep(changes, "--seeds", 2, "--accept-changes").status == 0
+    for options, seeds in (([], [1, 1]), (["--ignore", "play.reward"], [2])):
+        groups = json.loads(shkobba("compare", "out", "--json", *options).out)["groups"]
+        assert [group["seeds"] for group in groups] == seeds
+
+
+def test_what_a_users_file_prints_is_not_among_the_printed_commands():
+    Path("own.py").write_text(f"print('hello'){REWARDS}")
+    run = sweep({"play.reward": "own.py:fine"}, "--seeds", 1, "--print")
+    assert (run.out.startswith("shkobba train"), "hello" in run.err) == (True, True)
 
 
 def test_a_run_that_fails_does_not_stop_the_others():

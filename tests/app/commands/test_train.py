@@ -3,15 +3,22 @@ import os
 import re
 import shlex
 import signal
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 from command_line import shkobba
-from tiny_runs import TINY, overrides
+from simulated_runs import simulate
+from tiny_runs import TINY, overrides, tiny
 
+from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.specs import AgentSpec
+from shkobba_env import Rules
 from shkobba_train import load_config
+from shkobba_train.distributed.process_group import ProcessGroup
+from shkobba_train.loop import Briefing
 from shkobba_train.starting import first_network
+from shkobba_train.storage.checkpoints import RunState
 from shkobba_train.trainer import Trainer
 
 
@@ -98,3 +105,49 @@ def test_resuming_by_a_shipped_name_finds_the_run_folder_of_that_name():
     assert (load_config("./quickstart").steps, Path("runs").exists()) == (1000, False)
     shkobba("train", "quickstart", *overrides({"steps": 1}))
     assert "./quickstart or runs/quickstart" in shkobba("train", "quickstart", "--resume").err
+
+
+MARKS = "import pathlib\npathlib.Path('ran').touch()\nreward = lambda results: results['points']\n"
+
+
+@pytest.mark.parametrize("command", [["train", "run", "--resume"], ["sweep", "run", "--out", "s"]])
+@pytest.mark.parametrize(
+    "naming", ["play.reward=m.py:reward", "method=m.py:M", "evaluation.final_opponents=py:m.py:B"]
+)
+def test_code_that_only_a_run_folder_names_is_not_run(naming, command):
+    Path("m.py").write_text(MARKS)
+    simulate(Path("run"), 0.0, naming)
+    run = shkobba(*command)
+    assert (run.status, "add --trust" in run.err, Path("ran").exists()) == (2, True, False)
+
+
+def test_a_run_with_code_goes_on_if_that_is_named_or_trusted(monkeypatch):
+    Path("m.py").write_text(MARKS)
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "state_dict", lambda _: signal.raise_signal(signal.SIGTERM) or {})
+        stopped = shkobba("train", "quickstart", *overrides({"play.reward": "m.py:reward"}))
+    assert shkobba(*printed("To go on: shkobba", stopped.err), "steps=1").status == 0
+    assert shkobba("train", "runs/quickstart", "play.reward=m.py:reward", "--resume").status == 0
+
+
+def test_a_follower_runs_no_code_that_only_its_leader_names(monkeypatch):
+    Path("m.py").write_text(MARKS)
+    sent = Briefing(tiny({"method": "m.py:M"}), NetworkSpec(), RunState(), b"")
+    monkeypatch.setattr(Briefing, "receive", lambda _: sent)
+    monkeypatch.setattr("shkobba_train.run.launched_group", lambda: nullcontext(ProcessGroup()))
+    monkeypatch.setattr("shkobba_app.terminal.training.launched_rank", lambda: 1)
+    assert "m.py:M. If you trust it" in shkobba("train", "quickstart").err
+    assert not Path("ran").exists()
+    for allowing in ("--trust", "method=m.py:M"):
+        assert "cannot import the method" in shkobba("train", "quickstart", allowing).err
+
+
+@pytest.mark.slow
+def test_finetune_trains_under_the_given_rules_and_meets_hard_at_that_level():
+    brief = ["steps=1", "workers=1", "play.rounds=8", "evaluation.rounds=4"]
+    still = ["ppo.learning_rate=1e-30", "evaluation.final_rounds=40"]
+    rules = ["--rule", "Cut=no", "--target", 21, "--players", 4]
+    run = shkobba("train", "finetune", *brief, *still, *rules)
+    assert abs(float(re.search(r"hard +(\S+)", run.out)[1])) < 0.2  # Only their seeds differ.
+    assert printed("The agent:", run.out) == ["runs/finetune:level=hard"]
+    assert load_config("runs/finetune").rules.build() == Rules(4, 21, cut=False)

@@ -21,7 +21,6 @@ def read(tmp_path):
     [
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
-        f"# Entraînement\n{CLEAN}".encode("cp1252"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("  ", "\t"),
         CLEAN.replace("0.0003", "3e-4"),
@@ -58,7 +57,9 @@ def test_a_config_as_people_save_it_reads_like_a_clean_one(saved, read):
         ("evaluation:\n  rounds: 101", '"evaluation.rounds" should be a multiple of 2'),
         ("network:\n  body: Net", "import path"),
         ("ppo: 3", '"ppo" is a section'),
-        ("version: 2", '"version" should be less than or equal to 1'),
+        ("version: 3", '"version" should be less than or equal to 2'),
+        ("# Entraînement".encode("cp1252"), "not valid UTF-8"),
+        ("evaluation: {settings: [sample]}", "should have settings of the agent"),
         ("rules: {players: 4}\nplay: {solver: true}", "needs two players"),
         ("", "is empty"),
         ("- steps", "key: value"),
@@ -110,6 +111,38 @@ def test_a_wrong_override_is_named(override, message, read):
 @pytest.mark.parametrize("name", shipped_configs())
 def test_a_shipped_config_survives_being_written_to_a_run_folder(name, read):
     assert read(config_to_yaml(load_config(name))) == load_config(name)
+
+
+@pytest.mark.parametrize(
+    ("name", "override", "key", "value"),
+    [
+        ("hard", "rules.target=21", "play.targets", []),
+        ("hard", "rules.players=4", "play.solver", False),
+        ("hard-2v2", "rules.players=2", "league.as_partner", 0),
+        ("quickstart", "network.model=mine.py:Net", "network.hidden", None),
+    ],
+)
+def test_an_override_wins_over_a_setting_of_the_file_that_contradicts_it(
+    name, override, key, value
+):
+    assert load_config(name).flattened()[key] != value
+    assert load_config(name, [override]).flattened()[key] == value
+
+
+@pytest.mark.parametrize(
+    ("text", "key", "value"),
+    [
+        ("version: 1", "network.features", 0),
+        ("version: 1\nnetwork: {features: 1}", "network.features", 1),
+        ("version: 1\ninit: hard", "network.features", None),
+        ("version: 2", "network.features", None),
+        ("version: 1\nprecision: bfloat16\nnetwork.body: a:b", "precision", "float32"),
+        ("league.opponents: hard:forgets=0.1,slack=0.1", "league.opponents", ["hard:strength=70"]),
+    ],
+)
+def test_a_config_of_an_earlier_release_keeps_its_meaning(text, key, value, read):
+    assert read(text).flattened()[key] == value
+    assert read(config_to_yaml(read(text))) == read(text)
 
 
 def test_a_missing_config_suggests_a_shipped_one():

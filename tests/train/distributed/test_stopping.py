@@ -12,6 +12,7 @@ from tiny_runs import (
     LEAGUE,
     checkpoints,
     final_state,
+    handling,
     logged,
     saved_steps,
     stopped_at,
@@ -20,9 +21,10 @@ from tiny_runs import (
 )
 
 from shkobba_agents.models.weights import read_weights
+from shkobba_env.system import signals
 from shkobba_train import train
-from shkobba_train.distributed import stopping, workers
-from shkobba_train.evaluation.monitor import Monitor
+from shkobba_train.distributed import workers
+from shkobba_train.evaluation.duels import Monitor
 from shkobba_train.learner import Learner
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these tests fork")
@@ -86,6 +88,19 @@ def test_sighup_saves_unless_nohup_ignores_it(tmp_path, unbroken):
     assert final_state(tmp_path) == final_state(unbroken)
 
 
+def test_ctrl_c_saves_the_run_and_then_stops_a_loop_over_seeds(tmp_path):
+    def observe(*_):
+        signal.raise_signal(signal.SIGINT)
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            [train(tiny({"seed": n}), tmp_path / f"{n}", observer=observe) for n in range(2)]
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert [(path.name, saved_steps(path) > 0) for path in tmp_path.iterdir()] == [("0", True)]
+
+
 def test_a_closed_pipe_saves_and_stops(tmp_path):
     with training(tmp_path, ENDLESS) as process:
         process.until_it_says("moves/s")
@@ -117,7 +132,7 @@ def hang_after(calls, kind, method, monkeypatch):
 
     healthy, counter = getattr(kind, method), iter(range(1, 10**6))
     monkeypatch.setattr(kind, method, hanging)
-    monkeypatch.setattr(stopping, "GRACE_SECONDS", 0.01)
+    monkeypatch.setattr(signals, "GRACE_SECONDS", 0.01)
 
 
 @pytest.mark.parametrize(
@@ -133,7 +148,8 @@ def hang_after(calls, kind, method, monkeypatch):
 )
 def test_a_signal_cuts_long_work_short(kind, method, calls, least, tmp_path, unbroken, monkeypatch):
     hang_after(calls, kind, method, monkeypatch)
-    run = train(tiny(LEAGUE), tmp_path)
+    with handling(signal.SIGTERM):
+        run = train(tiny(LEAGUE), tmp_path)
     assert run.stopped_by == signal.SIGTERM
     assert checkpoints(tmp_path)
     assert run.steps == saved_steps(tmp_path) >= least
@@ -145,7 +161,7 @@ def test_a_signal_cuts_the_long_evaluation_of_two_workers_short(tmp_path, monkey
     changes = {"workers": 2, "steps": 3000}
     monkeypatch.setattr(workers, "_can_fork", lambda: True)
     train(tiny(changes), tmp_path / "whole")
-    with monkeypatch.context() as patch:
+    with monkeypatch.context() as patch, handling(signal.SIGTERM):
         hang_after(2, Monitor, "evaluate", patch)
         assert 2000 <= train(tiny(changes), tmp_path / "broken").steps < 3000
     assert_resumes_to_the_same_end(tmp_path / "broken", tmp_path / "whole", changes)
@@ -161,7 +177,7 @@ def test_the_command_saves_and_exits_although_native_code_never_returns(tmp_path
         return {}
 
     monkeypatch.setattr(Monitor, "evaluate", evaluate)
-    monkeypatch.setattr(stopping, "GRACE_SECONDS", 0.01)
+    monkeypatch.setattr(signals, "GRACE_SECONDS", 0.01)
     with training(tmp_path, {}) as process:
         process.until_it_says("evaluating")
         process.terminate()

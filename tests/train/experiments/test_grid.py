@@ -61,3 +61,21 @@ def test_any_values_get_folders_of_their_own_inside_the_sweeps():
 def test_a_wrong_grid_is_refused(override, reason):
     with pytest.raises(ShkobbaError, match=reason):
         plan(override, seeds=2)
+
+
+def test_a_setting_is_left_out_of_the_combinations_that_it_does_not_apply_to():
+    mine = f"{Path(__file__).parents[3] / 'examples' / 'own_method.py'}:Reinforce"
+    runs = plan(f"method=ppo,{mine}", "options.entropy=0.1,0.2", "ppo.clip=0.1")
+    assert [(run.config.options, run.config.ppo.clip) for run in runs] == [
+        ({}, 0.1),
+        ({"entropy": 0.1}, 0.2),
+        ({"entropy": 0.2}, 0.2),
+    ]
+    assert runs[0].folder == Path("out/method=ppo/seed-0")
+    with pytest.raises(ShkobbaError, match='"options" is for a method of your own'):
+        plan(f"method=ppo,{mine}", "options.entrpy=0.1")
+    runs = plan("network.model=null,my.py:Net", "network.options.width=8", "network.hidden=[4]")
+    assert [(run.config.network.options, run.config.network.hidden) for run in runs] == [
+        ({}, (4,)),
+        ({"width": 8}, None),
+    ]

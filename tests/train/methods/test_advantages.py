@@ -5,9 +5,9 @@ from tiny_runs import tiny
 
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import Candidates, starts_of, states_of, take
+from shkobba_agents.models.inputs import Inputs
 from shkobba_agents.models.network import Network, NetworkSpec
 from shkobba_agents.payoffs import payoff_tables
-from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.search.playouts import play_out
 from shkobba_env.engine.records import STATE
 from shkobba_train.dealing import deal_rounds
@@ -22,7 +22,7 @@ from shkobba_train.methods.advantages import (
     value_by_playouts,
     worth_playing_out,
 )
-from shkobba_train.selfplay import Experience, Seating, play_rounds
+from shkobba_train.selfplay import Experience, Rounds, Seating, play_rounds
 
 NETWORK = Network(NetworkSpec(hidden=(8,), players=4))
 
@@ -37,9 +37,11 @@ def experience_of(turns):
         games=np.array(games),
         states=states,
         seen=states,
+        histories=None,
         solved=np.zeros(len(turns), dtype=bool),
         chosen=starts[:-1] + played,
-        candidates=Candidates(starts, np.zeros(starts[-1], dtype=np.int64)),
+        inputs=Inputs(Candidates(starts, np.zeros(starts[-1], dtype=np.int64)), {}, {}),
+        policy=None,
         probabilities=np.concatenate(probabilities, dtype=np.float32),
         values=np.concatenate(values, dtype=np.float32),
     )
@@ -87,7 +89,8 @@ def test_advantages_match_a_case_worked_out_on_paper():
         (0, 0, [0.5, 0.5], [1.0, 1.0], 1),
     ]
     experience = experience_of(turns)
-    targets = estimate_by_gae(experience, np.float32([[3, -3], [-1, 1]]), gae_lambda=0.5)
+    rounds = Rounds(experience, np.float32([[3, -3], [-1, 1]]), None, None)
+    targets = estimate_by_gae(rounds, gae_lambda=0.5)
 
     # Seat 0 of game 0 expects 1, 2 and 1, and gets 3: its errors are +1, -1 and +2. With λ = ½, its
     # advantages are 1 + ½·0, -1 + ½·2 and 2. The other two turns end their seats' episodes.
@@ -101,7 +104,7 @@ def played_rounds(players, opponent_seats=(), forgetful=False):
     games = deal_rounds(tiny({"rules.players": players}), 20, random)
     seats = np.tile(np.isin(range(4), opponent_seats), (20, 1))
     seating = Seating(np.full((20, 2), forgetful), seats, load_agent("greedy"), 11, None)
-    return games, play_rounds(games, seating, PolicyAgent(NETWORK).assess, random), seating
+    return games, play_rounds(games, seating, NETWORK, None, random), seating
 
 
 def test_a_forced_move_is_a_turn_only_if_it_ends_a_deal():

@@ -115,7 +115,7 @@ def test_memory_is_bounded_by_the_buffer_and_not_by_the_file(records, tmp_path):
     peaks = []
     for games in (10, 20, 200):  # The first loads what is compiled.
         path = first_lines(records, games, tmp_path / f"{games}.jsonl")
-        trainer = trainer_for(imitating(path, {"imitation.buffer": 500}))
+        trainer = trainer_for(imitating(path, {"imitation.buffer": 500, "network.features": 0}))
         tracemalloc.start()
         trainer.update()
         peaks.append(tracemalloc.get_traced_memory()[1])

@@ -5,14 +5,19 @@ import pytest
 import torch
 from tiny_runs import tiny
 
-from shkobba_agents.candidates import starts_of
 from shkobba_train.distributed.process_group import ProcessGroup
+from shkobba_train.learner import Batch
 from shkobba_train.methods.advantages import Targets
-from shkobba_train.methods.ppo_loss import ppo_loss
+from shkobba_train.methods.ppo import loss_parts
 from shkobba_train.starting import first_network
 from shkobba_train.trainer import Trainer
 
 CLIP = 0.2
+
+
+def one_turn(logits):
+    owners, played = torch.tensor([0, 0]), torch.tensor([0])
+    return Batch(np.arange(1), np.arange(2), owners, played, logits.log_softmax(0), torch.zeros(2))
 
 
 @pytest.mark.parametrize(
@@ -30,48 +35,33 @@ def test_a_move_that_was_played_at_even_odds_is_pushed_only_up_to_the_clip(
 ):
     logits = torch.tensor([new, 1 - new]).log().requires_grad_()
     targets = Targets(*np.float32([[advantage, 0], [1, 0], [0, 0], [0, 0]]))
-    turn = np.array([0, 2]), np.array([0]), np.float32([0.5, 0.5]), targets
-    scalar, parts = ppo_loss(
-        logits, torch.zeros(2), *turn, clip=CLIP, value_weight=0, entropy_weight=0
-    )
-    scalar.backward()
-    assert parts["policy_loss"] == pytest.approx(loss)
+    parts = loss_parts(one_turn(logits), targets, np.log(np.float32([0.5, 0.5])), {}, CLIP)
+    parts["policy_loss"].backward()
+    assert parts["policy_loss"].item() == pytest.approx(loss)
     assert parts["clipfrac"] == (new != 0.55)
     assert (-logits.grad).tolist() == pytest.approx([push, -push], abs=1e-6)
 
 
-def test_the_compiled_loss_and_its_gradient_are_those_of_the_formula():
-    random = np.random.default_rng(0)
-    sizes, turns = random.integers(1, 6, size=60), np.sort(random.permutation(60)[:40])
-    starts = starts_of(sizes)
-    old_policy = np.concatenate([random.dirichlet(np.ones(size)) for size in sizes], dtype="f4")
-    targets = Targets(*random.random((4, starts[-1]), dtype=np.float32))
-    targets.advantages[:] -= 0.5
-    rows = np.concatenate([np.arange(starts[turn], starts[turn + 1]) for turn in turns])
-    outputs = np.log(old_policy[rows]) + random.normal(0, 0.3, (2, len(rows))).astype(np.float32)
-    logits, values = (torch.tensor(each, requires_grad=True) for each in outputs)
+def test_the_magnet_and_the_proximal_term_give_the_step_of_magnetic_mirror_descent():
+    """Sokota et al. (2023): the new policy is ∝ (old × magnet^αη × e^ηq)^(1 / (1 + αη))."""
+    old, magnet, q = np.float32([[0.7, 0.3], [0.4, 0.6], [0.1, 0.3]])
+    alpha, eta = 0.5, 2.0
+    wanted = (old * magnet ** (alpha * eta) * np.exp(eta * q)) ** (1 / (1 + alpha * eta))
+    logits = torch.tensor(wanted).log().requires_grad_()
+    targets = Targets(q - old @ q, old, *np.zeros((2, 2), np.float32))
+    anchors = {"proximal": np.log(old), "magnet": np.log(magnet)}
+    parts = loss_parts(one_turn(logits), targets, np.log(old), anchors, clip=1)
+    (parts["policy_loss"] + alpha * parts["magnet"] + parts["proximal"] / eta).backward()
+    assert logits.grad.tolist() == pytest.approx([0, 0], abs=1e-6)
 
-    advantages, weights, returns, value_weights = (torch.tensor(each[rows]) for each in targets)
-    old = torch.tensor(old_policy[rows])
-    log_new = torch.cat([turn.log_softmax(0) for turn in logits.split(sizes[turns].tolist())])
-    ratio = log_new.exp() / old
-    surrogate = torch.min(ratio * advantages, ratio.clamp(1 - CLIP, 1 + CLIP) * advantages)
-    terms = {
-        "policy_loss": -weights * surrogate,
-        "value_loss": value_weights * (values - returns) ** 2 / 2,
-        "entropy": -log_new.exp() * log_new,
-        "approx_kl": old * (old.log() - log_new),
-        "clipfrac": weights * ((ratio - 1).abs() > CLIP),
-    }
-    means = {name: term.sum() / len(turns) for name, term in terms.items()}
-    plain = means["policy_loss"] + 0.5 * means["value_loss"] - 0.1 * means["entropy"]
 
-    weighted = {"clip": CLIP, "value_weight": 0.5, "entropy_weight": 0.1}
-    scalar, parts = ppo_loss(logits, values, starts, turns, old_policy, targets, **weighted)
-    assert parts == pytest.approx({name: each.item() for name, each in means.items()}, abs=1e-5)
-    assert parts["clipfrac"] > 0.1
-    gradients = (torch.autograd.grad(each, (logits, values)) for each in (scalar, plain))
-    torch.testing.assert_close(*gradients)
+@pytest.mark.parametrize("setting", ["ppo.magnet", "ppo.proximal"])
+def test_a_strong_anchor_holds_the_policy_back(setting):
+    def divergence(weight):
+        config = tiny({setting: weight, "ppo.epochs": 20, "ppo.clip": 1})
+        return Trainer(config, first_network(config), ProcessGroup()).update()["losses/approx_kl"]
+
+    assert divergence(30) < divergence(0) / 5
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from shkobba_env import Game, ShkobbaError
 from shkobba_train import load_config, train, trainer
 
 STORED_RUNS = Path(__file__).parents[2] / "data" / "runs"
+SAMPLING = {"league.opponents": "past:sample=true", "evaluation.settings": "sample=true"}
 EVERY_UPDATE = {"checkpoints.seconds": 0}
 
 
@@ -26,8 +27,9 @@ EVERY_UPDATE = {"checkpoints.seconds": 0}
         LEAGUE | {"play.goal": "match", "play.solver": True, "ppo.advantages": "playouts"},
         LEAGUE | {"rules.players": 4, "league.as_partner": 0.5, "play.no_history": 0.5},
         LEAGUE | {"method": "search"},
+        {"ppo.magnet": 0.1, "ppo.proximal": 0.1, "league.share": 0.5} | SAMPLING,
     ],
-    ids=["plain", "league", "four", "search"],
+    ids=["plain", "league", "four", "search", "magnet"],
 )
 def test_a_resumed_run_ends_bit_for_bit_as_one_never_stopped(changes, tmp_path):
     config, whole, broken = tiny(changes), tmp_path / "whole", tmp_path / "broken"

@@ -1,12 +1,12 @@
-"""What the leader alone keeps: the log, the curves, the checkpoints and the snapshots."""
+"""What the leader alone writes: the log, the curves, the checkpoints and the snapshots."""
 
 import threading
 import time
 
 from shkobba_train.config.schema import Config
+from shkobba_train.evaluation.duels import evaluation_steps, margin_tags
 from shkobba_train.evaluation.milestones import Milestones
-from shkobba_train.evaluation.monitor import evaluation_steps, margin_tags
-from shkobba_train.storage.checkpoints import HeldCheckpoint, Progress, write_snapshot
+from shkobba_train.storage.checkpoints import HeldCheckpoint, RunState, write_snapshot
 from shkobba_train.storage.curves import Curves
 from shkobba_train.storage.events import EventLog
 from shkobba_train.storage.run_folder import RunFolder
@@ -16,7 +16,7 @@ _HOLD_SECONDS, _HOLD_SHARE = 1.0, 0.03
 """The state is copied at most this often, and that takes at most this share of the time."""
 
 
-class Books:
+class RunWriter:
     """Only between updates is a trainer in a state that a run can go on from.
 
     So a recent copy of that state is held in memory. Whatever then ends the run in mid-update,
@@ -24,13 +24,14 @@ class Books:
     `saved` is the progress of the newest checkpoint on disk, and `figures` the last logged.
     """
 
-    def __init__(self, folder: RunFolder, config: Config, progress: Progress) -> None:
+    def __init__(self, folder: RunFolder, config: Config, progress: RunState) -> None:
         self._folder, self._config, self._progress = folder, config, progress
         self._events = EventLog(folder, progress.event_files, progress.steps)
         self._events.describe(config, margin_tags(config), progress.steps)
         self._curves = Curves(folder.path, progress.steps)
         every = config.checkpoints.every
         self._snapshots = Milestones.of(config, every) if every else None
+        self._evaluations = evaluation_steps(config)
         self.saved = progress.model_copy()
         self.figures: dict[str, float] = {}
         self._held: HeldCheckpoint | None = None
@@ -54,14 +55,14 @@ class Books:
         if due and (steps_before is None or due.lies_between(steps_before, steps)):
             write_snapshot(self._folder, trainer, due.latest(steps))
 
-    def enter(self, trainer: Trainer, figures: dict[str, float]) -> None:
+    def log_update(self, trainer: Trainer, figures: dict[str, float]) -> None:
         """Log an update, and write a checkpoint if it is the best, the last, or due."""
         config, progress, now = self._config, self._progress, time.monotonic()
         self._events.add(figures, progress.steps)
         self.figures = figures
         margin, best = figures.get(margin_tags(config)[-1]), progress.best_margin
         if margin is not None:
-            step = evaluation_steps(config).latest(progress.steps)
+            step = self._evaluations.latest(progress.steps)
             seconds = progress.seconds - progress.evaluation_seconds
             self._curves.add(step, progress.steps, seconds, figures)
         if not progress.updates:  # Untrained weights are not worth a checkpoint.

@@ -1,17 +1,22 @@
-"""The short duels that show whether a run is improving. Its workers share them."""
+"""The duels that measure a run: short ones between updates, and long ones at its end."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
 
 import torch
 
 from shkobba_agents.agent import Agent
+from shkobba_agents.models.weights import load_model
 from shkobba_agents.specs import load_agent
 from shkobba_env.engine.records import ROUND_MOVES
-from shkobba_eval.duels import DuelResult, score_of
+from shkobba_eval.duels import DuelResult, duel, score_of
 from shkobba_eval.schedule import Schedule
-from shkobba_train.config.schema import Config
+from shkobba_train.config.schema import PAST, Config
 from shkobba_train.distributed.process_group import ProcessGroup
+from shkobba_train.distributed.workers import tuned_for_one_core
 from shkobba_train.evaluation.agent import held_out_seed, trained_agent
 from shkobba_train.evaluation.milestones import Milestones
-from shkobba_train.league import PAST
 from shkobba_train.trainer import Trainer
 
 _TRAINING_MOVES_A_TEST_MOVE = 12
@@ -43,7 +48,7 @@ class Monitor:
     def evaluate(self, trainer: Trainer) -> dict[str, float]:
         """The margins with their 95% intervals, and the leads, by TensorBoard tag."""
         config, group = self._config, trainer.group
-        agent = trained_agent(config, trainer.learner.average.frozen())
+        agent = trained_agent(config, trainer.published.frozen())
         oldest = trained_agent(config, trainer.league.past[0].frozen())
         totals = group.totals(dict(trainer.method.evaluate()))
         figures = {tag: total / group.size for tag, total in totals.items()}
@@ -70,3 +75,13 @@ class Monitor:
     def close(self) -> None:
         for agent in self._opponents.values():
             agent.close()
+
+
+def final_duels(config: Config, folder: Path) -> Iterator[tuple[str, DuelResult]]:
+    """A duel with each of the config's final opponents, on shuffles that the run has never seen."""
+    agent = trained_agent(config, load_model(folder, trust=config.network.code or False))
+    rounds, seed = config.evaluation.final_rounds, held_out_seed(config, 1)
+    for name in config.evaluation.final_opponents:
+        with closing(load_agent(name)) as opponent, tuned_for_one_core():
+            result = duel(agent, opponent, rules=config.rules.build(), rounds=rounds, seed=seed)
+        yield name, result

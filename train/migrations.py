@@ -1,0 +1,90 @@
+"""Reading the configs and run folders that earlier releases wrote."""
+
+import json
+import struct
+from collections.abc import Iterator
+from contextlib import suppress
+from copy import deepcopy
+from math import isfinite
+from pathlib import Path
+from typing import Any
+
+from shkobba_agents.migrations import current_spec
+from shkobba_agents.models.migrations import current_import_path
+from shkobba_env.errors import attempt
+
+_SPECS = (("league", "opponents"), ("evaluation", "opponents"), ("evaluation", "final_opponents"))
+_LENGTH, _CHECKSUM = struct.Struct("<Q"), 4  # An event is its length, and then its bytes.
+
+
+def current_config(stored: dict[str, Any]) -> dict[str, Any]:
+    """A config's nested settings, saying in today's terms what they meant when they were written.
+
+    They are not validated yet, so whatever is not understood is left as it is.
+    """
+    settings = deepcopy(stored)
+    for section, key in _SPECS:
+        with suppress(LookupError, TypeError, AttributeError):
+            specs = [specs] if isinstance(specs := settings[section][key], str) else specs
+            settings[section][key] = list(map(current_spec, specs))
+    if not isinstance(network := settings.setdefault("network", {}), dict):
+        return settings
+    network["body"] = current_import_path(network.get("body"))
+    if str(settings.get("version")) == "1":
+        settings["version"] = 2
+        if network.get("features") is None and not (settings.get("init") or network.get("model")):
+            network["features"] = 0
+        if network["body"] and settings.get("precision") == "bfloat16":
+            settings["precision"] = "float32"
+    return settings
+
+
+def current_progress(header: dict[str, Any]) -> dict[str, Any]:
+    """A checkpoint's progress, without the digests of agent specs that are now spelt otherwise."""
+    progress = deepcopy(header["progress"])
+    for section, key in _SPECS:
+        digests = progress.get("fingerprints", {}).get(f"{section}.{key}", [])
+        for index, spec in enumerate(header["config"][section][key][: len(digests)]):
+            digests[index] = digests[index] if current_spec(spec) == spec else None
+    return progress
+
+
+def has_versions_file(folder: Path) -> bool:
+    """Whether a folder has our `versions.json`, by which a run without a mark is known."""
+    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        versions = json.loads((folder / "versions.json").read_bytes())
+        return bool(versions["formats"]["format"] and versions["packages"]["shkobba"])
+    return False
+
+
+def logged_curves(folder: Path) -> list[dict[str, float]]:
+    """The rows of `curves.csv`, for a run that has only its TensorBoard log."""
+    figures: dict[int, dict[str, float]] = {}
+    for path in sorted(folder.glob("events.out.tfevents.*")):
+        for event in _events(path):
+            for value in event.summary.value:
+                if value.HasField("simple_value") and isfinite(value.simple_value):
+                    shortest = float(f"{value.simple_value:.7g}")
+                    figures.setdefault(event.step, {})[value.tag] = shortest
+    rows, seconds, before = [], 0.0, 0
+    for moves, logged in sorted(figures.items()):
+        if speed := logged.get("charts/SPS"):
+            seconds, before = seconds + (moves - before) / speed, moves
+        if any(tag.startswith("margin/") for tag in logged):
+            rows.append({"step": moves, "moves": moves, "seconds": round(seconds, 3)} | logged)
+    return rows
+
+
+def _events(path: Path) -> Iterator[Any]:
+    """A log's events, as far as it is whole. TensorBoard's reader spends seconds on checksums."""
+    from google.protobuf.message import DecodeError
+    from tensorboard.compat.proto.event_pb2 import Event
+
+    with attempt(f"read {path}"):
+        data, start = path.read_bytes(), 0
+    with suppress(struct.error, DecodeError, OverflowError):
+        while True:
+            (length,) = _LENGTH.unpack_from(data, start)
+            start += _LENGTH.size + _CHECKSUM
+            yield Event.FromString(data[start : start + length])
+            start += length + _CHECKSUM
