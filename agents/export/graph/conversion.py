@@ -142,7 +142,7 @@ def _agrees(
             pairs = zip(session.run(inputs, names), wanted, strict=True)
         except ShkobbaError:
             return False
-        if not all(are_close(got.ravel(), each.cpu().numpy().ravel()) for got, each in pairs):
+        if not all(are_close(got, np.atleast_1d(each.cpu().numpy())) for got, each in pairs):
             return False
     return True
 
@@ -154,7 +154,7 @@ def _declare(output: onnx.ValueInfoProto, shape: Sequence[int | str]) -> None:
 
 
 def _tidied(model: onnx.ModelProto) -> onnx.ModelProto:
-    """Store each constant and compute each value once, and drop notes that name local folders."""
+    """Store each constant and compute each value once, and drop all notes."""
     tidy = onnx_ir.passes.Sequential(
         passes.IdentityEliminationPass(),
         passes.LiftConstantsToInitializersPass(lift_all_constants=True, size_limit=0),
@@ -162,14 +162,23 @@ def _tidied(model: onnx.ModelProto) -> onnx.ModelProto:
         passes.CommonSubexpressionEliminationPass(),
         passes.RemoveUnusedNodesPass(),
         passes.RemoveUnusedOpsetsPass(),
-        passes.ClearMetadataAndDocStringPass(),
         passes.NameFixPass(),
     )
     model = onnx_ir.to_proto(tidy(onnx_ir.from_proto(model)).model)
     del model.graph.value_info[:]
-    for node in model.graph.node:
-        node.ClearField("name")
+    _clear_notes(model)
     return model
+
+
+def _clear_notes(part: Any) -> None:
+    """Converters note the path and the line of the code behind each node and tensor."""
+    for field, value in part.ListFields():
+        is_node_name = field.name == "name" and isinstance(part, onnx.NodeProto)
+        if is_node_name or field.name in ("doc_string", "metadata_props"):
+            part.ClearField(field.name)
+        elif field.message_type:
+            for each in value if isinstance(value, Sequence) else [value]:
+                _clear_notes(each)
 
 
 @contextmanager

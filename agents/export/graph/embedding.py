@@ -5,11 +5,13 @@ and ONNX's inliner replaces the call with it.
 """
 
 from collections.abc import Mapping, Sequence
+from hashlib import sha256
 from typing import Any
 
 import onnx
 import onnx.inliner
 import onnx.version_converter
+import onnx_ir
 import torch
 from onnx import TensorProto, helper
 from torch import Tensor, nn
@@ -32,6 +34,7 @@ class Embedded(nn.Module):
     ) -> None:
         super().__init__()
         self.model, self.inputs, self.widths = model, inputs, widths
+        self.name = "Model" + sha256(model.SerializeToString()).hexdigest()[:8]
         self.input_types = [inputs_of(model)[name].elem_type for name in inputs]
 
     def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
@@ -47,7 +50,7 @@ class _Call(torch.autograd.Function):
     def symbolic(graph: Any, part: Embedded, *inputs: Any) -> list[Any]:
         typed = zip(inputs, part.input_types, strict=True)
         given = [graph.op("Cast", each, to_i=kind) for each, kind in typed]
-        called = graph.op(f"{_DOMAIN}::Model", *given, outputs=len(part.widths))
+        called = graph.op(f"{_DOMAIN}::{part.name}", *given, outputs=len(part.widths))
         results, outputs = called if len(part.widths) > 1 else [called], []
         for each, width in zip(results, part.widths.values(), strict=True):
             shape = graph.op("Constant", value_t=torch.tensor([-1, width]))
@@ -57,29 +60,40 @@ class _Call(torch.autograd.Function):
 
 
 def fill_in(graph: onnx.ModelProto, module: nn.Module) -> onnx.ModelProto:
-    """The graph of a traced module, with the model of its `Embedded` part if it has one.
+    """The graph of a traced module, with the models of its `Embedded` parts.
 
-    Both are raised to the later of their two opsets.
+    All are raised to the latest of their opsets.
     """
-    part = next((each for each in module.modules() if isinstance(each, Embedded)), None)
-    if part is None:
+    parts = {each.name: each for each in module.modules() if isinstance(each, Embedded)}
+    if not parts:
         return graph
-    inner = onnx.inliner.inline_local_functions(part.model)
-    opset = max(_opset_of(graph), _opset_of(inner))
-    graph, inner = _raised(graph, opset), _raised(inner, opset)
-    graph.opset_import.extend(each for each in inner.opset_import if each.domain not in _STANDARD)
+    opset = max(map(_opset_of, [graph, *(part.model for part in parts.values())]))
+    graph = _raised(graph, opset)
+    for part in parts.values():
+        _define(
+            part, _raised(_in_order(onnx.inliner.inline_local_functions(part.model)), opset), graph
+        )
+    return onnx.inliner.inline_local_functions(graph)
 
-    def define(name: str, nodes: Sequence[onnx.NodeProto]) -> None:
+
+def _in_order(model: onnx.ModelProto) -> onnx.ModelProto:
+    """onnxruntime takes nodes in any order, but ONNX's own tools need each after its inputs."""
+    sortable = onnx_ir.from_proto(model)
+    sortable.graph.sort()
+    return onnx_ir.to_proto(sortable)
+
+
+def _define(part: Embedded, model: onnx.ModelProto, graph: onnx.ModelProto) -> None:
+    """Give the graph the function that it calls for this part."""
+    known = {*_STANDARD, *(each.domain for each in graph.opset_import)}
+    graph.opset_import.extend(each for each in model.opset_import if each.domain not in known)
+    weights = [_constant(each.name, each) for each in model.graph.initializer]
+    bodies = {part.name: [*weights, *model.graph.node]}
+    if size := fixed_batch(model):
+        bodies = {f"{part.name}Batch": bodies[part.name], part.name: [_row_by_row(part, size)]}
+    for name, nodes in bodies.items():
         signature = _DOMAIN, name, part.inputs, list(part.widths)
         graph.functions.append(helper.make_function(*signature, nodes, graph.opset_import))
-
-    weights = [_constant(each.name, each) for each in inner.graph.initializer]
-    if size := fixed_batch(inner):
-        define("Batch", [*weights, *inner.graph.node])
-        define("Model", [_row_by_row(part, size)])
-    else:
-        define("Model", [*weights, *inner.graph.node])
-    return onnx.inliner.inline_local_functions(graph)
 
 
 def _row_by_row(part: Embedded, size: int) -> onnx.NodeProto:
@@ -96,7 +110,7 @@ def _row_by_row(part: Embedded, size: int) -> onnx.NodeProto:
     ]
     for row, batch in zip(rows_in, batch_in, strict=True):
         nodes.append(helper.make_node("Expand", [row, "size"], [batch]))
-    nodes.append(helper.make_node("Batch", batch_in, batch_out, domain=_DOMAIN))
+    nodes.append(helper.make_node(f"{part.name}Batch", batch_in, batch_out, domain=_DOMAIN))
     for row, batch in zip(rows_out, batch_out, strict=True):
         nodes += [
             helper.make_node("Cast", [batch], [f"float:{row}"], to=TensorProto.FLOAT),

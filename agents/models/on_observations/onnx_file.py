@@ -1,5 +1,6 @@
 """An ONNX file from observations to logits as a model, whatever made it. It needs no torch."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -8,13 +9,18 @@ from typing import Any
 
 import numpy as np
 import onnx
-import onnxruntime
 from numpy.typing import NDArray
 
 from shkobba_agents.models.on_observations.foreign import ForeignModel
 from shkobba_env.encoding.observations import OBSERVATION_SIZE
 from shkobba_env.engine.records import ROUND_MOVES, Floats, Ints
 from shkobba_env.errors import ShkobbaError, attempt
+
+# onnxruntime reports to Microsoft and stores a device id, unless it is told not to before it loads.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
+
+onnxruntime.disable_telemetry_events()  # Windows ignores that variable.
 
 INPUT_WIDTHS = {"observation": OBSERVATION_SIZE, "history": ROUND_MOVES}
 OUTPUTS = ("logits", "value")

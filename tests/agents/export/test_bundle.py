@@ -1,9 +1,13 @@
 """`shkobba export`, its folder, and an export as an agent."""
 
 import json
+import os
 import pickle
+import re
 import shlex
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import onnx
@@ -275,6 +279,41 @@ def test_nobody_elses_file_is_overwritten(name, tmp_path):
     run = shkobba("export", "hard", "--out", tmp_path)
     assert (run.status, (tmp_path / name).read_text()) == (2, "mine")
     assert names_in(tmp_path) == [name]
+
+
+@pytest.mark.slow
+def test_onnxruntime_stores_no_device_id(tmp_path):
+    """It is silent where CI is set. The control is the same work with onnxruntime loaded first."""
+    offline = ["unshare", "--net", "--map-root-user"]
+    if not shutil.which("unshare") or subprocess.run([*offline, "true"]).returncode:
+        pytest.skip("the control must not reach a network, and this system cannot take it away")
+
+    def files_left(home, script):
+        home.mkdir()
+        environment = {
+            "HOME": str(home),
+            "PATH": os.environ["PATH"],
+            "PYTHONPATH": str(ROOT / "tests"),
+        }
+        subprocess.run([*offline, sys.executable, "-c", script], env=environment, check=True)
+        return list(contents_of(home))
+
+    work = (
+        "from policies_by_hand import onnx_policy;"
+        "from shkobba_agents.models.on_observations.onnx_file import OnnxModel;"
+        "OnnxModel(onnx_policy(), 'it')"
+    )
+    assert files_left(tmp_path / "ours", work) == []
+    assert files_left(tmp_path / "control", f"import onnxruntime; {work}")
+
+
+def test_only_one_module_imports_onnxruntime():
+    folders = ("agents", "app", "eval", "train", "shkobba_env")
+    files = (file for folder in folders for file in (ROOT / folder).rglob("*.py"))
+    importing = re.compile(r"^\s*(import|from) onnxruntime", re.MULTILINE)
+    assert [file.name for file in files if importing.search(file.read_text("utf-8"))] == [
+        "onnx_file.py"
+    ]
 
 
 def test_a_file_is_no_place_for_a_folder(tmp_path):

@@ -11,7 +11,7 @@ import pytest
 import torch
 from command_line import shkobba
 from javascript.comparing import assert_plays_as
-from javascript.running import ROOT, moves_in, plain
+from javascript.running import ROOT, contents_of, moves_in, plain
 from policies_by_hand import linear, onnx_policy, saved
 
 from shkobba_agents import export_agent, load_agent, policy_agent
@@ -45,6 +45,12 @@ class Recalling(torch.nn.Module):
         attention = (moves @ query[..., None]).softmax(1)
         outputs = 3 * self.head(query + (attention * moves).sum(1))
         return outputs[:, 1:], outputs[:, 0]
+
+
+def leaks(folder, *places):
+    """The files of an export that name one of these folders, or that of the project or of torch."""
+    paths = [str(place).encode() for place in (*places, ROOT, "site-packages")]
+    return [name for name, text in contents_of(folder).items() if any(p in text for p in paths)]
 
 
 def run_folder(folder, **spec):
@@ -121,7 +127,12 @@ def test_a_function_is_exported_and_without_values_has_a_chance_and_the_lower_le
     ids=["old and fixed", "new"],
 )
 def test_an_onnx_file_is_exported_whatever_made_it(form, opset, tmp_path):
-    export_agent(saved(onnx_policy(history=True, **form), tmp_path), tmp_path / "bot")
+    policy = onnx_policy(history=True, **form)
+    policy.graph.node.reverse()  # onnxruntime takes them in any order.
+    for part in (policy, policy.graph, *policy.graph.node, *policy.graph.initializer):
+        part.doc_string = f"made in {tmp_path}"
+    export_agent(saved(policy, tmp_path), tmp_path / "bot")
+    assert not leaks(tmp_path / "bot", tmp_path)
     model = onnx.load(tmp_path / "bot/policy.onnx")
     onnx.checker.check_model(model, full_check=True)
     assert [(each.domain, each.version) for each in model.opset_import] == [("", opset)]
@@ -143,6 +154,7 @@ def test_an_onnx_file_is_exported_whatever_made_it(form, opset, tmp_path):
 def test_a_run_is_exported_by_the_spec_that_training_prints(spec, views, tmp_path):
     run = f"{run_folder(tmp_path, **spec)}:level=hard,trust=true"
     export_agent(run, tmp_path / "bot")
+    assert not leaks(tmp_path / "bot", tmp_path)
     views = views[views["state"]["rules"]["players"] == spec.get("players", 2)]
     got, wanted = (load_agent(each, seed=0).assess(views[:99]) for each in (tmp_path / "bot", run))
     early = ~in_last_deal(views[:99])[got.candidates.turns]
@@ -150,9 +162,33 @@ def test_a_run_is_exported_by_the_spec_that_training_prints(spec, views, tmp_pat
     assert np.ptp(got.values[early]) > 0.1
 
 
+def test_two_policies_that_fix_their_batchs_size_make_one_bot(views, tmp_path):
+    runs = [tmp_path / "two", tmp_path / "four"]
+    for run, players in zip(runs, (2, 4), strict=True):
+        run.mkdir()
+        run_folder(run, model=f"{__file__}:Reshaping", players=players)
+    export_agent([f"{run}:trust=true" for run in runs], tmp_path / "bot")
+    assert not leaks(tmp_path / "bot", tmp_path)
+
+
+class Reshaping(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.layer = torch.nn.Linear(OBSERVATION_SIZE, NUM_ACTIONS + 1)
+
+    def forward(self, observation):
+        outputs = self.layer(observation).reshape(len(observation), -1)
+        return outputs[:, 1:], outputs[:, 0]
+
+
 class Counting(torch.nn.Module):
     def forward(self, rows):
         return rows.view(len(rows), 2, 2).sum(2)
+
+
+class Flattening(torch.nn.Linear):
+    def forward(self, rows):
+        return super().forward(rows).reshape(len(rows), -1)
 
 
 class Untraceable(torch.nn.Module):
@@ -166,6 +202,7 @@ class Untraceable(torch.nn.Module):
     "make",
     [
         Counting,
+        lambda: Flattening(4, 6),
         Untraceable,
         lambda: torch.nn.Sequential(torch.jit.script(torch.nn.Linear(4, 2))),
         lambda: torch.nn.Sequential(
@@ -173,7 +210,7 @@ class Untraceable(torch.nn.Module):
             torch.nn.TransformerEncoderLayer(2, 2, 4, batch_first=True),
         ),
     ],
-    ids=["len", "sinh", "TorchScript", "a transformer"],
+    ids=["len", "len and -1", "sinh", "TorchScript", "a transformer"],
 )
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_code_that_is_awkward_to_trace_is_converted_for_any_batch_in_silence(make, capfd):
