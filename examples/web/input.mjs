@@ -27,8 +27,9 @@ export function askPlayer(position, news, assess, signal) {
   const light = () => mark(hinted.length && fits(hinted) ? hinted : picked, picked);
 
   return question(signal, (answer, isOpen) => {
-    const cancel = choice(words.cancel, () => pick([]));
-    Object.assign(cancel, { id: "cancel", className: "choice plain" });
+    const cancel = choice("✕", () => pick([]));
+    const name = { ariaLabel: words.cancel, title: words.cancel };
+    Object.assign(cancel, { id: "cancel", className: "choice plain", ...name });
 
     function show() {
       const offered = picked.length || atCut(position) ? options() : [];
@@ -68,7 +69,7 @@ export function askPlayer(position, news, assess, signal) {
     }
 
     enable($("#hint"), async () => {
-      const assessment = await assess().catch((error) => say(words.stopped(error.message)));
+      const assessment = await assess().catch(reportFailure);
       if (!assessment || !isOpen()) return;
       hinted = cardsOf(assessment.move);
       picked = []; // The best move may be another card's.
@@ -91,6 +92,19 @@ export function askToGoOn(position, ending, signal) {
     $("#result").onsubmit = answer;
     $("#result").showModal();
   });
+}
+
+/** Waits until the player asks to try again. */
+export function askToRetry(error, signal) {
+  if (signal.aborted) return new Promise(() => {});
+  reportFailure(error);
+  return question(signal, (answer) => offer(choice(words.retry, answer)));
+}
+
+/** The player is told in plain words, and the cause goes to the console. */
+function reportFailure(error) {
+  console.error(error);
+  say(words.stopped);
 }
 
 /** Runs `ask`, and takes back every control once it is answered or `signal` drops it. */
@@ -130,6 +144,7 @@ function offer(...controls) {
 }
 
 export function listen() {
+  addEventListener("pointerdown", (event) => (lastTouch = event), { capture: true });
   addEventListener("click", dropSecondTap, { capture: true });
   addEventListener("keydown", dropSecondPress, { capture: true });
   addEventListener("keydown", onKey);
@@ -138,9 +153,11 @@ export function listen() {
 }
 
 // The second half of a double tap, or of a key pressed twice, lands on whatever the first half has
-// put in its place, before anyone could have seen that. So it is dropped.
+// put in its place, before anyone could have seen that. So it is dropped, and so is a tap or a key
+// that comes just as another tab's match replaces this one's.
 
-let lastTap, lastPress;
+let lastTouch, lastTap, lastPress, lastSwitch;
+export const ignoreInputNear = (event) => (lastSwitch = event);
 const soonAfter = (last, event) => last && event.timeStamp - last.timeStamp < DOUBLE_TAP.ms;
 
 function drop(event) {
@@ -151,14 +168,18 @@ function drop(event) {
 function dropSecondTap(event) {
   if (event.detail === 0) return; // A key made this click.
   const near = Math.hypot(event.x - lastTap?.x, event.y - lastTap?.y) < DOUBLE_TAP.pixels;
-  if (near && soonAfter(lastTap, event)) drop(event);
-  else if (event.target.closest(".live, button:not([aria-disabled=true])")) lastTap = event;
+  const control = event.target.closest(".live, button:not([aria-disabled=true])");
+  // The table's cards may lie closer together than a finger can aim twice.
+  const onTable = [control, lastTap?.control].every((each) => each?.closest("#table"));
+  const isAgain = near && soonAfter(lastTap, event) && !(onTable && control !== lastTap.control);
+  if (isAgain || soonAfter(lastSwitch, lastTouch ?? event)) drop(event);
+  else if (control) lastTap = { control, x: event.x, y: event.y, timeStamp: event.timeStamp };
 }
 
 function dropSecondPress(event) {
   const acts = event.key === "Enter" || (event.key === " " && event.target.matches("button"));
   const again = event.repeat || (event.code === lastPress?.code && soonAfter(lastPress, event));
-  if (again && (acts || placeOf(event))) drop(event);
+  if ((again || soonAfter(lastSwitch, event)) && (acts || placeOf(event))) drop(event);
   else lastPress = event;
 }
 
@@ -168,7 +189,8 @@ const placeOf = (event) => /^(?:Digit|Numpad)([123])$/.exec(event.code)?.[1];
 function onKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || $("dialog[open]")) return;
   const onDial = event.target === $("#dial");
-  if (placeOf(event)) $("#hand").children[placeOf(event) - 1]?.click();
+  if (placeOf(event) && $(".options")) $(".options").children[placeOf(event) - 1]?.focus();
+  else if (placeOf(event)) $("#hand").children[placeOf(event) - 1]?.click();
   else if (event.code === "KeyH") $("#hint").click();
   else if (onDial && ["Enter", "Escape"].includes(event.key)) $("#hand").focus();
   else if (event.key === "Escape") $("#cancel")?.click();

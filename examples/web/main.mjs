@@ -1,8 +1,8 @@
 // The course of a match. The bot takes three lines: createBot, bot.choose and bot.assess.
 
 import { createBot, LEVELS, STRENGTHS } from "./bot/index.mjs";
-import { askPlayer, askToGoOn, listen } from "./input.mjs";
-import { atCut, BOT, endingOf, newMatch, play, positionOf, viewOf, YOU } from "./match.mjs";
+import { askPlayer, askToGoOn, askToRetry, ignoreInputNear, listen } from "./input.mjs";
+import { atCut, endingOf, newMatch, play, positionOf, roleOf, viewOf, YOU } from "./match.mjs";
 import { load, save, savedByAnotherTab } from "./storage.mjs";
 import { $, element } from "./view/dom.mjs";
 import { celebrate, draw, newsOf, say, translate } from "./view/table.mjs";
@@ -23,33 +23,35 @@ function change(part) {
   save(state);
 }
 
-function restore() {
-  const { language, level, match = newMatch(11), unreadable } = load();
+/** Takes up what is saved. If another tab saved it, that tab may be about to move for a bot. */
+function restore(patience = 0) {
+  const { language, level, match = newMatch({ players: 2, target: 11 }), unreadable } = load();
   change({
     language: chooseLanguage(language),
     level: STOPS.includes(level) ? level : stopOf("hard"),
     match,
   });
-  restart(unreadable ? words.unreadable : "");
+  restart(unreadable ? words.unreadable : "", patience);
 }
 
 /** Drops whatever the page was doing, and goes on from `state`. */
-function restart(notice = "") {
+function restart(notice = "", patience = 0) {
   playing.abort();
   playing = new AbortController();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  translate();
+  translate(state.match.players);
   showDial();
-  playOn(notice, playing.signal).catch((error) => say(words.stopped(error.message)));
+  const { signal } = playing;
+  playOn(notice, patience, signal).catch((error) => askToRetry(error, signal).then(() => restart()));
 }
 
-async function playOn(notice, signal) {
+async function playOn(notice, patience, signal) {
   /** Waits, and never returns if the page has restarted meanwhile. */
   const unlessLeft = (promise) =>
     promise.then((value) => (signal.aborted ? new Promise(() => {}) : value));
   const pause = (ms) => unlessLeft(rest(ms));
 
-  for (; ; notice = "") {
+  for (; ; notice = "", patience = 0) {
     const { match } = state;
     const position = positionOf(match);
     const news = notice || newsOf(position);
@@ -57,8 +59,9 @@ async function playOn(notice, signal) {
     draw({ ...position, scores: ending?.scores ?? position.scores });
     if (ending) {
       await unlessLeft(askToGoOn(position, ending, signal));
+      if (savedByAnotherTab()) return restore();
       const next = ending.winner === null ? [match.round + 1, ending.scores] : [];
-      change({ match: newMatch(match.target, ...next) });
+      change({ match: newMatch(match, ...next) });
       continue;
     }
 
@@ -67,21 +70,24 @@ async function playOn(notice, signal) {
     if (position.turn === YOU) {
       move = await unlessLeft(askPlayer(position, news, () => bot.assess(view), signal));
     } else {
-      say(atCut(position) ? words.botCuts(position.cut.card) : news);
-      const thought = bot.choose(view, optionsAt(state.level));
-      [move] = await unlessLeft(Promise.all([thought, rest(atCut(position) ? 1300 : 600)]));
+      const role = roleOf(position.turn, position);
+      say(atCut(position) ? words.did[role].cut(position.cut.card) : news);
+      const thought = bot.choose(view, optionsAt(role === "partner" ? stopOf("hard") : state.level));
+      const reading = rest(patience + (atCut(position) ? 1300 : 600));
+      [move] = await unlessLeft(Promise.all([thought, reading]));
     }
+    if (savedByAnotherTab()) return restore(); // This move was for a position that is gone.
     const after = play(position, move);
     change({ match: { ...match, moves: [...match.moves, move] } }); // A reload takes nothing back.
 
     say(newsOf(after));
     if (move.includes(":")) {
       draw(position, move);
-      await pause(position.turn === BOT ? 1200 : 600);
+      await pause(position.turn === YOU ? 600 : 1200);
     }
     if (after.last.shkobba) {
       draw(after);
-      celebrate(position.turn);
+      celebrate(position.turn % 2 === YOU);
       await pause(1500);
     } else if (!atCut(position) && after.hands.flat().length === 0) {
       draw(after);
@@ -112,16 +118,18 @@ $("#dial").oninput = ({ target }) => {
   showDial();
 };
 
-// The target is part of a match, so it is chosen here, as one begins.
+// The players and the target are part of a match, so they are chosen here, as one begins.
 $("#open-new").onclick = () => {
   const { scores, winner = null } = endingOf(positionOf(state.match)) ?? state.match;
   const begun = state.match.round > 0 || state.match.moves.length > 0;
   $("#loss").textContent = begun && winner === null ? words.loss(...scores) : "";
+  $("#new form").elements.players.value = state.match.players;
   $("#new").showModal();
 };
-$("#new").onsubmit = ({ submitter }) => {
+$("#new").onsubmit = ({ submitter, target: form }) => {
   if (!submitter.value) return;
-  change({ match: newMatch(Number(submitter.value)) });
+  const [players, target] = [form.elements.players.value, submitter.value].map(Number);
+  change({ match: newMatch({ players, target }) });
   restart();
   $("#hand").focus();
 };
@@ -138,8 +146,12 @@ for (const [language, { name, shortName }] of Object.entries(LANGUAGES)) {
   $("#languages").append(button);
 }
 
-// A tab that is come back to takes up the match where another one left it.
-onfocus = onpageshow = () => savedByAnotherTab() && restore();
+// Every tab shows the one saved match. A tab that slept hears nothing, so it looks when it wakes.
+onstorage = onfocus = onpageshow = onpointerdown = (event) => {
+  if (!savedByAnotherTab()) return;
+  ignoreInputNear(event);
+  restore(event.type === "storage" ? 5000 : 0);
+};
 
 listen();
 restore();

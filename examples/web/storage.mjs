@@ -3,7 +3,11 @@
 import { positionOf } from "./match.mjs";
 
 const KEY = "shkobba";
-const VERSION = 1;
+const VERSION = 2;
+
+/** Version 1 had only matches of two players. */
+const migrated = (saved) =>
+  saved.version === 1 ? { ...saved, version: 2, match: { players: 2, ...saved.match } } : saved;
 
 let known = null; // The text that this tab last read or wrote.
 
@@ -18,13 +22,13 @@ function withStorage(use) {
 
 const read = () => withStorage((storage) => storage.getItem(KEY));
 
-/** What was saved. Text that is damaged, or of another version, is put aside as `unreadable`. */
+/** What was saved. Text that is damaged, or of a later version, is put aside as `unreadable`. */
 export function load() {
   known = read();
   if (known === null) return {};
   let settings = {};
   try {
-    const { version, language, level, match } = JSON.parse(known);
+    const { version, language, level, match } = migrated(JSON.parse(known));
     if (version !== VERSION) throw new Error(`Version ${version} is unknown.`);
     settings = { language, level };
     positionOf(match);

@@ -7,12 +7,18 @@ import pytest
 from javascript.fixtures import exported, needs_chromium, needs_node, table_url  # noqa: F401
 from javascript.running import served
 
+BROWSER = Path(__file__).parent / "browser"
+
 
 @pytest.fixture
-def watched_table_url(exported, tmp_path):  # noqa: F811
-    """The table's address, with watched_bot.mjs between the page and the export."""
-    folder = shutil.copytree(exported, tmp_path / "bot")
-    (folder / "index.mjs").rename(folder / "real.mjs")
-    shutil.copy(Path(__file__).parent / "browser/watched_bot.mjs", folder / "index.mjs")
-    with served(folder) as url:
-        yield url
+def table_with(exported, tmp_path):  # noqa: F811
+    """Serves the table with a module of browser/ between the page and the export."""
+
+    def serve(module):
+        folder = shutil.copytree(exported, tmp_path / module)
+        (folder / "index.mjs").rename(folder / "real.mjs")
+        shutil.copy(BROWSER / module, folder / "index.mjs")
+        shutil.copy(BROWSER / "clock.mjs", folder)
+        return served(folder)
+
+    return serve

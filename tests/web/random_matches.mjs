@@ -13,7 +13,7 @@ Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647;
 
 const steps = [];
 for (let played = 0; played < Number(process.argv[3]); played++) {
-  for (let match = newMatch(11); match;) {
+  for (let match = newMatch({ players: played % 2 ? 4 : 2, target: 11 }); match;) {
     const position = positionOf(match);
     const legal = movesIn(position);
     const move = legal[Math.floor(Math.random() * legal.length)];
@@ -21,7 +21,7 @@ for (let played = 0; played < Number(process.argv[3]); played++) {
     const after = positionOf(match);
     const ending = endingOf(after);
     steps.push({ position, view: viewOf(position), legal, move, after, ending });
-    if (ending) match = ending.winner === null && newMatch(11, match.round + 1, ending.scores);
+    if (ending) match = ending.winner === null && newMatch(match, match.round + 1, ending.scores);
   }
 }
 console.log(JSON.stringify(steps));

@@ -24,6 +24,7 @@ def test_the_tables_rules_are_the_engines(exported, tmp_path):
     module = shutil.copy(ROOT / "examples/web/match.mjs", tmp_path)
     steps = node(HERE / "random_matches.mjs", module, 6)
     assert sum(bool(step["ending"]) for step in steps) > 12
+    assert {len(step["view"]["hand_sizes"]) for step in steps} == {2, 4}
     for step, following in zip(steps, [*steps[1:], None], strict=True):
         del step["position"]["last"]
         leftovers = step["after"].pop("last")["leftovers"]
@@ -44,13 +45,18 @@ def test_the_tables_rules_are_the_engines(exported, tmp_path):
 
 
 @pytest.mark.usefixtures("needs_chromium")
-def test_in_chromium(watched_table_url):
-    with served(ROOT / "tests/data/releases/1/export") as released_url:
-        addresses = {"TABLE": watched_table_url, "RELEASED_TABLE": released_url}
-        programs = {"CHROMIUM": CHROMIUM, "NODE_OPTIONS": "--test-reporter=spec"}
+@pytest.mark.parametrize("browser", os.environ.get("BROWSERS", "chromium").split())
+def test_in_a_browser(browser, table_with):
+    with (
+        table_with("watched_bot.mjs") as table,
+        table_with("stuck_bot.mjs") as stuck,
+        served(ROOT / "tests/data/releases/1/export") as released,
+    ):
+        addresses = {"TABLE": table, "STUCK_TABLE": stuck, "RELEASED_TABLE": released}
+        programs = {"BROWSER_NAME": browser, "CHROMIUM": CHROMIUM}
         run = subprocess.run(
             [*QUICK_NODE, HERE / "browser/all.mjs"],
-            env=os.environ | addresses | programs,
+            env=os.environ | addresses | programs | {"NODE_OPTIONS": "--test-reporter=spec"},
             capture_output=True,
             encoding="utf-8",
             timeout=1200,

@@ -1,5 +1,6 @@
 // The round's counts by category, and its result.
 
+import { roleOf } from "../match.mjs";
 import { words } from "../words/index.mjs";
 import { $, element, withCards } from "./dom.mjs";
 
@@ -21,20 +22,24 @@ export function scoreRows({ piles, shkobbas }, result) {
       const lead = number > counts[1 - side] ? "ahead" : "";
       return element("td", lead, number, scored ? element("ins", "", `+${points}`) : "");
     });
-    const what = element("small", "", words.counted[counted]);
+    const what = element("small", counted, words.counted[counted]);
     const name = Object.assign(element("th", "", words.points[key], " ", what), { scope: "row" });
     return element("tr", "", name, ...cells);
   });
 }
 
 /** Who took what the round's last card left on the table, if it left any. */
-export function leftoversOf({ last: { leftovers }, last_capturer }) {
-  return leftovers.length ? words.did[last_capturer].leftovers(leftovers.join(" ")) : "";
+export function leftoversOf(position) {
+  const { last, moves, starter, rules } = position;
+  if (!last.leftovers.length) return "";
+  const seat = (starter + moves.findLastIndex((move) => move.includes(":"))) % rules.players;
+  return words.did[roleOf(seat, position)].leftovers(last.leftovers.join(" "));
 }
 
 /** Fills in the dialog that tells how a round was scored, and returns its title. */
 export function showResult(position, { result, scores, winner }) {
-  const outcome = words.wins[winner] ?? words.roundOver(position.round + 1, ...result.points);
+  const wins = words.wins[position.rules.players];
+  const outcome = wins[winner] ?? words.roundOver(position.round + 1, ...result.points);
   const title = result.ten_diamonds === null ? outcome : `${words.tenDiamonds} ${outcome}`;
   $("#result-title").textContent = title;
   $("#result tbody").replaceChildren(...scoreRows(position, result));

@@ -1,17 +1,18 @@
 // Drawing the table, and telling what happens on it.
 
 import { CARDS, cardsOf } from "../bot/index.mjs";
-import { atCut, BOT, YOU } from "../match.mjs";
+import { atCut, roleOf, YOU } from "../match.mjs";
 import { words } from "../words/index.mjs";
 import { $, all, cardElement, element, withCards } from "./dom.mjs";
 import { leftoversOf, scoreRows } from "./scores.mjs";
 
-/** Puts the page's fixed text into the chosen language. */
-export function translate() {
+/** Puts the page's fixed text into the chosen language, for a match of so many players. */
+export function translate(players) {
   Object.assign(document.documentElement, { lang: words.tag, dir: words.direction });
   for (const each of all("[data-word]")) each.textContent = words[each.dataset.word];
   for (const each of all("[data-label]")) each.ariaLabel = words[each.dataset.label];
-  for (const each of all("#new [value]")) each.textContent = words.playTo(each.value);
+  for (const each of all("[data-side]")) each.textContent = words.sides[players][each.dataset.side];
+  for (const each of all("#new button[value]")) each.textContent = words.playTo(each.value);
   for (const each of all("#languages button")) each.ariaPressed = each.lang === words.tag;
   const rules = words.howToPlay.map((rule) => element("li", "", ...withCards(rule)));
   $("#rules ul").replaceChildren(...rules);
@@ -32,8 +33,7 @@ export function draw(position, capture) {
 
   if ($("#hand").contains(document.activeElement)) $("#hand").focus();
   $("#hand").replaceChildren(...held[YOU].map((card) => cardElement(card, "button")));
-  $("#bot-hand").replaceChildren(...backs(held[BOT].length));
-  $("#bot-hand").ariaLabel = words.botHolds(held[BOT].length);
+  $("#bots").replaceChildren(...held.slice(1).map((hand, at) => botAt(at + 1, hand, position)));
   $("#table").replaceChildren(...faceUp.map((card) => cardElement(card)));
   $("#table").style.setProperty("--fit", widthToFit(faceUp.length));
   $("#deck").replaceChildren(...backs(Math.min(3, deck.length)));
@@ -46,7 +46,7 @@ export function draw(position, capture) {
       `${scores[side]}`,
       element("small", "", `/${rules.target}`),
     );
-    $(`#seat-${side}`).classList.toggle("to-move", turn === side);
+    $(`#seat-${side}`).classList.toggle("to-move", turn % 2 === side);
   }
   $("#round").textContent = words.round(round + 1, rules.target);
   $("#race").replaceChildren(...scoreRows(position));
@@ -54,13 +54,24 @@ export function draw(position, capture) {
 
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   const botsCard = played[0] ?? cardsOf(last?.move ?? "")[0];
+  const mover = capture ? turn : last?.seat;
   for (const card of all("[data-card]")) {
-    const source = card.dataset.card === botsCard ? "#bot-hand" : "#deck";
+    const source = card.dataset.card === botsCard && mover ? `#bot-${mover}` : "#deck";
     const [from, to] = [was.get(card.dataset.card) ?? boxOf($(source)), boxOf(card)];
     const shift = (start, size) => from[start] + from[size] / 2 - to[start] - to[size] / 2;
     const translate = `${shift("x", "width")}px ${shift("y", "height")}px`;
     card.animate({ translate: [translate, "0 0"] }, { duration: 380, easing: "ease-out" });
   }
+}
+
+/** A bot's hand, face down. With four players it has its name under it. */
+function botAt(seat, hand, position) {
+  const name = words.seats[roleOf(seat, position)];
+  const label = position.rules.players === 4 ? [element("span", "", name)] : [];
+  const cards = element("div", "hand", ...backs(hand.length));
+  const bot = element("div", position.turn === seat ? "bot to-move" : "bot", cards, ...label);
+  const ariaLabel = words.holds(name, hand.length);
+  return Object.assign(bot, { id: `bot-${seat}`, role: "img", ariaLabel });
 }
 
 /** As CSS, the most width that each of so many cards can have on the table, in one to four rows. */
@@ -89,7 +100,7 @@ export function say(text, ...more) {
   $("#message").replaceChildren(...withCards(text.trim()), ...more);
 }
 
-/** A move in one of the forms that `words` has: yours, the bot's, or advice. */
+/** A move in one of the forms that `words` has: yours, a bot's, or advice. */
 function describe(move, { cut }, forms) {
   if (move === "keep" || move === "throw") return forms[move](cut.card);
   const [card, ...taken] = cardsOf(move);
@@ -100,31 +111,35 @@ function describe(move, { cut }, forms) {
 export function newsOf(position) {
   if (!position.last) return "";
   const { seat, move, shkobba } = position.last;
-  const deed = describe(move, position, words.did[seat]);
+  const deed = describe(move, position, words.did[roleOf(seat, position)]);
   return [deed, shkobba ? words.shkobba : "", leftoversOf(position)].filter(Boolean).join(" ");
 }
 
 /** The best move, the chance of winning, and the move's reasons. Unknown codes are skipped. */
 export function sayHint({ move, chance, moves }, position) {
   const { reasons = [], sweep_chance } = moves.find((each) => each.move === move);
-  const percent = (share) => words.percent(Math.min(99, Math.max(1, Math.round(100 * share))));
+  const percent = (share) =>
+    words.percent(share > 0.99 ? ">99" : share < 0.01 ? "<1" : Math.round(100 * share));
   const risk = sweep_chance === 1 ? words.percent(100) : percent(sweep_chance);
   const told = reasons.flatMap((code) => {
     const text = words.reasons[code]?.replace("{chance}", risk);
     return text ? [element("span", `reason ${code}`, ...withCards(text)), " "] : [];
   });
-  const odds = element("span", "chance", words.chance(percent(chance)));
+  // The bot's estimate is for equal players, whatever the dial says. A sure win is one at any level.
+  const isSure = reasons.includes("wins_match") || reasons.includes("ten_diamonds");
+  const estimate = isSure ? words.sureWin(words.percent(100)) : words.chance(percent(chance));
+  const odds = element("span", "chance", estimate);
   say(describe(move, position, words.advice), " ", odds, " ", element("span", "reasons", ...told));
 }
 
-export function celebrate(seat) {
-  const sparks = Array.from({ length: seat === YOU ? 24 : 0 }, (_, index) => {
+export function celebrate(isOurs) {
+  const sparks = Array.from({ length: isOurs ? 24 : 0 }, (_, index) => {
     const spark = element("i", "");
     spark.style.cssText = `--turn: ${index / 24}turn; --far: ${9 + (index % 3) * 4}rem`;
     return spark;
   });
-  const text = element("p", "", seat === YOU ? words.shkobba : words.botsShkobba);
-  const banner = element("div", seat === YOU ? "cheer" : "cheer theirs", ...sparks, text);
+  const text = element("p", "", isOurs ? words.shkobba : words.theirShkobba);
+  const banner = element("div", isOurs ? "cheer" : "cheer theirs", ...sparks, text);
   banner.ariaHidden = true; // The message says it too.
   $("#felt").append(banner);
   setTimeout(() => banner.remove(), 1500);

@@ -1,6 +1,15 @@
 // Tunisian Arabic. Model-written: have a native speaker read it before you ship it.
 // The cards are the French ones, and the digits the Western ones, as in Tunisia.
 
+const deeds = (who) => ({
+  cut: (card) => `${who} قصّ ${card}.`,
+  keep: (card) => `${who} خلّى ${card}.`,
+  throw: (card) => `${who} رمى ${card}.`,
+  lay: (card) => `${who} هبّط ${card}.`,
+  take: (card, taken) => `${who} كلا ${taken} بـ ${card}.`,
+  leftovers: (cards) => `${who} آخر واحد كلا، وهزّ اللي بقى: ${cards}.`,
+});
+
 export default {
   name: "تونسي",
   shortName: "تونسي",
@@ -23,43 +32,44 @@ export default {
   nextRound: "الجرية الجاية",
   playAgain: "عاود العب",
   playTo: (target) => `طرح بـ${target}`,
-  loss: (yours, bots) => `الطرح هذا باش يتفسخ: عندك ${yours} والبوت عندو ${bots}.`,
+  loss: (yours, bots) => `الطرح هذا باش يتفسخ: عندك ${yours} وعليك ${bots}.`,
+  players: "اللاعبين",
+  twoPlayers: "راس براس",
+  fourPlayers: "زوز ضدّ زوز، وشريكك بوت",
+  retry: "عاود جرّب",
   dial: "قوّة البوت",
   levels: { easy: "ساهل", medium: "متوسّط", hard: "صعيب", expert: "معلّم" },
 
-  you: "إنتِ",
-  bot: "البوت",
+  sides: { 2: ["إنتِ", "البوت"], 4: ["أحنا", "هوما"] },
+  seats: { bot: "البوت", right: "اليمين", partner: "شريكك", left: "اليسار" },
   table: "الطاولة",
   hand: "أوراقك",
-  botHolds: (count) => `الأوراق اللي في يد البوت: ${count}`,
+  holds: (who, count) => `${who}، الأوراق اللي في يدّو: ${count}`,
   deckHolds: (count) => `الأوراق اللي ما زالت ما تفرّقتش: ${count}`,
 
   yourTurn: "دورك.",
   youCut: (card) => `قصّيت ${card}. تخلّيها ولّا ترميها على الطاولة؟`,
-  botCuts: (card) => `البوت قصّ ${card}.`,
   whichCapture: (card) => `شنوّة تاكل بـ ${card}؟ انزل على الأوراق.`,
   shkobba: "شكبّة!",
-  botsShkobba: "شكبّة للبوت",
+  theirShkobba: "شكبّة عليك",
   unreadable: "ما نجّمناش نقراو الطرح المسجّل، هذا طرح جديد.",
-  stopped: (cause) => `البوت تعطّل: ${cause}`,
+  stopped: "صارت مشكلة، أمّا الطرح متاعك ما ضاعش.",
 
-  did: [
-    {
+  did: {
+    you: {
+      cut: (card) => `قصّيت ${card}.`,
       keep: (card) => `خلّيت ${card}.`,
       throw: (card) => `رميت ${card}.`,
       lay: (card) => `هبّطت ${card}.`,
       take: (card, taken) => `كليت ${taken} بـ ${card}.`,
       leftovers: (cards) => `إنتِ آخر واحد كلا، وهزّيت اللي بقى: ${cards}.`,
     },
-    {
-      keep: (card) => `البوت خلّى ${card}.`,
-      throw: (card) => `البوت رمى ${card}.`,
-      lay: (card) => `البوت هبّط ${card}.`,
-      take: (card, taken) => `البوت كلا ${taken} بـ ${card}.`,
-      leftovers: (cards) => `البوت آخر واحد كلا، وهزّ اللي بقى: ${cards}.`,
-    },
-  ],
-  wins: ["ربحت الطرح!", "البوت ربح الطرح"],
+    bot: deeds("البوت"),
+    right: deeds("البوت اللي على اليمين"),
+    partner: deeds("شريكك"),
+    left: deeds("البوت اللي على اليسار"),
+  },
+  wins: { 2: ["ربحت الطرح!", "البوت ربح الطرح"], 4: ["ربحتو الطرح!", "هوما ربحو الطرح"] },
 
   advice: {
     keep: (card) => `خلّي ${card}.`,
@@ -67,7 +77,8 @@ export default {
     lay: (card) => `هبّط ${card}.`,
     take: (card, taken) => `كول ${taken} بـ ${card}.`,
   },
-  chance: (percent) => `حظّك باش تربح: ${percent}.`,
+  chance: (percent) => `حظّك باش تربح ضدّ الصعيب: ${percent}.`,
+  sureWin: (percent) => `حظّك باش تربح: ${percent}.`,
   reasons: {
     ten_diamonds: "تربح بالعشرة ديناري",
     wins_match: "تربح الطرح",
@@ -97,7 +108,7 @@ export default {
   },
 
   round: (number, target) => `الجرية ${number}، طرح بـ${target}`,
-  roundOver: (number, yours, bots) => `الجرية ${number}: ${yours} ليك و${bots} للبوت`,
+  roundOver: (number, yours, bots) => `الجرية ${number}: ${yours} ليك و${bots} عليك`,
   tenDiamonds: "عشرة ديناري!",
   match: "الطرح",
   points: {
@@ -123,6 +134,7 @@ export default {
     "اللي يبدا الجرية يقصّ ورقة، يخلّيها عندو ولّا يرميها على الطاولة. في الآخر، آخر واحد كلا يهزّ اللي بقى.",
     "نقطة للّي عندو أكثر أوراق (كارطة)، نقطة لأكثر ديناري، نقطة للحيّة 7d، ونقطة لأكثر سبعات، ولّا ستّات كان السبعات قدّ قدّ (برميلة).",
     "يربح الطرح اللي يكمّل جرية وهو القدّام بـ11 نقطة، ولّا 21. واللي ياكل العشرة ديناري الكل يربح طول.",
+    "في طرح بأربعة، كل واحد يقعد مقابل شريكو، والماكلة والنقاط بيناتهم.",
   ],
   keysPlay: "العب ورقة",
   keysChoose: "اختار",

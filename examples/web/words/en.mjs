@@ -1,5 +1,14 @@
 // English. A card in a sentence is written as the bot writes it, 7d, and the page draws it.
 
+const deeds = (who) => ({
+  cut: (card) => `${who} cut ${card}.`,
+  keep: (card) => `${who} kept ${card}.`,
+  throw: (card) => `${who} threw ${card}.`,
+  lay: (card) => `${who} laid ${card}.`,
+  take: (card, taken) => `${who} took ${taken} with ${card}.`,
+  leftovers: (cards) => `${who} captured last, and took the leftovers: ${cards}.`,
+});
+
 export default {
   name: "English",
   shortName: "EN",
@@ -24,34 +33,39 @@ export default {
   playAgain: "Play again",
   playTo: (target) => `Play to ${target}`,
   loss: (yours, bots) => `This match, at ${yours}–${bots}, will be lost.`,
+  players: "Players",
+  twoPlayers: "One against one",
+  fourPlayers: "Two against two, with a bot as partner",
+  retry: "Try again",
   dial: "Bot's strength",
   levels: { easy: "Easy", medium: "Medium", hard: "Hard", expert: "Expert" },
 
-  you: "You",
-  bot: "Bot",
+  sides: { 2: ["You", "Bot"], 4: ["Us", "Them"] },
+  seats: { bot: "Bot", right: "Right", partner: "Partner", left: "Left" },
   table: "The table",
   hand: "Your hand",
-  botHolds: (count) => `Cards in the bot's hand: ${count}`,
+  holds: (who, count) => `${who}, cards in hand: ${count}`,
   deckHolds: (count) => `Cards in the deck: ${count}`,
 
   yourTurn: "Your turn.",
   youCut: (card) => `You cut ${card}. Keep it, or throw it on the table?`,
-  botCuts: (card) => `The bot cuts ${card}.`,
   whichCapture: (card) => `What does ${card} take? Tap the cards.`,
   shkobba: "Shkobba!",
-  botsShkobba: "Shkobba for the bot",
+  theirShkobba: "Shkobba against you",
   unreadable: "The saved match could not be read, so this is a new one.",
-  stopped: (cause) => `The bot has failed: ${cause}`,
+  stopped: "Something went wrong, but your match is not lost.",
 
-  // By seat: the player, then the bot.
-  did: ["You", "The bot"].map((who) => ({
-    keep: (card) => `${who} kept ${card}.`,
-    throw: (card) => `${who} threw ${card}.`,
-    lay: (card) => `${who} laid ${card}.`,
-    take: (card, taken) => `${who} took ${taken} with ${card}.`,
-    leftovers: (cards) => `${who} captured last, and took the leftovers: ${cards}.`,
-  })),
-  wins: ["You win the match!", "The bot wins the match"],
+  did: {
+    you: deeds("You"),
+    bot: deeds("The bot"),
+    right: deeds("The bot on the right"),
+    partner: deeds("Your partner"),
+    left: deeds("The bot on the left"),
+  },
+  wins: {
+    2: ["You win the match!", "The bot wins the match"],
+    4: ["Your side wins the match!", "The other side wins the match"],
+  },
 
   advice: {
     keep: (card) => `Keep ${card}.`,
@@ -59,7 +73,8 @@ export default {
     lay: (card) => `Lay ${card}.`,
     take: (card, taken) => `Take ${taken} with ${card}.`,
   },
-  chance: (percent) => `Chance of winning: ${percent}.`,
+  chance: (percent) => `Chance of winning against Hard: ${percent}.`,
+  sureWin: (percent) => `Chance of winning: ${percent}.`,
   reasons: {
     ten_diamonds: "Wins with all ten diamonds",
     wins_match: "Wins the match",
@@ -115,6 +130,7 @@ export default {
     "Whoever starts a round cuts a card, and keeps it or throws it on the table. At the end, whoever captured last takes the leftovers.",
     "A point each goes to the most cards (karta), the most diamonds (dinari), 7d (hayya), and the most sevens, or sixes if those are tied (barmila).",
     "The match goes to whoever ends a round ahead with 11 points, or 21. Taking all ten diamonds wins it at once.",
+    "With four players, partners sit opposite each other and share their captures and points.",
   ],
   keysPlay: "Play a card",
   keysChoose: "Choose",

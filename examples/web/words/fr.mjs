@@ -1,5 +1,14 @@
 // French. Model-written: have a native speaker read it before you ship it.
 
+const deeds = (who) => ({
+  cut: (card) => `${who} coupé ${card}.`,
+  keep: (card) => `${who} gardé ${card}.`,
+  throw: (card) => `${who} jeté ${card}.`,
+  lay: (card) => `${who} posé ${card}.`,
+  take: (card, taken) => `${who} pris ${taken} avec ${card}.`,
+  leftovers: (cards) => `${who} fait la dernière prise, et ramassé le reste\u00a0: ${cards}.`,
+});
+
 export default {
   name: "Français",
   shortName: "FR",
@@ -24,33 +33,39 @@ export default {
   playAgain: "Rejouer",
   playTo: (target) => `Jouer en ${target}`,
   loss: (yours, bots) => `La partie en cours, à ${yours}–${bots}, sera abandonnée.`,
+  players: "Joueurs",
+  twoPlayers: "Un contre un",
+  fourPlayers: "Deux contre deux, avec un bot pour partenaire",
+  retry: "Réessayer",
   dial: "Force du bot",
   levels: { easy: "Facile", medium: "Moyen", hard: "Difficile", expert: "Expert" },
 
-  you: "Vous",
-  bot: "Bot",
+  sides: { 2: ["Vous", "Bot"], 4: ["Nous", "Eux"] },
+  seats: { bot: "Bot", right: "Droite", partner: "Partenaire", left: "Gauche" },
   table: "La table",
   hand: "Votre main",
-  botHolds: (count) => `Cartes dans la main du bot\u00a0: ${count}`,
+  holds: (who, count) => `${who}, cartes en main\u00a0: ${count}`,
   deckHolds: (count) => `Cartes dans le talon\u00a0: ${count}`,
 
   yourTurn: "À vous.",
   youCut: (card) => `Vous coupez ${card}. Garder cette carte, ou la jeter sur la table\u00a0?`,
-  botCuts: (card) => `Le bot coupe ${card}.`,
   whichCapture: (card) => `Que prendre avec ${card}\u00a0? Touchez les cartes.`,
   shkobba: "Chkobba\u00a0!",
-  botsShkobba: "Chkobba pour le bot",
+  theirShkobba: "Chkobba contre vous",
   unreadable: "La partie enregistrée est illisible\u00a0: en voici une nouvelle.",
-  stopped: (cause) => `Le bot est en panne\u00a0: ${cause}`,
+  stopped: "Un problème est survenu, mais votre partie est conservée.",
 
-  did: ["Vous avez", "Le bot a"].map((who) => ({
-    keep: (card) => `${who} gardé ${card}.`,
-    throw: (card) => `${who} jeté ${card}.`,
-    lay: (card) => `${who} posé ${card}.`,
-    take: (card, taken) => `${who} pris ${taken} avec ${card}.`,
-    leftovers: (cards) => `${who} fait la dernière prise, et ramassé le reste\u00a0: ${cards}.`,
-  })),
-  wins: ["Vous gagnez la partie\u00a0!", "Le bot gagne la partie"],
+  did: {
+    you: deeds("Vous avez"),
+    bot: deeds("Le bot a"),
+    right: deeds("Le bot de droite a"),
+    partner: deeds("Votre partenaire a"),
+    left: deeds("Le bot de gauche a"),
+  },
+  wins: {
+    2: ["Vous gagnez la partie\u00a0!", "Le bot gagne la partie"],
+    4: ["Votre équipe gagne la partie\u00a0!", "L’autre équipe gagne la partie"],
+  },
 
   advice: {
     keep: (card) => `Gardez ${card}.`,
@@ -58,7 +73,8 @@ export default {
     lay: (card) => `Posez ${card}.`,
     take: (card, taken) => `Prenez ${taken} avec ${card}.`,
   },
-  chance: (percent) => `Chances de gagner\u00a0: ${percent}.`,
+  chance: (percent) => `Chances au niveau Difficile\u00a0: ${percent}.`,
+  sureWin: (percent) => `Chances de gagner\u00a0: ${percent}.`,
   reasons: {
     ten_diamonds: "Gagne avec les dix carreaux",
     wins_match: "Gagne la partie",
@@ -114,6 +130,7 @@ export default {
     "Qui ouvre la manche coupe une carte, puis la garde ou la jette sur la table. À la fin, qui a fait la dernière prise ramasse le reste.",
     "Un point chacun pour le plus de cartes (karta), le plus de carreaux (dinari), le 7d (hayya) et le plus de sept, ou de six à égalité (barmila).",
     "Gagne la partie qui finit une manche en tête avec 11 points, ou 21. Prendre les dix carreaux la gagne aussitôt.",
+    "À quatre, les partenaires se font face et mettent en commun leurs prises et leurs points.",
   ],
   keysPlay: "Jouer une carte",
   keysChoose: "Choisir",

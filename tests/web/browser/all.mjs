@@ -1,5 +1,6 @@
-// The web table's tests in Chromium, in one browser. test_web_table.py runs this, and gives the
-// table's address in TABLE, and that of a table with the first release's export in RELEASED_TABLE.
+// The web table's tests, in the one browser that BROWSER_NAME names. test_web_table.py runs this,
+// and gives three addresses: TABLE; RELEASED_TABLE, with the first release's export; and
+// STUCK_TABLE, whose bot never loads.
 
 import "./playing.mjs";
 import "./choosing.mjs";

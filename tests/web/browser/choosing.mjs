@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { CHOICES, CROWDED, CUT, ENDED } from "./matches.mjs";
+import { CHOICES, CROWDED, CUT, ELEVEN, ENDED } from "./matches.mjs";
 import {
   card,
   centreOf,
@@ -40,11 +40,10 @@ test("a double tap on a card with several captures opens the choice, and moves n
 test("a double tap on Keep makes one move, even if a card comes under the finger", async () => {
   await open({ match: CUT, screen: "upright" });
   const cover = "#hand { position: fixed; inset: 0 } #hand .card { flex: 1 }";
-  let style;
-  await doubleTap('[data-move="keep"]', async () => {
-    style = await page.addStyleTag({ content: cover });
-  });
-  await style.evaluate((node) => node.remove());
+  const addStyle = (textContent) =>
+    void document.head.append(Object.assign(document.createElement("style"), { textContent }));
+  await doubleTap('[data-move="keep"]', () => page.evaluate(addStyle, cover));
+  await page.evaluate(() => document.querySelector("style").remove());
   assert.deepEqual(await movesMade(), ["keep"]);
   assert.deepEqual((await look()).choices, []);
 });
@@ -56,6 +55,28 @@ test("Enter twice on Next round, however slowly, makes no move in it", async () 
   await press("Enter");
   const { round, moves } = (await saved()).match;
   assert.deepEqual([round, moves], [2, []]);
+});
+
+test("on a crowded table, a quick tap on a neighbouring card counts, and on the same card not", async () => {
+  await open({ match: ELEVEN, screen: "smallSideways" });
+  await tap(card("10h"));
+  const [x, y] = await centreOf(card("3h"));
+  const [next] = await centreOf(card("2h"));
+  const edge = (x + next) / 2;
+  await twice(() => page.touchscreen.tap(edge + Math.sign(x - next) * 8, y));
+  assert.deepEqual((await look()).lit, ["10h", "3h"]);
+  await set({ hurried: true });
+  await page.touchscreen.tap(edge - Math.sign(x - next) * 8, y);
+  await set({ hurried: false });
+  assert.equal((await movesMade())[8], "10h:2h+3h+5h");
+});
+
+test("while a choice is open, a number points at a capture and plays nothing", async () => {
+  await open({ match: CHOICES });
+  await press("2", "1");
+  assert.deepEqual([(await look()).focus, await movesMade()], ["7h:3s+4h", ["keep"]]);
+  await press("2", "Enter");
+  assert.equal((await movesMade())[1], "7h:3s+4c");
 });
 
 test("a card's key pressed twice at once plays one card", async () => {

@@ -2,11 +2,11 @@
 
 const CARDS = Array.from({ length: 40 }, (_, at) => `${(at >> 2) + 1}${"dhsc"[at & 3]}`);
 
-/** `top` is the starter's hand, the other hand, the table, and then any later hands. */
-export function matchOf(top, moves = "") {
+/** `top` is the starter's hand, the other hands, the table, and then any later hands. */
+export function matchOf(top, moves = "", players = 2) {
   const first = top.split(/\s+/);
   const deck = [...first, ...CARDS.filter((card) => !first.includes(card))];
-  return { target: 11, round: 0, scores: [0, 0], deck, moves: moves.match(/\S+/g) ?? [] };
+  return { players, target: 11, round: 0, scores: [0, 0], deck, moves: moves.match(/\S+/g) ?? [] };
 }
 
 export const CUT = matchOf("5h");
@@ -30,3 +30,25 @@ export const ENDED = matchOf(
 
 /** That round, with the bot about to play its last card. */
 export const LAST_CARD = { ...ENDED, moves: ENDED.moves.slice(0, -1) };
+
+/** Four players. You have kept 7d, which takes the whole table. */
+export const FOUR = matchOf(
+  "7d 10h 10s   9h 9s 9c   8h 8s 8c   6h 6s 6c   1h 1s 2h 3s",
+  "keep",
+  4,
+);
+
+/** Eleven cards lie on the table, and your 10h has four captures. The bot started. */
+export const ELEVEN = {
+  ...matchOf(
+    "8h 6h 4h   7h 5h 3h   9d 9h 9s 9c   2h 1d 1s   10h 1h 1c",
+    "keep 8h 7h 6h 5h 4h 3h 2h",
+  ),
+  round: 1,
+};
+
+/** The bot has laid 1h. Your 10h has three captures, two of them of four cards. */
+export const LONG = { ...matchOf("1h 9h 9s   10h 8s 8c   2s 3c 4s 4c", "keep 1h"), round: 1 };
+
+/** Each side has taken two sevens. */
+export const TIED = matchOf("7h 1c 9h   7c 9s 9c   7d 7s 4h 10c", "keep 7h:7d 7c:7s");

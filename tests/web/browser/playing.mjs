@@ -4,12 +4,14 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { LANGUAGES } from "../../../examples/web/words/index.mjs";
-import { CHOICES, CUT, LAST_CARD, matchOf } from "./matches.mjs";
+import { CHOICES, CUT, FOUR, LAST_CARD, matchOf } from "./matches.mjs";
 import {
   card,
   centreOf,
   hint,
+  IN_CHROMIUM,
   look,
+  movesMade,
   open,
   page,
   press,
@@ -79,13 +81,65 @@ test("a match can be played to its end by keyboard, and loads no runtime and not
   );
 });
 
+async function byTouch({ hand }) {
+  await tap(hand.length ? "#hand .marked" : "#choices .marked");
+  if (await page.$("#cancel")) await tap("#choices .marked");
+}
+
 test("a round can be played by touch on a phone, in Arabic", async () => {
-  async function byTouch({ hand }) {
-    await tap(hand.length ? "#hand .marked" : "#choices .marked");
-    if (await page.$("#cancel")) await tap("#choices .marked");
-  }
   await open({ match: CUT, screen: "upright", language: "ar-TN", level: 30 });
   await playRound(() => tap("#hint"), byTouch, [0, 0]);
+});
+
+test("four can be chosen, and a round played, with the dial setting only the opponents", async () => {
+  await open({ match: CUT, screen: "small", level: 30 });
+  await tap("#open-new", '#new [name="players"][value="4"]', '#new [value="11"]');
+  await tap('[data-move="keep"]');
+  assert.deepEqual((await look()).bots, [3, 3, 3]);
+  await playRound(() => tap("#hint"), byTouch, [0, 0]);
+  const strengths = (await page.evaluate("asked")).map(({ strength }) => strength);
+  assert.deepEqual(strengths, Array(9).fill([30, 100, 30]).flat());
+  await tap("#go-on");
+  await look();
+  const { players, round } = (await saved()).match;
+  assert.deepEqual([players, round], [4, 1]);
+});
+
+test("the page names the bot that moved", async () => {
+  await open({ match: FOUR });
+  await press("2");
+  const { message, bots } = await look();
+  assert.match(message, /^The bot on the left (laid|took)/);
+  assert.deepEqual(bots, [2, 2, 2]);
+});
+
+test("only a sure win reads 100%", async () => {
+  await open({ match: FOUR });
+  for (const [reasons, wanted] of [
+    [["wins_match"], /Chance of winning: 100%/],
+    [["shkobba"], /against Hard: >99%/],
+  ]) {
+    await set({ advice: { move: "10h", chance: 1, moves: [{ move: "10h", reasons }] } });
+    await tap('#languages [lang="en"]');
+    assert.match((await hint()).message, wanted);
+  }
+});
+
+test("a bot that fails is explained in the player's words, and can be tried again", async () => {
+  await open({ match: CHOICES, language: "fr" });
+  await page.evaluate(() => {
+    window.thinking = Promise.reject(new Error("out of memory"));
+    window.thinking.catch(() => {});
+    console.error = (error) => (window.logged = error.message);
+  });
+  await press("1");
+  assert.match((await look()).message, /^Un problème est survenu/);
+  assert.equal(await page.evaluate("logged"), "out of memory");
+  await set({ thinking: null });
+  await tap("#choices button");
+  await look("#hint.live");
+  assert.equal((await movesMade()).length, 3);
+  await page.reload(); // The console is heard again.
 });
 
 test("the dial sets the strength of the bot's next move, and ends at expert", async () => {
@@ -120,7 +174,7 @@ test("after a level is chosen, the arrow keys go to the cards", async () => {
 test("a hint gives its reasons, in each language", async () => {
   await open({ match: matchOf("7d 10h 10s   9h 9s 9c   1h 1s 2h 3s", "keep") });
   const { message, reasons, lit } = await hint();
-  assert.match(message, /^Take 1 of hearts \+ .* with 7 of diamonds\. Chance of winning: \d+%\./);
+  assert.match(message, /^Take 1 of hearts \+ .* with 7 of diamonds\. Chance of winning against Hard: \d+%\./);
   assert.deepEqual(reasons.slice(0, 2), ["Makes a shkobba", "Takes the hayya"]);
   assert.deepEqual(lit, ["1h", "1s", "2h", "3s", "7d"]);
 
@@ -144,7 +198,7 @@ test("every language has every word, and a word for each of the bot's reasons", 
   }
 });
 
-test("Arabic runs from right to left, keys too, and leaves no English behind", async () => {
+test("Arabic runs from right to left, keys too, and leaves no English behind", IN_CHROMIUM, async () => {
   await open({ match: CHOICES });
   await tap('#languages [lang="ar-TN"]');
   assert.equal(await page.evaluate("document.documentElement.lang"), "ar-TN");
@@ -157,13 +211,13 @@ test("Arabic runs from right to left, keys too, and leaves no English behind", a
   assert.deepEqual([...new Set(names)].sort(), ["EN", "English", "FR", "Français", "Shkobba"]);
 });
 
-test("a screen reader is told the cards, and nothing that it can work lacks a name", async () => {
+test("a screen reader is told the cards, and nothing that it can work lacks a name", IN_CHROMIUM, async () => {
   await open({ match: CHOICES });
   await press("2");
   const heard = await page.locator("body").ariaSnapshot();
   for (const line of [
     'img "3 of spades"',
-    'img "Cards in the bot\'s hand: 3"',
+    'img "Bot, cards in hand: 3"',
     'button "7 of hearts" [expanded]',
     'button "3 of spades + 4 of hearts"',
     "status: What does 7 of hearts take",
@@ -177,7 +231,11 @@ test("a screen reader is told the cards, and nothing that it can work lacks a na
 test("the page says who took the leftovers", async () => {
   await open({ match: LAST_CARD });
   assert.match(
-    await page.locator("#leftovers").ariaSnapshot(),
+    await page.evaluate(() =>
+      [...document.querySelector("#leftovers").childNodes]
+        .map((node) => (node.ariaHidden ? "" : node.textContent))
+        .join(""),
+    ),
     /The bot captured last, and took the leftovers: 1 of clubs 2 of clubs 9 of hearts/,
   );
 });
@@ -188,7 +246,7 @@ test("an export of the first release plays through loadBot, with its three level
   await page.focus("#dial");
   await press("ArrowLeft", "Enter", "ArrowRight", "Enter");
   assert.equal((await look()).level, "Medium");
-  assert.match((await hint()).message, /Chance of winning: \d+%\.$/);
+  assert.match((await hint()).message, /Chance of winning against Hard: \d+%\.$/);
   await press("1");
   if (await page.$("#cancel")) await press("ArrowRight", "Enter");
   assert.equal((await look()).hand.length, 2);

@@ -1,12 +1,16 @@
 // A match is never lost unasked.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { CHOICES, CUT, ENDED } from "./matches.mjs";
+import { CHOICES, CUT, ENDED, FOUR } from "./matches.mjs";
 import {
+  card,
+  centreOf,
   context,
   ELSEWHERE,
+  IN_CHROMIUM,
   look,
   movesMade,
   open,
@@ -15,6 +19,7 @@ import {
   saved,
   set,
   tap,
+  tapIn,
   twice,
 } from "./table.mjs";
 
@@ -51,30 +56,30 @@ test("a reload while a move is being shown does not take it back", async () => {
   assert.equal((await movesMade())[1], "7h:3s+4h");
 });
 
-test("a match stored by version 1 opens", async () => {
-  const deck =
-    "1c 7h 9d 10h 10s 10c 3s 4h 4c 5s 1d 1h 1s 2d 2h 2s 2c 3d 3h 3c 4d 4s 5d 5h 5c 6d 6h 6s 6c 7d 7s 7c 8d 8h 8s 8c 9h 9s 9c 10d";
-  const text = `{"version":1,"language":"fr","level":"expert","match":{"target":21,"round":4,
-    "scores":[12,5],"deck":${JSON.stringify(deck.split(" "))},"moves":["keep","1c","10h:1c+4h+5s"]}}`;
-  const { hand, table, scores, level } = await open({ text, reload: true });
-  assert.deepEqual(
-    [hand, table],
-    [
-      ["7h", "9d"],
-      ["3s", "4c"],
-    ],
-  );
-  assert.deepEqual([scores, level], [["12/21", "5/21"], "Expert"]);
+test("the match that release 2 saved opens, as one of two players", async () => {
+  const file = new URL("../../data/releases/2/web-match.json", import.meta.url);
+  const { text, hands, table } = JSON.parse(readFileSync(file));
+  await page.goto(ELSEWHERE);
+  await page.evaluate((text) => (localStorage.shkobba = text), text);
+  await page.goto(process.env.TABLE);
+  const shown = await look();
+  const { version, match } = await saved();
+  const stored = JSON.parse(text).match;
+  assert.deepEqual([shown.hand.sort(), shown.bots], [hands[0].sort(), [hands[1].length - 1]]);
+  assert.deepEqual([shown.scores, shown.level], [["12/21", "5/21"], "Moyen · 70"]);
+  assert.deepEqual([version, { ...match, moves: match.moves.slice(0, -1) }], [2, { ...stored, players: 2 }]);
+  assert.deepEqual([table, shown.table], [[], match.moves.slice(-1)]); // The bot has laid a card.
 });
 
 test("a damaged match is put aside, and the player is told", async () => {
   const stored = (match, more) =>
-    JSON.stringify({ version: 1, match: { ...CHOICES, ...match }, ...more });
+    JSON.stringify({ version: 2, match: { ...CHOICES, ...match }, ...more });
   const damaged = [
     stored().slice(0, 90),
     "",
     "null",
-    stored({}, { version: 2 }),
+    stored({}, { version: 3 }),
+    stored({ players: 3 }),
     stored({}, { match: 7 }),
     stored({ deck: [...CHOICES.deck.slice(1), "7h"] }),
     stored({ moves: ["keep", "7h"] }),
@@ -98,7 +103,7 @@ test("an unknown level or language does not cost the match", async () => {
   assert.match(message, /Your turn/);
 });
 
-test("a browser that refuses its storage can still play, in the browser's language", async () => {
+test("a browser that refuses its storage can still play, in the browser's language", IN_CHROMIUM, async () => {
   const other = await context.newPage();
   await other.addInitScript(() => {
     const get = () => {
@@ -108,23 +113,59 @@ test("a browser that refuses its storage can still play, in the browser's langua
     Object.defineProperty(navigator, "languages", { value: ["de", "fr-TN", "en"] });
   });
   await other.goto(process.env.TABLE);
-  await other.tap('[data-move="keep"]');
+  await tapIn(other, '[data-move="keep"]');
   await other.evaluate(() => dispatchEvent(new Event("focus")));
   assert.match((await look(undefined, other)).message, /^Vous avez gardé/);
   await other.close();
 });
 
-test("a tab that is come back to takes up another tab's match, and does not undo it", async () => {
+test("a second window shows each move of the first", async () => {
   await open({ match: CUT });
   const other = await context.newPage();
   await other.goto(process.env.TABLE);
   await look(undefined, other);
-  await other.tap('[data-move="keep"]');
+  await tapIn(other, '[data-move="keep"]');
   const { hand } = await look(undefined, other);
   await other.close();
-  await page.waitForFunction(() => localStorage.shkobba.includes("keep"));
-  await page.evaluate(() => dispatchEvent(new Event("focus"))); // Headless tabs never lose it.
-  assert.deepEqual((await look()).hand, hand);
+  await page.bringToFront();
+  assert.deepEqual((await look("#hand .card")).hand, hand);
+});
+
+test("a click that wakes a stale tab plays no card, neither the old nor the new", async () => {
+  const later = { ...CHOICES, deck: [...CHOICES.deck].reverse() };
+  for (const wakes of [true, false]) {
+    await open({ match: CHOICES });
+    const spot = await centreOf(card("1c"));
+    await page.evaluate(
+      ([match, wakes]) => {
+        localStorage.shkobba = JSON.stringify({ ...JSON.parse(localStorage.shkobba), match });
+        if (wakes) dispatchEvent(new Event("focus"));
+      },
+      [later, wakes],
+    );
+    await set({ hurried: true });
+    await page.mouse.click(...spot);
+    await set({ hurried: false });
+    const { hand, choices } = await look();
+    assert.deepEqual([hand.sort(), choices], [later.deck.slice(0, 3).sort(), []]);
+    assert.deepEqual((await saved()).match, later);
+  }
+});
+
+test("a switch of tabs during a bot's move loses no move and makes none twice", async () => {
+  await open({ match: FOUR });
+  await page.evaluate(() => void (window.thinking = new Promise((go) => (window.go = go))));
+  await press("2");
+  const other = await context.newPage();
+  await other.goto(process.env.TABLE);
+  const { hand, table } = await look(undefined, other);
+  const moves = await other.evaluate(() => JSON.parse(localStorage.shkobba).match.moves);
+  await other.close();
+  await page.bringToFront();
+  await page.evaluate(() => window.go());
+  const shown = await look();
+  assert.deepEqual([shown.hand, shown.table, await movesMade()], [hand, table, moves]);
+  assert.equal(moves.length, 5);
 });
 
 test("New match asks first, and Esc, Cancel or a second Enter keeps the match", async () => {

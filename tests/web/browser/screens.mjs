@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { LANGUAGES } from "../../../examples/web/words/index.mjs";
-import { CROWDED, ENDED } from "./matches.mjs";
-import { hint, look, open, page, press, SCREENS, set, tap } from "./table.mjs";
+import { CROWDED, ENDED, FOUR, LONG, TIED } from "./matches.mjs";
+import { card, context, hint, look, open, page, press, SCREENS, set, tap } from "./table.mjs";
 
 /** Those of these elements that are off the screen, covered or too small to see. */
 function hidden(selectors) {
@@ -32,10 +32,22 @@ function hidden(selectors) {
   }, selectors);
 }
 
+/** The words on show, apart from a card's own, that are set smaller than 11 pixels. */
+const tinyText = () =>
+  page.evaluate(() => {
+    const isTiny = (node) => {
+      const size = parseFloat(getComputedStyle(node).fontSize);
+      const hasWords = [...node.childNodes].some((child) => child.data?.trim());
+      return hasWords && node.offsetHeight > 1 && size > 0 && size < 11;
+    };
+    return [...document.querySelectorAll("body *")].filter(isTiny).map((node) => node.textContent);
+  });
+
 async function onEveryScreen(selectors, what) {
   for (const [name, size] of Object.entries(SCREENS)) {
     await page.setViewportSize(size);
     assert.deepEqual(await hidden(selectors), [], `${what}, ${name}`);
+    assert.deepEqual(await tinyText(), [], `${what}, ${name}`);
   }
 }
 
@@ -48,6 +60,7 @@ const ALWAYS = [
   "#dial",
   "header button",
   "#race td",
+  ".bot",
 ];
 
 test("ten cards on the table, with a choice and a long hint, push nothing off a screen", async () => {
@@ -62,6 +75,39 @@ test("ten cards on the table, with a choice and a long hint, push nothing off a 
     await hint();
     await onEveryScreen([...ALWAYS, ".reason"], `a hint in ${language}`);
   }
+});
+
+test("four players, and two buttons for the longest captures, fit every screen", async () => {
+  for (const language of Object.keys(LANGUAGES)) {
+    await open({ match: FOUR, language });
+    await hint();
+    await onEveryScreen([...ALWAYS, ".reason"], `four players in ${language}`);
+    await open({ match: LONG, language });
+    await tap(card("10h"));
+    const buttons = [".options .choice:nth-child(-n + 2)", "#cancel"];
+    await onEveryScreen([...ALWAYS, ...buttons], `long captures in ${language}`);
+  }
+});
+
+test("when the sevens are tied, every screen says that barmila counts sixes", async () => {
+  await open({ match: TIED });
+  await onEveryScreen([...ALWAYS, "#race .sixes"], "sixes");
+});
+
+test("while the page loads, and if it cannot, it says so in the player's language", async () => {
+  const other = await context.newPage();
+  await other.goto(`${process.env.STUCK_TABLE}view/tile.svg`);
+  await other.evaluate(() => (localStorage.shkobba = '{"language": "fr"}'));
+  await other.goto(process.env.STUCK_TABLE);
+  const said = async (until) => {
+    await look(until, other);
+    return other.evaluate(() => document.body.innerText.trim());
+  };
+  await other.waitForFunction(() => window.fail);
+  assert.equal(await said(".loading"), "Chargement du jeu…");
+  await other.evaluate(() => window.fail(new Error("no network")));
+  assert.match(await said(".failed"), /^Le jeu n’a pas pu se charger\..*\sRéessayer$/s);
+  await other.close();
 });
 
 test("the result opens with who won, the scores and its button in sight", async () => {

@@ -1,12 +1,17 @@
 // One tab with the table in it, and what a player can do and see there.
 //
-// No test waits for a time, or is hurt by a slow machine: the page's pauses take none, and its
-// events carry a time that only the test moves on.
+// No test waits for a time, or is hurt by a slow machine: see clock.mjs.
 
 import assert from "node:assert/strict";
 import { after, afterEach } from "node:test";
 
 import { launchChromium } from "../../javascript/scripts/chromium.mjs";
+import { launchByDriver } from "./webdriver.mjs";
+
+const BROWSER = process.env.BROWSER_NAME;
+
+/** The options of a test that needs what only Playwright offers, such as the accessibility tree. */
+export const IN_CHROMIUM = { skip: BROWSER !== "chromium" };
 
 export const SCREENS = {
   desktop: { width: 1280, height: 780 },
@@ -16,33 +21,11 @@ export const SCREENS = {
   smallSideways: { width: 568, height: 320 },
 };
 
-/** Runs in the page before its own scripts. */
-function prepare() {
-  let state = 11;
-  Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647;
-
-  const later = setTimeout;
-  window.setTimeout = (task, ms) => (window.frozen && ms ? 0 : later(task));
-
-  // Each tap or key comes a second after the last, unless it is the second half of a double one.
-  let time = 0;
-  const stamp = (event) =>
-    Object.defineProperty(event, "timeStamp", { value: (time += window.hurried ? 200 : 1000) });
-  for (const type of ["click", "keydown"])
-    addEventListener(type, (event) => (type === "keydown" || event.detail) && stamp(event), true);
-
-  window.cheers = 0;
-  new MutationObserver((changes) => {
-    const added = changes.flatMap((change) => [...change.addedNodes]);
-    window.cheers += added.filter((node) => node.classList?.contains("cheer")).length;
-  }).observe(document, { childList: true, subtree: true });
-}
-
 /** Runs in the page: waits until the player is asked for something, and says what is shown. */
 async function lookInPage(until) {
   const $ = (selector) => document.querySelector(selector);
   const all = (selector) => [...document.querySelectorAll(selector)];
-  for (const deadline = Date.now() + 120_000; !$(until); await new Promise(setTimeout)) {
+  for (const deadline = Date.now() + 60_000; !$(until); await new Promise((go) => setTimeout(go))) {
     if (Date.now() > deadline) throw new Error(`Stuck at: ${$("#message").textContent}`);
   }
   const heard = (node) =>
@@ -57,13 +40,14 @@ async function lookInPage(until) {
     lit: cards(".card.marked").sort(),
     choices: all("#choices [data-move]").map((button) => button.dataset.move),
     scores: all(".score b").map(heard).reverse(),
+    bots: all(".bot").map((bot) => bot.querySelectorAll(".card").length),
     level: $("#level").textContent,
     dialog: $("dialog[open]")?.id ?? null,
     focus: focus.dataset.move ?? focus.dataset.card ?? focus.id,
   };
 }
 
-const browser = await launchChromium();
+const browser = await (BROWSER === "chromium" ? launchChromium() : launchByDriver(BROWSER));
 after(() => browser.close());
 
 export const context = await browser.newContext({
@@ -72,11 +56,10 @@ export const context = await browser.newContext({
   reducedMotion: "reduce",
 });
 context.setDefaultTimeout(120_000);
-await context.addInitScript(prepare);
 
 export const page = await context.newPage();
 export const requests = [];
-const faults = [];
+export const faults = [];
 page.on("request", (request) => requests.push(request.url()));
 page.on("pageerror", (error) => faults.push(error.stack));
 page.on("console", (line) => {
@@ -97,14 +80,14 @@ export const look = (until = ASKED, tab = page) => tab.evaluate(lookInPage, unti
 export async function open({ screen = "desktop", reload, text, ...state }) {
   await page.setViewportSize(SCREENS[screen]);
   // The space makes it differ from anything that the page has saved itself.
-  text ??= `${JSON.stringify({ version: 1, language: "en", level: 100, ...state })} `;
+  text ??= `${JSON.stringify({ version: 2, language: "en", level: 100, ...state })} `;
   if (reload || page.url() !== process.env.TABLE) {
     await page.goto(ELSEWHERE);
     await page.evaluate((text) => (localStorage.shkobba = text), text);
     await page.goto(process.env.TABLE);
   } else {
     await page.evaluate((text) => {
-      Object.assign(window, { advice: null, asked: [], cheers: 0, frozen: false });
+      Object.assign(window, { advice: null, asked: [], cheers: 0, frozen: false, thinking: null });
       document.querySelector("dialog[open]")?.close();
       document.activeElement.blur();
       localStorage.shkobba = text;
@@ -121,15 +104,17 @@ export const set = (values) =>
 
 export const card = (name) => `:is(#hand, #table) [data-card="${name}"]`;
 
-export const centreOf = (selector) =>
-  page.evaluate((selector) => {
+export const centreOf = (selector, tab = page) =>
+  tab.evaluate((selector) => {
     const { x, y, width, height } = document.querySelector(selector).getBoundingClientRect();
     return [x + width / 2, y + height / 2];
   }, selector);
 
 /** Taps where each of these is, as a finger would: whatever lies on top gets the tap. */
+export const tapIn = async (tab, selector) => tab.touchscreen.tap(...(await centreOf(selector, tab)));
+
 export async function tap(...selectors) {
-  for (const selector of selectors) await page.touchscreen.tap(...(await centreOf(selector)));
+  for (const selector of selectors) await tapIn(page, selector);
 }
 
 export async function press(...keys) {

@@ -1,15 +1,19 @@
 // The export's bot, as the tests' index.mjs. It notes the options of each move in `asked`, and
-// lets a test set the hint, as `advice`, so that no test leans on the taste of one network.
+// lets a test set the hint, as `advice`, so that no test leans on the taste of one network. A move
+// waits for the promise `thinking`, if there is one.
 
 import * as real from "./real.mjs";
 
 export * from "./real.mjs";
 
+if (globalThis.document) await import("./clock.mjs");
+
 export function createBot(options) {
   const bot = real.createBot(options);
   return {
-    choose(view, options) {
+    async choose(view, options) {
       (globalThis.asked ??= []).push(options);
+      await globalThis.thinking;
       return bot.choose(view, options);
     },
     assess: async (view) => ({ ...(await bot.assess(view)), ...globalThis.advice }),
