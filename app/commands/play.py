@@ -1,6 +1,6 @@
 """`shkobba play`."""
 
-from contextlib import closing
+from contextlib import closing, nullcontext
 from typing import Annotated
 
 import typer
@@ -19,12 +19,24 @@ def play(
     coach: Annotated[
         str, typer.Option("--coach", metavar="AGENT", help="Who gives hints and reviews.")
     ] = "expert",
+    record: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Add the match to a file of game records.")
+    ] = None,
+    name: Annotated[str, typer.Option(help="Your name in the record.")] = "you",
 ) -> None:
     """Play a match in the terminal."""
     from shkobba_agents.specs import load_agent
+    from shkobba_app.terminal.failures import termination_as_interrupt
     from shkobba_app.terminal.match import TerminalMatch
+    from shkobba_app.terminal.match_record import MatchRecord
     from shkobba_env.game import Game
 
     game = Game(rules_from(players, target, rule), seed=seed)
-    with closing(load_agent(agent, seed)) as bot, closing(load_agent(coach, seed)) as adviser:
-        TerminalMatch(game, bot, adviser).run()
+    written = MatchRecord(game, [name, *[agent] * (game.rules.players - 1)])
+    with (
+        closing(load_agent(agent, seed)) as bot,
+        closing(load_agent(coach, seed)) as adviser,
+        termination_as_interrupt(),
+        nullcontext() if record is None else written.added_to(record),
+    ):
+        TerminalMatch(game, written, bot, adviser).run()

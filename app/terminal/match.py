@@ -1,12 +1,13 @@
 """A match between a person, in seat 0, and bots."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rich.text import Text
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.hints import RatedMove, rate_moves
 from shkobba_app.terminal.console import console, table
+from shkobba_app.terminal.match_record import MatchRecord
 from shkobba_app.terminal.move_display import coloured, hint_tables, reason_list
 from shkobba_app.terminal.prompts import HELP, QuitError, ask_move
 from shkobba_env.formats.notation import Move, face_of
@@ -24,7 +25,7 @@ class _Slip(NamedTuple):
     """A move of the person's, and how many points the coach's move would have gained on it."""
 
     cost: float
-    table: list[str]
+    view: dict[str, Any]
     played: RatedMove
     better: RatedMove
 
@@ -32,8 +33,8 @@ class _Slip(NamedTuple):
 class TerminalMatch:
     """`bot` plays the other seats. `coach` gives hints, and reviews each round."""
 
-    def __init__(self, game: Game, bot: Agent, coach: Agent) -> None:
-        self._game, self._bot, self._coach = game, bot, coach
+    def __init__(self, game: Game, record: MatchRecord, bot: Agent, coach: Agent) -> None:
+        self._game, self._record, self._bot, self._coach = game, record, bot, coach
         self._names = _NAMES[game.rules.players]
         self._sides = [" & ".join(self._names[side::2]) for side in range(2)]
         self._out = console()
@@ -55,24 +56,26 @@ class TerminalMatch:
 
     def _ask(self) -> Move:
         view, rules = self._game.view(_PERSON), self._game.rules
+        if len(view["legal"]) == 1:
+            return self._game.legal_moves()[0]
         self._out.rule(style="dim")
         colour, width = wants_colour(), self._out.width
         drawn = table_text(view | {"moves": []}, self._names, colour=colour, width=width)
         self._out.print(Text.from_ansi(drawn))
         rated = rate_moves(self._coach, view)
         move = ask_move(self._game, self._out, lambda: self._out.print(hint_tables(rated, rules)))
-        self._note_slip(rated, move, view["table"])
+        self._note_slip(rated, move, view)
         return move
 
-    def _note_slip(self, rated: list[RatedMove], move: Move, on_table: list[str]) -> None:
+    def _note_slip(self, rated: list[RatedMove], move: Move, view: dict[str, Any]) -> None:
         best, played = rated[0], next(each for each in rated if each.move == move)
         if best.value is not None and played.value is not None:
-            self._slips.append(_Slip(best.value - played.value, on_table, played, best))
+            self._slips.append(_Slip(best.value - played.value, view, played, best))
 
     def _play(self, move: Move) -> None:
         game = self._game
         seat, before, finished = game.turn, game.view(_PERSON), len(game.rounds)
-        game.play(move)
+        self._record.play(move)
         after = game.view(_PERSON)
         result = game.rounds[-1] if len(game.rounds) > finished else None
 
@@ -80,6 +83,8 @@ class TerminalMatch:
         if move.card is None:
             card = after["cut"]["card"]
             line += coloured(f" {face_of(card, game.rules) if card else 'the cut card'}")
+        if len(before["legal"]) == 1:
+            line.append("   (forced)", "dim")
         if sum(result.shkobbas if result else after["shkobbas"]) > sum(before["shkobbas"]):
             line.append("   Shkobba!", "bold yellow")
         self._out.print(line)
@@ -106,10 +111,10 @@ class TerminalMatch:
         costly = [slip for slip in slips[:_MENTIONS] if slip.cost >= _WORTH_A_MENTION]
         if costly:
             rules = self._game.rules
-            rows = table("On the table", "you played", "better was", "cost", left=3)
-            for cost, on_table, played, better in costly:
-                cards = " ".join(face_of(card, rules) for card in on_table)
-                cells = cards, played.move.pretty(rules), better.move.pretty(rules)
+            rows = table("Your hand", "the table", "you played", "better was", "cost", left=4)
+            for cost, view, played, better in costly:
+                cards = (" ".join(face_of(c, rules) for c in view[at]) for at in ("hand", "table"))
+                cells = *cards, played.move.pretty(rules), better.move.pretty(rules)
                 rows.add_row(*map(coloured, cells), f"{cost:.2f}")
             compared = [each for slip in costly for each in (slip.played, slip.better)]
             self._out.print("Your costliest moves, in points:", rows, reason_list(compared, rules))

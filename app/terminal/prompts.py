@@ -13,7 +13,7 @@ from shkobba_env.game import Game
 from shkobba_env.render.text import in_lines
 from shkobba_env.rules import Rules
 
-HELP = "Type a number, a card (7d, Kh) or a move (7d:3s+4h); h for a hint, q to quit."
+HELP = "Type a card (7d, Kh), a move (7d:3s+4h) or a menu number; h for a hint, q to quit."
 
 _SHORT_FORMS = {"k": "keep", "t": "throw"}
 
@@ -74,13 +74,25 @@ def _meant(answer: str, choices: Sequence[list[Move]], game: Game) -> list[Move]
     """The legal moves that an answer may stand for."""
     if answer in ("", "help"):
         raise ShkobbaError(HELP)
-    if answer.isdecimal():
-        if len(answer) > 4 or not 1 <= int(answer) <= len(choices):
-            raise ShkobbaError(f"The numbers run from 1 to {len(choices)}. {HELP}")
-        return choices[int(answer) - 1]
+    if answer.isdecimal() and len(answer) < 5:
+        return _numbered(int(answer), choices, game)
     move = Move.parse(answer, game.rules)
     same_card = [each for each in game.legal_moves() if move.card and each.card == move.card]
     if same_card and not move.taken:
         return same_card
     copy(game).play(move)  # If it is illegal, this says why.
     return [move]
+
+
+def _numbered(number: int, choices: Sequence[list[Move]], game: Game) -> list[Move]:
+    """A menu's line, or the card of that value. A number that could be either is refused."""
+    is_menu_of_cards = choices == _by_card(game.legal_moves())
+    line = choices[number - 1 : number] if number else []
+    cards = [moves for moves in choices if (moves[0].card or "")[:-1] == str(number)]
+    meant = line + [moves for moves in cards if is_menu_of_cards and moves not in line]
+    if not meant:
+        raise ShkobbaError(f"The numbers run from 1 to {len(choices)}. {HELP}")
+    if len(meant) > 1 and not (line and line[0] in cards):
+        names = " or ".join(moves[0].card or "" for moves in meant)
+        raise ShkobbaError(f"{number} could mean {names}. Type the card.")
+    return meant[0]

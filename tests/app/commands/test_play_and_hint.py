@@ -10,6 +10,7 @@ from rich.console import Console
 from shkobba_agents import load_agent
 from shkobba_app.terminal.prompts import ask_move
 from shkobba_env import Game, Rules
+from shkobba_eval import read_records
 
 
 def typing(monkeypatch, *lines):
@@ -21,11 +22,45 @@ def test_a_whole_match_shows_hints_scores_and_the_costliest_moves(players, monke
     typing(monkeypatch, "h", *["1"] * 1000)
     run = shkobba("play", "random", "--players", players, "--seed", 1, "--coach", "pimc:worlds=4")
     assert run.status == 0
-    for shown in ("probability", "karta", "barmila", "Your costliest moves", "takes a diamond"):
+    for shown in (
+        "probability",
+        "karta",
+        "barmila",
+        "Your costliest moves",
+        "Your hand",
+        "takes a diamond",
+    ):
         assert shown in run.out
     assert re.search(r"You (win|lose) the match, (\d+–\d+|by ten diamonds)\.\n$", run.out)
     scored = re.findall(r"^ shkobbas +(\d+) +(\d+)", run.out, re.MULTILINE)
     assert run.out.count("Shkobba!") == sum(int(count) for pair in scored for count in pair) > 0
+
+
+@pytest.mark.parametrize("rules", [["--players", 4], ["--rule", "cut=false"]])
+def test_each_match_is_added_to_the_record_even_if_it_is_left(rules, monkeypatch, tmp_path):
+    path = tmp_path / "new" / "games.jsonl"
+    options = "random", "--coach", "greedy", "--target", 5, "--seed", 1, "--record", path, *rules
+    typing(monkeypatch, *["1"] * 1000)
+    out = shkobba("play", *options, "--name", "Hédi").out
+    path.write_text(path.read_text().rstrip())  # As an editor may leave it.
+    typing(monkeypatch, "1", "1", "1", "q")
+    shkobba("play", *options)
+
+    whole, left = read_records(path)
+    assert whole.players[:2] == ["Hédi", "random"]
+    assert "{}–{}.".format(*whole.rounds[-1].scores) in out.splitlines()[-1]
+    assert (whole.winner, left.winner) == (int("You lose" in out), None)
+    ours = [turn for turn in whole.turns() if turn.seat == 0]
+    forced = sum(len(turn.view["legal"]) == 1 for turn in ours)
+    assert out.count("(forced)") == forced > 0
+    assert out.count("> ") - out.count("Which capture?") == len(ours) - forced
+    assert shkobba("replay", path).status == 0
+
+
+def test_a_file_that_is_no_record_is_refused_before_the_match_and_kept(tmp_path):
+    (path := tmp_path / "notes.txt").write_text("mine")
+    run = shkobba("play", "random", "--coach", "greedy", "--record", path)
+    assert (run.status, run.out, path.read_text()) == (2, "", "mine")
 
 
 @pytest.mark.parametrize("last_lines", [["q"], []], ids=["quit", "end of input"])
@@ -43,6 +78,9 @@ def test_leaving_is_no_error(last_lines, monkeypatch):
         (["6♥", "1"], "6h:1h+5d", "Which capture?"),
         ([" 6H : 4c+2s "], "6h:2s+4c", ""),
         (["kd"], "10d:1h+4c+5d", ""),
+        (["10"], "10d:1h+4c+5d", ""),
+        (["6", "2"], "6h:2s+4c", "Which capture?"),
+        (["3", "3c"], "3c:1h+2s", "3 could mean 10d or 3c"),
         (["9", "0", "1"], "3c:1h+2s", "from 1 to 3"),
         (["", "xyz", "1"], "3c:1h+2s", "is not a move"),
         (["7d", "1"], "3c:1h+2s", "7d"),

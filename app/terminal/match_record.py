@@ -1,0 +1,70 @@
+"""Writing down a match in the terminal as a game record."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from shkobba_env.engine.records import HAND_SIZE
+from shkobba_env.errors import ShkobbaError, attempt
+from shkobba_env.formats.notation import Move
+from shkobba_env.game import Game
+from shkobba_env.inputs import path_of
+from shkobba_eval.records.schema import RECORD_VERSION
+
+
+class MatchRecord:
+    """Follows a game from its start. Make each move through `play`."""
+
+    def __init__(self, game: Game, players: Sequence[str]) -> None:
+        self._game, self._players = game, players
+        self._rounds: list[dict[str, Any]] = []
+        self._note_deal()
+
+    def play(self, move: Move) -> None:
+        finished = len(self._game.rounds)
+        self._game.play(move)
+        if move.card:
+            self._rounds[-1]["moves"].append(str(move))
+        if len(self._game.rounds) > finished:
+            self._rounds[-1]["points"] = self._game.rounds[-1].points
+        self._note_deal()
+
+    def _note_deal(self) -> None:
+        position = self._game.position()
+        if all(len(hand) == HAND_SIZE for hand in position["hands"]):
+            if not position["moves"]:
+                opening = {"cut": position["cut"], "table": position["table"]}
+                self._rounds.append({**opening, "deals": [], "moves": []})
+            self._rounds[-1]["deals"].append(position["hands"])
+
+    def line(self) -> str:
+        """The record so far. It is empty until cards have been dealt."""
+        record = {
+            "version": RECORD_VERSION,
+            "rules": self._game.rules.to_dict(),
+            "players": self._players,
+            "rounds": self._rounds,
+            "winner": self._game.winner,
+        }
+        return f"{json.dumps(record, separators=(',', ':'))}\n" if self._rounds else ""
+
+    @contextmanager
+    def added_to(self, name: str) -> Iterator[None]:
+        """Add the record to a file however the block ends. A bad file is refused before it."""
+        path = path_of(name)
+        with attempt(f"write {path}"):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            file = path.open("a+b", buffering=0)
+        with file:
+            file.seek(0)
+            if file.read(len(b'{"version"')) not in (b"", b'{"version"'):
+                raise ShkobbaError(f"{path} is not a file of game records. Name another.")
+            try:
+                yield
+            finally:
+                with attempt(f"write {path}"):
+                    file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
+                    ending = "" if file.read() in (b"", b"\n") else "\n"
+                    file.write((ending + self.line()).encode())
