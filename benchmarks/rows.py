@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 _PLAYING, _TRAINING = "benchmarks.playing", "benchmarks.training"
 _AGENTS, _TOURNAMENTS = "benchmarks.agents", "benchmarks.tournaments"
+_SOLVING = "benchmarks.solving"
 _SEARCHING, _SERVING = "benchmarks.searching", "benchmarks.serving"
 
 
@@ -89,6 +90,15 @@ ROWS = (
         Figure("OpenSpiel's hearts from Python", f"{_SEARCHING}:hearts_rollouts"),
         needs="pyspiel",
     ),
+    Row(
+        "solver",
+        "turns/s",
+        Figure("CFR+ on the fifth deal", f"{_SOLVING}:fifth_deal_cfr"),
+        Figure("OpenSpiel's C++ CFR+ on leduc_poker", f"{_SOLVING}:leduc_cfr"),
+        needs="pyspiel",
+    ),
+    Row("solver", "s", Figure("A position to 0.001", f"{_SOLVING}:solved_positions", "seconds")),
+    Row("solver", "MB", Figure("The solver's peak", f"{_SOLVING}:solved_positions", "megabytes")),
     Row("choose", "ms", Figure("hard.choose", f"{_AGENTS}:hard_choice", "milliseconds")),
     Row("rollouts", "ms a choice", Figure("Rollouts in 256 worlds", f"{_AGENTS}:rollouts", "few")),
     Row(
@@ -136,6 +146,7 @@ ROWS = (
         Figure("sb3-contrib's MaskablePPO", f"{_TRAINING}:maskable_ppo"),
         needs="sb3_contrib",
     ),
+    Row("lookahead", "moves/s", Figure("PPO on features 1", f"{_TRAINING}:with_lookahead"), _PPO),
     Row(
         "observations",
         "moves/s",

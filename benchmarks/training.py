@@ -54,7 +54,7 @@ def _trained(
         yield folder
 
 
-def _ppo_speed(workers: int, seconds: float, config: str = "quickstart") -> Figures:
+def _ppo_speed(seconds: float, config: str, *overrides: str) -> Figures:
     """Moves a second by the clock, with the logging but no evaluation."""
     marks: list[tuple[float, int]] = []
 
@@ -63,18 +63,22 @@ def _ppo_speed(workers: int, seconds: float, config: str = "quickstart") -> Figu
         timed = marks[_WARM_UP_UPDATES - 1 :]
         return bool(timed) and timed[-1][0] - timed[0][0] >= LONGER * seconds
 
-    endless = [f"workers={workers}", f"steps={_NEVER}", f"evaluation.every={_NEVER}"]
+    endless = [*overrides, f"steps={_NEVER}", f"evaluation.every={_NEVER}"]
     with _trained(endless, is_enough, config):
         (started, first), (ended, last) = marks[_WARM_UP_UPDATES - 1], marks[-1]
     return {"speed": (last - first) / (ended - started)}
 
 
 def one_worker(seconds: float) -> Figures:
-    return _ppo_speed(1, seconds)
+    return _ppo_speed(seconds, "quickstart", "workers=1", "network.features=0")
+
+
+def with_lookahead(seconds: float) -> Figures:
+    return _ppo_speed(seconds, "quickstart", "workers=1", "network.features=1")
 
 
 def two_workers(seconds: float) -> Figures:
-    return _ppo_speed(2, seconds)
+    return _ppo_speed(seconds, "quickstart", "workers=2", "network.features=0")
 
 
 def two_separate_runs(seconds: float) -> Figures:
@@ -85,7 +89,7 @@ def two_separate_runs(seconds: float) -> Figures:
 
 
 def on_observations(seconds: float) -> Figures:
-    return _ppo_speed(1, seconds, "observations")
+    return _ppo_speed(seconds, "observations", "workers=1")
 
 
 def maskable_ppo_with_our_layers(seconds: float, environments: int = 64) -> Figures:

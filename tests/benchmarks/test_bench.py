@@ -11,7 +11,7 @@ from pkgutil import resolve_name
 import pytest
 from command_line import shkobba
 
-from benchmarks import agents, results, serving, tournaments
+from benchmarks import agents, results, serving, solving, tournaments
 from benchmarks import training as bench_training
 from benchmarks.__main__ import main
 from benchmarks.rows import ROWS, Figure, Row
@@ -211,3 +211,12 @@ def test_a_server_is_timed_only_while_it_answers_with_moves(monkeypatch):
         for way in (client.all_at_once, client.one_by_one):
             with pytest.raises(RuntimeError, match="instead of a move"):
                 way([b"{}\n"] * 3)
+
+
+@pytest.mark.slow
+def test_both_solvers_count_the_turns_of_one_iteration(monkeypatch):
+    monkeypatch.setattr(solving, "POSITIONS", 1)
+    monkeypatch.setattr(solving, "speed_of", lambda work, _: work())
+    assert solving.leduc_cfr(0) == 936
+    assert 5_000 < solving.fifth_deal_cfr(0) < 200_000
+    assert min(solving.solve_here(0).values()) > 0
