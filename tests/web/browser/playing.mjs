@@ -191,7 +191,7 @@ test("every language has every word, and a word for each of the bot's reasons", 
     typeof value === "object"
       ? Object.entries(value).map(([key, each]) => [key, shapeOf(each)])
       : typeof value === "function" && value.length;
-  const codes = await page.evaluate(async () => (await import("./bot/index.mjs")).REASONS);
+  const codes = await page.evaluate("REASONS");
   for (const words of Object.values(LANGUAGES)) {
     assert.deepEqual(shapeOf(words), shapeOf(LANGUAGES.en));
     assert.deepEqual(Object.keys(words.reasons), codes);

@@ -7,6 +7,7 @@ import * as real from "./real.mjs";
 export * from "./real.mjs";
 
 if (globalThis.document) await import("./clock.mjs");
+globalThis.REASONS = real.REASONS;
 
 export function createBot(options) {
   const bot = real.createBot(options);
