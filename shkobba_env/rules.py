@@ -83,7 +83,7 @@ class Rules:
     def to_dict(self) -> dict[str, int]:
         """The rules as views, positions and records hold them.
 
-        An export refuses a rule that it doesn't know, so newer ones are left out at their defaults.
+        Stored exports refuse rules that they don't know, so later ones are left out at default.
         """
         return {
             option.name: value

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from math import log10
 from pathlib import Path
@@ -30,27 +30,19 @@ _FILES: dict[str, Callable[[Summary], str]] = {
 }
 
 
-def prepare_report(
-    folder: str | os.PathLike[str], *, overwrite: bool = False, names: Iterable[str] = _FILES
-) -> None:
-    """Make sure, before any game is played, that a report can be written and loses nothing."""
-    folder = path_of(folder)
-    with attempt(f"write a report to {folder}"):
-        prepare_folder(folder)
-    if not overwrite and (taken := [name for name in names if (folder / name).exists()]):
-        raise ShkobbaError(f"{folder / taken[-1]} exists. Name another folder, or add --overwrite.")
-
-
 @contextmanager
 def claimed_report(folder: Path, *, overwrite: bool) -> Iterator[None]:
     """Hold a report's folder, having made sure that writing there will lose nothing."""
     with ExitStack() as held:
         with attempt(f"write a report to {folder}"):
-            folder.mkdir(parents=True, exist_ok=True)
+            prepare_folder(folder)
             held.enter_context(
                 locked(folder, f"another command is writing the report in {folder}.")
             )
-            prepare_report(folder, overwrite=overwrite)
+        if not overwrite and (taken := [name for name in _FILES if (folder / name).exists()]):
+            raise ShkobbaError(
+                f"{folder / taken[-1]} exists. Name another folder, or add --overwrite."
+            )
         yield
 
 

@@ -52,8 +52,11 @@ NUM_ACTIONS = THROW_ACTION + 1
 
 
 def _build_trie() -> np.ndarray:
-    """`trie[play, card]` is the play that takes this card as well. Play 0 takes nothing."""
-    trie = np.zeros((len(_PLAYS), DECK_SIZE), dtype=np.int16)
+    """`trie[play, card]` is the play that takes this card as well. Play 0 takes nothing.
+
+    The last column stands for no card, and leaves a play as it is.
+    """
+    trie = np.arange(len(_PLAYS), dtype=np.int16)[:, None].repeat(DECK_SIZE + 1, axis=1)
     play_of = {group: play for play, (_, group) in enumerate(_PLAYS) if group} | {0: 0}
     for group, play in play_of.items():
         if group:
@@ -90,9 +93,12 @@ def action_of(move: int) -> int:
         return THROW_ACTION if move == THROW else KEEP_ACTION
     card, taken = card_of(move), taken_by(move)
     play = 0 if taken else value_of(card) - 1
-    while taken:
-        play = _TRIE[play, lowest(taken)]
-        taken &= taken - 1
+    while True:  # Two cards at a time, so that nearly every move takes the same branch.
+        for _ in range(2):
+            play = _TRIE[play, lowest(taken | 1 << DECK_SIZE)]
+            taken &= taken - 1
+        if not taken:
+            break
     return _ACTION_OF[play, 0 if is_diamond(card) else 1]
 
 

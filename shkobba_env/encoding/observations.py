@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from shkobba_env.encoding.actions import NUM_ACTIONS, action_of
 from shkobba_env.engine.cards import DECK_SIZE, VALUES
-from shkobba_env.engine.compiler import compiled, inlined, kernel, local, lowest
+from shkobba_env.engine.compiler import bit_writer, compiled, inlined, kernel, local, lowest
 from shkobba_env.engine.moves import LEGAL, list_legal
 from shkobba_env.engine.records import (
     HAND_SIZE,
@@ -83,9 +83,7 @@ OBSERVATION_SCALE = np.repeat(
 ).astype(np.float32)
 """`(OBSERVATION_SIZE,)` float32. A compact observation times this is exactly the usual one."""
 
-_BIT_BYTES = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.uint8)
-_BIT_FLOATS = _BIT_BYTES.astype(np.float32)
-"""Each byte as eight numbers. Copying them is quicker than a loop that branches on each bit."""
+_write_cards, _write_passes = bit_writer(DECK_SIZE), bit_writer(WAYS_TO_PASS * VALUES)
 
 
 @inlined
@@ -95,44 +93,35 @@ def clear(part: NDArray[Any]) -> None:
 
 
 @inlined
-def _mark(part: NDArray[Any], cards: int, bits: NDArray[Any]) -> None:
-    for first in range(0, DECK_SIZE, 8):
-        for place in range(8):
-            part[first + place] = bits[cards >> first & 0xFF, place]
-
-
-@inlined
-def _write_clues(state: State, seat: int, observation: Observation, bits: NDArray[Any]) -> None:
+def _write_clues(state: State, seat: int, observation: Observation, one_card: float) -> None:
     clear(observation.played)
     clear(observation.passed)
-    one_card = 1 if bits.itemsize == 1 else 1 / HAND_SIZE
     for index in range(state.rules.players - 1):
         other = seat_after(state, seat, index + 1)
-        played = state.clues.played[other]
+        played, passed = state.clues.played[other], 0
         while played:
             observation.played[index * VALUES + (lowest(played) >> 2)] += one_card
             played &= played - 1
         for way in range(WAYS_TO_PASS):
-            part = observation.passed[(index * WAYS_TO_PASS + way) * VALUES :]
-            values = state.clues.passed[other, way] >> 1
-            for place in range(VALUES):
-                part[place] = bits[values >> (place & 8) & 0xFF, place & 7]
+            passed |= state.clues.passed[other, way] >> 1 << way * VALUES
+        _write_passes(observation.passed, index * WAYS_TO_PASS * VALUES, passed)
 
 
-@inlined
-def _write(state: State, seat: int, observation: Observation, bits: NDArray[Any]) -> None:
-    """Fill an observation of either form. `bits` is the table of that form's type."""
+@compiled
+def write_observation(state: State, seat: int, observation: Observation) -> None:
+    """Fill an uninitialised record of either form. A game's state and a view's give the same."""
+    is_compact = observation.hand.itemsize == 1
     side, rules = seat & 1, state.rules
     full_hand, full_deck, shkobba_scale, score_scale = (
-        (1, 1, 1, 1) if bits.itemsize == 1 else (HAND_SIZE, _DECK_SCALE, SHKOBBA_SCALE, SCORE_SCALE)
+        (1, 1, 1, 1) if is_compact else (HAND_SIZE, _DECK_SCALE, SHKOBBA_SCALE, SCORE_SCALE)
     )
-    _mark(observation.hand, state.hands[seat], bits)
-    _mark(observation.table, state.table, bits)
-    _mark(observation.own_pile, state.piles[side], bits)
-    _mark(observation.other_pile, state.piles[1 - side], bits)
-    _mark(observation.unseen, unseen_by(state, seat), bits)
-    _mark(observation.cut_card, held_cut(state, seat), bits)
-    _write_clues(state, seat, observation, bits)
+    _write_cards(observation.hand, 0, state.hands[seat])
+    _write_cards(observation.table, 0, state.table)
+    _write_cards(observation.own_pile, 0, state.piles[side])
+    _write_cards(observation.other_pile, 0, state.piles[1 - side])
+    _write_cards(observation.unseen, 0, unseen_by(state, seat))
+    _write_cards(observation.cut_card, 0, held_cut(state, seat))
+    _write_clues(state, seat, observation, 1 / full_hand)
 
     clear(observation.hand_sizes)
     clear(observation.starter)
@@ -153,18 +142,6 @@ def _write(state: State, seat: int, observation: Observation, bits: NDArray[Any]
     observation.rules[1] = rules.last_card_shkobba
     observation.rules[2] = rules.cut_shown
     observation.rules[3] = rules.ten_diamonds_wins
-
-
-@compiled
-def write_observation(state: State, seat: int, observation: Observation) -> None:
-    """Fill an uninitialised OBSERVATION record. A game's state and a view's give the same."""
-    _write(state, seat, observation, _BIT_FLOATS)
-
-
-@compiled
-def write_compact_observation(state: State, seat: int, observation: Observation) -> None:
-    """Fill an uninitialised COMPACT_OBSERVATION record."""
-    _write(state, seat, observation, _BIT_BYTES)
 
 
 @compiled

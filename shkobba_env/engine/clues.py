@@ -3,7 +3,7 @@
 from typing import Any
 
 from shkobba_env.engine.cards import OF_VALUE, SEVEN_OF_DIAMONDS, VALUES, value_of
-from shkobba_env.engine.compiler import assign, compiled, copy_of, kernel, lowest
+from shkobba_env.engine.compiler import assign, compiled, copy_of, count, kernel
 from shkobba_env.engine.moves import card_of, sums_of, taken_by
 from shkobba_env.engine.records import (
     HAND_SIZE,
@@ -17,6 +17,12 @@ from shkobba_env.engine.records import (
 )
 from shkobba_env.engine.rounds import play_card, take_back
 
+_WITH_DIGIT = tuple(
+    sum(int(OF_VALUE[value]) for value in range(VALUES + 1) if value >> place & 1)
+    for place in range(VALUES.bit_length())
+)
+"""For each binary digit, the cards whose value has it. Counting them adds up a set's values."""
+
 
 @compiled
 def clear_clues(clues: Clues) -> None:
@@ -27,19 +33,21 @@ def clear_clues(clues: Clues) -> None:
 
 
 @compiled
-def sweeping_value(table: int) -> int:
+def shkobba_value(table: int) -> int:
     """The value of a card that would empty this table, or 0 if none would."""
     total = 0
-    while table and total <= VALUES:
-        total += value_of(lowest(table))
-        table &= table - 1
+    for place in range(len(_WITH_DIGIT)):
+        total += count(table & _WITH_DIGIT[place]) << place
     return total if total <= VALUES else 0
+
+
+sweeping_value = shkobba_value
 
 
 @compiled
 def _prize_values(table: int) -> int:
     """Bit v is set if a card of value v would make a shkobba or take the seven of diamonds."""
-    values = 1 << sweeping_value(table) & ~1
+    values = 1 << shkobba_value(table) & ~1
     if table & SEVEN_OF_DIAMONDS:
         values |= 1 << 7
         with_the_seven = sums_of(table ^ SEVEN_OF_DIAMONDS) << 7

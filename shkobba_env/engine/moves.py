@@ -3,11 +3,20 @@
 In compiled code a move is one integer: the set of cards that it takes, with the played card above.
 """
 
+from itertools import combinations
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from shkobba_env.engine.cards import ALL_CARDS, DECK_SIZE, OF_VALUE, alike, value_of
+from shkobba_env.engine.cards import (
+    ALL_CARDS,
+    DECK_SIZE,
+    DIAMONDS,
+    OF_VALUE,
+    VALUES,
+    alike,
+    value_of,
+)
 from shkobba_env.engine.compiler import compiled, count, highest, inlined, kernel, lowest
 from shkobba_env.engine.records import KEPT, UNDECIDED, Ints, State, record
 
@@ -25,6 +34,28 @@ LEGAL = record(("size", np.int64), ("moves", np.int64, MAX_LEGAL_ACTIONS))
 Legal: TypeAlias = Any
 
 
+def _capture_tables() -> tuple[Ints, np.ndarray, np.ndarray]:
+    """The captures on a table whose values all differ, which nearly every table's do.
+
+    `groups[value, way]` has all four cards of each value that a way takes. Way 0 takes nothing, and
+    way 1 the equal card. `ways[values, value]` has a bit for each way that is legal on a table with
+    that set of values, and `sums[values]` is its `sums_of`.
+    """
+    tables = np.arange(1 << VALUES)
+    groups = np.zeros((VALUES + 1, 16), dtype=np.int64)
+    ways, sums = np.zeros((len(tables), VALUES + 1), np.int16), np.zeros(len(tables), np.int16)
+    for value in range(1, VALUES + 1):
+        lower = (each for size in (2, 3, 4) for each in combinations(range(1, value), size))
+        for way, group in enumerate([(value,), *sorted(g for g in lower if sum(g) == value)], 1):
+            groups[value, way], needed = OF_VALUE[list(group)].sum(), sum(1 << v - 1 for v in group)
+            ways[(tables & needed == needed) & (ways[:, value] != 0b10), value] |= 1 << way
+        sums[ways[:, value] > 0] |= 1 << value
+    return groups, np.maximum(ways, 1), sums
+
+
+_GROUPS, _WAYS, _SUMS = _capture_tables()
+
+
 @compiled
 def move_of(card: int, taken: int) -> int:
     return card << DECK_SIZE | taken
@@ -40,9 +71,22 @@ def taken_by(move: int) -> int:
     return move & ALL_CARDS
 
 
+@inlined
+def _values_in(cards: int) -> int:
+    """Bit v - 1 is set if one of the cards has value v."""
+    values = (cards | cards >> 1 | cards >> 2 | cards >> 3) & DIAMONDS
+    values = (values | values >> 3) & 0x03_0303_0303
+    values = (values | values >> 6) & 0x03_000F_000F
+    values = (values | values >> 12) & 0x03_0000_00FF
+    return (values | values >> 24) & 0x3FF
+
+
 @compiled
 def sums_of(table: int) -> int:
     """Bit v is set if a card of value v can capture on this table."""
+    values = _values_in(table)
+    if count(values) == count(table):
+        return _SUMS[values]
     sums = 1
     while table:
         sums |= sums << value_of(lowest(table))
@@ -117,17 +161,18 @@ def _list_moves(state: State, moves: Ints, exact: bool) -> int:
         moves[0], moves[1] = KEEP, THROW
         return 2
     size = 0
-    hand, sums = state.hands[state.turn], sums_of(state.table)
+    hand, values = state.hands[state.turn], _values_in(state.table)
     while hand:
         same = hand & -hand if exact else hand & alike(lowest(hand))
         card = card_to_play(state, same)
-        equal = state.table & OF_VALUE[value_of(card)]
-        takes_a_sum = (equal == 0) & (sums >> value_of(card) & 1)
-        if takes_a_sum | (count(equal) > 1):
+        if count(values) < count(state.table):
             size = list_card_moves(card, state.table, moves, size, exact)
-        else:  # Most cards have one move: they stay, or take the one equal card.
-            moves[size] = move_of(card, equal)
-            size += 1
+        else:
+            ways = int(_WAYS[values, value_of(card)])
+            while ways:
+                moves[size] = move_of(card, state.table & _GROUPS[value_of(card), lowest(ways)])
+                size += 1
+                ways &= ways - 1
         hand ^= same
     return size
 

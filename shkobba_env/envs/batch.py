@@ -266,7 +266,7 @@ class BatchEnv:
         return self._generator
 
     def _narrowest_rules(self) -> Rules:
-        """Games from positions or views may differ in rules, and a start must suit them all."""
+        """The fewest players and the lowest target of any game: a start must suit them all."""
         if self._games is None:
             return self.rules
         rules = self._games["state"]["rules"]

@@ -31,7 +31,7 @@ def forfeit_reward(on_illegal: Any, whole_match: bool) -> float | None:
 class Opponent:
     """An agent spec, or an object with a batched `act(views)` or a `choose(view)`.
 
-    None plays at random. An object stays the caller's, but the others are ours to seed and close.
+    None plays at random. We seed and close an agent that we made, but not the caller's object.
     """
 
     def __init__(self, agent: Any, role: str = "opponent") -> None:

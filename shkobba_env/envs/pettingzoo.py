@@ -31,7 +31,7 @@ Observation: TypeAlias = dict[str, NDArray[Any]]
 class Discrete(spaces.Discrete[np.int64]):
     """Gymnasium's space with a quicker draw from a mask, which is most of a random move's cost.
 
-    The draws are the same. So is the name, since some libraries tell spaces apart by it.
+    It draws the same actions, and keeps the class name because some libraries check it.
     """
 
     def sample(self, mask: Any = None, probability: Any = None) -> np.int64:

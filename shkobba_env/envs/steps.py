@@ -16,7 +16,6 @@ from shkobba_env.encoding.observations import (
     OBSERVATION,
     OBSERVATION_SIZE,
     clear,
-    write_compact_observation,
     write_observation,
 )
 from shkobba_env.encoding.sampling import random_actions
@@ -30,7 +29,7 @@ SLOTS, NO_OFFER = 8, -1
 _MOVE_BITS = 48
 _MOVE = (1 << _MOVE_BITS) - 1
 _RECALLS_A_THREAD = 8192
-"""Fewer take less time than waking a thread does."""
+"""With fewer games than this, waking a thread costs more than it saves."""
 
 
 class Step(NamedTuple):
@@ -80,10 +79,8 @@ class Play(NamedTuple):
 
 def recall_moves(games: Records, offers: Ints, actions: Ints, threads: int) -> Ints | None:
     """The move of each game's action, or None if any is illegal."""
-    moves, threads = (
-        np.empty(len(games), np.int64),
-        min(threads, len(games) // _RECALLS_A_THREAD or 1),
-    )
+    moves = np.empty(len(games), np.int64)
+    threads = min(threads, len(games) // _RECALLS_A_THREAD or 1)
     legal = share_rows(_recall, threads, games, offers, actions, moves)
     return moves if all(legal) else None
 
@@ -218,7 +215,7 @@ def _step_compactly(
         if len(moves):
             done[row] = _play(game, starts[row], moves[row], whole_match, rewards[row])
         seats[row] = game.state.turn
-        write_compact_observation(game.state, seats[row], observations[row])
+        write_observation(game.state, seats[row], observations[row])
 
         _list_offers(game.state, legal)
         for slot in range(SLOTS):

@@ -101,7 +101,7 @@ class ShkobbaVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         for index, row in enumerate(rows.tolist()):
             generator = self.np_random if seeds[row] is None else generator_for(seeds[row])
             shuffles[index] = draw_seeds(generator, 1)[0]
-            # All the games share these two, so a reset of some leaves them running.
+            # The games share the generator and the opponent, so only a full reset reseeds them.
             if row == 0 and (first := seeds[0]) is not None and len(rows) == self.num_envs:
                 self._np_random, self._np_random_seed = generator, first
                 self._opponent.reseed(first)
@@ -185,7 +185,7 @@ class ShkobbaVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         return [read_seed(each) for each in seed]
 
     def _rows_to_reset(self, options: Any) -> Ints:
-        """The mask stays in the options, since wrappers read it after us."""
+        """Wrappers read `reset_mask` after us, so it is not removed from the options."""
         mask = read_options(options).get("reset_mask")
         if mask is None:
             return np.arange(self.num_envs)

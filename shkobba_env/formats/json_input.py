@@ -4,7 +4,6 @@ UTF-8 and UTF-16 are read with or without a byte-order mark, and with any line e
 neither are refused.
 """
 
-import codecs
 import io
 import json
 import os
@@ -29,7 +28,6 @@ MAX_DEPTH = 32
 
 STANDARD_INPUT = "-"
 
-_BYTES_A_READ = 1 << 18
 _PADDING = "\ufeff\x1a\u00a0 \t\r\n"  # Files that were joined have byte-order marks inside.
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
 _BRACKET = re.compile(r"[\[\]{}]")
@@ -94,27 +92,6 @@ def numbered_lines(stream: IO[str]) -> Iterator[tuple[int, str]]:
             yield number, line
         while line and not line.endswith("\n"):
             line = stream.readline(MAX_CHARACTERS)
-
-
-def waiting_lines(binary: io.BufferedReader) -> Iterator[list[str]]:
-    """The lines of `numbered_lines`, without their numbers and ends, in batches.
-
-    A batch has those that have arrived whole, so none waits for a later one.
-    """
-    characters = codecs.getincrementaldecoder(json.detect_encoding(binary.peek(4)[:4]))("replace")
-    decoder = io.IncrementalNewlineDecoder(characters, translate=True)
-    begun, is_skipping, is_open = "", False, True
-    while is_open:
-        is_open = bool(data := binary.read1(_BYTES_A_READ))
-        text = decoder.decode(data) if is_open else decoder.decode(b"", final=True) + "\n"
-        if is_skipping:
-            _, end, text = text.partition("\n")
-            is_skipping = not end
-        *lines, begun = (begun + text).split("\n")
-        if len(begun) > MAX_CHARACTERS:
-            lines, begun, is_skipping = [*lines, begun], "", True
-        if lines := [line for line in lines if len(line) > MAX_CHARACTERS or not is_blank(line)]:
-            yield lines
 
 
 @contextmanager

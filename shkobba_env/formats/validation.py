@@ -189,7 +189,7 @@ def _numbered_moves(draft: Draft) -> Iterator[tuple[int, int]]:
 def _check_moves(draft: Draft) -> None:
     """Follow the moves' cards to where they must be now.
 
-    A capture that was overlooked is let through: at a real table, that happens.
+    A card that was laid although it could capture is accepted, since real players miss captures.
     """
     if len(draft.moves) > draft.moves_made:
         raise ShkobbaError(

@@ -19,6 +19,7 @@ from shkobba_env.engine.records import (
     MAX_SEATS,
     MAX_SHKOBBAS,
     NOBODY,
+    RESULT,
     ROUND_MOVES,
     UNDECIDED,
     UNKNOWN,
@@ -28,7 +29,7 @@ from shkobba_env.engine.records import (
     View,
 )
 from shkobba_env.engine.rounds import hand_size
-from shkobba_env.engine.scoring import winner_at
+from shkobba_env.engine.scoring import score_round, winner_at
 from shkobba_env.engine.views import held_cut
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.positions import read_view
@@ -70,11 +71,23 @@ def as_views(views: Any, *, to_move: bool = False) -> Records:
 
 def _explain(view: View, row: int, fault: int) -> str:
     if fault == _OVER:
-        return f"there is no move to choose: side {view['winner']} has won the match."
+        side, how = view["winner"], _how_it_was_won(view["state"], view["winner"])
+        return f"there is no move to choose: side {side} has won the match {how}."
     if fault == _WAITING:
         turn = view["state"]["turn"]
         return f"this is the view of seat {view['seat']}, but it is seat {turn}'s turn."
     return f"view record {row} cannot be: {_FAULTS[fault]}."
+
+
+def _how_it_was_won(state: State, side: int) -> str:
+    result, rules = np.zeros(1, dtype=RESULT)[0], state["rules"]
+    score_round(state, result)
+    if result["ten_diamonds"] == side:
+        advice = 'If your game has no such rule, set "ten_diamonds_wins" to false'
+        return f"by taking all ten diamonds. {advice}"
+    scores = state["scores"] + result["points"]
+    ending = f'"target" is {rules["target"]} and "win_by" is {rules["win_by"]}'
+    return f"by {scores[side]} to {scores[1 - side]}, since {ending}"
 
 
 @kernel

@@ -8,6 +8,7 @@ why its version is pinned.
 from shkobba_env.engine.compiler.decorators import compiled, inlined, kernel
 from shkobba_env.engine.compiler.primitives import (
     assign,
+    bit_writer,
     copy_of,
     count,
     highest,
@@ -20,6 +21,7 @@ from shkobba_env.engine.compiler.primitives import (
 
 __all__ = [
     "assign",
+    "bit_writer",
     "compiled",
     "copy_of",
     "count",

@@ -93,6 +93,26 @@ def nonzero_bytes(_: Any, array: Any, first: Any) -> Any:
     return (types.int64(array, types.intp), generate) if array.layout == "C" else None
 
 
+def bit_writer(size: int) -> Callable[..., Any]:
+    """A primitive that writes `size` bits as 0 or 1, from `array[first]` on, as one vector."""
+
+    @intrinsic
+    def write(_: Any, array: Any, first: Any, bits: Any) -> Any:
+        def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+            block = ir.VectorType(context.get_data_type(array.dtype), size)
+            flags = builder.trunc(arguments[2], ir.IntType(size))
+            flags = builder.bitcast(flags, ir.VectorType(cgutils.bool_t, size))
+            widen = builder.uitofp if isinstance(array.dtype, types.Float) else builder.zext
+            start = context.make_array(array)(context, builder, arguments[0]).data
+            pointer = builder.bitcast(builder.gep(start, [arguments[1]]), block.as_pointer())
+            builder.store(widen(flags, block), pointer, align=1)
+            return context.get_dummy_value()
+
+        return types.void(array, types.intp, types.int64), generate
+
+    return write
+
+
 @intrinsic
 def count(_: Any, cards: Any) -> Any:
     """How many bits are set: the size of a set of cards."""

@@ -11,7 +11,6 @@ from shkobba_env.formats.json_input import (
     numbered_lines,
     parse_json,
     read_json,
-    waiting_lines,
 )
 
 DATA = {"name": "شكبة", "hand": ["7♦"]}
@@ -82,43 +81,3 @@ def test_a_long_line_is_refused_before_the_rest_of_it_is_read():
         parse_json(next(lines)[1])
     assert stream.tell() == MAX_CHARACTERS + 1
     assert list(lines) == [(2, "2\n")]
-
-
-class Arriving(io.RawIOBase):
-    """A pipe on which each read finds the next of these pieces."""
-
-    def __init__(self, pieces):
-        self.pieces = list(pieces)
-
-    def readable(self):
-        return True
-
-    def readinto(self, buffer):
-        piece = self.pieces.pop(0) if self.pieces else b""
-        buffer[: len(piece)] = piece
-        return len(piece)
-
-
-def test_the_lines_that_have_arrived_come_together_without_waiting_for_more():
-    pipe = Arriving([b"[1]\n[2]\n\n[3", b"]", b"\n[4]\n", b"[5]"])
-    batches = waiting_lines(io.BufferedReader(pipe))
-    assert (next(batches), len(pipe.pieces)) == (["[1]", "[2]"], 3)
-    assert (next(batches), len(pipe.pieces)) == (["[3]", "[4]"], 1)
-    assert list(batches) == [["[5]"]]
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
-@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
-def test_a_line_may_arrive_byte_by_byte(encoding, end):
-    data = f"{json.dumps(DATA, ensure_ascii=False)}{end} {end}[1]{end}".encode(encoding)
-    pipe = Arriving([data[:4], *(bytes([byte]) for byte in data[4:])])
-    lines = [line for batch in waiting_lines(io.BufferedReader(pipe)) for line in batch]
-    assert list(map(parse_json, lines)) == [DATA, [1]]
-
-
-def test_a_waiting_line_past_the_limit_comes_once_before_its_end_arrives():
-    pipe = Arriving([*[b" " * 8000] * (3 * MAX_CHARACTERS // 8000), b"x\n[1]\n"])
-    batches = waiting_lines(io.BufferedReader(pipe))
-    (cut,) = next(batches)
-    assert MAX_CHARACTERS < len(cut) <= MAX_CHARACTERS + 8000
-    assert list(batches) == [["[1]"]]

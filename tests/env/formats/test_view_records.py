@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from hypothesis import given
+from positions_by_hand import game_with
 from random_play import games, played
 
 from shkobba_env import BatchEnv, ShkobbaError
@@ -72,3 +73,16 @@ def test_a_record_that_cannot_be_is_refused(field, value, reason):
 def test_anything_else_is_refused(other):
     with pytest.raises(ShkobbaError, match="expected views"):
         as_views(other)
+
+
+def test_a_finished_match_is_refused_with_how_it_ended():
+    game = played(1000)
+    won, lost = sorted(game.scores, reverse=True)
+    with pytest.raises(
+        ShkobbaError, match=f'by {won} to {lost}, since "target" is 11 and "win_by"'
+    ):
+        as_views(game.view(game.turn), to_move=True)
+    game = game_with("10h 2c", "10d 3s", piles=("1d 2d 3d 4d 5d 6d 7d 8d 9d", None))
+    game.play("10h:10d")
+    with pytest.raises(ShkobbaError, match="side 0 has won the match by taking all ten diamonds"):
+        as_views(game.view(game.turn), to_move=True)
