@@ -6,17 +6,20 @@ make bench ARGS="export [PART ...] [--agent hard] [--export FOLDER]"
 import argparse
 import gzip
 import json
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from javascript.comparing import SOLVING, agreement, is_sampled, loss_against, sampled_gain
+from javascript.comparing import agreement, is_sampled, loss_against, sampled_gain
 from javascript.running import (
+    NATIVE_CALLERS,
     ROOT,
     SCRIPTS,
     answering,
     moves_in,
+    native_answers,
     node,
     plain,
     printed_by,
@@ -39,10 +42,10 @@ RUNTIME = ("ort.wasm.min.mjs", "ort-wasm-simd-threaded.mjs", "ort-wasm-simd-thre
 def download(folder: Path, agent: Agent, options: argparse.Namespace) -> None:
     files = [folder / "policy.onnx", folder / "bot.mjs"]
     runtime = [ROOT / "node_modules/onnxruntime-web/dist" / name for name in RUNTIME]
-    script = script_of(folder / "index.mjs").encode()
-    print(f"createBot, each module gzipped: {(download_size(folder) or 0) / 1e3:.0f} kB")
+    script = (folder / "shkobba.js").read_bytes()
+    print(f"createBot, each module gzipped: {download_size(folder) / 1e3:.0f} kB")
     for name, contents in {
-        "createBot as one script": [script],
+        "shkobba.js": [script],
         "policy.onnx and bot.mjs": [file.read_bytes() for file in files],
         "onnxruntime-web/wasm": [file.read_bytes() for file in runtime],
     }.items():
@@ -56,9 +59,9 @@ def start(folder: Path, agent: Agent, options: argparse.Namespace) -> None:
     with served(folder) as url:
         runs = node(SCRIPTS / "start.mjs", url, 5, stdin=views, command=["node"])
     for entry in ENTRIES:
-        time, first, later, _ = np.median([list(run.values()) for run in runs[entry]], axis=0)
+        took, first, later, _ = np.median([list(run.values()) for run in runs[entry]], axis=0)
         print(
-            f"{entry} in Chromium: {time:.0f} ms from the import to the first move; "
+            f"{entry} in Chromium: {took:.0f} ms from the import to the first move; "
             f"{first:.0f} MB added by then, and {later:.0f} MB after {len(views)} more"
         )
     searched = np.median([run["expert"] for run in runs["createBot"]])
@@ -91,8 +94,29 @@ def engines(folder: Path, agent: Agent, options: argparse.Namespace) -> None:
         with TemporaryDirectory() as scratch:
             (app := Path(scratch, "app.mjs")).write_text(TIMED % (*modules, players))
             for engine in ("Node", "Node --jitless", "QuickJS", "Hermes"):
-                time = printed_by(engine, script_of(app), Path(scratch))
-                print(f"{engine}, {players} players: {time:.1f} ms a move over a first match")
+                took = printed_by(engine, script_of(app), Path(scratch))
+                print(f"{engine}, {players} players: {took:.1f} ms a move over a first match")
+
+
+def native(folder: Path, agent: Agent, options: argparse.Namespace) -> None:
+    if not (library := ROOT / "build/native/libshkobba.so").exists():
+        print("examples/native is not built: run make test-native")
+        return
+    print(f"{library.name}: {library.stat().st_size / 1e3:,.0f} kB")
+    views = sample_views(agent, 1000, seed=1)
+    groups = [plain(views[views["state"]["rules"]["players"] == players]) for players in (2, 4)]
+    for name, command in NATIVE_CALLERS.items():
+
+        def milliseconds(lines: list[Any], command: list[str] = command) -> float:
+            started = time.perf_counter()
+            native_answers([*command, str(folder / "shkobba.js")], lines)
+            return 1000 * (time.perf_counter() - started)
+
+        first = milliseconds(groups[0][:1])
+        two, four = ((milliseconds(lines) - first) / (len(lines) - 1) for lines in groups)
+        print(
+            f"{name}: {first:.0f} ms to the first move, then {two:.1f} ms, or {four:.1f} with four"
+        )
 
 
 def moves(folder: Path, agent: Agent, options: argparse.Namespace) -> None:
@@ -142,7 +166,7 @@ def spread(times: Floats) -> str:
     return "median {:.2f} ms, 99th percentile {:.1f} ms".format(*np.percentile(times, [50, 99]))
 
 
-PARTS = {part.__name__: part for part in (download, start, speed, engines, moves, expert)}
+PARTS = {part.__name__: part for part in (download, start, speed, engines, native, moves, expert)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("make bench", usage=__doc__)
@@ -158,7 +182,6 @@ if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         if not options.export:
             export_agent(options.agent, Path(scratch))
-        settings = f"{',' if ':' in options.agent else ':'}solver={SOLVING}"
-        agent = load_agent(options.agent + settings, seed=0)
+        agent = load_agent(str((options.export or Path(scratch)).resolve()), seed=0)
         for name in options.parts or PARTS:
             PARTS[name]((options.export or Path(scratch)).resolve(), agent, options)

@@ -5,11 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from shkobba_agents.candidates import take
-from shkobba_agents.levels import HARD
 from shkobba_agents.search.solver import in_last_deal, is_solvable
 from shkobba_env import Move
-
-SOLVING = HARD.solver
 
 TIE = 1e-4
 """Moves are tied if Python's probabilities, or the solver's values, are this near."""
@@ -17,7 +14,7 @@ TIE = 1e-4
 
 def is_sampled(views):
     """Where `hard` samples worlds, so that two runs of it may differ."""
-    return in_last_deal(views) & ~is_solvable(views) & (SOLVING is True)
+    return in_last_deal(views) & ~is_solvable(views)
 
 
 class Agreement(NamedTuple):

@@ -28,6 +28,24 @@ QUICK_NODE = ["node", "--liftoff-only"]
 """Optimising the runtime's WebAssembly takes V8 longer than a test runs, so the tests forbid it."""
 
 
+_NATIVE = ROOT / "build/native"
+_FINDS_THE_LIBRARY = ["env", f"LD_LIBRARY_PATH={_NATIVE}"]
+NATIVE_CALLERS = {
+    "C on QuickJS": [str(_NATIVE / "c-quickjs")],
+    "C# on QuickJS": [*_FINDS_THE_LIBRARY, "mono", str(_NATIVE / "csharp.exe")],
+    "Dart on QuickJS": [*_FINDS_THE_LIBRARY, str(_NATIVE / "dart.exe")],
+    "C on JavaScriptCore": [str(_NATIVE / "c-javascriptcore")],
+    "the same without its JIT": ["env", "JSC_useJIT=false", str(_NATIVE / "c-javascriptcore")],
+}
+"""The programs of examples/native, once they are built. iOS allows an app no JIT."""
+
+
+def native_answers(command, lines):
+    text = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
+    printed = subprocess.check_output(command, input=text, encoding="utf-8")
+    return [json.loads(line) for line in printed.splitlines()]
+
+
 def node(*arguments, stdin=None, command=QUICK_NODE):
     """What a script prints as JSON."""
     run = subprocess.run(

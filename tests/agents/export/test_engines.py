@@ -7,12 +7,13 @@ import subprocess
 
 import pytest
 from javascript.comparing import agreement
+from javascript.fixtures import repackage
 from javascript.running import ROOT, SCRIPTS, node, printed_by, script_of
 from positions_by_hand import view_with
 
 from shkobba_agents.agent import read_turn
 from shkobba_agents.candidates import join
-from shkobba_env import Game
+from shkobba_env import Game, Rules
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("needs_node")]
 
@@ -73,15 +74,42 @@ def test_every_engine_plays_the_same_matches(engine, play_in, in_node, request):
     assert play_in(engine) == in_node
 
 
-def test_the_manuals_example_of_a_native_app_runs(exported, tmp_path, monkeypatch, capsys):
+def test_the_manuals_example_of_a_native_app_runs(exported, monkeypatch, capsys):
     page = (ROOT / "docs/export.md").read_text("utf-8")
-    shutil.copytree(exported, tmp_path / "bot")
-    monkeypatch.chdir(tmp_path)
-    arguments = re.findall(r"npx esbuild (.*)", page)[0].split()
-    subprocess.run([ROOT / "node_modules/.bin/esbuild", *arguments], check=True)
+    monkeypatch.chdir(exported.parent)
     (code,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     exec(code, {"view": view_with("2c 7d 10h", "3s 4h 8c 9d")})
     assert capsys.readouterr().out == "7d:3s+4h\n"
+
+
+@pytest.mark.parametrize("engine", ["QuickJS", "Hermes"])
+def test_the_classic_script_answers_at_once_with_no_promise_or_timer(engine, exported, tmp_path):
+    line = json.dumps(view_with("2c 7d 10h", "3s 4h 8c 9d") | {"level": "expert"})
+    script = (exported / "shkobba.js").read_text("utf-8")
+    bare = f"Promise = setTimeout = undefined;\n{script}print(Shkobba.call({json.dumps(line)}));"
+    assert printed_by(engine, bare, tmp_path) == {"move": "7d:3s+4h"}
+
+
+HOUSE_APP = """
+const { createBot, call } = require("@studio/bot");
+const view = JSON.parse(require("fs").readFileSync(0));
+const under = (rules) => JSON.parse(call(JSON.stringify({ ...view, rules })));
+createBot().choose(view).then((move) => console.log(JSON.stringify([move, under({ target: 11 })])));
+"""
+
+
+def test_a_named_package_is_required_and_the_exports_rules_fill_a_views_gaps(exported, tmp_path):
+    """A lead of 15 to 3 has won a match to 11, but not one to 21."""
+    folder = tmp_path / "node_modules/@studio/bot"
+    repackage(exported, folder, name="@studio/bot", rules=Rules(target=21))
+    assert json.loads((folder / "package.json").read_text())["name"] == "@studio/bot"
+    (tmp_path / "app.cjs").write_text(HOUSE_APP)
+    view = view_with("2c 7d 10h", "3s 4h 8c 9d") | {"scores": [15, 3], "rules": {}}
+    # As under Jest, `require` cannot load a module here.
+    command = ["node", "--no-experimental-require-module"]
+    move, finished = node(tmp_path / "app.cjs", stdin=view, command=command)
+    assert (move, finished["code"]) == ("7d:3s+4h", "not_to_move")
+    assert 'by 15 to 3, since "target" is 11' in finished["error"]
 
 
 @pytest.mark.usefixtures("needs_chromium")

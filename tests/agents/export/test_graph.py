@@ -35,8 +35,10 @@ def views():
     return join([played, *map(read_view, [*overtime, far])])
 
 
-def network(players, goal, seed=0, **more):
-    made = Network(NetworkSpec(hidden=(16,), reader=(8,), players=players, goal=goal, **more), seed)
+def network(players, goal, seed=0, features=0):
+    made = Network(
+        NetworkSpec(hidden=(16,), reader=(8,), players=players, goal=goal, features=features), seed
+    )
     made.reader[-1].weight.data *= 50
     made.body[-1].weight.data *= 50
     made.outcomes[:6, :6] = torch.rand(6, 6, generator=torch.Generator().manual_seed(seed))
@@ -138,6 +140,15 @@ def test_the_check_notices_a_fault_in_any_output(views, output):
 
     with pytest.raises(ShkobbaError, match="than Python does"):
         check_graph(faulty, *agents, views[:50])
+
+
+def test_the_exports_rules_stand_in_for_those_that_the_input_leaves_off(views):
+    facts = facts_of(views[views["state"]["rules"]["win_by"] == 2][:20])
+    policy = Policy(*agents_of(network(2, "match")), Rules(win_by=2), examples=None)
+    short = facts._replace(rules=facts.rules[:, :5])
+    with torch.inference_mode():
+        given, filled = (policy(*map(torch.from_numpy, each)).payoffs for each in (facts, short))
+    assert given.equal(filled)
 
 
 def test_ties_go_to_the_lowest_card(views):

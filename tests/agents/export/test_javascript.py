@@ -148,7 +148,15 @@ def test_a_bad_view_names_the_cause(answers, exported):
     good = view_with("1d 7h 10c", "3s 4h 8d 9c")
     cases = [(good | change, reason) for change, reason in BAD_VIEWS]
     plain_view = {key: each for key, each in good.items() if key not in ("moves", "rules")}
+    diamonds = view_with(
+        "2c",
+        "3s",
+        piles=("1h", "1d 2d 3d 4d 5d 6d 7d 8d 9d 10d"),
+        deck_size=0,
+        rules=Rules(ten_diamonds_wins=False),
+    )
     cases += [
+        (diamonds | {"rules": {}}, "side 1 has won the match by taking all ten diamonds"),
         (plain_view | {"history": []}, '"history" would be ignored. Did you mean "moves"?'),
         (plain_view | {"winBy": 2}, 'Did you mean "rules"?'),
     ]
