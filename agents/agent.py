@@ -114,10 +114,11 @@ class SearchAgent(Agent):
         return candidates.sample(probabilities, ~seeds) - candidates.starts[:-1]
 
     def _tempered(self, found: Assessment) -> Assessment:
-        if self.temperature in (None, 1):
+        if self.temperature is None or self.temperature == 1:
             return found
         with np.errstate(divide="ignore"):  # A move that was ruled out stays so.
-            logits = np.log(found.probabilities) / np.float32(self.temperature)
+            logits = np.log(found.probabilities)
+        logits /= self.temperature
         return found._replace(probabilities=found.candidates.softmax(logits))
 
 

@@ -5,19 +5,23 @@ A level is a preset of it, and a spec's settings are its fields. docs/levels.md 
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from shkobba_agents.agent import Agent, SearchAgent
+from shkobba_agents.agent import Agent
+from shkobba_agents.endgame.fifth_deal import in_fifth_deal
+from shkobba_agents.endgame.last_deal import LAST_DEAL
+from shkobba_agents.endgame.reply import ReplySearch
 from shkobba_agents.models.model import Model
 from shkobba_agents.payoffs import Goal
 from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.search.budget import Budget, Count, Milliseconds
 from shkobba_agents.search.mcts import TreeSearch
-from shkobba_agents.search.rollouts import RolloutSearch
+from shkobba_agents.search.rollouts import QUICK_WORLDS, RolloutSearch
 from shkobba_agents.search.solver import MAX_WORLDS, WORLDS, Solving
 from shkobba_agents.wrappers.dial import FULL_STRENGTH, Dial, Strength
 from shkobba_agents.wrappers.handicaps import Forgetful
@@ -42,6 +46,9 @@ class Bot:
     solver: Solving = False
     solver_worlds: Annotated[int, Field(ge=1, le=MAX_WORLDS)] = WORLDS
     guesses: bool = False
+    """With four players, worlds are weighed by the network's guess at the hands."""
+    endgame: Annotated[int, Field(ge=0, le=LAST_DEAL)] = 0
+    """With the solver, so many moves at the end of the fifth deal are searched on exact values."""
     sensible: bool = False
     search: Search = "none"
     simulations: Count | None = None
@@ -65,7 +72,7 @@ class Bot:
 
     @property
     def budget(self) -> Budget:
-        usual = 288 if self.search == "rollouts" and self.within is not None else 1024
+        usual = QUICK_WORLDS if self.search == "rollouts" and self.within is not None else 1024
         return Budget.of(self.simulations or self.worlds, self.milliseconds, default=usual)
 
     def unsupported_by(self, model: Model) -> dict[str, str]:
@@ -83,13 +90,14 @@ class Bot:
         return replace(self, **{key: getattr(Bot, key) for key in lacking})
 
 
-_SEARCHES: dict[Search, Callable[[Bot, Model], PolicyAgent]] = {
-    "none": lambda bot, model: PolicyAgent(model, goal=bot.goal),
-    "mcts": lambda bot, model: TreeSearch(model, bot.budget, bot.anchor, bot.goal),
-    "rollouts": lambda bot, model: RolloutSearch(
-        model, bot.budget, bot.anchor, bot.goal, bot.within, bot.guesses
+_SEARCHES: dict[Search, Callable[[Bot, Model, int], PolicyAgent]] = {
+    "none": lambda bot, model, _: PolicyAgent(model, goal=bot.goal),
+    "mcts": lambda bot, model, _: TreeSearch(model, bot.budget, bot.anchor, bot.goal),
+    "rollouts": lambda bot, model, players: RolloutSearch(
+        model, bot.budget, bot.anchor, bot.goal, bot.within, bot.guesses and players == 4
     ),
 }
+"""Each search's maker, for a bot, its model and the number of players."""
 
 
 class BotAgent(Wrapper):
@@ -101,9 +109,9 @@ class BotAgent(Wrapper):
 
 
 def build(bot: Bot, networks: Networks, seed: int | None = None) -> BotAgent:
-    agent = _with_network(bot, networks[2])
-    if networks[4] is not networks[2]:
-        agent = SplitAgent(agent, _with_network(bot, networks[4]), _has_four_players)
+    agent = _for_players(bot, networks[2], 2)
+    if networks[4] is not networks[2] or bot.guesses:
+        agent = SplitAgent(agent, _for_players(bot, networks[4], 4), _has_four_players)
     if bot.strength != FULL_STRENGTH:
         agent = Dial(agent, bot.strength)
     if not bot.history:
@@ -112,16 +120,29 @@ def build(bot: Bot, networks: Networks, seed: int | None = None) -> BotAgent:
     return BotAgent(bot, networks, agent)
 
 
-def _with_network(bot: Bot, model: Model) -> Agent:
+def _for_players(bot: Bot, model: Model, players: int) -> Agent:
     for setting, need in bot.unsupported_by(model).items():
         raise ShkobbaError(f'the setting "{setting}" needs {need}.')
-    policy = _SEARCHES[bot.search](bot, model)
-    agent: SearchAgent = policy
-    if bot.sensible and not model.is_sensible:
-        agent = Sensible(model, bot.goal, None if bot.search == "none" else policy)
-    agent.temperature = bot.temperature or (1.0 if bot.sample else None)
+    search = _SEARCHES[bot.search](bot, model, players)
+    agent = _playing_by(search, bot)
+    if bot.solver and bot.endgame and players == 2:
+        reply = _playing_by(ReplySearch(model, bot.goal, bot.within), bot)
+        agent = SplitAgent(agent, reply, partial(in_endgame, bot))
     guesser = model if bot.guesses else None
-    return with_solver(agent, bot.solver, policy.odds, bot.sensible, bot.solver_worlds, guesser)
+    return with_solver(agent, bot.solver, search.odds, bot.sensible, bot.solver_worlds, guesser)
+
+
+def _playing_by(search: PolicyAgent, bot: Bot) -> Agent:
+    agent = search
+    if bot.sensible and not search.model.is_sensible:
+        agent = Sensible(search.model, bot.goal, None if type(search) is PolicyAgent else search)
+    agent.temperature = bot.temperature or (1.0 if bot.sample else None)
+    return agent
+
+
+def in_endgame(bot: Bot, views: Records) -> NDArray[np.bool_]:
+    """The views of the fifth deal that a bot searches on exact values."""
+    return in_fifth_deal(views) & (views["state"]["in_hands"] <= bot.endgame * bool(bot.solver))
 
 
 def _has_four_players(views: Records) -> NDArray[np.bool_]:

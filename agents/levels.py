@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from shkobba_agents.bot import Bot, BotAgent, Networks, build
 from shkobba_agents.paths import RELEASED_WEIGHTS, SHIPPED
@@ -20,8 +20,8 @@ RELEASED_HARD = {
 }
 """What `hard:release=N` plays. Published results name these, so none ever changes."""
 
-HARD = RELEASED_HARD[2]
-EXPERT = replace(HARD, search="rollouts", anchor=0.007, within=0.5, solver_worlds=256)
+HARD = replace(RELEASED_HARD[2], endgame=5, within=0.3)
+EXPERT = replace(HARD, search="rollouts", anchor=0.005, endgame=6, within=0.5, solver_worlds=256)
 
 LEVELS: dict[str, Bot] = {
     "easy": replace(HARD, strength=40),
@@ -47,7 +47,7 @@ def level_agent(level: str, settings: Mapping[str, str], seed: int | None) -> Bo
         )
     preset = RELEASED_HARD[release] if release and level == "hard" else LEVELS[level]
     networks = load_models(RELEASED_WEIGHTS[release] if release else SHIPPED)
-    return build(replace(preset, **given), networks, seed)
+    return build(_changed(preset, given), networks, seed)
 
 
 def network_agent(
@@ -65,7 +65,14 @@ def network_agent(
     trust, level = given.pop("trust", False), given.pop("level", None)
     networks = load_models(source, trust) if isinstance(source, Path) else source
     preset = LEVELS[level].fitted_to(networks) if level else usual
-    return build(replace(preset, **given), networks, seed)
+    return build(_changed(preset, given), networks, seed)
+
+
+def _changed(preset: Bot, given: Mapping[str, Any]) -> Bot:
+    bot = replace(preset, **given)
+    if given.get("endgame") and not bot.solver:
+        raise ShkobbaError('the setting "endgame" needs solver=true.')
+    return bot
 
 
 def weights_named(name: str) -> Path:

@@ -15,7 +15,7 @@ class PolicyAgent(SearchAgent):
         self.model = model
         self.odds = model.odds() if (goal or model.goal) == "match" else None
         """What it plays the match by, unless it plays for the round."""
-        self.sees_match = model.always_sees_match or (goal or model.goal) == model.goal == "match"
+        self.sees_match = model.sees_match(goal)
         """Whether the model is shown the true target and scores."""
 
     def search(self, views: Records, seeds: Seeds) -> Assessment:

@@ -28,8 +28,9 @@ def list_hands(pool: int, size: int, hands: Hands) -> None:
 
     Hands that differ only in plain suits are listed once, with the lowest cards.
     """
-    hands.size, total = 0, 0.0
-    hand, untried = 0, pool
+    hands.size, hands.cards[0], hands.chances[0] = size == 0, 0, 1.0
+    total = float(hands.size)
+    hand, untried = 0, pool if size else 0
     while hand or untried:  # A depth-first walk, in which the set `hand` is its own stack.
         if untried and count(hand) < size:
             card = untried & -untried

@@ -35,7 +35,7 @@ _VIEWS_AT_ONCE = 64
 class GraphModel(Model):
     """What an export's graph says for one number of players. It sees to the goal by itself."""
 
-    reads_history = always_sees_match = True
+    reads_history = True
 
     def __init__(self, runtime: Runtime, players: int) -> None:
         self._runtime, self._notes = runtime, runtime.metadata.network(players)

@@ -25,8 +25,6 @@ class Model(ABC):
     reads_history = False
     """Whether `judge` needs `histories`. They cost time, so other models are given None."""
 
-    always_sees_match = False
-
     def sees_match(self, goal: Goal | None) -> bool:
         """Whether it is shown the target and the scores, when it is told to play for this goal.
 

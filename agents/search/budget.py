@@ -30,6 +30,18 @@ class Budget:
         size = 1 if self.milliseconds else max(1, most)
         return [slice(start, start + size) for start in range(0, views, size)]
 
+    def growing(self, first: int, most: int) -> Iterator[int]:
+        """As `portions`, but each is three times all those before it, or else the rest."""
+        if self.milliseconds:
+            yield from self.portions(first, most)
+            return
+        done, portion = 0, first
+        while left := self.count - done:
+            portion = min(most, left if left < 2 * portion else portion)
+            yield portion
+            done += portion
+            portion = 3 * done
+
     def portions(self, first: int, most: int = MAX_COUNT) -> Iterator[int]:
         """How much to search next, until the budget is spent. There is always one portion."""
         if self.milliseconds is None:

@@ -13,8 +13,8 @@ import numpy as np
 from shkobba_agents.candidates import Candidates, take
 from shkobba_agents.search.beliefs import pick_evenly, sample_worlds
 from shkobba_agents.search.guided import GuidedSearch, Roots
+from shkobba_agents.search.hashing import shape_of
 from shkobba_agents.search.playouts import play_out
-from shkobba_env.engine.cards import DIAMONDS
 from shkobba_env.engine.compiler import compiled, kernel, local
 from shkobba_env.engine.random import RANDOM, next_bits
 from shkobba_env.engine.records import HAND_SIZE, Floats, Ints, Records, State, record
@@ -49,7 +49,7 @@ _PATH = record(
 class TreeSearch(GuidedSearch):
     """PUCT in believed worlds. Its budget counts simulations."""
 
-    def evaluate(self, roots: Roots) -> Floats:
+    def evaluate(self, roots: Roots) -> tuple[Floats, Floats]:
         # A hash table of all the trees' edges. Once it is full, the trees stop growing.
         room = 2 * _OWN_TURNS * self.budget.count * len(roots.views)
         edges = np.zeros(min(room, _MOST_EDGES), dtype=_EDGE)
@@ -59,7 +59,7 @@ class TreeSearch(GuidedSearch):
             done += size
         values = roots.values.copy()
         _read_values(roots.views, roots.candidates.starts, edges, values)
-        return values
+        return values, values
 
     def _simulate(self, roots: Roots, edges: Records, done: int, size: int) -> None:
         seeds = roots.seeds + np.uint64(done)
@@ -95,19 +95,12 @@ def _steer(
 
 
 @compiled
-def _shape(cards: int) -> int:
-    """The same number for sets of cards that differ only in plain suits."""
-    plain = (cards >> 1 & DIAMONDS) + (cards >> 2 & DIAMONDS) + (cards >> 3 & DIAMONDS)
-    return plain << 1 | cards & DIAMONDS
-
-
-@compiled
 def _key(tree: int, state: State, move_number: int) -> np.uint64:
     """The hash of an edge. The moves of an information set are always listed in one order."""
     mixer = local(RANDOM)
     mixer.state = np.uint64(tree << 16 | move_number)
     for cards in (state.hands[state.turn], state.table, state.piles[0], state.piles[1]):
-        mixer.state = next_bits(mixer) ^ np.uint64(_shape(cards))
+        mixer.state = next_bits(mixer) ^ np.uint64(shape_of(cards))
     return next_bits(mixer) | np.uint64(1)
 
 

@@ -1,32 +1,74 @@
-"""Weighing a user's sampled worlds by how well each explains the moves seen."""
+"""Weighing worlds by how well each explains the moves of this deal.
+
+The cards of earlier deals have all been played, so those moves say nothing about the hands now.
+"""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.search.beliefs import SURPRISE
+from shkobba_agents.candidates import Candidates, states_of, take
 from shkobba_env.encoding.actions import action_of
 from shkobba_env.engine.clues import note_move, rewind_deal
-from shkobba_env.engine.compiler import compiled, copy_of, kernel
+from shkobba_env.engine.compiler import assign, compiled, copy_of, kernel
 from shkobba_env.engine.moves import taken_by
 from shkobba_env.engine.records import (
     HAND_SIZE,
     MAX_SEATS,
     NOBODY,
-    VIEW,
+    STATE,
     Floats,
-    GameRecord,
     Ints,
     Records,
+    State,
 )
 from shkobba_env.engine.rounds import play_card, seat_after
-from shkobba_env.engine.views import write_view
-from shkobba_env.envs.batch import BatchEnv
+from shkobba_env.engine.views import views_to_move
 from shkobba_env.errors import ShkobbaError
+
+if TYPE_CHECKING:
+    from shkobba_env.envs.batch import BatchEnv
+
+SURPRISE = 0.05
+"""The chance that a seat ignores the policy and plays at random. It keeps every world possible."""
+
+_TELLING_MOVES = (HAND_SIZE - 1) * MAX_SEATS
+"""The most moves in a deal that leave a hand behind."""
 
 _GAMES_AT_ONCE = 2048
 
 
-def weigh_worlds(agent: Agent, batch: BatchEnv, surprise: float = SURPRISE) -> Floats:
+class PastTurns(NamedTuple):
+    """The turns of this deal as they were in some worlds. Each array has one row for each."""
+
+    states: Records
+    actions: Ints  # as they were played
+    worlds: Ints
+    ages: Ints  # the length of the history before it
+
+    def likelihoods(
+        self, candidates: Candidates, policy: Floats, surprise: float, worlds: int
+    ) -> Floats:
+        """For each world, the chance that these turns would have gone as they did."""
+        chances = (1 - surprise) * policy[candidates.rows_of_actions(self.actions)]
+        likelihoods = np.ones(worlds, dtype=np.float32)
+        np.multiply.at(likelihoods, self.worlds, chances + surprise / candidates.sizes)
+        return likelihoods
+
+
+def past_turns(states: Records, histories: Records, owners: Ints, skipped: Ints) -> PastTurns:
+    """Replay the deal in each world. World `w` has history `owners[w]`, less the `skipped` seat's.
+
+    A seat with no card left is left out too, since its turns are the same in every world.
+    """
+    turns = np.empty(len(states) * _TELLING_MOVES, dtype=STATE)
+    numbers = np.empty((3, len(turns)), dtype=np.int64)
+    size = _replay(states, histories, owners, skipped, turns, *numbers)
+    return PastTurns(turns[:size], *numbers[:, :size])
+
+
+def weigh_worlds(agent: Agent, batch: "BatchEnv", surprise: float = SURPRISE) -> Floats:
     """How well each game of a batch explains the known moves of its deal, `(games,)`.
 
     A weight is the chance that `agent`, holding each seat's cards in that game, would have made
@@ -36,47 +78,50 @@ def weigh_worlds(agent: Agent, batch: BatchEnv, surprise: float = SURPRISE) -> F
     """
     if not 0 <= surprise <= 1:
         raise ShkobbaError(f"surprise is a chance from 0 to 1, not {surprise!r}.")
-    games = batch.records
-    weights = np.ones(len(games), dtype=np.float32)
-    for start in range(0, len(games), _GAMES_AT_ONCE):
-        some = games[start : start + _GAMES_AT_ONCE]
-        views = np.zeros(len(some) * (HAND_SIZE - 1) * MAX_SEATS, dtype=VIEW)
-        actions, owners = np.empty((2, len(views)), dtype=np.int64)
-        if size := _list_past_turns(some, views, actions, owners):
-            candidates, policy, _ = agent.assess(views[:size])
-            played = policy[candidates.rows_of_actions(actions[:size])]
-            chances = (1 - surprise) * played + surprise / candidates.sizes
-            np.multiply.at(weights, start + owners[:size], chances)
+    weights = np.ones(len(batch.records), dtype=np.float32)
+    for start in range(0, len(weights), _GAMES_AT_ONCE):
+        games = batch.records[start : start + _GAMES_AT_ONCE]
+        every = np.arange(len(games))
+        past = past_turns(states_of(games), games["history"].copy(), every, 0 * every + NOBODY)
+        if len(past.states):
+            then = take(games, past.worlds)
+            then["state"], then["history"]["size"] = past.states, past.ages
+            candidates, policy, _ = agent.assess(views_to_move(then, np.arange(len(then))))
+            weights[start + every] = past.likelihoods(candidates, policy, surprise, len(games))
     return weights
 
 
 @kernel
-def _list_past_turns(games: Records, views: Records, actions: Ints, owners: Ints) -> int:
-    """List the seats' views at their turns of this deal, and return how many there are.
-
-    The turns of a seat with no card left are the same in every world, and are left out.
-    """
+def _replay(
+    states: Records,
+    histories: Records,
+    owners: Ints,
+    skipped: Ints,
+    turns: Records,
+    actions: Ints,
+    worlds: Ints,
+    ages: Ints,
+) -> int:
     size = 0
-    for row in range(len(games)):
-        now, then = games[row], copy_of(games[row])
-        for past in range(rewind_deal(then.state, then.history), now.history.size):
-            move, seat = now.history.moves[past], then.state.turn
-            if now.state.hands[seat]:
-                then.history.size = past
-                then.state.last_capturer = _last_capturer(then)
-                write_view(then, seat, views[size])
-                actions[size], owners[size] = action_of(move), row
+    for number in range(len(states)):
+        now, then, history = states[number], copy_of(states[number]), histories[owners[number]]
+        first = rewind_deal(then, history)
+        then.last_capturer = _last_capturer(then, history, first)
+        for age in range(first, history.size):
+            move = history.moves[age]
+            if then.turn != skipped[owners[number]] and now.hands[then.turn]:
+                assign(turns[size], then)
+                actions[size], worlds[size], ages[size] = action_of(move), number, age
                 size += 1
-            note_move(then.state, move)
-            play_card(then.state, move)
+            note_move(then, move)
+            play_card(then, move)
     return size
 
 
 @compiled
-def _last_capturer(game: GameRecord) -> int:
-    """Of a game whose moves were taken back: by its history, or else any side with a pile."""
-    state, history = game.state, game.history
-    for back in range(1, history.size + 1):
-        if taken_by(history.moves[history.size - back]):
+def _last_capturer(state: State, history: Any, age: int) -> int:
+    """Of a state whose moves were taken back: by its history, or else any side with a pile."""
+    for back in range(1, age + 1):
+        if taken_by(history.moves[age - back]):
             return seat_after(state, state.turn, -back) & 1
     return 0 if state.piles[0] else 1 if state.piles[1] else NOBODY

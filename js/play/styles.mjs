@@ -43,5 +43,5 @@ export const choosing = (view, style) => chooseMove(view, playerFor(style));
 
 /** A generator of its assessment. The dial does not weaken that. */
 export function* assessing(view, style) {
-  return explained(view, yield* assessView(view, playerFor({ ...style, thorough: true })));
+  return explained(view, yield* assessView(view, playerFor(style)));
 }

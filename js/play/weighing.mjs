@@ -1,6 +1,7 @@
 // createBot's player: it weighs a view with the export's networks, and perhaps with a search.
 
 import { networkOf } from "../network/network.mjs";
+import { bestReply, inEndgame } from "../search/reply.mjs";
 import { rollOut } from "../search/rollouts.mjs";
 import { isSolved } from "../search/solver.mjs";
 import { NETWORKS } from "export:weights";
@@ -24,20 +25,20 @@ function* network(view) {
 }
 
 /** A player for one move, as player.mjs describes them. Its time starts now. */
-export function playerFor({ bot, thorough, budget, random }) {
+export function playerFor({ bot, budget, random }) {
   const deadline = Date.now() + budget.milliseconds;
 
   function* search(view) {
-    const weighed = yield* network(view);
-    // At the cut the worlds differ in the whole deck, which takes more of them than a move affords.
-    if (weighed.moves.length === 1 || view.deck_size === 40) return weighed;
-    const { judge } = networkFor(view);
-    const tools = { judge, random, thorough, worlds: budget.worlds, deadline };
-    return { ...weighed, moves: yield* rollOut(view, weighed, tools) };
+    const [weighed, { judge, guess }] = [yield* network(view), networkFor(view)];
+    const tools = { bot, judge, guess, random, worlds: budget.worlds, deadline };
+    const moves = yield* (inEndgame(view, bot) ? bestReply : rollOut)(view, weighed, tools);
+    return { ...weighed, moves };
   }
 
   function* weigh(view) {
-    const agent = bot.search === "none" ? network : search;
+    // At the cut the worlds differ in the whole deck, which takes more of them than a move affords.
+    const searches = inEndgame(view, bot) || (bot.search !== "none" && view.deck_size < 40);
+    const agent = searches ? search : network;
     const weighed = isSolved(view)
       ? { ...(yield* network(view)), factors: networkFor(view).guess(view) }
       : yield* (bot.sensible ? weighSensibly(view, network, agent) : agent(view));

@@ -1,6 +1,7 @@
 // Beliefs: which hands a view allows the other seats, and how likely each is after the moves seen.
 
-import { SURPRISE } from "python:shkobba_agents.search.beliefs";
+import { DRAWS_A_WORLD } from "python:shkobba_agents.search.beliefs";
+import { SURPRISE } from "python:shkobba_agents.search.weighing";
 import { cardsOf, sorted, unseenIn, without } from "../game/cards.mjs";
 import { kindOf, pack, unitOf } from "../game/kinds.mjs";
 import { heldCutIn } from "../features/turn.mjs";
@@ -8,29 +9,32 @@ import { opinionAt, pastOf } from "./tree.mjs";
 import { dealerOf } from "./worlds.mjs";
 
 /**
- * A function that draws a world uniformly. A world has the `hands` by seat, and the `likelihood`
- * that they would have been played as they were. Draws that differ only in plain suits give the
- * same object.
+ * Up to `size` distinct worlds, drawn uniformly. Each has the `hands` by seat, and as its `weight`
+ * the number of draws that gave those but for plain suits.
  */
-export function worldsOf(root, view, judge, random) {
+export function drawnWorlds(view, size, random) {
   const known = view.seat === view.starter ? null : heldCutIn(view);
   const unseen = without(unseenIn(view), [known]);
   const told = (seat) =>
     seat === view.seat ? view.hand : known && seat === view.starter ? [known] : [];
-  const wanted = view.hand_sizes.map((size, seat) => size - told(seat).length);
-  const past = pastOf(root);
-  const deal = dealerOf(unseen, wanted, random);
-  const worlds = new Map();
-
-  return () => {
+  const wanted = view.hand_sizes.map((held, seat) => held - told(seat).length);
+  const [deal, worlds] = [dealerOf(unseen, wanted, random), new Map()];
+  for (let draws = 0; worlds.size < size && draws < DRAWS_A_WORLD * size; draws++) {
     const sets = deal();
     const key = sets.join();
     if (!worlds.has(key)) {
       const hands = exactHands(sets, unseen).map((hand, seat) => sorted([...told(seat), ...hand]));
-      worlds.set(key, { hands, likelihood: likelihoodOf(hands, past, view.seat, judge) });
+      worlds.set(key, { hands, weight: 0 });
     }
-    return worlds.get(key);
-  };
+    worlds.get(key).weight += 1;
+  }
+  return [...worlds.values()];
+}
+
+/** A function from the hands to the chance that the other seats would have played as they did. */
+export function believerAt(root, judge) {
+  const past = pastOf(root);
+  return (hands) => likelihoodOf(hands, past, root.view.seat, judge);
 }
 
 /** Cards for some packed hands. Each takes the lowest that are left, so that worlds share moves. */

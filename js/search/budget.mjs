@@ -1,8 +1,12 @@
 // How much a search may do for one move.
 
+import { QUICK_WORLDS } from "python:shkobba_agents.search.rollouts";
 import { shown } from "../game/fields.mjs";
 
-const USUAL = { worlds: Infinity, milliseconds: 100 };
+/** The time only guards a slow engine. A fast one gets through the worlds within it. */
+const USUAL = { worlds: QUICK_WORLDS, milliseconds: 1000 };
+/** More than any engine plays. It ends a search where the clock stands still during work. */
+const WORLDS_A_MILLISECOND = 4;
 const MOST_WORLDS = 1_000_000;
 const MOST_MILLISECONDS = 3_600_000;
 
@@ -21,10 +25,6 @@ export function budgetOf({ worlds, milliseconds }, usual = USUAL) {
         `not ${shown(milliseconds)}.`,
     );
   }
-  return { worlds: worlds ?? Infinity, milliseconds: milliseconds ?? Infinity };
-}
-
-/** Call `step` until it returns false or the time is up, and at least once. */
-export function* repeat(step, deadline) {
-  while (step() && (yield) < deadline);
+  const affordable = Math.min(MOST_WORLDS, Math.ceil(WORLDS_A_MILLISECOND * milliseconds));
+  return { worlds: worlds ?? affordable, milliseconds: milliseconds ?? Infinity };
 }

@@ -5,10 +5,8 @@
 
 import { cardsOf, sum } from "../game/cards.mjs";
 import { bestBy } from "../game/choosing.mjs";
-import { TEN_DIAMONDS } from "python:shkobba_agents.payoffs";
-import { roundResult } from "../game/rules.mjs";
 import { candidatesOf } from "../features/turn.mjs";
-import { childOf, opinionAt, positionOf } from "./tree.mjs";
+import { childOf, finalValueAt, opinionAt } from "./tree.mjs";
 
 /** After so many replies the tree is dropped, which holds it to about ten megabytes. */
 const MOST_REPLIES = 8000;
@@ -18,7 +16,6 @@ const endsDeal = (view) => view.deck_size > 0 && sum(view.hand_sizes) === 1;
 /** A function from the hands, and a move with its critic's value, to the root side's payoff. */
 export function playoutsFrom(root, judge, payoffs) {
   const us = root.view.seat % 2;
-  const payoff = (own, other) => payoffs[own * (TEN_DIAMONDS + 1) + other];
   let replies = 0;
 
   function reply(view) {
@@ -26,14 +23,6 @@ export function playoutsFrom(root, judge, payoffs) {
     const legal = endsDeal(view) ? [] : candidatesOf(view);
     const { move, value } = legal.length === 1 ? legal[0] : bestBy("logit", judge(view));
     return { move, value };
-  }
-
-  /** Null while the round goes on. */
-  function finalValue(view) {
-    const result = roundResult(positionOf(view));
-    if (!result) return null;
-    if (result.ten_diamonds === null) return payoff(result.points[us], result.points[1 - us]);
-    return result.ten_diamonds === us ? payoff(TEN_DIAMONDS, 0) : payoff(0, TEN_DIAMONDS);
   }
 
   return (dealt, first) => {
@@ -44,8 +33,8 @@ export function playoutsFrom(root, judge, payoffs) {
       const card = cardsOf(move)[0];
       hands[node.view.seat] = hands[node.view.seat].filter((other) => other !== card);
       node = childOf(node, move);
-      if (node.finalValue === undefined) node.finalValue = finalValue(node.view);
-      if (node.finalValue !== null) return node.finalValue;
+      const final = finalValueAt(node, us, payoffs);
+      if (final !== null) return final;
       ({ move, value } = opinionAt(node, hands[node.view.seat], reply));
     }
     return node.view.seat % 2 === us ? value : -value;

@@ -1,118 +1,86 @@
 // Rollouts, the search of `expert`: the network plays each move out in the same believed worlds.
+// It is the twin of Python's search/rollouts.py and race.py.
 
-import { withProbabilities } from "../network/network.mjs";
-import { worldsOf } from "./beliefs.mjs";
-import { repeat } from "./budget.mjs";
+import { GUESSED_A_WORLD } from "python:shkobba_agents.search.beliefs";
+import { CLEARLY, UNSEEN_SQUARES } from "python:shkobba_agents.search.race";
+import { CRITIC_WORLDS, DOUBT } from "python:shkobba_agents.search.rollouts";
+import { FIRST_WORLDS, WEIGHED_A_WORLD } from "python:shkobba_agents.search.rollouts";
+import { sum } from "../game/cards.mjs";
+import { pack } from "../game/kinds.mjs";
+import { believerAt, drawnWorlds } from "./beliefs.mjs";
+import { closeCalls, searched } from "./guided.mjs";
 import { playoutsFrom } from "./playouts.mjs";
 import { rootOf } from "./tree.mjs";
+import { chanceBy, thinned } from "./worlds.mjs";
 
-/** The gain in points that makes a move e times likelier than the policy has it. */
-const ANCHOR = 0.005;
-/** A gain with this standard error counts by half, so that a small budget does no harm. */
-const DOUBT = 0.06;
-/** About how far the critic's values are from the truth. */
-const CRITIC_ERROR = 0.15;
-/** A move is given up when so many more standard errors of gain would not get it played. */
-const SURE = 2.5;
-
-/** On a crowded table, only so many of the policy's likeliest moves are played out. */
-const MOST_MOVES = 10;
-
-/** Draws go on until they are so many times the distinct worlds, which have then all been met. */
-const DRAWS_A_WORLD = 16;
-const FEWEST_DRAWS = 4096;
-/** A search ends when it has met so many distinct worlds, since it keeps them all. */
-const MOST_KEPT = 50_000;
+const WORLDS_AT_ONCE = 4096;
 
 /** The moves with the values that playouts find, and with probabilities that lean to those. */
-export function* rollOut(view, weighed, { deadline, ...tools }) {
-  const { step, result } = race(view, weighed, tools);
-  yield* repeat(step, deadline);
-  return result();
-}
-
-/**
- * Each move is measured by its gain over the policy's own, world by world. `step` draws one world,
- * and says whether another is wanted. Unless the search is `thorough`, it gives up hopeless moves.
- */
-function race(view, { moves, payoffs }, { judge, random, worlds, thorough }) {
+export function* rollOut(view, { moves, payoffs }, tools) {
+  const { bot, judge, guess, random, worlds, deadline } = tools;
+  const factors = bot.guesses && view.rules.players === 4 && guess(view);
   const root = rootOf(view);
-  const draw = worldsOf(root, view, judge, random);
   const playOut = playoutsFrom(root, judge, payoffs);
-  const ranked = moves
-    .map((_, index) => index)
-    .sort((a, b) => moves[b].logit - moves[a].logit || a - b);
-  const usual = ranked[0];
-  const means = moves.map(newMean); // Of the usual move's value, and of the others' gains over it.
-  let rivals = ranked.slice(1, MOST_MOVES);
-  const results = new Map();
-  const met = new Set();
-  let [draws, likelihoods, squares] = [0, 0, 0];
+  const [likelihoodOf, weighedAWorld] = factors
+    ? [(hands) => chanceBy(factors, hands.map(pack), view.seat), GUESSED_A_WORLD]
+    : [believerAt(root, judge), WEIGHED_A_WORLD];
+  const [usual, ...rivals] = closeCalls(moves, bot.within).map(runnerOf);
+  const needed = ({ move }) => bot.anchor * (usual.move.logit - move.logit);
+  const hasHope = (rival) => gainOf(rival) + CLEARLY * errorOf(rival) > needed(rival);
 
-  const logitAt = (index, gain) => moves[index].logit + gain / ANCHOR;
-  const hasHope = (index) =>
-    logitAt(index, meanOf(means[index]) + SURE * errorOf(means[index])) > moves[usual].logit;
-
-  function step() {
-    const world = draw();
-    met.add(world);
-    likelihoods += world.likelihood;
-    squares += world.likelihood ** 2;
-    draws += 1;
-    if (results.has(world)) count(results.get(world), world.likelihood);
-    else meet(world);
-    if (!thorough && draws % 8 === 0) rivals = rivals.filter(hasHope);
-    const exhausted = draws >= Math.max(FEWEST_DRAWS, DRAWS_A_WORLD * met.size);
-    return rivals.length > 0 && !exhausted && results.size < worlds && met.size < MOST_KEPT;
+  let [racing, late] = [rivals, false];
+  for (const portion of growing(worlds)) {
+    if (!racing.length || late) break;
+    const drawn = [];
+    for (const { hands, weight } of drawnWorlds(view, weighedAWorld * portion, random)) {
+      drawn.push({ hands, weight: weight * likelihoodOf(hands) });
+      if ((late = (yield) >= deadline)) break;
+    }
+    const played = drawn.length > portion ? thinned(drawn, portion, random) : drawn;
+    const scale = (late ? 1 : portion) / sum(played.map(({ weight }) => weight));
+    for (const { hands, weight } of played) {
+      const base = playOut(hands, usual.move);
+      for (const runner of [usual, ...racing]) {
+        const value = runner === usual ? base : playOut(hands, runner.move);
+        add(runner, weight * scale, value, value - base);
+        late = (yield) >= deadline;
+      }
+      if (late) break;
+    }
+    if (bot.within !== null) racing = racing.filter(hasHope);
   }
 
-  /** An unlikely world is seldom played out, and then counts for all that were passed over. */
-  function meet(world) {
-    const typical = squares / likelihoods; // The true world's expected likelihood.
-    const weight = Math.max(world.likelihood, typical);
-    if (random() * weight > world.likelihood) return;
-    const values = [];
-    for (const index of [usual, ...rivals]) values[index] = playOut(world.hands, moves[index]);
-    results.set(world, values);
-    count(values, weight);
-  }
-
-  function count(values, weight) {
-    add(means[usual], values[usual], weight);
-    for (const index of rivals) add(means[index], values[index] - values[usual], weight);
-  }
-
-  /** A mean that is still rough stays near the critic's guess. */
-  const found = (index, guess) =>
-    guess + trustIn(means[index], CRITIC_ERROR) * (meanOf(means[index]) - guess);
-  function searched({ move, logit, value }, index) {
-    const base = found(usual, moves[usual].value);
-    if (index === usual) return { move, logit, value: base };
-    if (!means[index].weights) return { move, logit, value: base + value - moves[usual].value };
-    const gain = trustIn(means[index], DOUBT) * meanOf(means[index]);
-    const lead = found(index, value - moves[usual].value);
-    return { move, logit: logitAt(index, gain), value: base + lead };
-  }
-
-  return { step, result: () => withProbabilities(moves.map(searched)) };
+  // The values are held near the critic's where a move was dropped after a few worlds.
+  const trustIn = ({ count }) => count / (count + (bot.within === null ? 0 : CRITIC_WORLDS));
+  const shift = trustIn(usual) * (usual.total / usual.count - usual.move.value);
+  const surpriseOf = (runner) => gainOf(runner) - (runner.move.value - usual.move.value);
+  const found = [usual, ...rivals].filter(({ count }) => count).map((runner) => ({
+    move: runner.move,
+    value: runner.move.value + shift + trustIn(runner) * surpriseOf(runner),
+    gain: gainOf(runner) / (1 + (errorOf(runner) / DOUBT) ** 2),
+  }));
+  return searched(moves, found, bot.anchor);
 }
 
-// A weighted mean, with its standard error.
-
-const newMean = () => ({ weights: 0, squaredWeights: 0, total: 0, squares: 0 });
-const meanOf = ({ total, weights }) => total / weights;
-const trustIn = (mean, doubt) => 1 / (1 + (errorOf(mean) / doubt) ** 2);
-
-function add(mean, value, weight) {
-  mean.weights += weight;
-  mean.squaredWeights += weight * weight;
-  mean.total += weight * value;
-  mean.squares += weight * value * value;
+/** Portions of a budget: each is three times all those before it, or else the rest. */
+function* growing(worlds) {
+  for (let done = 0, portion = FIRST_WORLDS; done < worlds; portion = 3 * done) {
+    portion = Math.min(WORLDS_AT_ONCE, worlds - done < 2 * portion ? worlds - done : portion);
+    yield portion;
+    done += portion;
+  }
 }
 
-/** A few worlds that happen to agree prove little, so one is taken to be a point off. */
-function errorOf(mean) {
-  const worlds = mean.weights ** 2 / mean.squaredWeights;
-  const variance = mean.squares / mean.weights - meanOf(mean) ** 2;
-  return Math.sqrt((variance + 1 / worlds) / worlds);
+// A runner is a move with its weighted sums: of worlds, of values, and of gains over the usual move.
+
+const runnerOf = (move) => ({ move, count: 0, total: 0, gains: 0, squares: 0 });
+const gainOf = ({ gains, count }) => gains / count;
+const errorOf = ({ gains, squares, count }) =>
+  Math.sqrt(squares - (gains * gains) / count + UNSEEN_SQUARES) / count;
+
+function add(runner, weight, value, gain) {
+  runner.count += weight;
+  runner.total += weight * value;
+  runner.gains += weight * gain;
+  runner.squares += weight * gain * gain;
 }

@@ -1,11 +1,11 @@
 // The last deal, solved: exactly with two players, and over sampled worlds with four.
 
-import { CARDS, cardsOf, sum, valueOf } from "../game/cards.mjs";
+import { CARDS, cardsOf, sum, unseenIn, valueOf } from "../game/cards.mjs";
 import { bestBy } from "../game/choosing.mjs";
 import { kindOf, pack, unitOf } from "../game/kinds.mjs";
 import { TEN_DIAMONDS } from "python:shkobba_agents.payoffs";
 import { countIn, DIAMONDS, leadsOf, MAX_SHKOBBAS, tally } from "../game/rules.mjs";
-import { lastWorlds } from "./worlds.mjs";
+import { everyHand, lastWorlds } from "./worlds.mjs";
 
 const POSITIONS_A_MOVE = 2e7; // Ends the search of a table more crowded than play can make one.
 
@@ -20,17 +20,36 @@ export function* solve(view, { moves, payoffs, factors }, { bot, random }) {
     view.rules.players === 2
       ? lastWorlds(view, 1, null, random)
       : lastWorlds(view, bot.solver_worlds, bot.guesses && factors, random);
-  const valueIn = searchFrom(view, payoffs, POSITIONS_A_MOVE / worlds.length / moves.length);
+  const search = searchFor(view, payoffs, POSITIONS_A_MOVE / worlds.length / moves.length);
   const weights = sum(worlds.map(({ weight }) => weight));
   const solved = moves.map(({ move }) => ({ move, probability: 0, value: 0 }));
   while (worlds.length) {
     const { hands, weight } = worlds.pop();
     hands[view.seat] = pack(view.hand);
-    for (const each of solved) each.value += (weight / weights) * valueIn(hands, each.move);
+    for (const each of solved) each.value += (weight / weights) * search(view, hands, each.move);
     yield;
   }
   bestBy("value", solved).probability = 1;
   return solved;
+}
+
+/** A function from the end of the fifth deal to the mean value of all the last deals after it. */
+export function lastDealsFor(root, payoffs) {
+  const [search, known] = [searchFor(root, payoffs, POSITIONS_A_MOVE), new Map()];
+  return (end) => {
+    const key = [pack(end.table), end.piles.map(pack), end.shkobbas, end.last_capturer].join();
+    if (!known.has(key)) {
+      const cards = unseenIn({ ...end, hand: [] });
+      const [dealt, pool] = [{ ...end, hand_sizes: [3, 3] }, pack(cards)];
+      let [total, deals] = [0, 0];
+      for (const { hand, ways } of everyHand(cards, 3)) {
+        total += ways * search(dealt, [pack(hand), pool - pack(hand)]);
+        deals += ways;
+      }
+      known.set(key, total / deals);
+    }
+    return known.get(key);
+  };
 }
 
 const KINDS = CARDS.filter((card) => /[dh]/.test(card)).map((card) => {
@@ -55,15 +74,14 @@ function packedSums(table, total, first) {
 }
 
 /**
- * A function that gives a move's value by alpha-beta search, for some packed hands. After
- * `mostPositions` it finishes the line that it is in, and goes by what it has seen.
+ * A function that gives the root seat's value by alpha-beta search, from a view, the packed hands
+ * and perhaps a first move. After `mostPositions` it ends its line, and goes by what it has seen.
  */
-function searchFrom(view, payoffs, mostPositions) {
-  const { players, last_card_shkobba, ten_diamonds_wins } = view.rules;
-  const [piles, shkobbas, us] = [view.piles.map(tally), [...view.shkobbas], view.seat % 2];
-  const everything = tally(CARDS);
+function searchFor(root, payoffs, mostPositions) {
+  const { players, last_card_shkobba, ten_diamonds_wins } = root.rules;
+  const [us, everything] = [root.seat % 2, tally(CARDS)];
   const known = Array.from({ length: 11 }, () => new Map());
-  let hands, nodesLeft;
+  let start, piles, shkobbas, hands, nodesLeft;
 
   function capturesOf(table, value) {
     const reachable = table & ((1 << (3 * value)) - 1);
@@ -130,13 +148,12 @@ function searchFrom(view, payoffs, mostPositions) {
     return own ? alpha : beta;
   }
 
-  const [left, table, capturer] = [
-    sum(view.hand_sizes),
-    pack(view.table),
-    view.last_capturer ?? -1,
-  ];
-  return (world, move) => {
+  return (view, world, move) => {
+    if (start !== view) [start, piles, shkobbas] = [view, view.piles.map(tally), [...view.shkobbas]];
     [hands, nodesLeft] = [world, mostPositions];
+    const [left, table] = [sum(view.hand_sizes), pack(view.table)];
+    const capturer = view.last_capturer ?? -1;
+    if (!move) return bestValue(view.seat, left, table, capturer, -Infinity, Infinity);
     const [played, ...cards] = cardsOf(move);
     const taken = cards.length ? { set: pack(cards), tally: tally(cards) } : null;
     const card = topKind(pack([played]));

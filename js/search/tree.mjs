@@ -3,8 +3,9 @@
 // A seat cannot tell apart the worlds that differ only in cards hidden from it, so one opinion of
 // the network serves them all.
 
+import { TEN_DIAMONDS } from "python:shkobba_agents.payoffs";
 import { cardsOf, without } from "../game/cards.mjs";
-import { movesOfDeal, playCard } from "../game/rules.mjs";
+import { movesOfDeal, playCard, roundResult } from "../game/rules.mjs";
 
 /** A node has a `view` with no hand, and the `children` and `opinions` that have been asked for. */
 const nodeOf = (view) => ({ view, children: new Map(), opinions: new Map() });
@@ -25,7 +26,7 @@ export function childOf(node, move) {
 }
 
 /** A view as the rules take it. Hidden cards are null, but for the one that `move` plays. */
-export function positionOf(view, move) {
+function positionOf(view, move) {
   const hidden = (size) => new Array(size).fill(null);
   const hands = view.hand_sizes.map(hidden);
   if (move) hands[view.seat][0] = cardsOf(move)[0];
@@ -40,6 +41,15 @@ export function positionOf(view, move) {
     shkobbas,
     last_capturer,
   };
+}
+
+/** The payoff of side `us` if the round is over at a node, or else null. */
+export function finalValueAt(node, us, payoffs) {
+  if (node.result === undefined) node.result = roundResult(positionOf(node.view));
+  if (!node.result) return null;
+  const { points, ten_diamonds } = node.result;
+  const scored = (side) => (side === ten_diamonds ? TEN_DIAMONDS : points[side]);
+  return payoffs[scored(us) * (TEN_DIAMONDS + 1) + scored(1 - us)];
 }
 
 /** What `think(view)` says of a node when the seat to move holds this hand, which is sorted. */
@@ -57,7 +67,6 @@ export function pastOf(root) {
     .map((move) => ({ move, node: nodeOf((view = takenBack(view, move))) }));
 }
 
-/** Who captured before a capture is not recorded, so `last_capturer` stays as it is. */
 function takenBack(view, move) {
   const [card, ...taken] = cardsOf(move);
   const seat = (view.seat + view.rules.players - 1) % view.rules.players;
@@ -67,5 +76,14 @@ function takenBack(view, move) {
   const table = taken.length ? [...view.table, ...taken] : without(view.table, [card]);
   const hand_sizes = view.hand_sizes.map((size, holder) => size + (holder === seat));
   const moves = view.moves.slice(0, -1);
-  return { ...view, seat, turn: seat, table, piles, shkobbas, hand_sizes, moves };
+  const before = { ...view, seat, turn: seat, table, piles, shkobbas, hand_sizes, moves };
+  return { ...before, last_capturer: lastCapturerIn(before) };
+}
+
+/** By the moves, or else any side with a pile. */
+function lastCapturerIn({ moves, seat, piles }) {
+  for (let back = 1; back <= moves.length; back++) {
+    if (moves[moves.length - back].includes(":")) return (seat + back) % 2;
+  }
+  return piles[0].length ? 0 : piles[1].length ? 1 : null;
 }

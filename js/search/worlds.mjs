@@ -1,10 +1,8 @@
 // Worlds: ways to deal the cards that a seat has not seen, as a packed hand for each seat.
 
+import { GUESSED_A_WORLD } from "python:shkobba_agents.search.beliefs";
 import { unseenIn } from "../game/cards.mjs";
 import { lowestCard, lowestValue, pack, unitOf } from "../game/kinds.mjs";
-
-/** How many more worlds are weighed by a guess than are kept. */
-const GUESSED_A_WORLD = 8;
 
 /** A function that deals hands of these sizes from some cards, uniformly. */
 export function dealerOf(cards, sizes, random) {
@@ -23,6 +21,23 @@ export function dealerOf(cards, sizes, random) {
       return hand;
     });
   };
+}
+
+/** Each hand of `size` of some sorted cards, with the `ways` to deal it but for plain suits. */
+export function everyHand(cards, size) {
+  const hands = new Map();
+  function extend(hand, from, key) {
+    if (hand.length === size) {
+      if (!hands.has(key)) hands.set(key, { hand, ways: 0 });
+      hands.get(key).ways += 1;
+      return;
+    }
+    for (let index = from; index < cards.length; index++) {
+      extend([...hand, cards[index]], index + 1, key + unitOf(cards[index]));
+    }
+  }
+  extend([], 0, 0);
+  return [...hands.values()];
 }
 
 /**
@@ -59,7 +74,7 @@ function orderings(set) {
   return ways;
 }
 
-function chanceBy(factors, hands, seat) {
+export function chanceBy(factors, hands, seat) {
   let chance = 1;
   for (let ahead = 1; ahead < hands.length; ahead++) {
     for (let rest = hands[(seat + ahead) % hands.length]; rest; rest -= lowestCard(rest)) {
@@ -70,7 +85,7 @@ function chanceBy(factors, hands, seat) {
 }
 
 /** Systematic resampling: evenly spaced marks along the weights, from a random start. */
-function thinned(worlds, size, random) {
+export function thinned(worlds, size, random) {
   const spacing = worlds.reduce((total, { weight }) => total + weight, 0) / size;
   let reached = random();
   const marked = worlds.map(({ hands, weight }) => {

@@ -46,7 +46,15 @@ def module():
 def test_it_plays_the_best_legal_action_for_the_environments_observation(policy, views):
     observations, masks = observe(views)
     wanted = np.where(masks, observations @ WEIGHTS, -np.inf).argmax(axis=1)
-    np.testing.assert_array_equal(policy_agent(policy).act(views), wanted)
+    np.testing.assert_array_equal(policy_agent(policy, goal="match").act(views), wanted)
+
+
+def test_it_is_shown_no_scores_unless_it_plays_for_the_match(views):
+    level = views.copy()
+    level["state"]["scores"], level["state"]["rules"]["target"] = 0, 11
+    wanted = policy_agent(linear, goal="match").assess(level).probabilities
+    assert policy_agent(linear).assess(views).probabilities == pytest.approx(wanted)
+    assert policy_agent(linear, goal="match").assess(views).probabilities != pytest.approx(wanted)
 
 
 def test_a_module_plays_its_latest_weights_and_stays_in_training(views):

@@ -36,13 +36,10 @@ def test_the_levels_come_in_order(players):
 
 @pytest.mark.slow
 def test_expert_beats_hard_where_they_differ():
-    """Both moves are played on to the round's end in the same fresh worlds, without the critic.
-
-    It is today's search on the first release's network, which leaves enough for a small sample.
-    """
-    hard, network = load_agent("hard:release=1"), load_agent("hard:release=1,solver=false")
-    expert = load_agent("expert:release=1,worlds=64", 0)
-    games, turns = BatchEnv(120, seed=0), []
+    """Both moves are played on to the round's end in the same fresh worlds, without the critic."""
+    hard, expert = load_agent("hard"), load_agent("expert", seed=0)
+    network = load_agent("hard:endgame=0")
+    games, turns = BatchEnv(150, seed=0), []
     games.reset()
     for _ in range(31):  # Up to the last deal, which both leave to the solver.
         turns.append(games.views())

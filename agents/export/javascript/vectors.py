@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_agents.baselines.heuristics import GreedyAgent
-from shkobba_agents.bot import Bot, build
+from shkobba_agents.bot import Bot, build, in_endgame
 from shkobba_agents.candidates import Candidates, states_of, take
 from shkobba_agents.export.contents import Contents
 from shkobba_agents.export.graph.check import policy_of
@@ -33,10 +33,10 @@ _ROUNDINGS = 24
 def vectors_file(contents: Contents) -> str:
     """The text of `vectors.json`, with a vector on each line.
 
-    Views are left out where `hard` samples worlds, or where rounding could change its move.
+    Views are left out where `hard` searches worlds, or where rounding could change its move.
     """
     views = sample_views(GreedyAgent(0), 4 * VECTORS)
-    repeatable = ~in_last_deal(views) | is_solvable(views)
+    repeatable = (~in_last_deal(views) | is_solvable(views)) & ~in_endgame(contents.hard, views)
     vectors = []
     for players, model in contents.networks.items():
         rows = np.flatnonzero(repeatable & (views["state"]["rules"]["players"] == players))

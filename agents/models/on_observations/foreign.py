@@ -32,7 +32,6 @@ class ForeignModel(Model):
 
     name: str
     """What error messages call it."""
-    always_sees_match = True
 
     @abstractmethod
     def run(self, observations: Floats, histories: Ints | None) -> tuple[Any, Any]:

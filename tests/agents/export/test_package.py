@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from javascript.comparing import agreement, codes_of, is_sampled, loss_against, sampled_gain
+from javascript.comparing import agreement, is_sampled, loss_against, sampled_gain
 from javascript.fixtures import repackage
 from javascript.running import ROOT, SCRIPTS, linked, moves_in, node, plain
 from positions_by_hand import view_with
@@ -16,8 +16,6 @@ from shkobba_agents.features import FEATURE_SETS, feature_set
 from shkobba_agents.features.reading import READING, is_readable, observations_to_move
 from shkobba_agents.models.network import Network, NetworkSpec
 from shkobba_agents.models.weights import weights_to_bytes
-from shkobba_agents.search.solver import in_last_deal
-from shkobba_env import Rules
 from shkobba_env.rules import OPTIONS
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("needs_node")]
@@ -110,47 +108,6 @@ def test_other_networks_are_packaged_too(source, answers, exported, views, tmp_p
     given = answers(tmp_path / "bot", plain(some), None, entry="createBot")
     gaps = values_in(given) - load_agent(spec).assess(some).values
     assert np.abs(gaps).max() < 0.02
-
-
-@pytest.mark.parametrize("players", [2, 4])
-def test_expert_finds_what_pythons_rollouts_find(players, ask, hard, views):
-    state = views["state"]
-    undecided = np.abs(np.diff(state["scores"]).ravel()) < 3
-    searched = ~in_last_deal(views) & (state["deck_size"] < 40) & (state["rules"]["target"] > 3)
-    late = state["in_hands"] <= players + 2  # Few worlds are then enough.
-    has_choice = list_candidates(states_of(views)).sizes > 1
-    rows = undecided & searched & late & has_choice & (state["rules"]["players"] == players)
-    some = take(views, np.flatnonzero(rows)[:30])
-    rollouts = load_agent("hard:search=rollouts,worlds=400,guesses=false", seed=0)
-    candidates, _, deep = rollouts.assess(some)
-
-    given = ask(plain(some), {"level": "expert", "worlds": 100}, assess=True)
-    played = candidates.moves == codes_of(moves_in(given))[candidates.turns]
-    _, policy, guesses = hard.assess(some)
-    assert np.abs(values_in(given) - deep).mean() < 0.75 * np.abs(guesses - deep).mean()
-    assert deep[played].mean() >= deep[candidates.best(policy)].mean()
-    if players == 2:  # With four, Python's values are too noisy to name the best move.
-        assert (deep[candidates.best(deep)] - deep[played]).mean() < 0.01
-
-
-def test_expert_plays_under_every_rule_with_the_least_of_budgets(ask, views):
-    some = plain(views[:150])
-    overlooked = view_with("1d 7h 10c", "3s 3h 8d 9c 5c", others="6c 7c", moves=["3h"], turn=1)
-    for budget in ({"worlds": 1}, {"milliseconds": 0.001}):
-        given = ask([*some, overlooked], {"level": "expert", **budget}, assess=True)
-        assert np.isfinite(values_in(given)).all()
-        assert all(move in v["legal"] for v, move in zip(some, moves_in(given), strict=False))
-
-
-@pytest.mark.parametrize(
-    ("budget", "took"),
-    [({}, 100), ({"milliseconds": 40}, 40), ({"worlds": 30, "milliseconds": 900}, 30)],
-)
-def test_expert_keeps_to_its_budget_and_lets_other_work_through(budget, took, exported):
-    view = view_with("2c 5h 6s", "8c 9d 10h 10s", rules=Rules())
-    timed = node(SCRIPTS / "clockwork.mjs", exported, json.dumps(budget), stdin=view)
-    assert took <= timed["took"] <= took + 5
-    assert timed["longest_wait"] <= 16
 
 
 @pytest.mark.parametrize("entry", ENTRIES)

@@ -7,7 +7,8 @@ from shkobba_agents.candidates import join, list_candidates, states_of
 from shkobba_agents.features.reading import observations_to_move
 from shkobba_agents.models.model import Model
 from shkobba_agents.search.beliefs import sample_worlds
-from shkobba_agents.search.distinct import judge_distinct
+from shkobba_agents.search.distinct import distinct_turns, judge_distinct
+from shkobba_env.rules import OPTIONS, Rules
 
 
 class Checksum(Model):
@@ -34,3 +35,10 @@ def test_a_turn_is_judged_once_for_all_its_worlds_and_no_two_are_confused():
     assert model.asked == 2 * len(views) < len(worlds)
     assert candidates.moves.tolist() == list_candidates(states).moves.tolist()
     assert np.array([logits, values]) == pytest.approx(np.array(model.judge(states, candidates)))
+
+
+def test_turns_that_differ_in_any_one_rule_are_distinct():
+    states = states_of(views_of(games_in_play(Rules(), 1, [5]))).repeat(1 + len(OPTIONS))
+    for row, option in enumerate(OPTIONS):
+        states["rules"][option.name][row] = next(v for v in option.values if v != option.default)
+    assert len(distinct_turns(states)[0]) == len(states)

@@ -9,7 +9,12 @@ from random_play import played
 from sample_turns import games_in_play, views_of
 
 from shkobba_agents import load_agent
+from shkobba_agents.bot import Bot, build
+from shkobba_agents.candidates import Candidates
+from shkobba_agents.search.beliefs import Worlds
 from shkobba_agents.search.budget import Budget
+from shkobba_agents.search.race import race
+from shkobba_agents.stored import SHIPPED, load_models
 from shkobba_env import Rules
 
 SEARCHES = ["pimc", "ismcts", "hard", "hard:search=mcts,simulations=200", "expert:worlds=64"]
@@ -44,23 +49,43 @@ def test_no_sweep_is_left_for_the_cut_card_that_the_opponent_is_known_to_hold(ch
 def test_only_close_calls_are_searched():
     views = views_of(games_in_play(Rules(), 40, range(1, 31)))
 
-    def values(settings):
-        return load_agent(f"hard:solver=false,sensible=false,{settings}", seed=0).assess(views)
+    def assessed(**settings):
+        return build(Bot(**settings), load_models(SHIPPED), seed=0).assess(views)
 
-    candidates, _, critic = values("search=none")
-    search = "search=rollouts,worlds=40"
+    candidates, policy, critic = assessed()
     every, wide, narrow = (
-        values(search + more).values for more in ("", ",within=99", ",within=0.2")
+        assessed(search="rollouts", worlds=16, within=within).values for within in (None, 99, 0.2)
     )
-    chosen = candidates.sizes.repeat(candidates.sizes) > 1
-    assert wide[chosen] == pytest.approx(every[chosen], abs=1e-4)
+    assert wide == pytest.approx((every + 2 * critic) / 3, abs=1e-4)  # The critic counts as 32.
 
     untouched = candidates.total(np.abs(narrow - critic)) < 1e-5
-    behind = critic[candidates.best(critic)][candidates.turns] - critic
-    assert untouched[candidates.total(np.float32(behind < 0.5)) == 1].all()
-    close = candidates.total(np.float32(behind < 0.03)) > 1
-    assert close.any()
-    assert not untouched[close].any()
+    behind = critic[candidates.best(policy)][candidates.turns] - critic
+    assert (untouched == (candidates.total(np.float32(behind <= 0.2)) == 1)).all()
+    assert 0 < untouched.sum() < len(views)
+
+
+def test_a_race_drops_a_move_once_it_clearly_gains_too_little():
+    true_values, asked = np.array([1.0, 0.0, 1.05, 3.0]), []
+    noise = np.random.default_rng(0)
+
+    def draw(turns, size):
+        return Worlds(np.array([0, size]), np.zeros(size), np.full(size, 1 / size, np.float32))
+
+    def play(worlds, numbers, rows):
+        asked.append(np.unique(rows).tolist())
+        return true_values[rows] + noise.normal(0, 0.3, len(rows))
+
+    candidates, needed = Candidates(np.array([0, 4]), np.arange(4)), np.array([0, 0, 0, np.inf])
+    values, gains, errors, _ = race(candidates, np.array([0]), needed, [16, 2000], draw, play)
+    assert asked == [[0, 1, 2], [0, 2]]
+    assert values[[0, 2]] == pytest.approx([1, 1.05], abs=0.02)
+    assert errors[2] == pytest.approx(0.3 * (2 / 2016) ** 0.5, rel=0.1)
+    assert np.isnan(gains[3])
+
+
+def test_a_growing_budget_is_spent_whole():
+    assert list(Budget(288).growing(16, most=4096)) == [16, 48, 224]
+    assert list(Budget(20).growing(16, most=8)) == [8, 8, 4]
 
 
 def test_a_count_is_searched_in_portions_of_bounded_size():

@@ -96,7 +96,7 @@ def test_a_solver_that_is_told_the_hands_solves_that_world():
     factors = np.full((1, 3, 10), 1e-4, dtype=np.float32)
     for seat, values in enumerate([(3, 9), (4, 10), (6, 8)]):
         factors[0, seat, np.subtract(values, 1)] = 1
-    told_by = SimpleNamespace(guess_hands=lambda _: factors)
+    told_by = SimpleNamespace(guess_for=lambda _: factors)
     told = rate_moves(Solver(0, worlds=64, guesser=told_by), game.view(0))
     truth = [brute_force(game, each.move) for each in told]
     assert [each.value for each in told] == pytest.approx(truth, abs=0.01)

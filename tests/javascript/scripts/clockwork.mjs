@@ -18,6 +18,6 @@ Date.now = () => now++;
 })();
 
 const bot = createBot({ random: seeded(1), ...JSON.parse(process.argv[3]) });
-await bot.assess(view, { level: "expert" }); // Unlike `choose`, it never stops for a clear lead.
+await bot.assess(view, { level: "expert" });
 done = true;
 console.log(JSON.stringify({ took: now, longest_wait: Math.max(longestWait, now - served) }));

@@ -1,0 +1,90 @@
+"""createBot's searches against Python's: one `expert`, and one search of the fifth deal."""
+
+import json
+from functools import partial
+
+import numpy as np
+import pytest
+from javascript.comparing import codes_of
+from javascript.running import SCRIPTS, moves_in, node, plain
+from positions_by_hand import view_with
+
+from shkobba_agents import load_agent
+from shkobba_agents.candidates import list_candidates, states_of, take
+from shkobba_agents.endgame.fifth_deal import in_fifth_deal
+from shkobba_agents.search.solver import in_last_deal
+from shkobba_env import Rules
+
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("needs_node")]
+
+
+@pytest.fixture
+def ask(answers, exported):
+    return partial(answers, exported, entry="createBot", assess=True)
+
+
+def values_in(given):
+    return np.array([move["value"] for answer in given for move in answer["moves"]])
+
+
+def choices_among(views, wanted, most):
+    has_choice = list_candidates(states_of(views)).sizes > 1
+    return take(views, np.flatnonzero(wanted & has_choice)[:most])
+
+
+@pytest.mark.parametrize("level", ["hard", "expert"])
+def test_the_fifth_deal_has_pythons_values(level, ask, views):
+    """The export's weights are rounded, so now and then it leaves out another unlikely hand."""
+    some = choices_among(views, in_fifth_deal(views), 90)
+    candidates, probabilities, values = load_agent(level).assess(some)
+    given = ask(plain(some), {"level": level})
+    assert np.quantile(np.abs(values_in(given) - values), 0.9) < 0.005
+    assert (
+        codes_of(moves_in(given)) == candidates.moves[candidates.best(probabilities)]
+    ).mean() > 0.95
+    assert np.abs(load_agent("hard:endgame=0").assess(some).values - values).mean() > 0.02
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_expert_is_as_near_to_pythons_as_that_is_to_itself(players, ask, hard, views):
+    state = views["state"]
+    undecided = (np.abs(np.diff(state["scores"]).ravel()) < 3) & (state["rules"]["target"] > 3)
+    searched = ~in_last_deal(views) & ~in_fifth_deal(views) & (state["deck_size"] < 40)
+    late = (state["in_hands"] <= players + 2) & (state["rules"]["players"] == players)
+    some = choices_among(views, undecided & searched & late, 40)
+    candidates, _, values = load_agent("expert", seed=0).assess(some)
+    noise = np.abs(load_agent("expert", seed=1).assess(some).values - values).mean()
+
+    given = ask(plain(some), {"level": "expert", "worlds": 288})
+    assert np.abs(values_in(given) - values).mean() < 1.5 * noise
+    _, policy, guesses = hard.assess(some)
+    assert np.abs(guesses - values).mean() > 1.5 * noise  # The critic alone would not pass.
+    played = candidates.moves == codes_of(moves_in(given))[candidates.turns]
+    assert values[played].mean() >= values[candidates.best(policy)].mean()
+
+
+def test_expert_plays_under_every_rule_with_the_least_of_budgets(ask, views):
+    some = plain(views[:150])
+    overlooked = view_with("1d 7h 10c", "3s 3h 8d 9c 5c", others="6c 7c", moves=["3h"], turn=1)
+    for budget in ({"worlds": 1}, {"milliseconds": 0.001}):
+        given = ask([*some, overlooked], {"level": "expert", **budget})
+        assert np.isfinite(values_in(given)).all()
+        assert all(move in v["legal"] for v, move in zip(some, moves_in(given), strict=False))
+
+
+def clocked(exported, budget):
+    """By a clock that gains a millisecond each time that it is read."""
+    view = view_with("2c 5h 6s", "8c 9d 10h 10s", rules=Rules())
+    return node(SCRIPTS / "clockwork.mjs", exported, json.dumps(budget), stdin=view)
+
+
+@pytest.mark.parametrize(("budget", "took"), [({}, 1000), ({"milliseconds": 40}, 40)])
+def test_expert_keeps_to_its_time_and_lets_other_work_through(budget, took, exported):
+    timed = clocked(exported, budget)
+    assert took <= timed["took"] <= took + 8
+    assert timed["longest_wait"] <= 16
+
+
+def test_expert_keeps_to_its_worlds(exported):
+    """The clock is read once for each world that is weighed, and for each of three playouts."""
+    assert 30 * 5 <= clocked(exported, {"worlds": 30, "milliseconds": 900})["took"] <= 30 * 6
