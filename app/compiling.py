@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import gymnasium
 import numpy as np
@@ -23,9 +22,10 @@ from shkobba_env.encoding.histories import encode_histories
 from shkobba_env.engine.compiler.cache import KernelCache
 from shkobba_env.engine.matches import open_rounds, play_in_round
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.machine import usable_cores
 from shkobba_eval import Tournament, read_records
-from shkobba_eval.tournament.workers import InProcess, Processes
+from shkobba_eval.parallel import Worker, imap
+from shkobba_eval.yardsticks.exact import exploit_exactly, usual_positions
+from shkobba_eval.yardsticks.subject import Subject
 
 
 def _play_a_round(*specs: str, players: int = 2) -> None:
@@ -46,6 +46,10 @@ def levels() -> None:
 def searches() -> None:
     _play_a_round("expert:worlds=2", "hard:search=mcts,simulations=2")
     weigh_worlds(load_agent("hard"), BatchEnv.from_views(Game(seed=0).view(0)))
+
+
+def endgames() -> None:
+    list(exploit_exactly(Subject("greedy:solver=equilibrium"), usual_positions(Rules(), 1)))
 
 
 def environments() -> None:
@@ -87,40 +91,23 @@ def training() -> None:
 
 # Neighbours in this order share few kernels, so two cores seldom compile the same one.
 PARTS: dict[str, Callable[[], None]] = {
-    part.__name__: part for part in (levels, environments, searches, tournaments, training)
+    part.__name__: part
+    for part in (levels, environments, searches, tournaments, endgames, training)
 }
 
 
-class _Compiler:
-    seconds_to_close = 0.0
-
-    def run(self, part: str) -> None:
-        PARTS[part]()
-
-    def close(self) -> None:
-        pass
+class _Compiler(Worker[str, None]):
+    def run(self, job: str) -> None:
+        PARTS[job]()
 
 
 def compile_parts() -> Iterator[str]:
     """Run all the parts, on all the cores, and yield the name of each as it finishes."""
-    workers, waiting = min(len(usable_cores()), len(PARTS)), list(PARTS)
-    with closing(
-        Processes(_Compiler(), workers) if workers > 1 else InProcess(_Compiler())
-    ) as pool:
-        for _ in PARTS:
-            while waiting and pool.has_room():
-                pool.submit(waiting.pop(0))
-            yield pool.collect()[0]
-    _check_stored()
-
-
-def _is_stored(kernel: Any) -> bool:
-    return isinstance(kernel._cache, KernelCache) and bool(kernel._cache._cache_file._load_index())
-
-
-def _check_stored() -> None:
-    """A cache that cannot be written is no error elsewhere, but here it undoes all the work."""
-    if not _is_stored(open_rounds):
+    with closing(imap(_Compiler(), PARTS, ordered=False)) as finished:
+        yield from (part for part, _ in finished)
+    cache = open_rounds._cache  # type: ignore[attr-defined]
+    # A cache that cannot be written is no error elsewhere, but here it undoes all the work.
+    if not (isinstance(cache, KernelCache) and cache.is_stored()):
         raise ShkobbaError(
             "the machine code could not be stored. "
             "Set NUMBA_CACHE_DIR to a folder that can be written and has room."

@@ -13,7 +13,7 @@ from shkobba_agents.specs import LEVELS
 def current_resume(data: dict[str, Any]) -> dict[str, Any]:
     """The data of a `resume.json`, in the current version. Entrants keep their names."""
     if data["version"] == 1:
-        data["record"] = None
+        data |= {"record": None, "remove_luck": False}
         for name, setups in data["setups"].items():
             before = [setup["spec"] for setup in setups]
             after = [_as_in_release_2(current_spec(spec)) for spec in before]

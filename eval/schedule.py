@@ -29,6 +29,8 @@ class Schedule:
     shuffles: int
     whole_match: bool
     seed: int
+    remove_luck: bool = False
+    """Whether margins are to be measured less the luck of the cards."""
 
     @classmethod
     def of(cls, rules: Rules, rounds: float | None, matches: float | None, seed: int) -> Self:

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from shkobba_agents.payoffs import Doubles
 from shkobba_env.engine.records import NOBODY, Ints
 from shkobba_env.engine.scoring import TEN_DIAMONDS_POINTS
 from shkobba_eval.batches import DuelBatch, Turn
@@ -73,15 +74,16 @@ class Scorer:
             self._score.started[team] += (starting_side == side).sum()
             self._score.lead_when_starting[team] += own_lead[starting_side == side].sum()
 
-    def score(self) -> Score:
-        """The score, once the batch is over."""
+    def score(self, luck: Doubles | float = 0.0) -> Score:
+        """The score, once the batch is over. Side 0's `luck` in each game comes off the margin."""
         batch = self._batch
         if batch.schedule.whole_match:
             half_wins = 2 * (batch.games["winner"] == np.arange(len(batch.games)) & 1)
         else:
             half_wins = 1 + np.sign(self._leads)
+        earned = self._leads - luck * np.resize([1, -1], len(self._leads))
         leads, rounds, half_wins = (
-            by_game.reshape(-1, 2).sum(axis=1) for by_game in (self._leads, self._rounds, half_wins)
+            by_game.reshape(-1, 2).sum(axis=1) for by_game in (earned, self._rounds, half_wins)
         )
         self._score.sample = Sample.of(leads, rounds, half_wins)
         groups = np.array(batch.chunk) % GROUPS

@@ -48,6 +48,13 @@ def evaluate(
     target: Target = None,
     rule: RuleSettings = None,
     seed: Seed = 0,
+    remove_luck: Annotated[
+        bool,
+        Option(
+            "--remove-luck",
+            help="Take the cards' luck out of the margins, so that fewer rounds are needed.",
+        ),
+    ] = False,
     sprt: Annotated[
         bool, Option("--sprt", help="Stop a pairing once its answer is clear. N is then the most.")
     ] = False,
@@ -127,6 +134,7 @@ def evaluate(
         matches=games.get("matches"),
         seed=saved.schedule.seed if saved and not is_given("seed") else seed,
         sprt=test,
+        remove_luck=remove_luck or bool(saved and saved.schedule.remove_luck),
         move_timeout=saved.move_timeout if saved and not is_given("move_timeout") else move_timeout,
     )
     if saved:

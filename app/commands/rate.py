@@ -54,7 +54,7 @@ def rate(
         Path | None,
         Option(metavar="DIR", help="Write the views of the costliest moves, for shkobba hint."),
     ] = None,
-    worlds: Annotated[int, count_option(help="The worlds that the judge searches a move.")] = 256,
+    worlds: Annotated[int, count_option(help="The worlds that the judge searches a move.")] = 288,
     players: Players = None,
     target: Target = None,
     rule: RuleSettings = None,
@@ -69,7 +69,7 @@ def rate(
     from shkobba_env.inputs import path_of
     from shkobba_eval.schedule import Schedule
     from shkobba_eval.yardsticks.rating import RecordRating, rate_agent
-    from shkobba_eval.yardsticks.sharing import Subject
+    from shkobba_eval.yardsticks.subject import Subject
 
     about: dict[str, Any]
     if is_agent := not _names_records(subject):
@@ -122,7 +122,7 @@ def _names_records(text: str) -> bool:
 
 def _empty_folder(folder: Path) -> Path:
     from shkobba_env.errors import ShkobbaError, attempt
-    from shkobba_eval.files import prepare_folder
+    from shkobba_env.system.files import prepare_folder
 
     with attempt(f"write the views to {folder}"):
         prepare_folder(folder)
@@ -134,7 +134,7 @@ def _empty_folder(folder: Path) -> Path:
 def _write_views(ratings: "Ratings", folder: Path) -> dict[str, list[Path]]:
     """Write each player's costliest moves. The files are numbered, since a name may be any text."""
     from shkobba_env.errors import attempt
-    from shkobba_eval.files import replace_files
+    from shkobba_env.system.files import replace_files
 
     files: dict[str, list[Path]] = {name: [] for name in ratings.players}
     contents: dict[Path, bytes] = {}

@@ -35,6 +35,7 @@ def replay(
     from shkobba_app.terminal.replay_display import game_as_data, game_tables, report_cards
     from shkobba_env.errors import ShkobbaError
     from shkobba_env.formats.json_input import file_name, json_lines
+    from shkobba_eval.judge import Judge
     from shkobba_eval.records.grading import ReportCard, grade
     from shkobba_eval.records.replay import replay_line
 
@@ -42,7 +43,7 @@ def replay(
     cards: dict[str, ReportCard] = defaultdict(ReportCard)
     number = checked = moves = faulty = 0
     with ExitStack() as stack:
-        judge = stack.enter_context(closing(load_agent(agent))) if agent else None
+        judge = Judge(stack.enter_context(closing(load_agent(agent)))) if agent else None
         for number, (line, text) in enumerate(json_lines(file), 1):
             if game and number < game:
                 continue
@@ -57,8 +58,7 @@ def replay(
 
             grades = None
             if judge:
-                judge.reseed(seed)  # A game's grades are the same wherever it is in the file.
-                grades = grade(replayed, judge)
+                grades = grade(replayed, judge, seed)
                 for turn, given in zip(replayed.turns(), grades, strict=True):
                     if given:
                         cards[turn.player].add(given)

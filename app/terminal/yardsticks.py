@@ -1,8 +1,7 @@
-"""The progress and the results of a best response by search and of error rates."""
+"""The progress and the results of best responses and of error rates."""
 
-import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, redirect_stdout
+from contextlib import closing, contextmanager
 from math import isfinite
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
@@ -18,14 +17,16 @@ from shkobba_app.terminal.progress import Progress
 from shkobba_app.terminal.streams import tell
 from shkobba_env.formats.notation import face_of
 from shkobba_env.rules import Rules
+from shkobba_env.system.output import prints_to_stderr
 from shkobba_eval.reports.wording import MISSING, interval, number, other_options
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.stats.intervals import Estimate
 from shkobba_eval.yardsticks.error_rates import CostlyMove, ErrorRate
+from shkobba_eval.yardsticks.exact import DRAWS, ExactExploitation
 from shkobba_eval.yardsticks.exploiting import BASE, Exploitation
 from shkobba_eval.yardsticks.rating import OPPONENT, Ratings
 
-Results = TypeVar("Results", Exploitation, Ratings)
+Results = TypeVar("Results", Exploitation, ExactExploitation, Ratings)
 ViewFiles: TypeAlias = Mapping[str, Sequence[Path]]
 """By player, the files of the costliest moves, if they were written."""
 
@@ -41,6 +42,7 @@ def followed(
     results: Generator[Results, None, None],
     rounds: int,
     figure: Callable[[Results], str] | None = None,
+    unit: str = "rounds",
 ) -> Iterator[Results]:
     """Show a measurement's progress, and then give its results.
 
@@ -50,17 +52,17 @@ def followed(
     try:
         with (
             termination_as_interrupt(),
-            redirect_stdout(sys.stderr),  # An agent may print.
-            Progress(f"0 of {rounds:,} rounds") as progress,
+            prints_to_stderr(),
+            Progress(f"0 of {rounds:,} {unit}") as progress,
             closing(results),
         ):
             for latest in results:
                 so_far = f", {figure(latest)}" if figure and latest.rounds >= _FEWEST_ROUNDS else ""
                 progress.update(
-                    f"{latest.rounds:,} of {rounds:,} rounds{so_far}", latest.rounds, rounds
+                    f"{latest.rounds:,} of {rounds:,} {unit}{so_far}", latest.rounds, rounds
                 )
     except KeyboardInterrupt:
-        tell(f"Interrupted after {latest.rounds if latest else 0:,} rounds.")
+        tell(f"Interrupted after {latest.rounds if latest else 0:,} {unit}.")
         raise
     finally:
         if latest is not None:
@@ -103,6 +105,34 @@ def exploitation_as_data(result: Exploitation) -> dict[str, Any]:
         **_figure("base_margin", result.base),
         **_figure("gain", result.gain),
         **_figure("played_margin", result.played),
+    }
+
+
+def exact_exploitation(
+    agent: str, result: ExactExploitation, positions: int
+) -> Iterator[RenderableType]:
+    yield from _warning_if_partial(result.rounds, positions, "positions")
+    solved = f"{result.rounds:,} position{'s' * (result.rounds != 1)}"
+    yield Text(f"The fifth deal, solved from {solved}, with the last deal played perfectly", "dim")
+    rows = table(f"against {agent}", "points a round", "95% interval")
+    rows.add_row("the equilibrium wins", *_cells(result.loss, ".4f"))
+    rows.add_row("a best response wins", *_cells(result.exploitability, ".4f"), style="bold")
+    yield rows
+    if not result.is_exact:
+        yield Text(
+            f"This agent chooses at random, so its chances were estimated from {DRAWS} moves at "
+            "each turn. That overstates what a best response wins.",
+            "yellow",
+        )
+
+
+def exact_as_data(result: ExactExploitation) -> dict[str, Any]:
+    figures = "exploitability", "loss", "value"
+    return {
+        **_figure("exploitability", result.exploitability),
+        **_figure("loss", result.loss),
+        "exact": result.is_exact,
+        "positions": [{key: getattr(each, key) for key in figures} for each in result.positions],
     }
 
 
@@ -175,7 +205,7 @@ def _details(
     if rate.costliest:
         yield _costliest(rate.costliest, files, recorded)
     if rate.nearest_level:
-        *levels, _ = (f"{level} {number(loss, '.2f')}" for level, loss in rate.level_losses.items())
+        levels = (f"{level} {number(loss, '.2f')}" for level, loss in rate.level_losses.items())
         yield Text(f"On the same turns, the levels would lose: {', '.join(levels)}.")
     yield from (Text(caveat, "yellow") for caveat in rate.caveats)
     yield Text()
@@ -219,9 +249,9 @@ def _move_as_data(move: CostlyMove, path: Path | None, recorded: bool) -> dict[s
     }
 
 
-def _warning_if_partial(done: int, rounds: int) -> Iterator[Text]:
+def _warning_if_partial(done: int, rounds: int, unit: str = "rounds") -> Iterator[Text]:
     if done < rounds:
-        yield Text(f"PARTIAL RESULTS: stopped before all {rounds:,} rounds.", "bold yellow")
+        yield Text(f"PARTIAL RESULTS: stopped before all {rounds:,} {unit}.", "bold yellow")
 
 
 def _cells(estimate: Estimate, spec: str = "+.3f") -> tuple[str, str]:

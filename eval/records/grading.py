@@ -1,14 +1,14 @@
-"""Grading the moves of a recorded game by an agent's judgement."""
+"""Grading the moves of a recorded game by the judge."""
 
 from dataclasses import dataclass
-from math import isfinite, nan
+from math import isfinite
 
 import numpy as np
 
-from shkobba_agents.agent import Agent
 from shkobba_agents.candidates import list_candidates, states_of, take
-from shkobba_agents.search.solver import Solver, is_solvable
+from shkobba_agents.search.solver import is_solvable
 from shkobba_env.formats.notation import Move
+from shkobba_eval.judge import Judge
 from shkobba_eval.records.games import RecordedGame
 
 LABELS = {"blunder": 1.0, "mistake": 0.5, "inaccuracy": 0.2}
@@ -32,29 +32,17 @@ class Grade:
         return next((label for label, least in LABELS.items() if self.loss >= least), None)
 
 
-def grade(game: RecordedGame, agent: Agent) -> list[Grade | None]:
-    """A grade for each turn, or None where there was no choice or the mover's hand is unknown.
-
-    The agent judges from the mover's view. Where nothing is hidden, the solver takes over.
-    """
-    views, actions, known = game.arrays.views, game.arrays.actions, game.arrays.known
-    has_choice = known & (list_candidates(states_of(views)).sizes > 1)
-    solvable = is_solvable(views)
-
-    grades: list[Grade | None] = [None] * len(views)
-    for judge, exact in ((agent, False), (Solver(seed=0), True)):
-        if not len(turns := np.flatnonzero(has_choice & (solvable == exact))):
-            continue
-        candidates, probabilities, values = judge.assess(take(views, turns))
-        rows = candidates.best(probabilities), candidates.rows_of_actions(actions[turns])
-        for turn, best, played in zip(turns, *rows, strict=True):
-            gap = float(values[best] - values[played])
-            grades[turn] = Grade(
-                best=Move.from_code(candidates.moves[best]),
-                agrees=bool(best == played or gap == 0),
-                loss=max(0.0, gap) if isfinite(gap) else nan,
-                exact=exact,
-            )
+def grade(game: RecordedGame, judge: Judge, seed: int = 0) -> list[Grade | None]:
+    """A grade for each turn, or None where there was no choice or the mover's hand is unknown."""
+    arrays = game.arrays
+    turns = np.flatnonzero(arrays.known & (list_candidates(states_of(arrays.views)).sizes > 1))
+    views = take(arrays.views, turns)
+    best, is_best, _, losses = judge.judge(views, arrays.actions[turns], seed)
+    grades: list[Grade | None] = [None] * len(arrays.views)
+    for index, exact in enumerate(is_solvable(views).tolist()):
+        loss = float(losses[index])
+        agrees = bool(is_best[index]) or loss == 0
+        grades[turns[index]] = Grade(Move.from_code(best[index]), agrees, loss, exact)
     return grades
 
 

@@ -55,7 +55,7 @@ def conditions(summary: Summary) -> str:
     rules = summary.setup.rules
     target = [f"to {rules.target} points"] if summary.unit == "matches" else []
     played = f"{summary.games:,} {summary.unit} on duplicate shuffles"
-    options = other_options(rules)
+    options = other_options(rules) + ["luck removed from the margins"] * summary.setup.remove_luck
     return ", ".join(
         [played, f"{rules.players} players", *target, *options, f"seed {summary.setup.seed}"]
     )

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 from math import inf, nan, sqrt
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shkobba_env.engine.records import Ints
 
@@ -56,18 +57,18 @@ class Moments:
 class Sample:
     """The sufficient statistics of any number of shuffles: the sums of products of their figures.
 
-    They are whole numbers, so samples add up to the same in any order.
+    They are multiples of a power of two, so samples add up to the same in any order.
     """
 
-    products: Ints = field(default_factory=lambda: np.zeros((4, 4), dtype=np.int64))
+    products: NDArray[np.float64] = field(default_factory=lambda: np.zeros((4, 4)))
 
     @classmethod
-    def of(cls, leads: Ints, rounds: Ints, half_wins: Ints) -> Self:
+    def of(cls, leads: NDArray[Any], rounds: Ints, half_wins: Ints) -> Self:
         """From three arrays `(shuffles,)`, each a total over a shuffle's two games.
 
         They hold A's points less B's, the rounds played, and A's wins counted in halves.
         """
-        columns = np.array([np.ones_like(leads), leads, rounds, half_wins], dtype=np.int64)
+        columns = np.array([np.ones(len(leads)), np.round(leads * 256) / 256, rounds, half_wins])
         return cls(columns @ columns.T)
 
     def __add__(self, other: "Sample") -> "Sample":
@@ -81,11 +82,15 @@ class Sample:
     def rounds(self) -> int:
         return int(self.products[_ONE, _ROUNDS])
 
+    @property
+    def lead(self) -> float:
+        return float(self.products[_ONE, _LEAD])
+
     def margin_moments(self) -> Moments:
         """Matches differ in length, so the margin is a ratio of sums (the delta method)."""
         if not self.shuffles:
             return Moments(0, nan, nan)
-        mean = int(self.products[_ONE, _LEAD]) / self.rounds
+        mean = self.lead / self.rounds
         residual = np.zeros(4)
         residual[[_LEAD, _ROUNDS]] = 1, -mean
         squares = max(0.0, float(residual @ self.products @ residual))

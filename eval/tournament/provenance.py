@@ -24,6 +24,7 @@ class Provenance:
     command: str
     rules: Rules
     seed: int
+    remove_luck: bool
     sprt: SequentialTest | None
     agents: dict[str, list[AgentSetup]]
     versions: dict[str, str]
@@ -42,6 +43,7 @@ class Provenance:
             command=_command(tournament),
             rules=tournament.schedule.rules,
             seed=tournament.schedule.seed,
+            remove_luck=tournament.schedule.remove_luck,
             sprt=tournament.sprt,
             agents=tournament.setups,
             versions=versions,
@@ -58,6 +60,8 @@ def _command(tournament: Tournament) -> str:
     for rule, value in changed_options(schedule.rules).items():
         has_flag = rule in ("players", "target")
         options += [f"--{rule}", str(value)] if has_flag else ["--rule", f"{rule}={value}".lower()]
+    if schedule.remove_luck:
+        options += ["--remove-luck"]
     if sprt:
         options += ["--sprt", "--sprt-gap", str(sprt.gap), "--sprt-error", str(sprt.error)]
     if tournament.move_timeout != DEFAULT_TIMEOUT:

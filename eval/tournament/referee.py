@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.external.command_bot import LONGEST_STOP, CommandBot
@@ -18,6 +19,9 @@ from shkobba_eval.schedule import Schedule
 from shkobba_eval.scores import Scorer
 from shkobba_eval.tournament.entrants import AgentSetup, Entrant
 from shkobba_eval.tournament.pairing import Habits, Totals
+
+if TYPE_CHECKING:
+    from shkobba_eval.yardsticks.luck import LuckMeter
 
 TIMED_ROUND_SHUFFLES, TIMED_MATCH_SHUFFLES = 32, 8
 """On a pairing's first shuffles, agents are asked for one move at a time, as an app would ask."""
@@ -95,12 +99,22 @@ class Referee(Worker[Fixture, Played]):
         singly = batch.chunk.start < timed
         scorer, habits = Scorer(batch), (Habits(), Habits())
         recorder = Recorder(batch) if self._recording else None
+        kept = []
         for turn in batch.turns(singly=singly):
             scorer.watch(turn)
             habits[turn.team].watch(turn, singly=singly)
             if recorder:
                 recorder.watch(turn)
-        return Totals(scorer.score(), *habits), recorder.lines() if recorder else ""
+            if self._schedule.remove_luck:
+                kept.append(turn)
+        score = scorer.score(self._meter.in_games(batch, kept) if kept else 0.0)
+        return Totals(score, *habits), recorder.lines() if recorder else ""
+
+    @cached_property
+    def _meter(self) -> "LuckMeter":
+        from shkobba_eval.yardsticks.luck import LuckMeter  # It loads the networks' code.
+
+        return LuckMeter("hard")
 
 
 @contextmanager

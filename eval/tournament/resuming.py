@@ -50,6 +50,7 @@ def _check_conditions(saved: SavedTournament, now: Schedule, sprt: SequentialTes
     }
     conditions |= {
         "seed": (then.seed, now.seed),
+        "setting of --remove-luck": (then.remove_luck, now.remove_luck),
         "kind of game": (then.unit, now.unit),
         "sequential test": (_worded(saved.sprt), _worded(sprt)),
     }

@@ -14,7 +14,7 @@ from shkobba_env.errors import ShkobbaError
 from shkobba_env.inputs import path_of
 from shkobba_env.rules import Rules, as_rules
 from shkobba_env.system.signals import signals_held
-from shkobba_eval.parallel import MAX_WORKERS, imap, pool_size  # noqa: F401
+from shkobba_eval.parallel import imap, pool_size
 from shkobba_eval.schedule import MAX_GAMES, Schedule
 from shkobba_eval.stats.sequential import SequentialTest
 from shkobba_eval.tournament.entrants import AgentSetup, Entry, read_entrants
@@ -30,7 +30,8 @@ class Tournament:
     """Every entrant against every other. The results so far outlast an error or Ctrl-C.
 
     Each of `agents` is an agent spec, perhaps as `NAME=SPEC` or, with four players, `SPEC+SPEC`.
-    Give `rounds` or `matches`, which is the number for each pairing.
+    Give `rounds` or `matches`, which is the number for each pairing. With `remove_luck`, margins
+    are less the luck of the cards, which narrows their intervals.
 
     >>> tournament = Tournament(["greedy", "counter", "pimc"], rounds=2000)
     >>> tournament.play()
@@ -48,11 +49,12 @@ class Tournament:
         seed: int = 0,
         sprt: SequentialTest | None = None,
         move_timeout: float = DEFAULT_TIMEOUT,
+        remove_luck: bool = False,
     ) -> None:
         if not 0 < move_timeout < inf:
             raise ShkobbaError(f"the time for a move must be above 0 seconds, not {move_timeout}.")
         rules = as_rules(rules)
-        self.schedule = Schedule.of(rules, rounds, matches, seed)
+        self.schedule = replace(Schedule.of(rules, rounds, matches, seed), remove_luck=remove_luck)
         self.entrants = read_entrants(agents, rules)
         self.setups = self._setups_now()
         self.sprt = sprt and sprt.settled(self.schedule.whole_match)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -69,6 +69,7 @@ class SavedTournament:
             "rules": schedule.rules,
             schedule.unit: 2 * schedule.shuffles,
             "seed": schedule.seed,
+            "remove_luck": schedule.remove_luck,
             "sprt": self.sprt,
             "move_timeout": self.move_timeout,
             "agents": self.texts,
@@ -101,6 +102,7 @@ class SavedTournament:
     def _from_data(cls, data: dict[str, Any]) -> Self:
         rules = Rules.from_dict(data["rules"])
         schedule = Schedule.of(rules, data.get("rounds"), data.get("matches"), data["seed"])
+        schedule = replace(schedule, remove_luck=bool(data["remove_luck"]))
         texts = TypeAdapter(dict[str, str]).validate_python(data["agents"])
         setups = TypeAdapter(dict[str, list[AgentSetup]]).validate_python(data["setups"])
         pairings = {

@@ -181,7 +181,7 @@ def _standing(tournament: Tournament, entrant: int, rating: Estimate) -> Standin
         rating=rating,
         games=games,
         win_rate=_ratio(total("half_wins").sum(), 2 * games),
-        margin=_ratio(total("points").sum() - total("points", own=False).sum(), rounds),
+        margin=_ratio(sum((1 - 2 * team) * score.sample.lead for score, team in scores), rounds),
         points_for=dict(zip(CATEGORIES, scored.tolist(), strict=True)),
         points_against=dict(zip(CATEGORIES, conceded.tolist(), strict=True)),
         margin_starting=_ratio(total("lead_when_starting"), total("started")),

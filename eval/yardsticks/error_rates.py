@@ -7,29 +7,34 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from shkobba_agents.specs import load_agent
 from shkobba_env.engine.records import (
     HAND_SIZE,
     ROUND_MOVES,
     UNDECIDED,
+    Floats,
     Ints,
     Records,
 )
 from shkobba_env.formats.notation import Move
 from shkobba_env.formats.positions import view_to_dict
+from shkobba_eval.judge import Judge, Judgement
 from shkobba_eval.stats.intervals import Estimate
 from shkobba_eval.stats.tallies import Tally
-from shkobba_eval.yardsticks.judge import COMPARED_LEVELS, Judge
 
 COSTLIEST = 5
 """How many of a player's moves are kept to be shown."""
 
 DEALS = ("cut", "1", "2", "3", "4", "5", "6")
 
-_JUDGES_LEVEL = "expert"
+COMPARED_LEVELS = {"easy": 4, "medium": 4, "hard": 1, "expert": 1}
+"""The levels that are rated on a player's turns too, and how often each is asked, since the weak
+ones choose at random."""
+
 _LEAST_SHOWN = 0.05  # points
 
 
-class Turns(NamedTuple):
+class PlayedTurns(NamedTuple):
     """One player's turns, forced ones too. Each array has the shape `(turns,)`."""
 
     views: Records
@@ -41,6 +46,25 @@ class Turns(NamedTuple):
     """How many of the side's seats the player holds."""
     lines: Ints
     """Of the game in its file, or 0."""
+
+
+class Rater:
+    """`expert` as a judge, in this many worlds, and the levels that a player is compared with."""
+
+    def __init__(self, worlds: int) -> None:
+        self._judge = Judge(load_agent(f"expert:worlds={worlds}"))
+        self._levels = {name: load_agent(f"{name}:goal=round") for name in COMPARED_LEVELS}
+
+    def rate(self, views: Records, actions: Ints, seed: int) -> tuple[Judgement, dict[str, Floats]]:
+        """The judgement of some actions, and what each level would have lost at those turns."""
+        generator = np.random.default_rng(seed)
+        for level in self._levels.values():
+            level.reseed(int(generator.integers(2**63)))
+        names = np.repeat(list(COMPARED_LEVELS), list(COMPARED_LEVELS.values()))
+        asked = [self._levels[name].act(views) for name in names]
+        best, *figures = self._judge.judge(views, np.array([actions, *asked]), seed)
+        by_level = {name: figures[-1][1:][names == name].mean(axis=0) for name in COMPARED_LEVELS}
+        return Judgement(best, *(each[0] for each in figures)), by_level
 
 
 class CostlyMove(NamedTuple):
@@ -70,16 +94,17 @@ class ErrorRate:
     with_partner: bool = False
 
     @classmethod
-    def of(cls, rounds: int, turns: Turns, judge: Judge, seed: int) -> Self:
+    def of(cls, rounds: int, turns: PlayedTurns, rater: Rater, seed: int) -> Self:
         """Judge the turns of some rounds. Where only half a round is known, it counts half."""
         if not len(turns.views):
             return cls(rounds)
-        state, found = turns.views["state"], judge.judge(turns.views, turns.actions, seed)
+        state = turns.views["state"]
+        found, level_losses = rater.rate(turns.views, turns.actions, seed)
         players = state["rules"]["players"].astype(np.int64)
         at_cut = state["cut_choice"] == UNDECIDED
         deals = np.where(at_cut, 0, (ROUND_MOVES - state["deck_size"]) // (HAND_SIZE * players))
         _, observations = np.unique(turns.observations, return_inverse=True)
-        figures = {"loss": found.losses, **found.level_losses}
+        figures = {"loss": found.losses, **level_losses}
         figures |= {name: found.losses * (deals == deal) for deal, name in enumerate(DEALS)}
         losses = Tally.of(
             np.bincount(observations, ~at_cut * players / (ROUND_MOVES * turns.seats_held)),
@@ -128,8 +153,8 @@ class ErrorRate:
 
     @property
     def level_losses(self) -> dict[str, float]:
-        """What each level would have lost on the same turns. The judge's own level loses 0."""
-        return {name: self.losses[name].mean for name in COMPARED_LEVELS} | {_JUDGES_LEVEL: 0.0}
+        """What each level would have lost on the same turns."""
+        return {name: self.losses[name].mean for name in COMPARED_LEVELS}
 
     @property
     def nearest_level(self) -> str | None:
@@ -138,8 +163,8 @@ class ErrorRate:
 
     @property
     def judge_too_weak(self) -> bool:
-        """Whether enough rounds show the player to be nearer to the judge than to `hard`."""
-        return bool(np.isfinite(self.loss.high)) and self._nearest(self.loss.high) == _JUDGES_LEVEL
+        """Whether enough rounds show the player to be nearer to `expert` than to `hard`."""
+        return bool(np.isfinite(self.loss.high)) and self._nearest(self.loss.high) == "expert"
 
     @property
     def caveats(self) -> list[str]:

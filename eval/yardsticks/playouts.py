@@ -6,8 +6,10 @@ import numpy as np
 
 from shkobba_agents.agent import Agent, rows_played
 from shkobba_agents.candidates import list_candidates, states_of, take
+from shkobba_agents.endgame.fifth_deal import in_fifth_deal
+from shkobba_agents.endgame.last_deal import values_at_ends
 from shkobba_agents.models.model import Model
-from shkobba_agents.payoffs import ROUND_ONLY
+from shkobba_agents.payoffs import ROUND_ONLY, Doubles
 from shkobba_agents.search.distinct import judge_distinct
 from shkobba_env.engine.cards import DECK_SIZE, NO_CARD
 from shkobba_env.engine.records import MAX_SEATS, Floats, Ints, Records
@@ -38,19 +40,24 @@ def play_on(
     """Side 0's margin in each game at the end of its round. The games are used up.
 
     `first` has a move to begin each with. With a `critic`, play stops at the end of the deal, and
-    the margin is the one that the critic expects from there.
+    the margin is the one that the critic expects from there, or after the fifth deal the exact one.
     """
     margins = np.empty(len(games), dtype=np.float32)
     state, live = games["state"], np.arange(len(games))
     while len(live):
         moves, first = moves_of(sides, games, live) if first is None else first, None
-        if critic:
-            last = (state["in_hands"][live] == 1) & (state["deck_size"][live] > 0)
-            margins[live[last]] = _expected(critic, states_of(games, live[last]), moves[last])
+        stops = (state["in_hands"][live] == 1) & (state["deck_size"][live] > 0) & bool(critic)
+        solved = stops & in_fifth_deal(games)[live]
+        if critic and (guessed := stops & ~solved).any():
+            margins[live[guessed]] = _expected(
+                critic, states_of(games, live[guessed]), moves[guessed]
+            )
         ended = play_moves(games, live, moves, whole_match=False)
+        if solved.any():
+            margins[live[solved]] = values_at_ends(states_of(games, live[solved]), None)
         points = games["result"]["points"][live[ended]]
         margins[live[ended]] = points[:, 0] - points[:, 1]
-        live = live[~(ended | last if critic else ended)]
+        live = live[~(ended | stops)]
     return margins
 
 
@@ -61,11 +68,13 @@ def _expected(critic: Model, states: Records, moves: Ints) -> Floats:
     return values[candidates.moves == moves[candidates.turns]] * (1 - 2 * (states["turn"] & 1))
 
 
-def redealt(games: Records, rows: Ints, kept: Ints, generator: np.random.Generator) -> Records:
+def redealt(
+    games: Records, rows: Ints, kept: Ints, chance: np.random.Generator | Doubles
+) -> Records:
     """Copies of these games, in which the cards have changed places uniformly at random.
 
     The piles, the cut card and the set `kept[i]` of copy `i` stay where they are. Each hand, the
-    table and the deck keep their sizes.
+    table and the deck keep their sizes. `chance` may be the random numbers, `(rows, 40)`.
     """
     copies = take(games, rows)
     state = copies["state"]
@@ -73,7 +82,8 @@ def redealt(games: Records, rows: Ints, kept: Ints, generator: np.random.Generat
     kept = kept | np.where(cut_card == NO_CARD, 0, 1 << cut_card.clip(0))
     kept = (kept | state["piles"].sum(axis=1))[:, None]
     stays = kept >> _CARDS & 1
-    order = np.argsort(generator.random(stays.shape) + stays)  # The loose cards come first.
+    noise = chance if isinstance(chance, np.ndarray) else chance.random(stays.shape)
+    order = np.argsort(noise + stays)  # The loose cards come first.
 
     places = np.column_stack([state["hands"], state["table"]])
     wanted = np.bitwise_count(places & ~kept).astype(np.int64)

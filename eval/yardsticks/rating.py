@@ -2,12 +2,12 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Generator, Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,14 +19,20 @@ from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.json_input import file_name, json_lines
 from shkobba_env.inputs import whole_number
 from shkobba_eval.batches import DuelBatch
+from shkobba_eval.parallel import Worker, imap
 from shkobba_eval.records.games import RecordedGame
 from shkobba_eval.records.replay import replay_line
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.stats.tallies import Tally
-from shkobba_eval.yardsticks.error_rates import ErrorRate, Turns
-from shkobba_eval.yardsticks.judge import Judge
+from shkobba_eval.yardsticks.error_rates import ErrorRate, PlayedTurns, Rater
 from shkobba_eval.yardsticks.luck import LuckMeter
-from shkobba_eval.yardsticks.sharing import MAX_WORLDS, Subject, in_order, small_chunks
+from shkobba_eval.yardsticks.subject import (
+    MAX_WORLDS,
+    WORKER_BYTES,
+    Subject,
+    SubjectWorker,
+    small_chunks,
+)
 
 OPPONENT = "hard"
 """Whom an agent plays. The judge expects the other seats to play as this level does."""
@@ -46,32 +52,34 @@ def rate_agent(
 ) -> Generator[Ratings, None, None]:
     """Play single rounds on duplicate shuffles, and yield the results so far after each chunk."""
     rater = _AgentRater(subject, schedule, whole_number(worlds, "worlds", 1, MAX_WORLDS))
-    return _running_total(in_order(rater, small_chunks(schedule.shuffles), workers))
+    return _running_total(rater, small_chunks(schedule.shuffles), workers)
 
 
-def _running_total(parts: Generator[Ratings, None, None]) -> Generator[Ratings, None, None]:
+def _running_total(
+    rater: Worker[Any, Ratings], jobs: Iterable[Any], workers: int | None
+) -> Generator[Ratings, None, None]:
     """The totals share one dictionary, since a file may have very many players."""
     rounds, players = 0, dict[str, ErrorRate]()
-    with closing(parts):
-        for part in parts:
+    with closing(imap(rater, jobs, workers, bytes_each=WORKER_BYTES)) as parts:
+        for _, part in parts:
             rounds += part.rounds
             players |= {k: players.get(k, ErrorRate()) + rate for k, rate in part.players.items()}
             yield Ratings(rounds, players)
 
 
-class _AgentRater:
+class _AgentRater(SubjectWorker[range, Ratings]):
     """One process's share. An observation is a shuffle, played once from each side."""
 
     def __init__(self, subject: Subject, schedule: Schedule, worlds: int) -> None:
-        self._subject, self._schedule, self._worlds = subject, schedule, worlds
-        self.seconds_to_close = subject.seconds_to_close
+        super().__init__(subject)
+        self._schedule, self._worlds = schedule, worlds
 
     def run(self, chunk: range) -> Ratings:
-        name, teams = self._subject.name, ([self._subject.agent(0)], [self._opponent])
+        name, teams = self.subject.name, ([self.subject.agent(0)], [self._opponent])
         batch = DuelBatch(teams, self._schedule, chunk, [name, OPPONENT])
         own = [turn for turn in batch.turns() if turn.team == 0]
         rows = np.concatenate([turn.rows for turn in own])
-        turns = Turns(
+        turns = PlayedTurns(
             join([turn.views for turn in own]),
             np.concatenate([turn.moves for turn in own]),
             np.concatenate([turn.actions for turn in own]),
@@ -79,19 +87,16 @@ class _AgentRater:
             seats_held=np.full(len(rows), self._schedule.rules.players // 2),
             lines=np.zeros_like(rows),
         )
-        rate = ErrorRate.of(2 * len(chunk), turns, self._judge, self._schedule.agent_seed(chunk, 2))
+        rate = ErrorRate.of(2 * len(chunk), turns, self._rater, self._schedule.agent_seed(chunk, 2))
         return Ratings(rate.rounds, {name: rate})
-
-    def close(self) -> None:
-        self._subject.close()
 
     @cached_property
     def _opponent(self) -> Agent:
         return load_agent(OPPONENT)
 
     @cached_property
-    def _judge(self) -> Judge:
-        return Judge(self._worlds)
+    def _rater(self) -> Rater:
+        return Rater(self._worlds)
 
 
 class _Excerpt(NamedTuple):
@@ -126,9 +131,10 @@ class RecordRating:
                 break
         for name in sorted(self._names - seen):
             nearest = "".join(f' Did you mean "{n}"?' for n in get_close_matches(name, seen, n=1))
-            raise ShkobbaError(
-                f'nobody is called "{name}" in the games of {file_name(path)}.{nearest}'
+            games = (
+                "the rounds that --rounds takes from" if self.rounds == rounds else "the games of"
             )
+            raise ShkobbaError(f'nobody is called "{name}" in {games} {file_name(path)}.{nearest}')
         if not self.rounds:
             raise ShkobbaError(f"there is no round to rate in {file_name(path)}.")
 
@@ -138,7 +144,7 @@ class RecordRating:
         """Judge the moves, and yield the results so far every few rounds."""
         worlds = whole_number(worlds, "worlds", 1, MAX_WORLDS)
         rater = _RecordRater(self._path, self._names, worlds, seed)
-        return _running_total(in_order(rater, self._jobs(), workers))
+        return _running_total(rater, self._jobs(), workers)
 
     def _jobs(self) -> Iterator[tuple[_Excerpt, ...]]:
         job: list[_Excerpt] = []
@@ -159,10 +165,8 @@ class _Round(NamedTuple):
     margin: int | None  # side 0's, if the round is finished
 
 
-class _RecordRater:
+class _RecordRater(Worker[tuple[_Excerpt, ...], Ratings]):
     """One process's share. An observation is a round."""
-
-    seconds_to_close = 0.0
 
     def __init__(
         self, path: str | os.PathLike[str], names: frozenset[str], worlds: int, seed: int
@@ -184,12 +188,9 @@ class _RecordRater:
             if name in self._names or not self._names:
                 own = [rounds[number] for number in numbers]
                 turns, seed = _turns_of(name, own), int(seeds.integers(2**63))
-                rate = ErrorRate.of(len(own), turns, self._judge, seed)
+                rate = ErrorRate.of(len(own), turns, self._rater, seed)
                 players[name] = replace(rate, results=_results_of(name, own, luck[numbers]))
         return Ratings(len(rounds), players)
-
-    def close(self) -> None:
-        pass
 
     def _rounds_of(self, excerpt: _Excerpt) -> Iterator[_Round]:
         game = replay_line(self._path, excerpt.line, excerpt.text)
@@ -210,15 +211,15 @@ class _RecordRater:
         return luck
 
     @cached_property
-    def _judge(self) -> Judge:
-        return Judge(self._worlds)
+    def _rater(self) -> Rater:
+        return Rater(self._worlds)
 
     @cached_property
     def _meter(self) -> LuckMeter:
-        return LuckMeter()
+        return LuckMeter("hard", "medium", "easy")
 
 
-def _turns_of(name: str, rounds: list[_Round]) -> Turns:
+def _turns_of(name: str, rounds: list[_Round]) -> PlayedTurns:
     """A player's turns in these rounds, as far as the records give the hand."""
     views, columns = [], []
     for number, each in enumerate(rounds):
@@ -228,7 +229,7 @@ def _turns_of(name: str, rounds: list[_Round]) -> Turns:
         views.append(take(arrays.views, rows))
         figures = arrays.moves[rows], arrays.actions[rows], number, held, each.line
         columns.append(np.broadcast_arrays(*figures))
-    return Turns(join(views), *np.concatenate(columns, axis=1))
+    return PlayedTurns(join(views), *np.concatenate(columns, axis=1))
 
 
 def _results_of(name: str, rounds: list[_Round], luck: Floats) -> Tally:

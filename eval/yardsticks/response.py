@@ -13,7 +13,9 @@ from shkobba_agents.candidates import Assessment, Candidates, list_candidates, s
 from shkobba_agents.models.model import Model
 from shkobba_agents.policy import PolicyAgent
 from shkobba_agents.search.beliefs import Worlds, pick_evenly, sample_worlds
+from shkobba_agents.search.budget import Budget
 from shkobba_agents.search.distinct import distinct_turns
+from shkobba_agents.search.race import race
 from shkobba_agents.search.weighing import weigh_worlds
 from shkobba_agents.wrappers.split import SplitAgent
 from shkobba_env.engine.cards import DECK_SIZE, NO_CARD
@@ -25,17 +27,13 @@ from shkobba_eval.yardsticks.playouts import Sides, play_on
 LEAST_GAIN = 0.03
 """The points that a move must promise. Measuring a smaller gain would add more noise than gain."""
 
-_STAGES = (1 / 16, 3 / 16, 12 / 16)
-"""The shares of the worlds. After each stage, the moves that are clearly no gain are dropped."""
-
-_CLEARLY = 2.0  # standard errors
-_UNSEEN_SQUARES = 0.5  # Added to each sum of squares, since a few worlds can miss a rare shkobba.
+_FIRST_WORLDS = 16
 _WEIGHED_A_WORLD = 2
 _SURPRISE = 0.02
 _DRAWS_IF_RANDOM = 4
 
 
-class Thrifty(Agent):
+class OncePerTurn(Agent):
     """Asks an agent about the same turn at most `draws` times, however many worlds share it."""
 
     def __init__(self, agent: Agent, draws: int) -> None:
@@ -50,15 +48,12 @@ class Thrifty(Agent):
         return candidates.actions(rows_played(self._agent, asked, candidates))[owners]
 
     def assess(self, views: Records) -> Assessment:
-        """A move's probability is the share of the draws in which the agent plays it."""
+        """A move's probability is the chance that the agent plays it."""
         firsts, turns = distinct_turns(states_of(views))
         distinct = take(views, firsts)
-        candidates = list_candidates(states_of(distinct))
-        shares = np.zeros(len(candidates.moves), dtype=np.float32)
-        for _ in range(self._draws):
-            shares[rows_played(self._agent, distinct, candidates)] += 1 / self._draws
-        candidates, rows = candidates.of_turns(turns)
-        return Assessment(candidates, shares[rows], np.full(len(rows), np.nan, dtype=np.float32))
+        candidates, rows = list_candidates(states_of(distinct)).of_turns(turns)
+        chances = self._agent.chances(distinct, self._draws)[rows]
+        return Assessment(candidates, chances, np.full_like(chances, np.nan))
 
 
 def draws_needed(agent: Agent, views: Records) -> int:
@@ -75,11 +70,13 @@ class Response:
 
     def __init__(self, sides: Sides, side: int, model: Model, worlds: int, draws: int) -> None:
         self._side, self._model, self._worlds, self._draws = side, model, worlds, draws
-        first, second = (Thrifty(sides[each], 1 if each == side else draws) for each in range(2))
+        first, second = (
+            OncePerTurn(sides[each], 1 if each == side else draws) for each in range(2)
+        )
         self._sides = first, second
         self._explainer = SplitAgent(
             self._sides[1 - side],
-            Thrifty(PolicyAgent(model), 1),
+            OncePerTurn(PolicyAgent(model), 1),
             lambda views: views["seat"] & 1 == side,
         )
 
@@ -91,7 +88,7 @@ class Response:
             candidates, _ = candidates.of_turns(turns)
             usual_rows = np.flatnonzero(candidates.moves == usual[turns][candidates.turns])
             worlds = self._beliefs(take(views, turns), generator)
-            gains = self._race(worlds, candidates, usual_rows, generator)
+            gains = self._gains(worlds, candidates, usual_rows, generator)
             gains[usual_rows] = LEAST_GAIN
             moves[turns] = candidates.moves[candidates.best(gains)]
         return moves
@@ -103,41 +100,33 @@ class Response:
         batch = BatchEnv.from_views(views, seed=0).copy(worlds.views)
         games = batch.records
         games["state"] = worlds.states
-        # A starter knows the card that it kept unseen. Its first one fits every world.
+        # A starter knows the card that it kept hidden, so call its first card that one.
         hidden = (worlds.states["cut_card"] == NO_CARD) & (worlds.states["cut_choice"] == KEPT)
         games["state"]["cut_card"][hidden] = games["history"]["moves"][hidden, 0] >> DECK_SIZE
         weights = worlds.weights * weigh_worlds(self._explainer, batch, _SURPRISE)
         totals = np.add.reduceat(weights, worlds.starts[:-1])
         return Worlds(worlds.starts, games, weights / totals[worlds.views])
 
-    def _race(
+    def _gains(
         self, worlds: Worlds, candidates: Candidates, usual: Ints, generator: np.random.Generator
     ) -> Floats:
-        """Each candidate's gain on its turn's usual move, or 0 if it was dropped on the way."""
-        turns = candidates.turns
-        racing = np.ones(len(turns), dtype=np.bool_)
-        racing[usual] = False
-        sums, squares, count = np.zeros(len(turns)), np.full(len(turns), _UNSEEN_SQUARES), 0
-        for share in _STAGES:
-            if not racing.any():
-                break
-            size = max(1, round(share * self._worlds))
-            picks = pick_evenly(worlds, draw_seeds(generator, len(usual)), size)
-            rows = np.union1d(np.flatnonzero(racing), usual[turns[racing]])
-            values = np.zeros((len(turns), size))
-            values[rows] = self._values(worlds.states, picks[turns[rows]], candidates.moves[rows])
-            gains = values - values[usual[turns]]
-            sums, squares, count = sums + gains.sum(1), squares + (gains**2).sum(1), count + size
-            racing &= sums + _CLEARLY * np.sqrt(squares - sums**2 / count) > LEAST_GAIN * count
-        return np.where(racing, sums / max(1, count), 0).astype(np.float32)
+        """Each candidate's gain on its turn's usual move."""
 
-    def _values(self, games: Records, picks: Ints, moves: Ints) -> Floats:
-        """This side's value of move `m` in each of the games `picks[m]`, in the shape of those."""
-        tries = np.arange(len(moves))[:, None] * len(games) + picks
-        firsts, owners = _merge(tries.ravel(), self._draws)
-        first_moves = moves[firsts // picks.shape[1]]
-        values = play_on(self._sides, take(games, picks.ravel()[firsts]), first_moves, self._model)
-        return values[owners].reshape(picks.shape) * (1 - 2 * self._side)
+        def draw(turns: Ints, size: int) -> Worlds:
+            """A world that is picked often is played once for each of the agent's draws."""
+            picks = pick_evenly(worlds, draw_seeds(generator, len(usual)), size)[turns].ravel()
+            firsts, owners = _merge(picks, self._draws)
+            starts = (firsts // size).searchsorted(np.arange(len(turns) + 1))
+            weights = (np.bincount(owners) / size).astype(np.float32)
+            return Worlds(starts, take(worlds.states, picks[firsts]), weights)
+
+        def play(drawn: Worlds, numbers: Ints, rows: Ints) -> Floats:
+            games, moves = take(drawn.states, numbers), candidates.moves[rows]
+            return play_on(self._sides, games, moves, self._model) * (1 - 2 * self._side)
+
+        needed = np.full(len(candidates.moves), LEAST_GAIN)
+        portions = Budget(self._worlds).growing(_FIRST_WORLDS, self._worlds)
+        return race(candidates, usual, needed, portions, draw, play).gains.astype(np.float32)
 
 
 def _merge(keys: Ints, copies: int) -> tuple[Ints, Ints]:

@@ -22,7 +22,7 @@ from shkobba_eval.scores import GROUPS, Score
 from shkobba_eval.stats.intervals import Estimate
 from shkobba_eval.stats.ratings import rate
 from shkobba_eval.yardsticks.exploiting import exploit_by_search
-from shkobba_eval.yardsticks.sharing import Subject
+from shkobba_eval.yardsticks.subject import Subject
 from shkobba_train.evaluation.agent import held_out_seed, spec_of
 from shkobba_train.experiments.stored_runs import StoredRun
 from shkobba_train.storage.run_folder import SNAPSHOTS, numbered_checkpoints, step_of

@@ -1,4 +1,4 @@
-"""`shkobba rate` and `shkobba exploit --method search`, as a user types them."""
+"""`shkobba rate` and `shkobba exploit`, as a user types them."""
 
 import json
 import pickle
@@ -8,7 +8,8 @@ import pytest
 from command_line import shkobba
 from faulty_bots import assert_none_is_left, faulty_bot
 
-from shkobba_eval.yardsticks import rating, sharing
+from shkobba_eval.parallel import imap
+from shkobba_eval.yardsticks import exact, exploiting, rating
 
 QUICK = ("--worlds", 4, "--workers", 1)
 DROPOUT = Path(__file__).parents[2] / "data" / "dropout.jsonl"
@@ -18,8 +19,12 @@ DROPOUT = Path(__file__).parents[2] / "data" / "dropout.jsonl"
 def as_if_in_a_worker(tmp_path, monkeypatch):
     """Whatever does the jobs must survive being sent to another process."""
     monkeypatch.chdir(tmp_path)
-    pool = sharing.InProcess
-    monkeypatch.setattr(sharing, "InProcess", lambda job: pool(pickle.loads(pickle.dumps(job))))
+
+    def sending(worker, *jobs, **options):
+        return imap(pickle.loads(pickle.dumps(worker)), *jobs, **options)
+
+    for module in (exact, exploiting, rating):
+        monkeypatch.setattr(module, "imap", sending)
 
 
 def report_of(*arguments):
@@ -30,7 +35,7 @@ def report_of(*arguments):
 
 @pytest.mark.slow
 def test_exploit_by_search_reports_a_margin_and_makes_no_run():
-    report = report_of("exploit", "random", "--method", "search", "--rounds", 4)
+    report = report_of("exploit", "random", "--rounds", 4)
     low, high = report["margin_ci95"]
     assert low < report["margin"] == pytest.approx(report["base_margin"] + report["gain"])
     assert high > report["margin"] > 0
@@ -56,6 +61,39 @@ def test_records_are_rated_by_name_and_hint_reads_their_costliest_moves():
     assert "../[b]ü" in shown
     assert "greedy" not in shown
     assert "result without luck" in shown
+
+
+def solved(agent, *options):
+    run = shkobba("exploit", agent, "--method", "exact", "--workers", 1, "--json", *options)
+    assert run.status == 0, run.err
+    return json.loads(run.out, parse_constant=pytest.fail)
+
+
+def test_the_exact_method_passes_its_controls():
+    lines = DROPOUT.with_name("endgames.jsonl").read_text().splitlines()
+    Path("two.jsonl").write_text(f"{lines[0]}\n{lines[2]}\n")
+    greedy = solved("greedy", "--positions", "two.jsonl")
+    assert [each["value"] for each in greedy["positions"]] == pytest.approx(
+        [1.7813, -1.9852], abs=1e-3
+    )
+    assert greedy["exploitability"] == pytest.approx((0.2605 + 0.2053) / 2, abs=1e-3)
+    assert greedy["loss_ci95"][0] < greedy["loss"] < greedy["exploitability"]
+    perfect = solved("greedy:solver=equilibrium", "--positions", "two.jsonl")
+    assert (perfect["exploitability"], perfect["loss"]) == pytest.approx((0, 0), abs=2e-4)
+    assert perfect["exact"]
+
+
+@pytest.mark.slow
+def test_the_exact_method_says_when_it_must_estimate_an_agents_chances():
+    assert solved("random", "--rounds", 1)["exact"]
+    assert not solved("counter", "--rounds", 1, "--rule", "last_card_shkobba=false")["exact"]
+
+
+def test_rounds_do_not_make_rate_deny_a_player_who_is_further_down():
+    record = DROPOUT.read_text().strip()
+    Path("games.jsonl").write_text(f"{record}\n{record.replace('south', 'Hedi')}\n")
+    run = shkobba("rate", "games.jsonl", "--rounds", 1, "--player", "south", "--player", "Hedi")
+    assert 'nobody is called "Hedi" in the rounds that --rounds takes from' in run.err
 
 
 def test_a_game_that_stops_early_has_an_error_rate_and_no_result():
@@ -86,12 +124,17 @@ def test_a_faulty_bot_is_named_and_stopped(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("exploit hard --rounds 10", "--rounds is for --method search"),
-        ("exploit hard --seed 0", "--seed is for --method search"),
-        ("exploit hard --method search steps=1e6", '"steps=1e6" is for --method train'),
+        ("exploit hard --method train --rounds 10", "--rounds is for --method search"),
+        ("exploit hard --method train --seed 0", "--seed is for --method search"),
+        ("exploit hard steps=1e6", '"steps=1e6" is for --method train'),
         ("exploit hard --method search --rounds 0", "from 2 to"),
         ("exploit hard --method search --worlds 1e6", "from 1 to 4096"),
         ("exploit hard:release=7 --method search --workers 1", "no release 7"),
+        ("exploit hard --positions games.jsonl", "--positions is for --method exact"),
+        ("exploit hard --method exact --players 4", "here four play"),
+        ("exploit hard --method exact --positions empty", "there is no position in"),
+        ("exploit hard --method exact --positions games.jsonl", "games.jsonl, line 1: "),
+        ("exploit hard --method exact --positions empty --seed 1", "--seed has no effect"),
         ("rate gredy", 'Did you mean "greedy"'),
         ("rate hard --player south", "--player is for a file of game records"),
         ("rate missing.jsonl", "missing.jsonl"),

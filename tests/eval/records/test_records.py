@@ -14,6 +14,7 @@ from shkobba_env.formats.positions import view_to_dict
 from shkobba_env.rules import changed_options
 from shkobba_eval import Tournament, read_records
 from shkobba_eval.batches import DuelBatch
+from shkobba_eval.judge import Judge
 from shkobba_eval.records.grading import grade
 from shkobba_eval.records.recorder import Recorder
 from shkobba_eval.records.replay import replay_record
@@ -125,7 +126,7 @@ def test_a_player_who_drops_out_leaves_no_view_of_a_hand_that_is_not_known():
     ]
     hands = game.arrays.views["state"]["hands"][-3:].sum(axis=1)
     assert list(map(card_texts, hands)) == [["7d", "9c"], ["9s"], ["9c"]]
-    grades = grade(game, load_agent("counter", seed=0))
+    grades = grade(game, Judge(load_agent("counter")))
     assert any(grades[37:44])
     assert not any(grades[44:])
 
@@ -160,7 +161,7 @@ def test_a_win_by_ten_diamonds_needs_no_card_that_was_not_played():
         assert (sparse.rounds, sparse.winner) == (whole.rounds, whole.winner)
         for turn, same in zip(sparse.turns(), whole.turns(), strict=True):
             assert turn.view == (same.view if played.issuperset(same.view["hand"]) else None)
-        judge = load_agent("greedy")
+        judge = Judge(load_agent("greedy"))
         for given, same in zip(grade(sparse, judge), grade(whole, judge), strict=True):
             assert given is None or given.best == same.best
 
@@ -231,14 +232,14 @@ def test_a_wrong_score_is_found():
 def test_leaving_a_shkobba_with_the_seven_of_diamonds_is_a_blunder():
     deals = [[["5d", "7d", "2c"], ["7h", "10h", "1s"]]]
     round_ = {"table": ["1c", "1h", "2s", "3s"], "deals": deals, "moves": ["2c:2s"]}
-    _, given = grade(replay_record(changed(round_=round_)), load_agent("pimc", seed=0))
+    _, given = grade(replay_record(changed(round_=round_)), Judge(load_agent("pimc")))
     assert str(given.best) == "7d:1h+1c+2s+3s"
     assert (given.label, given.agrees, given.exact) == ("blunder", False, False)
 
 
 def test_an_agent_agrees_with_its_own_moves_until_the_solver_takes_over():
     records = recorded("greedy", "greedy", rounds=20)
-    grades = [grade(replay_record(record), load_agent("greedy")) for record in records]
+    grades = [grade(replay_record(record), Judge(load_agent("greedy"))) for record in records]
     assert all(each.agrees and not each.exact for game in grades for each in game[:31] if each)
     last_deal = [each for game in grades for each in game[31:] if each]
     assert all(each.exact and each.agrees == (each.loss == 0) for each in last_deal)

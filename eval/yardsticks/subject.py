@@ -1,25 +1,20 @@
-"""Sharing a measurement's jobs among the cores, with a result that is the same on any number."""
+"""The agent that a yardstick measures, as the processes that share the work hold it."""
 
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
-from itertools import chain, islice
+from collections.abc import Iterator
 from typing import TypeVar
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.external.command_bot import DEFAULT_TIMEOUT, LONGEST_STOP, CommandBot
 from shkobba_agents.specs import AgentSpec, Kind
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.inputs import whole_number
-from shkobba_env.machine import check_memory, usable_cores
-from shkobba_eval.tournament.round_robin import MAX_WORKERS
-from shkobba_eval.tournament.workers import InProcess, Processes, Worker
+from shkobba_eval.parallel import Worker
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
 MAX_WORLDS = 4096
+WORKER_BYTES = 200e6
 
-_WORKER_BYTES = 200e6
 _LARGEST_CHUNK = 16  # shuffles
 
 
@@ -56,6 +51,16 @@ class Subject:
             agent.close()
 
 
+class SubjectWorker(Worker[Job, Outcome]):
+    """A worker that measures a subject, and closes it."""
+
+    def __init__(self, subject: Subject) -> None:
+        self.subject, self.seconds_to_close = subject, subject.seconds_to_close
+
+    def close(self) -> None:
+        self.subject.close()
+
+
 def small_chunks(shuffles: int) -> Iterator[range]:
     """The shuffles' numbers in chunks. The first are single, so that a slow agent shows results."""
     start = 0
@@ -63,29 +68,3 @@ def small_chunks(shuffles: int) -> Iterator[range]:
         stop = min(shuffles, start + min(_LARGEST_CHUNK, max(1, start // 2)))
         yield range(start, stop)
         start = stop
-
-
-def in_order(
-    worker: Worker[Job, Outcome], jobs: Iterable[Job], workers: int | None
-) -> Generator[Outcome, None, None]:
-    """The outcomes of the jobs in their order, from this many processes: by default, one a core."""
-    cores, jobs = len(usable_cores()), iter(jobs)
-    wanted = whole_number(cores if workers is None else workers, "workers", 1, MAX_WORKERS)
-    first_jobs = list(islice(jobs, wanted))
-    if (size := len(first_jobs)) > 1:
-        advice = f"Give fewer workers: this machine has {cores} cores."
-        check_memory(f"searching in {size} workers", _WORKER_BYTES, size, advice)
-    pool = Processes(worker, size) if size > 1 else InProcess(worker)
-    upcoming = chain(first_jobs, jobs)
-    waiting: list[Job] = []
-    finished: dict[Job, Outcome] = {}
-    with closing(pool):
-        while True:
-            while pool.has_room() and (job := next(upcoming, None)) is not None:
-                waiting.append(job)
-                pool.submit(job)
-            if not waiting:
-                return
-            finished.update([pool.collect()])
-            while waiting and waiting[0] in finished:
-                yield finished.pop(waiting.pop(0))
