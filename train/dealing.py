@@ -7,6 +7,7 @@ from shkobba_env.engine.matches import new_games, open_rounds
 from shkobba_env.engine.random import draw_seeds
 from shkobba_env.engine.records import Floats, Ints, Records
 from shkobba_env.rules import OPTIONS
+from shkobba_env.sampled_games import deal_again
 from shkobba_train.config.schema import Config
 
 ROUND_SHARE = 0.15
@@ -17,6 +18,13 @@ OPENING_SHARE = 0.15
 
 OVERTIME = 2
 """How far past the target the stages of a match go, where it must be won by two."""
+
+
+def deal_from(opening: Records, size: int, random: np.random.Generator) -> Records:
+    """Game records at one position, each with the unseen cards dealt anew, for the round."""
+    games = deal_again(opening, draw_seeds(random, size))
+    games["state"]["rules"]["target"] = ROUND_ONLY
+    return games
 
 
 def deal_rounds(config: Config, size: int, random: np.random.Generator) -> Records:

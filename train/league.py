@@ -49,10 +49,10 @@ class League:
 
         with_opponent = random.random(games) < settings.share
         as_partner = random.random(games) < settings.as_partner
-        # Starters are random, so fixed seats lose nothing.
         seats = np.zeros((games, MAX_SEATS), dtype=np.bool_)
         seats[:, 1] = seats[:, 3] = with_opponent
         seats[:, 2] = with_opponent & as_partner
+        seats[1::2] = np.roll(seats[1::2], 1, axis=1)  # In half the games it is the other side.
         return opponent, seats
 
     def state_dict(self) -> dict[str, Tensor]:

@@ -23,7 +23,7 @@ from shkobba_train.evaluation.duels import Monitor
 from shkobba_train.footprint import check_fits
 from shkobba_train.starting import device_for
 from shkobba_train.storage.checkpoints import RunState
-from shkobba_train.storage.sources import code_named, fingerprint, sources_of
+from shkobba_train.storage.sources import code_named, digests_of
 from shkobba_train.storage.writer import RunWriter
 from shkobba_train.trainer import Trainer
 
@@ -171,7 +171,8 @@ def _evaluate(trainer: Trainer, monitor: Monitor, progress: RunState) -> dict[st
 
 def _compare_files(briefing: Briefing) -> None:
     """Warn where this host's copy of an opponent, of code or of data is not the leader's."""
-    for key, texts in sources_of(briefing.config).items():
-        for text, leaders in zip(texts, briefing.progress.fingerprints[key], strict=True):
-            if key != "init" and fingerprint(key, text) not in (None, leaders):
-                _log.warning('"%s": %s is not the same here as on the first host.', key, text)
+    for name, digest in digests_of(briefing.config).items():
+        if name != briefing.config.init and not briefing.progress.digests.get(
+            name, digest
+        ).endswith(digest):
+            _log.warning("%s is not the same here as on the first host.", name)

@@ -15,7 +15,7 @@ from torch import Tensor
 from shkobba_agents.agent import Agent
 from shkobba_agents.importing.user_code import imported
 from shkobba_agents.policy import PolicyAgent
-from shkobba_env.engine.records import ROUND_MOVES, Floats, Ints
+from shkobba_env.engine.records import HAND_SIZE, ROUND_MOVES, Floats, Ints
 from shkobba_env.errors import ShkobbaError
 from shkobba_train.config.schema import METHODS, Config, Optimisation
 from shkobba_train.distributed.process_group import ProcessGroup
@@ -57,7 +57,8 @@ class BaseMethod:
     @classmethod
     def moves_an_update(cls, config: Config) -> int:
         """The most that one update adds to a run's steps."""
-        return max(config.play.rounds, config.workers) * (ROUND_MOVES + config.rules.cut)
+        moves = 2 * HAND_SIZE if config.play.position else ROUND_MOVES + config.rules.cut
+        return max(config.play.rounds, config.workers) * moves
 
     @classmethod
     def memory(cls, config: Config, workers: int, turn: float, copies: int) -> dict[str, float]:

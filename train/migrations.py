@@ -5,13 +5,17 @@ import struct
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
+from functools import reduce
 from math import isfinite
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
 from shkobba_agents.migrations import current_spec
 from shkobba_agents.models.migrations import current_import_path
 from shkobba_env.errors import attempt
+
+DIGEST_LENGTH = 12  # hexadecimal digits
 
 _SPECS = (("league", "opponents"), ("evaluation", "opponents"), ("evaluation", "final_opponents"))
 _LENGTH, _CHECKSUM = struct.Struct("<Q"), 4  # An event is its length, and then its bytes.
@@ -40,13 +44,13 @@ def current_config(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def current_progress(header: dict[str, Any]) -> dict[str, Any]:
-    """A checkpoint's progress, without the digests of agent specs that are now spelt otherwise."""
-    progress = deepcopy(header["progress"])
-    for section, key in _SPECS:
-        digests = progress.get("fingerprints", {}).get(f"{section}.{key}", [])
-        for index, spec in enumerate(header["config"][section][key][: len(digests)]):
-            digests[index] = digests[index] if current_spec(spec) == spec else None
-    return progress
+    """A checkpoint's progress. Its digests were once `fingerprints`, in lists by config key."""
+    digests = {}
+    for key, fingerprints in header["progress"].get("fingerprints", {}).items():
+        names = reduce(getitem, key.split("."), header["config"]) or []
+        pairs = zip([names] if isinstance(names, str) else names, fingerprints, strict=True)
+        digests |= {name: digest[:DIGEST_LENGTH] for name, digest in pairs if digest}
+    return {"digests": digests} | header["progress"]
 
 
 def has_versions_file(folder: Path) -> bool:

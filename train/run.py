@@ -33,16 +33,17 @@ from shkobba_train.config.schema import Config, is_past
 from shkobba_train.distributed.launcher import launched_group, launched_rank, local_place
 from shkobba_train.distributed.process_group import ProcessGroup
 from shkobba_train.distributed.workers import local_group
+from shkobba_train.endgame import position_of
 from shkobba_train.evaluation.duels import final_duels
 from shkobba_train.footprint import check_fits
 from shkobba_train.loop import Briefing, Observer, follow, work
 from shkobba_train.method import method_of
 from shkobba_train.starting import device_for, first_network, precision_of
-from shkobba_train.storage.checkpoints import Header, digests_of
+from shkobba_train.storage.checkpoints import Header
 from shkobba_train.storage.results import results_data, write_results
 from shkobba_train.storage.resuming import Resumption
 from shkobba_train.storage.run_folder import RunFolder, check_available, claimed
-from shkobba_train.storage.sources import code_named, digests_by_name
+from shkobba_train.storage.sources import code_named
 from shkobba_train.storage.writer import RunWriter
 from shkobba_train.trainer import own_reward
 
@@ -230,10 +231,7 @@ def leading(
             del network
         if launch:
             launch.remember(call, str(folder.path))
-        start.prepare()
-        folder.mark.digests = digests_of(folder) if start.checkpoint else {}
-        folder.note_use(digests_by_name(config, start.progress.fingerprints), precision)
-        folder.begin(config)
+        start.begin(precision)
         briefing = Briefing(config, spec, start.progress, weights)
         yield stack.enter_context(closing(Leader(folder, briefing, group)))
 
@@ -272,6 +270,7 @@ def _check_names(config: Config, resume: bool) -> None:
             except ShkobbaError as error:
                 raise ShkobbaError(f'"{key}": {error}{_advice(key, spec, resume)}') from error
     own_reward(config)
+    position_of(config)
     method_of(config)[0].check(config)
 
 

@@ -36,6 +36,7 @@ class Seating:
     opponent: Agent
     target: int  # what the opponent is told where the learner plays for the round alone
     solver: Solver | None  # plays the learner's last deal
+    skips_last_deal: bool = False
 
     @cached_property
     def anyone_forgets(self) -> bool:
@@ -132,6 +133,8 @@ def play_rounds(
             rows = rows[~last_deal]
         if len(rows):
             steps.append(take_turns(rows, player))
+        if seating.skips_last_deal:
+            live = live[games["state"]["deck_size"][live] > 0]
     return _joined(steps)
 
 

@@ -1,4 +1,4 @@
-"""One worker's training state. `Trainer.update` shows an update whole, from the deal onwards."""
+"""One worker's training state. `Trainer.update` is one update, from the deal onwards."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,6 +7,8 @@ import numpy as np
 from torch import Tensor
 
 from shkobba_agents.candidates import states_of
+from shkobba_agents.endgame.fifth_deal import read_opening
+from shkobba_agents.endgame.last_deal import LAST_DEAL, values_at_ends
 from shkobba_agents.importing.user_code import imported
 from shkobba_agents.models.trainable import Trainable, seeded
 from shkobba_agents.models.weights import with_prefix
@@ -15,8 +17,9 @@ from shkobba_agents.search.solver import Solver
 from shkobba_env.engine.records import Floats, Records
 from shkobba_env.errors import ShkobbaError
 from shkobba_train.config.schema import Config
-from shkobba_train.dealing import count_outcomes, deal_rounds
+from shkobba_train.dealing import count_outcomes, deal_from, deal_rounds
 from shkobba_train.distributed.process_group import ProcessGroup
+from shkobba_train.endgame import position_of
 from shkobba_train.league import League
 from shkobba_train.learner import Learner
 from shkobba_train.method import BaseMethod, Figures, Method, OfflineMethod, Update, method_of
@@ -38,7 +41,8 @@ class Trainer:
         self.learner = Learner(network, settings, config.network.averaging, group)
         network.low_precision = precision_of(config, network.outcomes.device) == "bfloat16"
         self.method = method(config, self.learner, group)
-        self._reward = own_reward(config)
+        self._reward, position = own_reward(config), position_of(config)
+        self.opening = read_opening(position) if position else None
         self.league = League(config.league, self.published)
 
     @property
@@ -59,17 +63,9 @@ class Trainer:
             if isinstance(self.method, OfflineMethod):
                 done = self.method.update(self.updates)
             else:
-                # 1. Deal this worker's share of fresh rounds, each with its own score and rules.
-                games = deal_rounds(config, group.share(config.play.rounds), random)
-                # 2. Play them all to their end, keeping the learner's turns, and pay each side.
-                rounds = self.play(games, random)
-                # 3. Take gradient steps. `Learner.step` averages each over the workers.
-                figures = self.method.learn(rounds, progress, random)
-                figures = {"losses/explained_variance": _explained_variance(rounds), **figures}
-                moves = int((games["history"]["size"] + config.rules.cut).sum())
-                done = Update(figures, moves, count_outcomes(games))
+                done = self._play_and_learn(self.method, progress, random)
 
-        # 4. Bring the match odds, the average of the weights and the league up to date.
+        # Bring the match odds, the average of the weights and the league up to date.
         for learner in self.method.learners:
             learner.finish_update(self.updates, done.outcomes.copy())
         totals = group.totals(
@@ -80,6 +76,26 @@ class Trainer:
         self.league.remember(self.published, steps_before, self.steps)
         return {name: total / group.size for name, total in totals.items()}
 
+    def _play_and_learn(
+        self, method: Method, progress: float, random: np.random.Generator
+    ) -> Update:
+        # 1. Deal this worker's share of fresh rounds, each with its own score and rules.
+        config, size = self.config, self.group.share(self.config.play.rounds)
+        games = (
+            deal_rounds(config, size, random)
+            if self.opening is None
+            else deal_from(self.opening, size, random)
+        )
+        # 2. Play them all to their end, keeping the learner's turns, and pay each side.
+        rounds = self.play(games, random)
+        # 3. Take gradient steps. `Learner.step` averages each over the workers.
+        figures = method.learn(rounds, progress, random)
+        figures = {"losses/explained_variance": _explained_variance(rounds), **figures}
+        if self.opening is not None:
+            return Update(figures, size * LAST_DEAL, count_outcomes(games[:0]))
+        moves = int((games["history"]["size"] + config.rules.cut).sum())
+        return Update(figures, moves, count_outcomes(games))
+
     def play(self, games: Records, random: np.random.Generator) -> Rounds:
         """Finish some rounds with the method's player and, in the league's share, an opponent."""
         assert isinstance(self.method, Method)
@@ -89,7 +105,14 @@ class Trainer:
         opponent, opponent_seats = self.league.draw_opponent(len(games), random)
         forgetful = random.random((len(games), 2)) < play.no_history
         solver = Solver(0, odds) if play.solver else None
-        seating = Seating(forgetful, opponent_seats, opponent, self.config.rules.target, solver)
+        seating = Seating(
+            forgetful,
+            opponent_seats,
+            opponent,
+            self.config.rules.target,
+            solver,
+            bool(play.position),
+        )
         seed, player = int(random.integers(2**62)), None
         if type(self.method).player is not Method.player:  # Or else the network would run twice.
             (player := self.method.player()).reseed(seed)
@@ -97,10 +120,12 @@ class Trainer:
 
         if self._reward:
             rewards = _checked_rewards(self._reward(games["result"].copy()), len(games))
+            return Rounds(experience, rewards, payoffs, seating)
+        if play.position:
+            paid = values_at_ends(states_of(games), None)
         else:
             paid = payoffs[np.arange(len(games)), *outcomes_of(games["result"]).T]
-            rewards = np.stack([paid, -paid], axis=1)
-        return Rounds(experience, rewards, payoffs, seating)
+        return Rounds(experience, np.stack([paid, -paid], axis=1), payoffs, seating)
 
     def state_dict(self) -> dict[str, Tensor]:
         return {

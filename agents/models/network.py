@@ -2,7 +2,6 @@
 
 from math import prod
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -18,9 +17,6 @@ from shkobba_agents.models.trainable import Trainable, blamed, seeded
 from shkobba_env.encoding.observations import OBSERVATION_SIZE, OBSERVATION_SLICES
 from shkobba_env.engine.records import Floats, Records
 from shkobba_env.errors import ShkobbaError
-
-_ROWS_AT_ONCE = 1024
-"""Larger batches are scored in pieces that stay in the CPU's cache."""
 
 
 class Network(Trainable):
@@ -76,16 +72,6 @@ class Network(Trainable):
 
     def outputs(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         return self(self.tensor(inputs.by_move["features"]).float())
-
-    @torch.no_grad()
-    def score(self, inputs: Inputs) -> tuple[Floats, Floats]:
-        features = inputs.by_move["features"]
-        logits, values = np.empty((2, len(features)), dtype=np.float32)
-        for start in range(0, len(features), _ROWS_AT_ONCE):
-            rows = slice(start, start + _ROWS_AT_ONCE)
-            scores = self(self.tensor(features[rows]))
-            logits[rows], values[rows] = (score.cpu().numpy() for score in scores)
-        return logits, values
 
     def frozen(self) -> FrozenNetwork | Trainable:
         if self.spec.body:  # Only the built-in layers have a twin in compiled code.

@@ -23,6 +23,9 @@ from shkobba_env.errors import ShkobbaError
 
 _CPU = torch.device("cpu")
 
+_TURNS_AT_ONCE = 1024
+"""Play asks about at most this many turns in one call, which bounds its memory."""
+
 
 class Trainable(nn.Module, Model):
     """A model in torch. It encodes turns without a gradient, and then scores them with one.
@@ -80,8 +83,13 @@ class Trainable(nn.Module, Model):
     @torch.no_grad()
     def score(self, inputs: Inputs) -> tuple[Floats, Floats]:
         """The outputs as numpy arrays, for play."""
-        logits, values = self.outputs(inputs)
-        return logits.cpu().numpy(), values.cpu().numpy()
+        turns, parts = np.arange(len(inputs.candidates.sizes)), [np.empty((2, 0), dtype=np.float32)]
+        for start in turns[::_TURNS_AT_ONCE]:
+            is_all = len(turns) <= _TURNS_AT_ONCE
+            some = inputs if is_all else inputs.of_turns(turns[start:][:_TURNS_AT_ONCE])
+            parts.append(torch.stack(self.outputs(some)).cpu().numpy())
+        logits, values = np.hstack(parts)
+        return logits, values
 
     def judge(
         self, states: Records, candidates: Candidates, histories: Records | None = None

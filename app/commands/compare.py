@@ -3,7 +3,7 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Option
@@ -23,6 +23,10 @@ def compare(
     against: Annotated[
         str | None,
         Option(metavar="AGENT", help="Whom the margins are against. Missing duels are played."),
+    ] = None,
+    exploit: Annotated[
+        Literal["exact", "search"] | None,
+        Option(help="Add each group's exploitability, as shkobba exploit finds it."),
     ] = None,
     baseline: Annotated[
         list[str] | None,
@@ -66,10 +70,10 @@ def compare(
     groups = arranged(groups, baseline or [], label or [])
     if report := report and path_of(report):
         prepare_comparison(report, overwrite=overwrite)
-    plays = against or sum(len(group.runs) for group in groups) == 1
+    plays = against or exploit or sum(len(group.runs) for group in groups) == 1
     with prints_to_stderr(), Progress("Playing", quiet=not plays) as progress:
         games = Games(rounds, workers, trust, show)
-        comparison = compare_groups(groups, against, None, games, notes)
+        comparison = compare_groups(groups, against, exploit, games, notes)
     try:
         page = write_comparison(comparison, report) if report else None
     finally:

@@ -16,7 +16,7 @@ ConfigSource = Annotated[
     typer.Argument(
         metavar="CONFIG",
         help="A YAML file, a run folder, or a shipped config: quickstart, quickstart-2v2, "
-        "finetune, observations, mcts, imitation, hard, hard-2v2.",
+        "finetune, endgame, observations, mcts, imitation, hard, hard-2v2.",
     ),
 ]
 Overrides = Annotated[

@@ -50,6 +50,8 @@ def train_in_view(
         nonlocal margin, is_first
         if tag in figures:
             margin = f", {figures[tag]:+.2f} against {tag.partition('/')[2]}"
+        if "exploitability" in figures:
+            margin = f", exploitability {figures['exploitability']:.3f}"
         text = f"{figures['charts/SPS']:,.0f} moves/s{margin}"
         shown.update(text, min(steps, config.steps), config.steps)
         if is_first and not console(stderr=True).is_terminal:
@@ -89,6 +91,8 @@ def print_standing(config: Config, run: Run) -> None:
     if "held_out/agreement" in run.figures:
         share, choices = run.figures["held_out/agreement"], run.figures["held_out/choices"]
         out.print(f"Plays the recorded move in {share:.1%} of {choices:,.0f} choices held out.")
+    if "exploitability" in run.figures:
+        out.print(f"A best response wins {run.figures['exploitability']:.4f} points in this deal.")
     rows = table("Against", "Margin a round", "95% interval", "Rounds won", "95% interval")
     for opponent, result in run.duels.items():
         margin, wins = result.margin, result.win_rate

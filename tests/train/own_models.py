@@ -2,6 +2,7 @@
 
 import warnings
 
+import numpy as np
 import torch
 from torch import nn
 
@@ -130,3 +131,17 @@ class Zeroing(Ppo):
     def step(self, *arguments):
         self.learner.network.zero_grad()
         return super().step(*arguments)
+
+
+class TwoNetworks(Ppo):
+    """The second network learns to play each turn's first move, and is the run's agent."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.published = self.add_learner()
+
+    def learn(self, rounds, progress, random):
+        for _ in range(5):
+            batch = self.published.batch(rounds.experience, np.arange(len(rounds.experience.games)))
+            self.published.step(-batch.log_policy[rounds.experience.candidates.starts[:-1]].mean())
+        return super().learn(rounds, progress, random)

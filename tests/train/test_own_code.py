@@ -87,9 +87,9 @@ def test_a_large_batch_reaches_a_model_in_pieces(monkeypatch):
     states = states_of(views)
     turns = states, list_candidates(states), views["history"].copy()
     whole = network.judge(*turns)
-    monkeypatch.setattr("shkobba_agents.models.on_observations.module_network._TURNS_AT_ONCE", 6)
+    monkeypatch.setattr("shkobba_agents.models.trainable._TURNS_AT_ONCE", 6)
     np.testing.assert_allclose(network.judge(*turns), whole, atol=1e-5)
-    assert len(network.module.calls[-1][2]) == 5
+    assert [len(call[2]) for call in network.module.calls[-4:]] == [6, 6, 6, 2]
 
 
 def test_the_example_model_trains_and_plays_with_the_solver_only_when_trusted(tmp_path):
@@ -238,3 +238,16 @@ def test_a_class_from_a_notebook_trains_with_two_workers(tmp_path, monkeypatch):
     monkeypatch.setattr(sys.modules["__main__"], "Plain", notebook["Plain"], raising=False)
     monkeypatch.setattr(workers, "_can_fork", lambda: False)
     assert train(with_model("__main__:Plain", {"workers": 2}), tmp_path).steps > 0
+
+
+def test_a_methods_second_network_is_the_runs_agent_and_resumes_with_the_first(tmp_path):
+    config = tiny({"method": f"{MINE}:TwoNetworks", "network.averaging": 0.5, "steps": 2000})
+    train(config, tmp_path / "whole")
+    stopped_at(1, config, tmp_path / "broken")
+    train(config, tmp_path / "broken", resume=True)
+    assert final_state(tmp_path / "broken") == final_state(tmp_path / "whole")
+
+    train(tiny({"method": f"{MINE}:TwoNetworks", "options.learning_rate": 0.05}), tmp_path / "run")
+    views = views_of(games_in_play(Rules(), 200))
+    candidates, probabilities, _ = load_agent(tmp_path / "run").assess(views)
+    assert (candidates.best(probabilities) == candidates.starts[:-1]).mean() > 0.9

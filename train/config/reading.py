@@ -29,6 +29,8 @@ from shkobba_train.config.yaml_text import (
 CONFIG_FILE = "config.yaml"
 """Its name in a run folder."""
 
+_SHIPPED = Path(str(files("shkobba_train.configs")))
+
 
 def _fields_of(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """The dotted key and the type of every setting."""
@@ -51,8 +53,11 @@ _FREE_FORM = {key for key, annotation in _KEYS.items() if _holds(annotation, dic
 
 
 def shipped_configs() -> dict[str, Path]:
-    folder = Path(str(files("shkobba_train.configs")))
-    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+    return {path.stem: path for path in sorted(_SHIPPED.glob("*.yaml"))}
+
+
+def position_file(name: str) -> Path:
+    return _SHIPPED / "endgame.json" if name == "shipped" else path_of(name)
 
 
 def find_config(source: str | os.PathLike[str]) -> Path:

@@ -131,6 +131,7 @@ class PlayConfig(Section):
     no_history: Share = 0.0
     solver: bool = False
     reward: ImportPath | None = None
+    position: str | None = None
 
 
 class LeagueConfig(Section):
@@ -156,7 +157,7 @@ class Optimisation(Section):
 
 class PpoConfig(Optimisation):
     implementation = "shkobba_train.methods.ppo:Ppo"
-    advantages: Literal["gae", "playouts"] = "gae"
+    advantages: Literal["gae", "playouts", "sampled_playouts"] = "gae"
     gae_lambda: Share = 0.7
     clip: Annotated[Share, Field(gt=0)] = 0.2
     entropy: Number = 0.03
@@ -231,7 +232,7 @@ class Config(Section):
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
         play = self.play
-        plays_out = self.method == "ppo" and self.ppo.advantages == "playouts"
+        plays_out = self.method == "ppo" and self.ppo.advantages != "gae"
         if play.reward and (play.solver or plays_out or self.method == "search"):
             raise ValueError(
                 '"play.reward" needs method: ppo, ppo.advantages: gae and play.solver: false, '
@@ -243,6 +244,16 @@ class Config(Section):
             raise ValueError('"play.targets" needs play.goal: match')
         if self.league.as_partner and self.rules.players != 4:
             raise ValueError('"league.as_partner" needs four players')
+        for key, is_set in {
+            "play.goal": play.goal != "round",
+            "play.other_rules": play.other_rules,
+            "play.solver": play.solver,
+            "play.reward": play.reward,
+            "evaluation.opponents": self.evaluation.opponents,
+            "evaluation.final_opponents": self.evaluation.final_opponents,
+        }.items():
+            if is_set and play.position:
+                raise ValueError(f'"{key}" needs whole rounds, and "play.position" plays one deal')
         return self
 
     @model_validator(mode="after")

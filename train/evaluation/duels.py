@@ -7,6 +7,7 @@ from pathlib import Path
 import torch
 
 from shkobba_agents.agent import Agent
+from shkobba_agents.endgame.fifth_deal import FifthDeal
 from shkobba_agents.models.weights import load_model
 from shkobba_agents.specs import load_agent
 from shkobba_env.engine.records import ROUND_MOVES
@@ -15,6 +16,7 @@ from shkobba_eval.schedule import Schedule
 from shkobba_train.config.schema import PAST, Config
 from shkobba_train.distributed.process_group import ProcessGroup
 from shkobba_train.distributed.workers import tuned_for_one_core
+from shkobba_train.endgame import EQUILIBRIUM, exact_figures
 from shkobba_train.evaluation.agent import held_out_seed, trained_agent
 from shkobba_train.evaluation.milestones import Milestones
 from shkobba_train.trainer import Trainer
@@ -34,7 +36,8 @@ def evaluation_steps(config: Config) -> Milestones:
 
 def margin_tags(config: Config) -> list[str]:
     """The tags of the margins. The last of them decides which checkpoint is the best."""
-    return [f"margin/{name}" for name in (PAST, *config.evaluation.opponents)]
+    names = [EQUILIBRIUM] if config.play.position else [PAST, *config.evaluation.opponents]
+    return [f"margin/{name}" for name in names]
 
 
 class Monitor:
@@ -43,15 +46,19 @@ class Monitor:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._opponents = {name: load_agent(name) for name in config.evaluation.opponents}
+        self._deal: FifthDeal | None = None
         self.is_due = evaluation_steps(config).lies_between
 
     def evaluate(self, trainer: Trainer) -> dict[str, float]:
         """The margins with their 95% intervals, and the leads, by TensorBoard tag."""
         config, group = self._config, trainer.group
         agent = trained_agent(config, trainer.published.frozen())
-        oldest = trained_agent(config, trainer.league.past[0].frozen())
         totals = group.totals(dict(trainer.method.evaluate()))
         figures = {tag: total / group.size for tag, total in totals.items()}
+        if trainer.opening is not None:
+            self._deal = self._deal or FifthDeal(trainer.opening)
+            return figures | exact_figures(self._deal, agent)
+        oldest = trained_agent(config, trainer.league.past[0].frozen())
         for name, opponent in (self._opponents | {PAST: oldest}).items():
             result = self._duel(agent, opponent, name, group)
             figures[f"margin/{name}"] = result.margin.mean

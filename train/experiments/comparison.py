@@ -204,7 +204,11 @@ def _notes_on_runs(
         "Unfinished, and so without a final margin": [run for run in runs if not run.is_finished],
         f"Without a margin against {opponent}": [r for r in finished if r.folder not in results],
         "Without a final duel, so the margin is that of the last evaluation, on fewer rounds": [
-            run for run in finished if run.margin(opponent) and opponent not in (run.duels or ())
+            run
+            for run in finished
+            if run.margin(opponent)
+            and opponent not in (run.duels or ())
+            and not run.config.play.position
         ],
         f"Never evaluated against {opponent} in training, and so in no curve": [
             run for run in finished if not run.curve(opponent)

@@ -1,4 +1,4 @@
-"""The games that a comparison plays itself: duels that runs lack, and those of snapshots.
+"""The games that a comparison plays itself: missing duels, best responses, and snapshots.
 
 A `Tournament` would also time single moves and solve last deals, which takes several times as long.
 """
@@ -21,8 +21,10 @@ from shkobba_eval.schedule import Schedule
 from shkobba_eval.scores import GROUPS, Score
 from shkobba_eval.stats.intervals import Estimate
 from shkobba_eval.stats.ratings import rate
-from shkobba_eval.yardsticks.exploiting import exploit_by_search
+from shkobba_eval.yardsticks.exact import exploit_exactly, usual_positions
+from shkobba_eval.yardsticks.exploiting import DEFAULT_ROUNDS, DEFAULT_WORLDS, exploit_by_search
 from shkobba_eval.yardsticks.subject import Subject
+from shkobba_train.endgame import position_of
 from shkobba_train.evaluation.agent import held_out_seed, spec_of
 from shkobba_train.experiments.stored_runs import StoredRun
 from shkobba_train.storage.run_folder import SNAPSHOTS, numbered_checkpoints, step_of
@@ -85,10 +87,16 @@ class Games:
         gains: list[float] = []
         for run in runs:
             self.on_progress("runs exploited", len(gains), len(runs))
-            subject, rules = Subject(self._spec(run, run.folder), None), run.config.rules.build()
-            schedule = Schedule.of(rules, self.rounds or 1000, None, seed=0)
-            *_, found = exploit_by_search(subject, schedule, 256, self.workers)
-            gains.append(found.margin.mean)
+            subject, rules = Subject(self._spec(run, run.folder)), run.config.rules.build()
+            if method == "exact":
+                positions = [own] if (own := position_of(run.config)) else usual_positions(rules)
+                *_, solved = exploit_exactly(subject, positions, self.workers)
+                gains.append(solved.exploitability.mean)
+            else:
+                schedule = Schedule.of(rules, self.rounds or DEFAULT_ROUNDS[rules.players], None, 0)
+                worlds = DEFAULT_WORLDS[rules.players]
+                *_, found = exploit_by_search(subject, schedule, worlds, self.workers)
+                gains.append(found.margin.mean)
         return gains
 
     def ladder(self, run: StoredRun, notes: list[str]) -> Ladder | None:

@@ -1,6 +1,7 @@
 """Finding run folders, and reading what each has measured. A run may still be training."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from math import inf, isfinite
 from pathlib import Path
@@ -11,7 +12,7 @@ from shkobba_eval.stats.intervals import Estimate
 from shkobba_train.config.reading import CONFIG_FILE, load_config
 from shkobba_train.config.schema import Config
 from shkobba_train.migrations import logged_curves
-from shkobba_train.storage.checkpoints import digests_of
+from shkobba_train.storage.checkpoints import Header
 from shkobba_train.storage.curves import CURVES_FILE, Row, read_curves
 from shkobba_train.storage.results import FinalDuel, read_results
 from shkobba_train.storage.run_folder import RunFolder, is_run, numbered_checkpoints, step_of
@@ -51,13 +52,14 @@ class StoredRun:
         if curves is None:
             curves = logged_curves(folder)
         # The curves may be ahead of the checkpoints, and either may have been deleted.
-        saved = [*map(step_of, numbered_checkpoints(folder)), results.steps if results else 0]
+        checkpoints = numbered_checkpoints(folder)
+        saved = [*map(step_of, checkpoints), results.steps if results else 0]
         steps = max(saved) or max((int(row["moves"]) for row in curves), default=0)
         duels = results.opponents if results and results.steps == steps else None
-        run = RunFolder(folder)
-        return cls(
-            folder, config, steps, duels, curves, faults, digests_of(run), run.mark.precision
-        )
+        mark = RunFolder(folder).mark
+        with suppress(ShkobbaError, IndexError):  # An older mark has no digests.
+            mark.digests = mark.digests or Header.read(checkpoints[0]).progress.digests
+        return cls(folder, config, steps, duels, curves, faults, mark.digests, mark.precision)
 
     @property
     def is_finished(self) -> bool:

@@ -23,7 +23,7 @@ from shkobba_train.experiments.grid import PlannedRun
 from shkobba_train.experiments.stored_runs import StoredRun, find_runs
 from shkobba_train.storage.resuming import FREE_SETTINGS, with_stored_features
 from shkobba_train.storage.run_folder import is_run
-from shkobba_train.storage.sources import digests_by_name, fingerprints_of
+from shkobba_train.storage.sources import digests_of
 
 SECONDS_TO_SAVE = 6.0
 """How long a run gets to save itself when its sweep stops or is killed."""
@@ -209,7 +209,7 @@ def _is_complete(run: StoredRun, config: Config) -> bool:
 
 
 def _check_unchanged(run: StoredRun, config: Config) -> None:
-    for name, digest in digests_by_name(config, fingerprints_of(config)).items():
+    for name, digest in digests_of(config).items():
         if not run.digests.get(name, digest).endswith(digest):
             raise ShkobbaError(
                 f"nothing was trained, because {name} has changed since {run.folder} used it. Put "

@@ -15,6 +15,8 @@ def headline(comparison: Comparison) -> str:
     measured = [group for group in comparison.groups if group.seeds]
     if not measured:
         return "No run has finished yet."
+    if comparison.exploit and len(measured) > 1:
+        return _least_exploitable(measured)
     best, *others = sorted(measured, key=lambda group: -group.margin.mean)
     if not others:
         runs = "The run scores" if best.seeds == 1 else f"Over {best.seeds} seeds, the runs score"
@@ -30,6 +32,21 @@ def headline(comparison: Comparison) -> str:
         return f"{lead.a} and {lead.b} give the very same margins."
     place = ", the two best" * (len(others) > 1)
     return f"The seeds are too few to tell {lead.a} from {lead.b}{place}."
+
+
+def _least_exploitable(groups: list[Group]) -> str:
+    best, second, *_ = sorted(
+        groups, key=lambda g: g.exploitability.mean if g.exploitability else 0
+    )
+    gap = difference(second, best).exploitability_difference
+    if gap is None or gap.low <= 0:
+        return (
+            f"The seeds are too few to tell if {best.name} is less exploitable than {second.name}."
+        )
+    return (
+        f"{best.name} is less exploitable than {second.name}, by {gap.mean:.4f} points a round "
+        f"(95% interval {interval(gap, '.4f')})."
+    )
 
 
 def _are_alike(a: Group, b: Group) -> bool:

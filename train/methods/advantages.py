@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from shkobba_agents.candidates import Candidates, take
+from shkobba_agents.endgame.last_deal import values_at_ends
 from shkobba_agents.models.model import Critic, Model
 from shkobba_agents.search.playouts import play_out
 from shkobba_env.engine.compiler import kernel
+from shkobba_env.engine.random import draw_seeds
 from shkobba_env.engine.records import GAME, NOBODY, UNDECIDED, Floats, Ints, Records
 from shkobba_train.selfplay import Experience, Flags, Rounds, Seating
 
@@ -47,24 +49,21 @@ def worth_playing_out(experience: Experience, random: np.random.Generator) -> Fl
 
 
 def value_by_playouts(
-    experience: Experience,
-    turns: Flags,
-    wanted: Flags,
-    model: Model,
-    payoffs: Floats,
-    seating: Seating,
+    rounds: Rounds, turns: Flags, wanted: Flags, model: Model, random: np.random.Generator | None
 ) -> Floats:
     """The result `(rows,)` of each move and the rest of its deal, with the cards as they lay.
 
     All the moves of a turn meet the same cards, so luck drops out of their differences. And in
     self-play, the true cards are a fair sample of what the seat should believe. Rows of other
-    turns, and rows that are not wanted, keep the critic's values.
+    turns, and rows that are not wanted, keep the critic's values. The playouts draw their moves
+    from `random`, or without it play the likeliest.
     """
+    experience, _, payoffs, seating = rounds
     candidates, states = experience.candidates, experience.states
     signs = (1 - 2 * (states["turn"] & 1))[candidates.turns]
     values = signs * experience.values  # Side 0's, until the end.
 
-    # The move that was played needs no playout of its own: it shares the next turn's best.
+    # The move that was played needs no playout of its own: it shares one of the next turn's.
     following = experience.next_turns(experience.games)
     same_deal = states["deck_size"][following] == states["deck_size"]
     at_cut = states["cut_choice"] == UNDECIDED
@@ -76,25 +75,30 @@ def value_by_playouts(
     owners = candidates.turns[rows]
     first = (candidates.moves[rows], experience.values[rows])
     worlds, games = take(states, owners), experience.games[owners]
-    steer = partial(_ask_opponent, worlds, games, seating)
+    steer = partial(_choose_rows, worlds, games, seating, random)
     histories = None if experience.histories is None else take(experience.histories, owners)
     values[rows] = play_out(model, worlds, first, payoffs, games, steer, histories)
-    best = candidates.best(experience.probabilities)
-    _copy_backwards(values, experience.chosen[shared], best[following[shared]])
+    if seating.skips_last_deal:  # Each world now stands at the end of the fifth deal.
+        values[rows] = values_at_ends(worlds, None)
+    going_on = experience.chosen if random else candidates.best(experience.probabilities)
+    _copy_backwards(values, experience.chosen[shared], going_on[following[shared]])
     return signs * values
 
 
-def _ask_opponent(
+def _choose_rows(
     worlds: Records,
     games: Ints,
     seating: Seating,
+    random: np.random.Generator | None,
     live: Ints,
     candidates: Candidates,
     logits: Floats,
     _: Floats,
 ) -> Ints:
-    """Choose the model's best rows. In its own seats the opponent chooses, without a history."""
+    """The rows that the model plays. In its own seats the opponent chooses, without a history."""
     rows = candidates.best(logits)
+    if random:
+        rows = candidates.sample(candidates.softmax(logits), draw_seeds(random, len(live)))
     by_opponent = seating.opponent_seats[games[live], worlds["turn"][live]] & (candidates.sizes > 1)
     if len(turns := np.flatnonzero(by_opponent)):
         imagined = np.zeros(len(turns), dtype=GAME)
@@ -134,15 +138,19 @@ def use_all_moves(
     targets.value_weights[rows] = weights[rows]
 
 
-def link_deals(targets: Targets, experience: Experience, turns: Flags, values: Floats) -> None:
-    """Teach the critic a deal's last move from the next deal's first turn.
+def link_deals(targets: Targets, rounds: Rounds, turns: Flags, values: Floats) -> None:
+    """Teach the critic a deal's last move from the next deal's first turn, or else the reward.
 
     A playout stops at that move and takes the critic's word, so it has nothing to teach there.
     `turns` must hold all of a game's turns or none.
     """
+    experience = rounds.experience
     candidates, states = experience.candidates, experience.states
     ending = turns & (states["in_hands"] == 1) & (states["deck_size"] > 0)
     targets.value_weights[ending[candidates.turns]] = 0
+    rewards = rounds.rewards[experience.games, states["turn"] & 1]
+    targets.returns[experience.chosen[ending]] = rewards[ending]
+    targets.value_weights[experience.chosen[ending]] = 1
 
     following = experience.next_turns(experience.games)
     linked = np.flatnonzero(ending & (following >= 0))
@@ -150,4 +158,3 @@ def link_deals(targets: Targets, experience: Experience, turns: Flags, values: F
     signs = np.where((states["turn"][linked] ^ states["turn"][later]) & 1, -1, 1)
     best = candidates.best(experience.probabilities)
     targets.returns[experience.chosen[linked]] = signs * values[best[later]]
-    targets.value_weights[experience.chosen[linked]] = 1

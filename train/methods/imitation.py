@@ -55,6 +55,7 @@ class Imitation(OfflineMethod):
             "play.other_rules": config.play.other_rules,
             "play.no_history": config.play.no_history,
             "play.reward": config.play.reward,
+            "play.position": config.play.position,
             "league.share": config.league.share,
             "network.reader": config.network.reader and not config.init,
         }.items():

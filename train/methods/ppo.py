@@ -70,13 +70,12 @@ class Ppo(Method):
         alone = rounds.seating.opponent_seats.sum(axis=1) == 0
         turns = alone[experience.games] | self.config.league.in_playouts
         wanted = worth_playing_out(experience, random)
-        values = value_by_playouts(
-            experience, turns & ~solved, wanted, network.frozen(), rounds.payoffs, rounds.seating
-        )
+        drawing = random if settings.advantages == "sampled_playouts" else None
+        values = value_by_playouts(rounds, turns & ~solved, wanted, network.frozen(), drawing)
         use_all_moves(
             targets, experience, turns | solved, values, experience.policy, network.critic
         )
-        link_deals(targets, experience, turns, values)
+        link_deals(targets, rounds, turns, values)
         return targets
 
     @cached_property

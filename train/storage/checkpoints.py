@@ -1,10 +1,9 @@
 """Checkpoints: weights files that also hold all that a run needs to go on."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from shkobba_agents.models.weights import WEIGHTS_FILE, read_header, weights_to_bytes
 from shkobba_env.errors import ShkobbaError
@@ -20,7 +19,7 @@ from shkobba_train.storage.run_folder import (
     write_whole,
     writing,
 )
-from shkobba_train.storage.sources import Fingerprints, digests_by_name
+from shkobba_train.storage.sources import Digests
 
 if TYPE_CHECKING:  # Reading a checkpoint's header needs no torch.
     from shkobba_train.trainer import Trainer
@@ -36,8 +35,7 @@ class RunState(BaseModel):
     best_margin: float | None = None
     event_files: dict[str, int] = {}
     """The size of each, so that what was logged later can be cut off."""
-    fingerprints: Fingerprints = {}
-    """Those of the files that the config names."""
+    digests: Digests = {}
     unevaluated: dict[str, float] | None = None
     """The last update's figures, while the evaluation that is due after it has not ended."""
 
@@ -56,17 +54,8 @@ class Header(NamedTuple):
         try:
             config = Config.model_validate(fields["config"])
             return cls(path, config, RunState.model_validate(current_progress(fields)), fields)
-        except (LookupError, TypeError, AttributeError, ValidationError):
+        except (LookupError, TypeError, AttributeError, ValueError):
             raise ShkobbaError(f"{path} holds weights, but is not a checkpoint.") from None
-
-
-def digests_of(folder: RunFolder) -> dict[str, str]:
-    """Those in the run's mark, or if that has none, those in its newest checkpoint."""
-    if not folder.mark.digests:
-        with suppress(ShkobbaError, IndexError):
-            header = Header.read(numbered_checkpoints(folder.path)[0])
-            return digests_by_name(header.config, header.progress.fingerprints)
-    return folder.mark.digests
 
 
 class HeldCheckpoint(NamedTuple):

@@ -20,7 +20,7 @@ from shkobba_train.storage.run_folder import (
     unused,
     writing,
 )
-from shkobba_train.storage.sources import SOURCE_KEYS, fingerprint, fingerprints_of, sources_of
+from shkobba_train.storage.sources import SOURCE_KEYS, Digests, continued, digests_of, sources_of
 
 FREE_SETTINGS = ("version", "steps", "workers", "device", "precision", "evaluation", "checkpoints")
 """The settings and sections that may change when a run is resumed."""
@@ -31,7 +31,7 @@ _log = logging.getLogger(__name__)
 class Resumption:
     """Where a run starts: `checkpoint` is None if that is its beginning.
 
-    Making one only reads and checks, so a refusal leaves every file as it was. `prepare` then puts
+    Making one only reads and checks, so a refusal leaves every file as it was. `begin` then puts
     aside what the run would otherwise overwrite.
     """
 
@@ -44,21 +44,22 @@ class Resumption:
         if stored and (change := _first_change(stored, config)):
             raise self._refusal(change)
         self.checkpoint = self._latest()
+        digests = digests_of(config)
         self.progress = RunState(unevaluated={})  # A run begins with an evaluation.
         if self.checkpoint:
             self.progress = self.checkpoint.progress.model_copy()
-        self.progress.fingerprints = fingerprints_of(config)
-        if self.checkpoint:
-            self._check_sources(self.checkpoint, accept_changes)
+            self._check_sources(self.checkpoint, digests, accept_changes)
             if config.steps < min(self.progress.steps, (stored or self.checkpoint.config).steps):
                 raise ShkobbaError(
                     f'cannot resume with "steps" at {config.steps:,}: '
                     f"the run has already played {self.progress.steps:,} moves."
                 )
-        self._find_margin_to_beat()
+        earlier = self.progress.digests
+        self.progress.digests = {n: continued(earlier.get(n), now) for n, now in digests.items()}
+        self._find_margin_to_beat(digests)
 
-    def prepare(self) -> None:
-        """Keep, under other names, the files that going on from here would replace for good."""
+    def begin(self, precision: str) -> None:
+        """Keep, under other names, the files that going on would replace, and begin the folder."""
         with writing(self._folder.path):
             for path, fault in self._faults.items():
                 aside = path.replace(unused(path.with_suffix(".unusable")))
@@ -73,6 +74,9 @@ class Resumption:
             if isinstance(steps, int) and steps > self.progress.steps:
                 copy = shutil.copyfile(weights, weights.with_stem(f"weights-at-{steps}"))
                 _log.warning("The weights are newer than the checkpoint. A copy is kept: %s.", copy)
+        mark = self._folder.mark
+        mark.digests, mark.precision = self.progress.digests, continued(mark.precision, precision)
+        self._folder.begin(self.config)
 
     def _latest(self) -> Header | None:
         """The newest checkpoint that is whole and is this run's."""
@@ -96,17 +100,17 @@ class Resumption:
             _log.warning("%s stopped before its first checkpoint, so it begins again.", run)
         return None
 
-    def _check_sources(self, before: Header, accept_changes: bool) -> None:
+    def _check_sources(self, before: Header, digests: Digests, accept_changes: bool) -> None:
         """Refuse an opponent, code or data that is not what the run has been trained with."""
         had, wanted = sources_of(before.config), sources_of(self.config)
+        known = _digests_in(before)
         for key in (key for key in SOURCE_KEYS if not key.startswith("evaluation.")):
-            for index, (old, new) in enumerate(zip(had[key], wanted[key], strict=True)):
-                then, now = _fingerprint_in(before, key, index), self.progress.fingerprints[key]
-                if key == "init" and old == new:
-                    now[index] = then  # Its weights were read once, and the run needs them no more.
-                elif then is None and old != new:
+            for old, new in zip(had[key], wanted[key], strict=True):
+                if key == "init" and old == new:  # Its weights were read once, and are not needed.
+                    digests |= {new: known[old]} if old in known else {}
+                elif old not in known and old != new:
                     _log.warning("%s is taken to be what %s was. That can't be checked.", new, old)
-                elif then in (None, now[index]):
+                elif known.get(old) == digests.get(new) or old not in known:
                     continue
                 elif accept_changes:
                     _log.warning("%s is not what the run was trained with so far.", new)
@@ -121,16 +125,15 @@ class Resumption:
                         f'another "{key}": the run has {old}, and {new} is not the same.'
                     )
 
-    def _find_margin_to_beat(self) -> None:
+    def _find_margin_to_beat(self, digests: Digests) -> None:
         """That of the best checkpoint, if it was measured as the run will measure from now on."""
         self.progress.best_margin = None
         with suppress(ShkobbaError):
             best = Header.read(self._folder.path / CHECKPOINTS / BEST_FILE)
             then, now = best.config.evaluation, self.config.evaluation
-            key = "evaluation.opponents"
-            last = [_fingerprint_in(best, key, -1)] if then.opponents else []
-            is_same_duel = (then.rounds, then.settings) == (now.rounds, now.settings)
-            if is_same_duel and last == self.progress.fingerprints[key][-1:]:
+            earlier = [_digests_in(best).get(name) for name in then.opponents[-1:]]
+            is_same_opponent = earlier == [digests.get(name) for name in now.opponents[-1:]]
+            if is_same_opponent and (then.rounds, then.settings) == (now.rounds, now.settings):
                 self.progress.best_margin = best.progress.best_margin
                 return
             self._outdated_best = best
@@ -161,11 +164,10 @@ def with_stored_features(config: Config, stored: Config) -> Config:
     return config.model_copy(update={"network": network})
 
 
-def _fingerprint_in(header: Header, key: str, index: int) -> str | None:
-    """The stored fingerprint. If the checkpoint has none, hash the file now."""
-    if stored := header.progress.fingerprints.get(key):
-        return stored[index]
-    return fingerprint(key, sources_of(header.config)[key][index])
+def _digests_in(header: Header) -> Digests:
+    """Those that were in use at a checkpoint. Where it has none, the file is hashed now."""
+    stored = {name: each.rpartition("+")[2] for name, each in header.progress.digests.items()}
+    return digests_of(header.config) | stored
 
 
 def _first_change(before: Config, now: Config) -> str | None:

@@ -49,9 +49,9 @@ class Mark(BaseModel):
     logs: list[Annotated[str, Field(pattern=f"^{_LOG}$")]] = []
     """The event files that the run has written."""
     digests: dict[str, str] = {}
-    """Of each agent, code and data that it has used, by name. See `note_use`."""
+    """As in its checkpoints, which a comparison may have to do without."""
     precision: str | None = None
-    """What it has trained in, whatever `auto` chose. See `note_use`."""
+    """What it has trained in, whatever `auto` chose."""
 
 
 class RunFolder:
@@ -84,16 +84,6 @@ class RunFolder:
             for room in (".", CHECKPOINTS, SNAPSHOTS):
                 for leftover in filter(is_draft, self.path.glob(f"{room}/*")):
                     leftover.unlink()
-
-    def note_use(self, digests: dict[str, str], precision: str) -> None:
-        """Add to the mark what the run goes on with. After a change, it reads "earlier+later"."""
-
-        def after(earlier: str | None, now: str) -> str:
-            return f"{earlier}+{now}" if earlier and not earlier.endswith(now) else earlier or now
-
-        mark = self.mark
-        mark.digests |= {name: after(mark.digests.get(name), now) for name, now in digests.items()}
-        mark.precision = after(mark.precision, precision)
 
     def write_mark(self) -> None:
         write_whole(self.path / MARK_FILE, self.mark.model_dump_json(indent=2).encode() + b"\n")

@@ -14,15 +14,17 @@ from shkobba_agents.models.description import OWN_MODELS
 from shkobba_agents.specs import AgentSpec, Kind
 from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_env.inputs import path_of
+from shkobba_train.config.reading import position_file
 from shkobba_train.config.schema import Config, is_past
+from shkobba_train.migrations import DIGEST_LENGTH
 
-Fingerprints: TypeAlias = dict[str, list[str | None]]
-"""By key, one for each thing that the setting names. It is None for what cannot be found."""
+Digests: TypeAlias = dict[str, str]
+"""By the text that names each agent, code and data. One that changed in mid-run is "old+new"."""
 
 _OPPONENT_KEYS = ("league.opponents", "evaluation.opponents", "evaluation.final_opponents")
 _AGENT_KEYS = (*_OPPONENT_KEYS, "init")
 _CODE_KEYS = ("network.body", "network.model", "play.reward", "method")
-SOURCE_KEYS = (*_AGENT_KEYS, *_CODE_KEYS, "imitation.records")
+SOURCE_KEYS = (*_AGENT_KEYS, *_CODE_KEYS, "imitation.records", "play.position")
 
 
 def sources_of(config: Config) -> dict[str, list[str]]:
@@ -40,32 +42,29 @@ def code_named(config: Config, but: Collection[str] = ()) -> list[str]:
     return [*(path for path in paths if path not in OWN_MODELS), *code_in(specs)]
 
 
-def fingerprints_of(config: Config) -> Fingerprints:
-    sources = sources_of(config)
-    return {key: [fingerprint(key, text) for text in texts] for key, texts in sources.items()}
+def digests_of(config: Config) -> Digests:
+    """Of what each text stands for, whatever its files are called. What is missing has none."""
+    digests = {}
+    for key, texts in sources_of(config).items():
+        for text in texts:
+            with suppress(ShkobbaError):
+                digest = hashlib.sha256(json.dumps(_parts(key, text)).encode())
+                digests[text] = digest.hexdigest()[:DIGEST_LENGTH]
+    return digests
 
 
-def digests_by_name(config: Config, fingerprints: Fingerprints) -> dict[str, str]:
-    """The fingerprints, shortened, by the text that names each thing in the config."""
-    return {
-        text: digest[:12]
-        for key, texts in sources_of(config).items()
-        for text, digest in zip(texts, fingerprints.get(key, ()), strict=False)
-        if digest
-    }
+def continued(earlier: str | None, now: str) -> str:
+    """A record of what a run has used, once it goes on with `now`."""
+    return f"{earlier}+{now}" if earlier and not earlier.endswith(now) else earlier or now
 
 
-def fingerprint(key: str, text: str) -> str | None:
-    """A digest of what the text stands for, whatever its files are called and wherever they lie."""
-    with suppress(ShkobbaError):
-        if key in _AGENT_KEYS:
-            parts = [text] if is_past(text) else _agent_parts(AgentSpec.parse(text))
-        elif key in _CODE_KEYS:
-            parts = _code_parts(text)
-        else:
-            parts = _digests([path_of(text)])
-        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
-    return None
+def _parts(key: str, text: str) -> list[str]:
+    if key in _AGENT_KEYS:
+        return [text] if is_past(text) else _agent_parts(AgentSpec.parse(text))
+    if key in _CODE_KEYS:
+        return _code_parts(text)
+    path = position_file(text) if key == "play.position" else path_of(text)
+    return _file_digests([path])
 
 
 def _agent_parts(spec: AgentSpec) -> list[str]:
@@ -87,10 +86,10 @@ def _code_parts(import_path: str) -> list[str]:
     module, _, name = import_path.rpartition(":")
     is_ours = not module or (module.startswith("shkobba_") and not module.endswith(".py"))
     files = [] if is_ours else source_files(import_path)
-    return [name, *_digests(files)] if files else [import_path]
+    return [name, *_file_digests(files)] if files else [import_path]
 
 
-def _digests(paths: Iterable[Path]) -> list[str]:
+def _file_digests(paths: Iterable[Path]) -> list[str]:
     digests = []
     for path in paths:
         with attempt(f"read {path}"), path.open("rb") as file:

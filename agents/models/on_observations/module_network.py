@@ -26,9 +26,6 @@ from shkobba_env.errors import ShkobbaError
 
 _TRIAL_TURNS = 5
 
-_TURNS_AT_ONCE = 2048
-"""Play asks the module about at most this many turns in one call, which bounds its memory."""
-
 
 class ModuleNetwork(Trainable):
     """Wraps the module that `spec.model` names, built with `spec.options`.
@@ -80,14 +77,7 @@ class ModuleNetwork(Trainable):
         return logits, values.index_select(0, turns)
 
     def score(self, inputs: Inputs) -> tuple[Floats, Floats]:
-        turns = len(inputs.candidates.sizes)
-        if turns > _TURNS_AT_ONCE:
-            halves = (self.score(inputs.of_turns(half)) for half in np.array_split(range(turns), 2))
-            logits, values = map(np.concatenate, zip(*halves, strict=True))
-        elif turns:
-            logits, values = super().score(inputs)
-        else:
-            logits, values = np.empty((2, 0), dtype=np.float32)
+        logits, values = super().score(inputs)
         check_finite(self.name, logits, values)
         return logits, values
 

@@ -8,10 +8,13 @@ from xml.etree import ElementTree
 
 import pytest
 from command_line import disk_with_room_for, shkobba
+from javascript.fixtures import needs_chromium, needs_node  # noqa: F401
+from pages.checking import layout_faults
 from simulated_runs import simulate
 from tiny_runs import contents, tiny
 
 from shkobba_train import train
+from shkobba_train.experiments.games import Games
 
 RELEASED = Path(__file__).parents[2] / "data" / "releases" / "1" / "runs"
 MARGINS = {0.1: [0.50, 0.53, 0.56], 0.2: [0.40, 0.42, 0.47], 0.3: [0.47, 0.36, 0.49]}
@@ -225,3 +228,25 @@ def test_a_mistake_gets_one_line(sweep, arguments, reason):
     run = shkobba("compare", sweep, *arguments)
     assert (run.status, run.out, run.err.count("\n")) == (2, "", 1)
     assert reason in run.err
+
+
+@pytest.mark.slow
+def test_exploitability_by_search_is_what_the_exploit_command_finds():
+    train(tiny({"steps": 1}), "run")
+    options = ["--rounds", 4, "--workers", 1]
+    found = json.loads(shkobba("exploit", "run", *options, "--json").out)
+    assert (
+        compared("run", "--exploit", "search", *options)["groups"][0]["exploitability"]
+        == found["margin"]
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("needs_chromium")
+def test_the_page_fits_every_screen_and_paper(sweep, tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        Games, "exploitabilities", lambda _, runs, __: [r.config.seed / 7 for r in runs]
+    )
+    label = "runs-of-a-sweep-with-a-long-name_learning_rate_0.0003=ppo.clip=0.3"
+    compared(sweep, "--exploit", "exact", "--label", label, "--report", tmp_path)
+    assert layout_faults(tmp_path / "comparison.html", tmp_path) == {}

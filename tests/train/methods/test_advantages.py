@@ -64,7 +64,7 @@ def test_a_deals_last_move_is_worth_what_the_next_deals_likeliest_move_is():
     turns = [
         (0, 1, [0.5, 0.5], [1, 2], 1),  # It ends a deal, and the other side moves next.
         (1, 1, [1.0], [3], 0),  # Likewise, but the next turn that is kept is the partner's.
-        (2, 1, [1.0], [4], 0),  # No turn follows it.
+        (2, 1, [1.0], [4], 0),  # No turn follows it, so it is worth the reward.
         (3, 1, [1.0], [5], 0),  # The round's last move, whose value is exact.
         (0, 0, [0.9, 0.1], [6, 7], 1),
         (1, 3, [1.0], [8], 0),
@@ -73,9 +73,10 @@ def test_a_deals_last_move_is_worth_what_the_next_deals_likeliest_move_is():
     experience.states["in_hands"] = [1, 1, 1, 1, 6, 6]
     experience.states["deck_size"] = [6, 6, 6, 0, 0, 0]
     targets = Targets(*np.full((4, 8), 0.5, dtype=np.float32))
-    link_deals(targets, experience, np.ones(6, dtype=bool), experience.values)
-    assert targets.value_weights.tolist() == [0, 1, 1, 0, 0.5, 0.5, 0.5, 0.5]
-    assert targets.returns.tolist() == [0.5, -6, 8, 0.5, 0.5, 0.5, 0.5, 0.5]
+    rounds = Rounds(experience, np.tile(np.float32([-3, 3]), (4, 1)), None, None)
+    link_deals(targets, rounds, np.ones(6, dtype=bool), experience.values)
+    assert targets.value_weights.tolist() == [0, 1, 1, 1, 0.5, 0.5, 0.5, 0.5]
+    assert targets.returns.tolist() == [0.5, -6, 8, 3, 0.5, 0.5, 0.5, 0.5]
 
 
 def test_advantages_match_a_case_worked_out_on_paper():
@@ -137,7 +138,8 @@ def test_sharing_playouts_between_turns_changes_no_value(players):
     first = (experience.candidates.moves, experience.values)
     each_its_own = signs * play_out(NETWORK, worlds, first, payoffs, experience.games[owners])
     every_row = np.ones(len(owners), dtype=np.bool_)
-    shared = value_by_playouts(experience, ~experience.solved, every_row, NETWORK, payoffs, seating)
+    rounds = Rounds(experience, None, payoffs, seating)
+    shared = value_by_playouts(rounds, ~experience.solved, every_row, NETWORK, None)
     assert shared == pytest.approx(each_its_own, abs=1e-4)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 
 from shkobba_agents.candidates import Candidates, starts_of
 from shkobba_agents.models.inputs import Inputs
-from shkobba_train.methods.replay_buffer import ReplayBuffer, from_arrays, to_arrays
+from shkobba_train.methods.expert_iteration import ReplayBuffer, from_arrays, to_arrays
 
 
 def turns(*sizes):

@@ -1,0 +1,22 @@
+# The fifth deal from one position, with the exact exploitability of the sampled policy in the log.
+seed: 0
+steps: 3_000_000
+workers: 1
+
+network:
+  features: 0  # Here the look ahead gains nothing at equal time.
+  averaging: 0.9
+play:
+  position: shipped
+  rounds: 2048
+ppo:
+  advantages: sampled_playouts
+  minibatches: 32
+  learning_rate: 4e-3
+  value_weight: 0.15
+  entropy: 0.05
+  final_entropy: 0.02
+evaluation:
+  settings: [sample=true]
+  opponents: []
+  final_opponents: []
