@@ -6,7 +6,7 @@ PACKAGES := shkobba_env:shkobba_env shkobba_agents:agents shkobba_eval:eval \
 # Without npm, the tests of the exported JavaScript skip.
 NODE_MODULES := $(if $(shell command -v npm),node_modules/.package-lock.json)
 
-.PHONY: test-browsers quickstart web test test-fast lint types bench
+.PHONY: test-browsers test-native quickstart web test test-fast lint types bench
 
 quickstart: $(VENV)/.installed
 	$(BIN)/shkobba train quickstart
@@ -23,6 +23,10 @@ test-fast: $(VENV)/.installed-dev
 # Needs Debian's firefox-esr, webkit2gtk-driver and xvfb, and geckodriver.
 test-browsers: $(VENV)/.installed-dev $(NODE_MODULES)
 	BROWSERS="firefox webkit" xvfb-run -a $(BIN)/pytest tests/web -k test_in_a_browser
+
+test-native: $(VENV)/.installed-dev
+	$(MAKE) -C examples/native
+	$(BIN)/pytest tests/javascript/check_native.py
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

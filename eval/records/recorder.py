@@ -1,4 +1,4 @@
-"""Writing games as game records. docs/records.md defines the format."""
+"""Writing games as game records. docs/evaluation.md defines the format."""
 
 import json
 from functools import lru_cache

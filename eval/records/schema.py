@@ -1,4 +1,4 @@
-"""The keys and types of a game record, as docs/records.md defines them.
+"""The keys and types of a game record, as docs/evaluation.md defines them.
 
 Whether its moves follow the rules is for `replay.py` to find out.
 """

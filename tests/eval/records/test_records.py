@@ -184,7 +184,7 @@ def test_a_name_is_the_same_however_it_is_typed():
 
 
 def test_the_manuals_record_is_legal():
-    manual = (Path(__file__).parents[3] / "docs" / "records.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "evaluation.md").read_text("utf-8")
     (example,) = re.findall(r'```json\n(\{\s*"version".*?)```', manual, re.DOTALL)
     assert len(list(replay_record(json.loads(example)).turns())) == 5
 
