@@ -10,6 +10,7 @@ from time import perf_counter
 from typing import Any, TypeAlias
 
 from shkobba_agents.external.command_bot import DEFAULT_TIMEOUT
+from shkobba_agents.importing.user_code import forget_imported_code
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.inputs import path_of
 from shkobba_env.rules import Rules, as_rules
@@ -20,8 +21,7 @@ from shkobba_eval.stats.sequential import SequentialTest
 from shkobba_eval.tournament.entrants import AgentSetup, Entry, read_entrants
 from shkobba_eval.tournament.pairing import Habits, Pairing
 from shkobba_eval.tournament.referee import Fixture, Played, Referee
-from shkobba_eval.tournament.resuming import kept_pairings
-from shkobba_eval.tournament.saved import SavedTournament
+from shkobba_eval.tournament.saved import SavedTournament, kept_pairings
 
 OnRecords: TypeAlias = Callable[[str], object]
 
@@ -128,6 +128,7 @@ class Tournament:
         if not (workers := len(list(islice(self._fixtures(), pool_size(workers))))):
             return
         self.workers = workers
+        forget_imported_code(only_if_edited=True)
         if not self.games:
             self.setups = self._setups_now()  # A run that is training has other weights by now.
         recording = on_records is not None

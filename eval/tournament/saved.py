@@ -1,7 +1,7 @@
-"""`resume.json`: the sums from which a report's tournament goes on."""
+"""`resume.json`: a report's sums, and which of them a tournament that goes on may keep."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from shkobba_agents.external.trust import code_in, require_trust
+from shkobba_agents.specs import AgentSpec, Kind
 from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_env.rules import Rules
 from shkobba_env.system.text import decode
@@ -157,3 +158,83 @@ def _loaded(empty: Any, data: Any) -> Any:
     if isinstance(empty, np.ndarray):
         return np.array(data, dtype=empty.dtype).reshape(empty.shape)
     return list(map(float, data)) if kind is list else kind(data)
+
+
+def kept_pairings(
+    saved: SavedTournament,
+    schedule: Schedule,
+    sprt: SequentialTest | None,
+    setups: Mapping[str, Sequence[AgentSetup]],
+    afresh: Collection[str],
+) -> dict[tuple[str, str], Pairing]:
+    """The pairings by their names, less those of the entrants that play `afresh`.
+
+    A tournament that is not the saved one, or that one with more agents or games, is refused.
+    """
+    _check_conditions(saved, schedule, sprt)
+    names = list(saved.setups)
+    if [name for name in setups if name in names] != names:
+        raise ShkobbaError(f"name all the report's agents, in its order: {', '.join(names)}.")
+    if unknown := [name for name in afresh if name not in names]:
+        raise ShkobbaError(f'the report has no agent "{unknown[0]}". It has: {", ".join(names)}.')
+
+    shared, kept = saved.schedule.shuffles_shared_with(schedule), {}
+    for pair, pairing in saved.pairings.items():
+        if pairing.played.shuffles and not any(name in afresh for name in pair):
+            # A sequential test looks after each chunk, so it too depends on where they end.
+            if pairing.played.shuffles > shared and (sprt or not pairing.is_seedless):
+                pairing = replace(pairing, played=pairing.settled, verdict=None)
+            kept[pair] = pairing
+    for name in names:
+        if any(name in pair for pair in kept):
+            _check_agent(name, saved.setups[name], setups[name])
+    return kept
+
+
+def _check_conditions(saved: SavedTournament, now: Schedule, sprt: SequentialTest | None) -> None:
+    then = saved.schedule
+    conditions = {
+        f"rule {key}": (was, getattr(now.rules, key)) for key, was in vars(then.rules).items()
+    }
+    conditions |= {
+        "seed": (then.seed, now.seed),
+        "setting of --remove-luck": (then.remove_luck, now.remove_luck),
+        "kind of game": (then.unit, now.unit),
+        "sequential test": (_worded(saved.sprt), _worded(sprt)),
+    }
+    for name, (was, wanted) in conditions.items():
+        if was != wanted:
+            raise ShkobbaError(
+                f"cannot resume with another {name}: the report has {was}, not {wanted}.".lower()
+            )
+    if now.shuffles < then.shuffles:
+        raise ShkobbaError(
+            f"cannot resume with fewer {now.unit}: the report has {2 * then.shuffles:,} a pairing."
+        )
+
+
+def _worded(test: SequentialTest | None) -> str:
+    return f"a gap of {test.gap} at an error rate of {test.error}" if test else "none"
+
+
+def _check_agent(name: str, then: Sequence[AgentSetup], now: Sequence[AgentSetup]) -> None:
+    """Weights may have moved, but nothing may have changed."""
+    advice = "To play its games again as it is now, add --afresh and its name."
+    if len(then) != len(now) or not all(map(_is_same_spec, then, now)):
+        was, wanted = ("+".join(each.spec for each in side) for side in (then, now))
+        raise ShkobbaError(f'cannot resume: "{name}" was {was}, and is now {wanted}. {advice}')
+    for old, new in zip(then, now, strict=True):
+        if sorted(old.sha256.values()) != sorted(new.sha256.values()):
+            changed = [
+                file for file, digest in new.sha256.items() if digest not in old.sha256.values()
+            ]
+            files = ", ".join(changed or sorted(old.sha256.keys() - new.sha256.keys()))
+            raise ShkobbaError(
+                f'cannot resume: the files of "{name}" have changed since it played ({files}). '
+                f"{advice}"
+            )
+
+
+def _is_same_spec(old: AgentSetup, new: AgentSetup) -> bool:
+    is_path = AgentSpec.parse(new.spec).kind in (Kind.WEIGHTS, Kind.ONNX)
+    return old.spec == new.spec or (is_path and old.settings == new.settings)

@@ -65,6 +65,10 @@ DOORS = {
         ),
         step_single,
     ),
+    "gymnasium against a level": (
+        lambda seed: reset(gymnasium.make("Shkobba-v0", **gym_settings("hard")), seed),
+        step_single,
+    ),
     "vector": (
         lambda seed: reset(gymnasium.make_vec("Shkobba-v0", 3, **gym_settings()), seed),
         step_vector,

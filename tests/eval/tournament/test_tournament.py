@@ -156,6 +156,16 @@ def test_a_bots_failure_keeps_the_finished_games_and_leaves_no_process(tmp_path,
     assert all(replay_record(json.loads(record)).rounds[0].result for record in records)
 
 
+def test_a_bot_that_is_edited_between_two_tournaments_plays_its_new_code(tmp_path):
+    def first_move(index):
+        bot.write_text(f"class Bot:\n    def choose(self, view): return view['legal'][{index}]\n")
+        _, (game, _) = played(f"py:{bot}:Bot", "greedy", rounds=2)
+        return game["rounds"][0]["cut"]["choice"]
+
+    bot = tmp_path / "bot.py"
+    assert [first_move(0), first_move(-1)] == ["keep", "throw"]
+
+
 def test_a_files_digest_is_of_the_file_that_played(tmp_path):
     (bot := tmp_path / "bot.py").write_text("")
     tournament = Tournament([f"cmd:python {bot}", "pimc:worlds=2"], rounds=2)
