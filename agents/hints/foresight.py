@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from shkobba_env.engine.cards import ALL_CARDS, OF_VALUE, VALUES
-from shkobba_env.engine.clues import sweeping_value
+from shkobba_env.engine.clues import shkobba_value
 from shkobba_env.engine.compiler import compiled, count, kernel
 from shkobba_env.engine.moves import move_of, sums_of
 from shkobba_env.engine.records import HAND_SIZE, RESULT, State
@@ -37,7 +37,7 @@ def threats(state: State, seat: int) -> tuple[float, float]:
         return 0.0, 0.0
     sweeping = 0
     if is_shkobba(state, move_of(0, state.table)):  # Only the cards taken matter to it.
-        sweeping = OF_VALUE[sweeping_value(state.table)]
+        sweeping = OF_VALUE[shkobba_value(state.table)]
     capturing = _capturing(state.table)
     return _chance_to_hold(state, seat, sweeping), _chance_to_hold(state, seat, capturing)
 

@@ -1,33 +1,29 @@
 """A match between a person, in seat 0, and bots."""
 
-from typing import Any, NamedTuple
-
+import numpy as np
 from rich.text import Text
 
-from shkobba_agents.agent import Agent
-from shkobba_agents.hints import RatedMove, rate_moves
+from shkobba_agents.agent import Agent, read_turn
+from shkobba_agents.candidates import join
+from shkobba_agents.hints import rate_moves
+from shkobba_agents.hints.reasons import explain
 from shkobba_app.terminal.console import console, table
 from shkobba_app.terminal.match_record import MatchRecord
 from shkobba_app.terminal.move_display import coloured, hint_tables, reason_list
 from shkobba_app.terminal.prompts import HELP, QuitError, ask_move
-from shkobba_env.formats.notation import Move, face_of
+from shkobba_env.encoding.actions import action_of
+from shkobba_env.engine.records import Records
+from shkobba_env.formats.legality import exact_moves
+from shkobba_env.formats.notation import Move, card_texts, face_of
 from shkobba_env.game import Game, RoundResult
 from shkobba_env.render.text import table_text, wants_colour
+from shkobba_eval.judge import Judge
 from shkobba_eval.reports.wording import CATEGORY_NAMES
 
 _PERSON = 0
 _NAMES = {2: ("You", "Bot"), 4: ("You", "East", "Partner", "West")}
 _WORTH_A_MENTION = 0.1  # points
 _MENTIONS = 3
-
-
-class _Slip(NamedTuple):
-    """A move of the person's, and how many points the coach's move would have gained on it."""
-
-    cost: float
-    view: dict[str, Any]
-    played: RatedMove
-    better: RatedMove
 
 
 class TerminalMatch:
@@ -38,7 +34,9 @@ class TerminalMatch:
         self._names = _NAMES[game.rules.players]
         self._sides = [" & ".join(self._names[side::2]) for side in range(2)]
         self._out = console()
-        self._slips: list[_Slip] = []
+        self._judge = Judge(coach)
+        self._choices: list[tuple[Records, Move]] = []
+        """The person's views in this round, each with the move made."""
 
     def run(self) -> None:
         game, out = self._game, self._out
@@ -62,15 +60,13 @@ class TerminalMatch:
         colour, width = wants_colour(), self._out.width
         drawn = table_text(view | {"moves": []}, self._names, colour=colour, width=width)
         self._out.print(Text.from_ansi(drawn))
-        rated = rate_moves(self._coach, view)
-        move = ask_move(self._game, self._out, lambda: self._out.print(hint_tables(rated, rules)))
-        self._note_slip(rated, move, view)
-        return move
 
-    def _note_slip(self, rated: list[RatedMove], move: Move, view: dict[str, Any]) -> None:
-        best, played = rated[0], next(each for each in rated if each.move == move)
-        if best.value is not None and played.value is not None:
-            self._slips.append(_Slip(best.value - played.value, view, played, best))
+        def show_hint() -> None:
+            self._out.print(hint_tables(rate_moves(self._coach, view), rules))
+
+        move = ask_move(self._game, self._out, show_hint)
+        self._choices.append((read_turn(view), move))
+        return move
 
     def _play(self, move: Move) -> None:
         game = self._game
@@ -91,6 +87,7 @@ class TerminalMatch:
         if result:
             self._show_result(result)
             self._review()
+            self._choices.clear()
 
     def _show_result(self, result: RoundResult) -> None:
         rows = table(f"Round {len(self._game.rounds)}", *self._sides)
@@ -106,17 +103,25 @@ class TerminalMatch:
         self._out.print(rows)
 
     def _review(self) -> None:
-        """The round's costliest moves, by the coach's values."""
-        slips, self._slips = sorted(self._slips, key=lambda slip: -slip.cost), []
-        costly = [slip for slip in slips[:_MENTIONS] if slip.cost >= _WORTH_A_MENTION]
-        if costly:
-            rules = self._game.rules
-            rows = table("Your hand", "the table", "you played", "better was", "cost", left=4)
-            for cost, view, played, better in costly:
-                cards = (" ".join(face_of(c, rules) for c in view[at]) for at in ("hand", "table"))
-                cells = *cards, played.move.pretty(rules), better.move.pretty(rules)
-                rows.add_row(*map(coloured, cells), f"{cost:.2f}")
-            compared = [each for slip in costly for each in (slip.played, slip.better)]
-            self._out.print("Your costliest moves, in points:", rows, reason_list(compared, rules))
-        elif slips:
+        """The round's costliest moves, beside the judge's."""
+        if not self._choices:
+            return
+        rules, views = self._game.rules, join([view for view, _ in self._choices])
+        played = [move.code for _, move in self._choices]
+        judged = self._judge.judge(views, np.array(list(map(action_of, played))), seed=0)
+        rows = table("Your hand", "the table", "you played", "better was", "cost", left=4)
+        reasons = []
+        for turn in np.argsort(-judged.losses)[:_MENTIONS]:
+            if judged.losses[turn] >= _WORTH_A_MENTION:
+                state, pair = views[turn]["state"], (played[turn], int(judged.best[turn]))
+                places = map(card_texts, (state["hands"][_PERSON], state["table"]))
+                cells = [" ".join(face_of(card, rules) for card in cards) for cards in places]
+                cells += [Move(move).pretty(rules) for move in pair]
+                rows.add_row(*map(coloured, cells), f"{judged.losses[turn]:.2f}")
+                legal = exact_moves(state)
+                told = explain([state], legal, advised=pair[1])
+                reasons += [(Move(move), *told[legal.index(move)]) for move in pair]
+        if reasons:
+            self._out.print("Your costliest moves, in points:", rows, reason_list(reasons, rules))
+        elif not np.isnan(judged.losses).any():
             self._out.print("The coach found no costly move of yours.")

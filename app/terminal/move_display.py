@@ -9,6 +9,7 @@ from rich.text import Text
 from shkobba_agents.hints.ratings import RatedMove
 from shkobba_agents.hints.reasons import REASONS
 from shkobba_app.terminal.console import table
+from shkobba_env.formats.notation import Move
 from shkobba_env.rules import Rules
 
 
@@ -26,19 +27,16 @@ def hint_tables(rated: Sequence[RatedMove], rules: Rules) -> Group:
         points = "" if each.value is None else f"{each.value:+.2f}"
         shown = coloured(each.move.pretty(rules))
         rows.add_row(shown, str(each.move), f"{each.probability:.1%}", points)
-    return Group(rows, reason_list(rated, rules))
+    explained = [(each.move, each.reasons, each.sweep_chance) for each in rated]
+    return Group(rows, reason_list(explained, rules))
 
 
-def reason_list(rated: Sequence[RatedMove], rules: Rules) -> Table:
-    """Each move that has reasons, with them in words."""
+def reason_list(explained: Sequence[tuple[Move, list[str], float]], rules: Rules) -> Table:
+    """Moves with their reasons and their chance of leaving a shkobba, in words."""
     rows = Table(Column(), Column(), box=None, show_header=False)
-    for each in rated:
-        if each.reasons:
-            rows.add_row(coloured(each.move.pretty(rules)), _in_words(each))
+    for move, reasons, sweep_chance in explained:
+        chance = "for certain" if sweep_chance == 1 else f"{sweep_chance:.0%} chance"
+        words = REASONS | {"leaves_sweep": f"{REASONS['leaves_sweep']} ({chance})"}
+        if reasons:
+            rows.add_row(coloured(move.pretty(rules)), ", ".join(words[code] for code in reasons))
     return rows
-
-
-def _in_words(rated: RatedMove) -> str:
-    chance = "for certain" if rated.sweep_chance == 1 else f"{rated.sweep_chance:.0%} chance"
-    words = REASONS | {"leaves_sweep": f"{REASONS['leaves_sweep']} ({chance})"}
-    return ", ".join(words[code] for code in rated.reasons)

@@ -57,6 +57,19 @@ def test_each_match_is_added_to_the_record_even_if_it_is_left(rules, monkeypatch
     assert shkobba("replay", path).status == 0
 
 
+@pytest.mark.slow
+def test_the_review_charges_what_replay_does(monkeypatch, tmp_path):
+    """This coach draws nothing at random, so the two must agree to the digit."""
+    coach, path = "hard:solver=false,endgame=0", tmp_path / "game.jsonl"
+    typing(monkeypatch, *["1"] * 1000)
+    run = shkobba("play", "greedy", "--coach", coach, "--target", 1, "--seed", 1, "--record", path)
+    graded = json.loads(shkobba("replay", path, "--agent", coach, "--json").out)
+    ours = [each.get("loss") or 0 for each in graded["rounds"][0]["moves"] if each["seat"] == 0]
+    review = run.out.partition("Your costliest moves")[2]
+    shown = re.findall(r"(?m) (\d\.\d\d) $", review)[:3]
+    assert shown == [f"{loss:.2f}" for loss in sorted(ours, reverse=True)[:3] if loss >= 0.1] != []
+
+
 def test_a_file_that_is_no_record_is_refused_before_the_match_and_kept(tmp_path):
     (path := tmp_path / "notes.txt").write_text("mine")
     run = shkobba("play", "random", "--coach", "greedy", "--record", path)
@@ -146,7 +159,7 @@ def test_a_match_follows_the_rule_options(monkeypatch):
     out = shkobba("play", "greedy", "--coach", "greedy", "--seed", 1, *rules).out
     ours, theirs = re.search(r"the match, (\d+)–(\d+)", out).groups()
     assert abs(int(ours) - int(theirs)) >= 2
-    assert "keep" not in out
+    assert not re.search(r"\b(keep|throw)\b", out)
 
 
 def test_a_hint_for_the_wrong_seat_names_the_file(tmp_path):

@@ -19,7 +19,6 @@ import {
   saved,
   set,
   tap,
-  tapIn,
   twice,
 } from "./table.mjs";
 
@@ -113,7 +112,7 @@ test("a browser that refuses its storage can still play, in the browser's langua
     Object.defineProperty(navigator, "languages", { value: ["de", "fr-TN", "en"] });
   });
   await other.goto(process.env.TABLE);
-  await tapIn(other, '[data-move="keep"]');
+  await other.tap('[data-move="keep"]');
   await other.evaluate(() => dispatchEvent(new Event("focus")));
   assert.match((await look(undefined, other)).message, /^Vous avez gardé/);
   await other.close();
@@ -124,7 +123,7 @@ test("a second window shows each move of the first", async () => {
   const other = await context.newPage();
   await other.goto(process.env.TABLE);
   await look(undefined, other);
-  await tapIn(other, '[data-move="keep"]');
+  await other.evaluate(() => document.querySelector('[data-move="keep"]').click());
   const { hand } = await look(undefined, other);
   await other.close();
   await page.bringToFront();

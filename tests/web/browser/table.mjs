@@ -104,17 +104,15 @@ export const set = (values) =>
 
 export const card = (name) => `:is(#hand, #table) [data-card="${name}"]`;
 
-export const centreOf = (selector, tab = page) =>
-  tab.evaluate((selector) => {
+export const centreOf = (selector) =>
+  page.evaluate((selector) => {
     const { x, y, width, height } = document.querySelector(selector).getBoundingClientRect();
     return [x + width / 2, y + height / 2];
   }, selector);
 
 /** Taps where each of these is, as a finger would: whatever lies on top gets the tap. */
-export const tapIn = async (tab, selector) => tab.touchscreen.tap(...(await centreOf(selector, tab)));
-
 export async function tap(...selectors) {
-  for (const selector of selectors) await tapIn(page, selector);
+  for (const selector of selectors) await page.touchscreen.tap(...(await centreOf(selector)));
 }
 
 export async function press(...keys) {
