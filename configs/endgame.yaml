@@ -1,6 +1,6 @@
 # The fifth deal from one position, with the exact exploitability of the sampled policy in the log.
 seed: 0
-steps: 3_000_000
+steps: 2_000_000
 workers: 1
 
 network:

@@ -4,8 +4,7 @@ from math import exp
 
 from shkobba_eval import DuelResult, Estimate
 from shkobba_train import load_config
-from shkobba_train.storage.curves import Curves
-from shkobba_train.storage.results import results_data, write_results
+from shkobba_train.storage.measurements import Curves, results_data, write_results
 from shkobba_train.storage.run_folder import RunFolder
 
 

@@ -1,8 +1,6 @@
 """Reading the configs and run folders that earlier releases wrote."""
 
 import json
-import struct
-from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
 from functools import reduce
@@ -18,7 +16,6 @@ from shkobba_env.errors import attempt
 DIGEST_LENGTH = 12  # hexadecimal digits
 
 _SPECS = (("league", "opponents"), ("evaluation", "opponents"), ("evaluation", "final_opponents"))
-_LENGTH, _CHECKSUM = struct.Struct("<Q"), 4  # An event is its length, and then its bytes.
 
 
 def current_config(stored: dict[str, Any]) -> dict[str, Any]:
@@ -63,9 +60,13 @@ def has_versions_file(folder: Path) -> bool:
 
 def logged_curves(folder: Path) -> list[dict[str, float]]:
     """The rows of `curves.csv`, for a run that has only its TensorBoard log."""
+    from tensorboard.backend.event_processing.event_file_loader import LegacyEventFileLoader
+
     figures: dict[int, dict[str, float]] = {}
     for path in sorted(folder.glob("events.out.tfevents.*")):
-        for event in _events(path):
+        with attempt(f"read {path}"):
+            events = list(LegacyEventFileLoader(str(path)).Load())
+        for event in events:
             for value in event.summary.value:
                 if value.HasField("simple_value") and isfinite(value.simple_value):
                     shortest = float(f"{value.simple_value:.7g}")
@@ -77,18 +78,3 @@ def logged_curves(folder: Path) -> list[dict[str, float]]:
         if any(tag.startswith("margin/") for tag in logged):
             rows.append({"step": moves, "moves": moves, "seconds": round(seconds, 3)} | logged)
     return rows
-
-
-def _events(path: Path) -> Iterator[Any]:
-    """A log's events, as far as it is whole. TensorBoard's reader spends seconds on checksums."""
-    from google.protobuf.message import DecodeError
-    from tensorboard.compat.proto.event_pb2 import Event
-
-    with attempt(f"read {path}"):
-        data, start = path.read_bytes(), 0
-    with suppress(struct.error, DecodeError, OverflowError):
-        while True:
-            (length,) = _LENGTH.unpack_from(data, start)
-            start += _LENGTH.size + _CHECKSUM
-            yield Event.FromString(data[start : start + length])
-            start += length + _CHECKSUM

@@ -40,7 +40,7 @@ from shkobba_train.loop import Briefing, Observer, follow, work
 from shkobba_train.method import method_of
 from shkobba_train.starting import device_for, first_network, precision_of
 from shkobba_train.storage.checkpoints import Header
-from shkobba_train.storage.results import results_data, write_results
+from shkobba_train.storage.measurements import results_data, write_results
 from shkobba_train.storage.resuming import Resumption
 from shkobba_train.storage.run_folder import RunFolder, check_available, claimed
 from shkobba_train.storage.sources import code_named
@@ -215,9 +215,7 @@ def leading(
             )
         if launch is None:
             in_main = re.findall(r"\b__main__:(\w+)", config.model_dump_json())
-            group = stack.enter_context(
-                local_group(size, follow, "shkobba_train.follower", in_main)
-            )
+            group = stack.enter_context(local_group(size, follow, in_main))
 
         folder = stack.enter_context(claimed(path, name, resume=resume))
         start = Resumption(folder, config, accept_changes=accept_changes)

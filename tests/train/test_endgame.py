@@ -20,15 +20,15 @@ from shkobba_train.distributed.process_group import ProcessGroup
 from shkobba_train.endgame import position_of
 from shkobba_train.evaluation.agent import trained_agent
 from shkobba_train.starting import first_network
-from shkobba_train.storage.curves import read_curves
+from shkobba_train.storage.measurements import read_curves
 from shkobba_train.trainer import Trainer
 
 REINFORCE = f"{Path(__file__).parents[2] / 'examples' / 'own_method.py'}:Reinforce"
-BRIEF = ["steps=3000", "play.rounds=100", "ppo.minibatches=4", "evaluation.every=1e9"]
+BRIEF = ["play.rounds=100", "ppo.minibatches=4", "evaluation.every=1e9"]
 
 
 def endgame(*overrides):
-    return load_config("endgame", [*BRIEF, *overrides])
+    return load_config("endgame", ["steps=1800", *BRIEF, *overrides])
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +68,7 @@ def test_the_log_has_the_exploitability_of_the_sampled_policy_and_it_falls(deal,
     ids=["search", "own method and model"],
 )
 def test_any_method_and_model_trains_and_resumes(overrides, tmp_path):
-    train(config := endgame(*overrides, "steps=1200"), tmp_path / "whole")
+    train(config := endgame(*overrides), tmp_path / "whole")
     stopped_at(1, config, tmp_path / "broken")
     train(config, tmp_path / "broken", resume=True)
     assert final_state(tmp_path / "broken") == final_state(tmp_path / "whole")

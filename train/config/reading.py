@@ -15,7 +15,7 @@ from pydantic_core import ErrorDetails
 
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.inputs import path_of
-from shkobba_train.config.schema import BUILT_IN_NETWORK_KEYS, METHODS, Config
+from shkobba_train.config.schema import BUILT_IN_NETWORK_KEYS, METHODS, Config, Options
 from shkobba_train.config.yaml_text import (
     compose,
     count_uses,
@@ -41,14 +41,13 @@ def _fields_of(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, 
             yield prefix + name, field.annotation
 
 
-def _holds(annotation: Any, container: type) -> bool:
-    kind = get_origin(annotation) or annotation
-    return kind is container or any(_holds(each, container) for each in get_args(annotation))
+def _is_list(annotation: Any) -> bool:
+    return get_origin(annotation) is tuple or any(map(_is_list, get_args(annotation)))
 
 
 _KEYS = dict(_fields_of(Config))
 _SECTIONS = {key.rpartition(".")[0] for key in _KEYS} - {""}
-_FREE_FORM = {key for key, annotation in _KEYS.items() if _holds(annotation, dict)}
+_FREE_FORM = {key for key, annotation in _KEYS.items() if annotation == Options}
 """The settings that are mappings with keys of the user's own choosing."""
 
 
@@ -246,7 +245,7 @@ def _explain(
     subject, written = f'{places.get(key, path)}: "{key}"', values.get(key)
 
     items = re.split(r"\s*[,;\s]\s*", written) if isinstance(written, str) else []
-    if len(items) > 1 and _holds(_KEYS[key], tuple):
+    if len(items) > 1 and _is_list(_KEYS[key]):
         return f"{subject} is a list, which goes in brackets: [{','.join(items)}]."
     if isinstance(error.get("ctx", {}).get("error"), ShkobbaError):
         return f"{subject}: {message}"

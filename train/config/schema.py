@@ -76,7 +76,7 @@ Specs = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 Sizes = Annotated[tuple[Annotated[Count, Field(le=4096)], ...], BeforeValidator(_listed)]
 Targets = Annotated[tuple[Annotated[Count, Field(le=MAX_TARGET)], ...], BeforeValidator(_listed)]
 Options = dict[str, JsonValue]
-"""Keyword arguments for a user's own code. A setting typed as a dict takes any keys."""
+"""Keyword arguments for a user's own code."""
 
 
 class Section(BaseModel):

@@ -1,7 +1,6 @@
 """The worker processes that a run starts on its own machine, and how each uses its core."""
 
 import ctypes
-import json
 import os
 import platform
 import shutil
@@ -39,14 +38,11 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 @contextmanager
-def local_group(
-    size: int, follow: Follow, module: str, in_main: Sequence[str] = ()
-) -> Iterator[ProcessGroup]:
-    """This process as the leader of `size` workers in all.
+def local_group(size: int, follow: Follow, in_main: Sequence[str] = ()) -> Iterator[ProcessGroup]:
+    """This process as the leader of `size` workers in all. The others call `follow`.
 
-    Where it is safe, the followers are forks that call `follow`, and so have nothing to import.
-    Elsewhere each is a new Python that runs `module`, which must call `join`. It can't import a
-    notebook's cells, so it is sent what the names `in_main` stand for in `__main__`.
+    Where it is safe they are forks, and have nothing to import. Elsewhere each is a new Python.
+    That can't import a notebook's cells, so it is sent the names `in_main` from `__main__`.
     """
     if size == 1:
         yield ProcessGroup()
@@ -63,7 +59,7 @@ def local_group(
             if forks:
                 shutil.rmtree(folder)  # Forks inherit the mapping, and a kill then leaves no file.
             else:
-                (folder / "main").write_bytes(_pickled_from_main(in_main))
+                (folder / "work").write_bytes(_pickled(follow, in_main))
             for rank in range(1, size):
                 (from_leader, to_follower), (from_follower, to_leader) = os.pipe(), os.pipe()
                 links.append(Link(from_follower, to_follower))
@@ -73,7 +69,7 @@ def local_group(
                         group = SharedMemoryGroup(rank, size, slots, [theirs])
                         followers.append(_fork(group, theirs, follow, links))
                     else:
-                        followers.append(_spawn(module, [str(folder), rank, size], theirs))
+                        followers.append(_spawn((str(folder), rank, size), theirs))
                 finally:
                     _close(theirs)
         try:
@@ -82,18 +78,18 @@ def local_group(
             raise WorkerLostError(_cause_of_death(followers[error.index])) from None
 
 
-def join(invitation: str, follow: Follow) -> NoReturn:
-    """Follow the leader that started this Python, with the argument that it was given."""
-    folder, rank, size = json.loads(invitation)
+def _join(folder: str, rank: int, size: int) -> NoReturn:
+    """Follow the leader that started this Python."""
     link = Link(os.dup(0), os.dup(1))
     give_up_stdout()
-    vars(sys.modules["__main__"]).update(cloudpickle.loads(Path(folder, "main").read_bytes()))
+    follow, in_main = cloudpickle.loads(Path(folder, "work").read_bytes())
+    vars(sys.modules["__main__"]).update(in_main)
     _serve(SharedMemoryGroup(rank, size, map_slots(Path(folder, "slots")), [link]), link, follow)
 
 
-def _pickled_from_main(names: Sequence[str]) -> bytes:
+def _pickled(follow: Follow, names: Sequence[str]) -> bytes:
     try:
-        return cloudpickle.dumps({name: getattr(sys.modules["__main__"], name) for name in names})
+        return cloudpickle.dumps((follow, {n: getattr(sys.modules["__main__"], n) for n in names}))
     except Exception as error:
         raise ShkobbaError(
             f"cannot send {', '.join(names)} to the other workers: {error}. Put it in a file."
@@ -121,9 +117,9 @@ def _fork(group: ProcessGroup, link: Link, follow: Follow, leaders: list[Link]) 
         os._exit(1)
 
 
-def _spawn(module: str, invitation: list[object], link: Link) -> psutil.Process:
+def _spawn(place: tuple[str, int, int], link: Link) -> psutil.Process:
     return psutil.Popen(
-        [sys.executable, "-P", "-m", module, json.dumps(invitation)],
+        [sys.executable, "-P", "-c", f"from {__name__} import _join; _join{place!a}"],
         stdin=link.incoming,
         stdout=link.outgoing,
         stderr=None if sys.__stderr__ else subprocess.DEVNULL,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple, Self
 
 import torch
 
@@ -18,7 +19,7 @@ from shkobba_train.distributed.process_group import ProcessGroup
 from shkobba_train.distributed.workers import tuned_for_one_core
 from shkobba_train.endgame import EQUILIBRIUM, exact_figures
 from shkobba_train.evaluation.agent import held_out_seed, trained_agent
-from shkobba_train.evaluation.milestones import Milestones
+from shkobba_train.method import method_of
 from shkobba_train.trainer import Trainer
 
 _TRAINING_MOVES_A_TEST_MOVE = 12
@@ -26,6 +27,32 @@ _TRAINING_MOVES_A_TEST_MOVE = 12
 
 _FEWEST_EVALUATIONS = 10
 """After the one at step 0. A run too short for so many at that pace is evaluated more often."""
+
+
+class Milestones(NamedTuple):
+    """Step 0, the multiples of `every`, and the run's last step.
+
+    A round may end early, so the moves after each update differ a little between seeds. A milestone
+    belongs to the update that passes it. They lie at least an update apart, so none passes two.
+    """
+
+    every: int
+    last: int
+    update: int  # the most moves that one update plays
+
+    @classmethod
+    def of(cls, config: Config, every: int) -> Self:
+        update = method_of(config)[0].moves_an_update(config)
+        return cls(max(every, update), config.steps, update)
+
+    def latest(self, moves: int) -> int:
+        """The last milestone that a run has reached after this many moves."""
+        if moves >= self.last:
+            return self.last
+        return min(moves, max(0, self.last - self.update)) // self.every * self.every
+
+    def lies_between(self, moves_before: int, moves: int) -> bool:
+        return self.latest(moves) > self.latest(moves_before)
 
 
 def evaluation_steps(config: Config) -> Milestones:

@@ -81,7 +81,9 @@ def _inline(svg: str) -> str:
 
 def _sheets(comparison: Comparison) -> dict[str, list[dict[str, Any]]]:
     def rows(items: Iterable[Any]) -> list[dict[str, Any]]:
-        return [flat_columns(plain(item)) for item in items]
+        flat = [flat_columns(plain(item)) for item in items]
+        every_column = {name: None for row in flat for name in row}
+        return [every_column | row for row in flat]
 
     def cell(value: Any) -> Any:
         return value if type(value) in (int, float) else value_text(value)

@@ -13,8 +13,13 @@ from shkobba_train.config.reading import CONFIG_FILE, load_config
 from shkobba_train.config.schema import Config
 from shkobba_train.migrations import logged_curves
 from shkobba_train.storage.checkpoints import Header
-from shkobba_train.storage.curves import CURVES_FILE, Row, read_curves
-from shkobba_train.storage.results import FinalDuel, read_results
+from shkobba_train.storage.measurements import (
+    CURVES_FILE,
+    FinalDuel,
+    Row,
+    read_curves,
+    read_results,
+)
 from shkobba_train.storage.run_folder import RunFolder, is_run, numbered_checkpoints, step_of
 
 Curve: TypeAlias = list[tuple[Row, Estimate]]

@@ -4,11 +4,10 @@ import threading
 import time
 
 from shkobba_train.config.schema import Config
-from shkobba_train.evaluation.duels import evaluation_steps, margin_tags
-from shkobba_train.evaluation.milestones import Milestones
+from shkobba_train.evaluation.duels import Milestones, evaluation_steps, margin_tags
 from shkobba_train.storage.checkpoints import HeldCheckpoint, RunState, write_snapshot
-from shkobba_train.storage.curves import Curves
 from shkobba_train.storage.events import EventLog
+from shkobba_train.storage.measurements import Curves
 from shkobba_train.storage.run_folder import RunFolder
 from shkobba_train.trainer import Trainer
 

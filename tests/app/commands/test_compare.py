@@ -218,6 +218,7 @@ def test_a_runs_own_code_is_not_run_unless_it_is_trusted():
     [
         (["nowhere"], "nowhere does not exist"),
         (["."], "is not a run, and holds none"),
+        (["--against", "past"], "another agent for each run"),
         (["--label", "Mine"], "NAME=KEY=VALUE"),
         (["--label", "All=steps=4e6"], "fits both ppo.clip=0.2 and ppo.clip=0.1"),
         (["--baseline", "ppo.clip=0.9"], "no group has ppo.clip=0.9"),

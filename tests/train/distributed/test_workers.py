@@ -37,7 +37,7 @@ def test_three_workers_add_up_and_exchange_more_than_fits_their_slots():
         ]
         return group.totals({"right": is_right}), group.highest(10 * group.rank)
 
-    with workers.local_group(3, work, "") as group:
+    with workers.local_group(3, work) as group:
         assert work(group) == ({"right": 3}, 20)
 
 

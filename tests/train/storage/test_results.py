@@ -14,11 +14,10 @@ from tiny_runs import checkpoints, contents, final_state, overrides, stopped_at,
 from shkobba_agents.models.weights import read_weights
 from shkobba_env import ShkobbaError
 from shkobba_train import load_config, train, trainer
-from shkobba_train.evaluation.duels import evaluation_steps
-from shkobba_train.evaluation.milestones import Milestones
+from shkobba_train.evaluation.duels import Milestones, evaluation_steps
 from shkobba_train.experiments.stored_runs import StoredRun
 from shkobba_train.migrations import logged_curves
-from shkobba_train.storage.curves import read_curves
+from shkobba_train.storage.measurements import read_curves
 
 RELEASED = Path(__file__).parents[2] / "data" / "releases" / "1" / "runs" / "ppo"
 KEEPING = {"checkpoints.every": 1500, "evaluation.every": "null", "checkpoints.seconds": 0}
