@@ -180,6 +180,8 @@ def _play(tournament: "Tournament", workers: int | None, saver: "Saver", as_json
     def on_progress() -> None:
         done = tournament.games
         progress.update(_played(tournament), done, done + tournament.games_left)
+        if stop.number:  # A bot or the compiler has swallowed the interruption.
+            raise Abandoned
         saver.save_if_due()
 
     with StopRequests(grace=0) as stop:

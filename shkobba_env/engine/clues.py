@@ -41,9 +41,6 @@ def shkobba_value(table: int) -> int:
     return total if total <= VALUES else 0
 
 
-sweeping_value = shkobba_value
-
-
 @compiled
 def _prize_values(table: int) -> int:
     """Bit v is set if a card of value v would make a shkobba or take the seven of diamonds."""

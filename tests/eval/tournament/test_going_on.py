@@ -156,6 +156,22 @@ def test_after_a_full_disk_the_same_command_completes_the_record():
     assert lines("games.jsonl") == lines("whole.jsonl")
 
 
+def test_a_bot_cannot_swallow_ctrl_c():
+    Path("deaf.py").write_text(
+        "import signal, time\n"
+        "class Bot:\n"
+        "    def reseed(self, seed):\n"
+        "        if hasattr(self, 'moved'):\n"
+        "            try: signal.raise_signal(2); time.sleep(1)\n"
+        "            except BaseException: pass\n"
+        "    def choose(self, view):\n"
+        "        self.moved = True\n"
+        "        return view['legal'][0]\n"
+    )
+    assert evaluate("py:deaf.py:Bot greedy --rounds 64").status == 130
+    assert results("report")["games"] == 16
+
+
 def test_ctrl_c_again_and_again_does_not_stop_the_saving(monkeypatch):
     def interrupted(*arguments):
         signal.raise_signal(signal.SIGINT)
