@@ -61,7 +61,7 @@ class Remembered:
 
     def _moments(self) -> dict[_Moment, float]:
         """Each moment that fits the counts of cards, with its weight."""
-        players, moments = self.rules.players, {}
+        players, moments = self.rules.players, dict[_Moment, float]()
         if not 1 <= len(self.hand) <= HAND_SIZE:
             raise ShkobbaError(f"a hand has 1 to {HAND_SIZE} cards, not {len(self.hand)}.")
         deals = range(1, ROUND_MOVES // (HAND_SIZE * players) + 1)
@@ -107,7 +107,7 @@ class Remembered:
             "hand": list(self.hand),
             "table": list(self.table),
             "piles": piles,
-            "last_capturer": chance.choice(capturers or [None]),  # type: ignore[arg-type]
+            "last_capturer": chance.choice(capturers) if capturers else None,
             "scores": self.scores or [chance.randrange(self.rules.target) for _ in (0, 1)],
             "shkobbas": self.shkobbas,
             "hand_sizes": [held] * (players - moment.before_us) + [held - 1] * moment.before_us,

@@ -33,6 +33,7 @@ def _pair_option(help: str) -> Any:
 
 
 def hint(
+    context: typer.Context,
     view_file: Annotated[
         str | None,
         typer.Argument(metavar="[VIEW_FILE]", help="A view as JSON, or - for standard input."),
@@ -75,10 +76,9 @@ def hint(
 
     if view_file is not None:
         typed = {
-            **{"--hand": hand, "--table": table, "--ours": ours, "--theirs": theirs},
-            **{"--pile-sizes": pile_sizes, "--scores": scores, "--shkobbas": shkobbas},
-            **{"--deal": deal, "--order": order, "--last-capture": last_capture},
-            **{"--players": players, "--target": target, "--rule": rule},
+            f"--{key.replace('_', '-')}": value
+            for key, value in context.params.items()
+            if key not in ("view_file", "agent", "seed", "as_json") and value not in ((), [])
         }
         refuse_given(typed, "can't be given with a view file, which says it all")
         view = read_json(view_file)

@@ -32,9 +32,7 @@ class Players:
 
     def expected(self) -> list[dict[str, Any]]:
         """One line's options for each way of answering that is worth warming up."""
-        if self.is_foreign:
-            return []
-        others = [{"strength": 50}, *({"level": level} for level in LEVELS)]
+        others: list[dict[str, Any]] = [{"strength": 50}, *({"level": level} for level in LEVELS)]
         return [{}, {"assess": True}, *([] if self._spec.kind is Kind.BASELINE else others)]
 
     def assign(self, request: Request) -> str:

@@ -6,15 +6,14 @@ import traceback
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import product
-from typing import Any
 
+from shkobba_agents.hints.remembered import Remembered
 from shkobba_agents.importing.folders import blame
 from shkobba_app.server.players import Players
 from shkobba_app.server.requests import Answer, RefusedError, Request, read_line, read_request
-from shkobba_env.engine.records import HAND_SIZE
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.formats.notation import CARD_TEXTS
+from shkobba_env.formats.positions import view_to_dict
+from shkobba_env.rules import Rules
 
 _SECONDS_A_BATCH = 0.05
 """Batches are cut to take about this long, so that a slow agent's answers are not held back."""
@@ -69,25 +68,11 @@ def _outcomes(ask: Callable[..., Iterator[Answer]], requests: Sequence[Request])
 
 def warm_up(players: Players) -> None:
     """Load the agents and their machine code by playing, and then undo their random draws."""
-    if expected := players.expected():
-        views = [_made_up_view(seats, deals) for seats, deals in product((2, 4), (0, 1, 2))]
-        answers_to(players, [json.dumps(a | b).encode() for a, b in product(views, expected)])
-        players.reseed()
-
-
-def _made_up_view(players: int, deals_left: int) -> dict[str, Any]:
-    """A deal's first turn, with a choice of moves."""
+    if players.is_foreign:  # A user's bot is shown no view but those that are sent.
+        return
     hand, table = ["2h", "5s", "6c"], ["3s", "8h", "9c", "10c"]
-    hidden = HAND_SIZE * (players - 1 + players * deals_left)
-    captured = [card for card in CARD_TEXTS if card not in hand + table][hidden:]
-    return {
-        "rules": {"players": players},
-        **dict.fromkeys(("seat", "turn", "starter"), 0),
-        "last_capturer": 0 if captured else None,
-        **{key: [0, 0] for key in ("scores", "shkobbas")},
-        "hand": hand,
-        "table": table,
-        "piles": [captured[::2], captured[1::2]],
-        "hand_sizes": [HAND_SIZE] * players,
-        "deck_size": HAND_SIZE * players * deals_left,
-    }
+    for seats, deal in ((2, 4), (2, 5), (2, 6), (4, 2), (4, 3)):  # The last deals play otherwise.
+        turn = Remembered(Rules(seats), hand, table, scores=(0, 0), deal=deal, order=seats)
+        view = view_to_dict(turn.sample_views(seed=0, size=1)[0])
+        answers_to(players, [json.dumps(view | each).encode() for each in players.expected()])
+    players.reseed()

@@ -1,9 +1,9 @@
 """Writing down a match in the terminal as a game record."""
 
 import json
-import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import Any
 
 from shkobba_env.engine.records import HAND_SIZE
@@ -11,6 +11,7 @@ from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_env.formats.notation import Move
 from shkobba_env.game import Game
 from shkobba_env.inputs import path_of
+from shkobba_eval.records.record_file import RecordFile, RecordMark
 from shkobba_eval.records.schema import RECORD_VERSION
 
 
@@ -54,17 +55,17 @@ class MatchRecord:
     def added_to(self, name: str) -> Iterator[None]:
         """Add the record to a file however the block ends. A bad file is refused before it."""
         path = path_of(name)
-        with attempt(f"write {path}"):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            file = path.open("a+b", buffering=0)
-        with file:
-            file.seek(0)
-            if file.read(len(b'{"version"')) not in (b"", b'{"version"'):
-                raise ShkobbaError(f"{path} is not a file of game records. Name another.")
-            try:
-                yield
-            finally:
-                with attempt(f"write {path}"):
-                    file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
-                    ending = "" if file.read() in (b"", b"\n") else "\n"
-                    file.write((ending + self.line()).encode())
+        _append(path, "")
+        try:
+            yield
+        finally:
+            _append(path, self.line())
+
+
+def _append(path: Path, line: str) -> None:
+    with attempt(f"read {path}"):
+        kept = path.read_bytes() if path.is_file() else b""
+    if kept and not kept.startswith(b'{"version"'):
+        raise ShkobbaError(f"{path} is not a file of game records. Name another.")
+    with closing(RecordFile(path, RecordMark().after(kept))) as file:
+        file.write(line if kept.endswith(b"\n") or not kept else f"\n{line}")

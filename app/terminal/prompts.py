@@ -87,7 +87,7 @@ def _meant(answer: str, choices: Sequence[list[Move]], game: Game) -> list[Move]
 def _numbered(number: int, choices: Sequence[list[Move]], game: Game) -> list[Move]:
     """A menu's line, or the card of that value. A number that could be either is refused."""
     is_menu_of_cards = choices == _by_card(game.legal_moves())
-    line = choices[number - 1 : number] if number else []
+    line = list(choices[number - 1 : number]) if number else []
     cards = [moves for moves in choices if (moves[0].card or "")[:-1] == str(number)]
     meant = line + [moves for moves in cards if is_menu_of_cards and moves not in line]
     if not meant:
