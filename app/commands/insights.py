@@ -28,8 +28,7 @@ def insights(
     from shkobba_env.inputs import path_of
     from shkobba_env.system.files import prepare_folder, replace_files
     from shkobba_env.system.output import prints_to_stderr
-    from shkobba_eval.reports.insight_page import PAGE, page_files
-    from shkobba_eval.reports.insights import study
+    from shkobba_eval.reports.insights import PAGE, page_files, study
 
     rules, out = rules_from(players, target, rule), path_of(out)
     with prints_to_stderr(), closing(load_agent(agent)) as player:

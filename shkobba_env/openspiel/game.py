@@ -8,19 +8,36 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from shkobba_env.encoding.actions import NO_MOVE, NUM_ACTIONS, action_name, action_of, move_for
-from shkobba_env.engine.cards import DECK_SIZE, NO_CARD
+from shkobba_env.encoding.actions import (
+    KEEP_ACTION,
+    NO_MOVE,
+    NUM_ACTIONS,
+    THROW_ACTION,
+    action_name,
+    action_of,
+    move_for,
+)
+from shkobba_env.engine.cards import DECK_SIZE, NO_CARD, cards_in
 from shkobba_env.engine.matches import new_games, play_in_round
 from shkobba_env.engine.moves import KEEP
-from shkobba_env.engine.records import GAME, MAX_POINTS, ROUND_MOVES, UNKNOWN, GameRecord
+from shkobba_env.engine.records import (
+    GAME,
+    HAND_SIZE,
+    KEPT,
+    MAX_POINTS,
+    ROUND_MOVES,
+    THROWN,
+    UNDECIDED,
+    UNKNOWN,
+    GameRecord,
+)
 from shkobba_env.errors import IllegalMoveError, ShkobbaError
 from shkobba_env.formats.legality import exact_moves, why_not_action
-from shkobba_env.formats.notation import CARD_TEXTS
+from shkobba_env.formats.notation import CARD_TEXTS, split_move
 from shkobba_env.formats.positions import position_to_dict, view_of
 from shkobba_env.game import Game
 from shkobba_env.inputs import whole_number
 from shkobba_env.openspiel.observer import Observer, described
-from shkobba_env.openspiel.shuffles import actions_behind, shuffle_behind
 from shkobba_env.rules import Rules
 from shkobba_env.sampled_games import sample_games
 
@@ -120,7 +137,7 @@ class ShkobbaState(pyspiel.State):  # type: ignore[misc]
             world = sample_games(views, np.array([chance.getrandbits(64)], dtype=np.uint64))[0]
             if self._from_view:
                 return ShkobbaState(game, world.tobytes(), from_view=True)
-            state = _after(game, [*shuffle_behind(world, chance), *actions_behind(world)])
+            state = _after(game, [*_shuffle_behind(world, chance), *_actions_behind(world)])
             # An action plays the first card that fits it, so a seat that played 5c held no 5h.
             if np.array_equal(state.record["history"]["moves"], world["history"]["moves"]):
                 return state
@@ -182,3 +199,44 @@ def _after(game: ShkobbaGame, actions: list[int]) -> ShkobbaState:
     for action in actions:
         state.apply_action(action)
     return state
+
+
+def _shuffle_behind(game: GameRecord, chance: Random) -> list[int]:
+    """A random one of the decks that deal this round, which must have all its history."""
+    state = game["state"]
+    undealt = state["deck"][DECK_SIZE - state["deck_size"] :].tolist()
+    if state["cut_choice"] == UNDECIDED:
+        return undealt
+    players = int(state["rules"]["players"])
+    played = [split_move(move)[0] for move in _moves(game)]
+    hands = []
+    for first in range(0, ROUND_MOVES - len(undealt), deal := HAND_SIZE * players):
+        for offset in range(players):
+            hand = played[first + offset : first + deal : players]
+            if len(hand) < HAND_SIZE:
+                hand += cards_in(state["hands"][(state["starter"] + offset) % players])
+            hands.append(hand)
+    table = sorted(set(range(DECK_SIZE)).difference(undealt, *hands))
+    groups = [*hands[:players], table, *hands[players:]]
+    deck = [card for cards in groups for card in chance.sample(cards, len(cards))] + undealt
+
+    # The cut card was on top. A thrown one changed places with the table's first.
+    if state["cut_choice"] in (KEPT, THROWN):
+        place = deal if state["cut_choice"] == THROWN else 0
+        _swap(deck, deck.index(state["cut_card"]), place)
+        _swap(deck, place, 0)
+    return deck
+
+
+def _actions_behind(game: GameRecord) -> list[int]:
+    """The actions of the round so far, with the cut's."""
+    cut = {KEPT: [KEEP_ACTION], THROWN: [THROW_ACTION]}.get(int(game["state"]["cut_choice"]), [])
+    return cut + [action_of(move) for move in _moves(game)]
+
+
+def _moves(game: GameRecord) -> list[int]:
+    return game["history"]["moves"][: game["history"]["size"]].tolist()
+
+
+def _swap(deck: list[int], first: int, second: int) -> None:
+    deck[first], deck[second] = deck[second], deck[first]

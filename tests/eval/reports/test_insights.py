@@ -6,8 +6,7 @@ from command_line import shkobba
 
 from shkobba_agents import load_agent
 from shkobba_env import Rules
-from shkobba_eval.reports.insight_page import page_files
-from shkobba_eval.reports.insights import study
+from shkobba_eval.reports.insights import page_files, study
 
 
 @pytest.fixture(scope="module")
