@@ -10,7 +10,7 @@ from shkobba_agents.agent import Agent, read_turn
 from shkobba_agents.hints.reasons import SURE_WINS, explain
 from shkobba_agents.payoffs import MatchOdds
 from shkobba_env.encoding.actions import action_of
-from shkobba_env.engine.records import Floats, Ints, Records
+from shkobba_env.engine.records import Records
 from shkobba_env.formats.legality import exact_moves
 from shkobba_env.formats.notation import Move
 
@@ -43,16 +43,9 @@ def rate_moves(agent: Agent, view: Mapping[str, Any]) -> list[RatedMove]:
 
 def rate_on_average(agent: Agent, views: Records) -> list[RatedMove]:
     """`rate_moves` over view records that all have the same hand and table."""
-    (starts, moves), probabilities, values = agent.assess(views)
-    size = starts[1]
-    means = (each.reshape(-1, size).mean(axis=0) for each in (probabilities, values))
-    return with_reasons(views, moves[:size], *means)
-
-
-def with_reasons(
-    views: Records, candidates: Ints, probabilities: Floats, values: Floats
-) -> list[RatedMove]:
-    """An assessment of one turn's candidates as rated moves, with the advised one first."""
+    (starts, all_moves), *opinions = agent.assess(views)
+    candidates = all_moves[: starts[1]]
+    probabilities, values = (each.reshape(len(views), -1).mean(axis=0) for each in opinions)
     states = [view["state"] for view in views]
     row_of = {action_of(move): row for row, move in enumerate(candidates)}
     moves, rated = exact_moves(states[0]), []

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import groupby
 from typing import Any, cast
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.bot import BotAgent
 from shkobba_agents.candidates import join, list_candidates, states_of
-from shkobba_agents.hints.ratings import winning_chance, with_reasons
+from shkobba_agents.hints.ratings import rate_on_average, winning_chance
 from shkobba_agents.levels import LEVELS, STRENGTHS
 from shkobba_agents.payoffs import MatchOdds
 from shkobba_agents.specs import AgentSpec, Kind
@@ -43,36 +44,13 @@ class Players:
         is_dialled = is_turned_down if player == USUAL else player in (DIAL, *STRENGTHS)
         return "hard" if request.assess and is_dialled else player
 
-    def moves(self, player: str, requests: Sequence[Request]) -> Iterator[Answer]:
-        """One player's moves for its requests, as one batch."""
-        agent = self._agent(player)
-        if player == USUAL and self.is_foreign:
-            return ({"move": str(agent.choose(request.data))} for request in requests)
-        views = join([request.views for request in requests])
-        if player == DIAL:
-            strengths = [cast(float, request.strength) for request in requests]
-            actions = cast(Dial, agent).act_at(views, strengths)
-        else:
-            actions = agent.act(views)
-        candidates = list_candidates(states_of(views))
-        moves = candidates.moves[candidates.rows_of_actions(actions)]
-        return ({"move": move_text(move)} for move in moves.tolist())
-
-    def hints(self, player: str, requests: Sequence[Request]) -> Iterator[Answer]:
-        """The same with `chance` and `moves`, as an export's `assess` gives them."""
-        agent, views = self._agent(player), join([request.views for request in requests])
-        (starts, moves), probabilities, values = agent.assess(views)
-        samples = isinstance(agent, BotAgent) and (agent.bot.sample or agent.bot.temperature)
-        drawn = self.moves(player, requests) if samples else iter(())
-        for turn, view in enumerate(views[:, None]):
-            rows = slice(starts[turn], starts[turn + 1])
-            rated = with_reasons(view, moves[rows], probabilities[rows], values[rows])
-            by_code = {each.move.code: each for each in rated}
-            odds = self._odds(player, int(view[0]["state"]["rules"]["players"]))
-            yield next(drawn, {"move": str(rated[0].move)}) | {
-                "chance": odds and winning_chance(rated[0], states_of(view), odds),
-                "moves": [by_code[move].to_dict() for move in moves[rows].tolist()],
-            }
+    def answers(self, player: str, requests: Sequence[Request]) -> Iterator[Answer]:
+        """One player's answers, in order, so that batching changes none of its random draws."""
+        for assess, run in groupby(requests, lambda request: request.assess):
+            if assess:
+                yield from (self._hint(player, request) for request in run)
+            else:
+                yield from ({"move": move} for move in self._moves(player, list(run)))
 
     def reseed(self) -> None:
         for agent in self._agents.values():
@@ -81,6 +59,32 @@ class Players:
     def close(self) -> None:
         for agent in self._agents.values():
             agent.close()
+
+    def _moves(self, player: str, requests: Sequence[Request]) -> list[str]:
+        agent = self._agent(player)
+        if player == USUAL and self.is_foreign:
+            return [str(agent.choose(request.data)) for request in requests]
+        views = join([request.views for request in requests])
+        if player == DIAL:
+            strengths = [cast(float, request.strength) for request in requests]
+            actions = cast(Dial, agent).act_at(views, strengths)
+        else:
+            actions = agent.act(views)
+        candidates = list_candidates(states_of(views))
+        return list(map(move_text, candidates.moves[candidates.rows_of_actions(actions)].tolist()))
+
+    def _hint(self, player: str, request: Request) -> Answer:
+        """As an export's `assess`, with one move for each action, in the engine's order."""
+        agent, states = self._agent(player), states_of(request.views)
+        rated = rate_on_average(agent, request.views)
+        by_code = {each.move.code: each.to_dict() for each in rated}
+        odds = self._odds(player, int(states[0]["rules"]["players"]))
+        samples = isinstance(agent, BotAgent) and (agent.bot.sample or agent.bot.temperature)
+        return {
+            "move": self._moves(player, [request])[0] if samples else str(rated[0].move),
+            "chance": odds and winning_chance(rated[0], states, odds),
+            "moves": [by_code[move] for move in list_candidates(states).moves.tolist()],
+        }
 
     def _agent(self, player: str) -> Agent:
         if player not in self._agents:

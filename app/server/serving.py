@@ -4,8 +4,7 @@ import json
 import time
 import traceback
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 
 from shkobba_agents.hints.remembered import Remembered
 from shkobba_agents.importing.folders import blame
@@ -35,7 +34,7 @@ def replies(players: Players, arrivals: Iterable[list[bytes]]) -> Iterator[str]:
 def answers_to(players: Players, lines: Sequence[bytes]) -> list[Answer]:
     """A move or an error for each line. Each player is asked once, for all its lines."""
     answers: list[Answer] = []
-    queues: dict[tuple[str, bool], list[tuple[Request, Answer]]] = defaultdict(list)
+    queues: dict[str, list[tuple[Request, Answer]]] = defaultdict(list)
     for line in lines:
         answers.append(answer := {})
         try:
@@ -43,27 +42,26 @@ def answers_to(players: Players, lines: Sequence[bytes]) -> list[Answer]:
             if isinstance(data, dict) and "id" in data:
                 answer["id"] = data["id"]
             request = read_request(data)
-            queues[players.assign(request), request.assess].append((request, answer))
+            queues[players.assign(request)].append((request, answer))
         except RefusedError as refusal:
             answer |= refusal.answer
-    for (player, assess), queue in queues.items():
+    for player, queue in queues.items():
         requests, waiting = zip(*queue, strict=True)
-        ask = partial(players.hints if assess else players.moves, player)
-        for answer, outcome in zip(waiting, _outcomes(ask, requests), strict=True):
+        for answer, outcome in zip(waiting, _outcomes(players, player, requests), strict=True):
             answer |= outcome
     return answers
 
 
-def _outcomes(ask: Callable[..., Iterator[Answer]], requests: Sequence[Request]) -> list[Answer]:
+def _outcomes(players: Players, player: str, requests: Sequence[Request]) -> list[Answer]:
     """If the agent fails on a batch, it is asked line by line, so that the others are answered."""
     try:
-        return list(ask(requests))
+        return list(players.answers(player, requests))
     except Exception as error:
         if len(requests) == 1:
             is_worded = isinstance(error, ShkobbaError)
             cause = error if is_worded else blame(error) or traceback.format_exc()
             return [RefusedError("agent_failed", cause).answer]
-    return [_outcomes(ask, [request])[0] for request in requests]
+    return [_outcomes(players, player, [request])[0] for request in requests]
 
 
 def warm_up(players: Players) -> None:

@@ -203,6 +203,15 @@ def test_an_agent_that_samples_plays_each_move_with_its_probability(serve):
         assert 0.1 < share < 0.9
 
 
+def test_hints_among_the_lines_do_not_make_the_moves_depend_on_the_batches(serve, monkeypatch):
+    lines = "\n".join(line(view, assess=n % 3 == 0) for n, view in enumerate(turns()))
+    moves = []
+    for seconds in (0, 1e9):
+        monkeypatch.setattr(serving, "_SECONDS_A_BATCH", seconds)
+        moves.append([answer["move"] for answer in serve(lines, spec=f"{RUN}:temperature=50")])
+    assert moves[0] == moves[1]
+
+
 def test_an_agent_without_values_gives_a_hint_with_nulls(serve):
     (hint,) = serve(line(assess=True))
     assert (hint["move"], hint["chance"]) == (ANSWER["move"], None)
