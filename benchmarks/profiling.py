@@ -21,7 +21,7 @@ _ROUNDS = 5120  # Timed in whole updates, at least one.
 _MOST_UPDATES = 10
 
 _FUNCTIONS = {
-    "features": {("interface.py", "compute"), ("observations.py", "observe_turns")},
+    "features": {("blocks.py", "compute"), ("model.py", "observe_turns")},
     "the compiled network, in play": {("perceptron.py", "__call__")},
     "optimiser": {("adam.py", "step")},
 }
@@ -73,7 +73,7 @@ def _profile_functions(trainer: Trainer, updates: int) -> dict[str, float]:
     seconds = dict.fromkeys(_FUNCTIONS, 0.0)
     for (file, _, name), (*_, within, _) in pstats.Stats(python).stats.items():  # type: ignore[attr-defined]
         for part, functions in _FUNCTIONS.items():
-            seconds[part] += within * ((Path(file).name, name) in functions)
+            seconds[part] = max(seconds[part], within * ((Path(file).name, name) in functions))
     return seconds
 
 

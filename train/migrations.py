@@ -42,7 +42,7 @@ def current_config(stored: dict[str, Any]) -> dict[str, Any]:
 
 def current_progress(header: dict[str, Any]) -> dict[str, Any]:
     """A checkpoint's progress. Its digests were once `fingerprints`, in lists by config key."""
-    digests = {}
+    digests: dict[str, str] = {}
     for key, fingerprints in header["progress"].get("fingerprints", {}).items():
         names = reduce(getitem, key.split("."), header["config"]) or []
         pairs = zip([names] if isinstance(names, str) else names, fingerprints, strict=True)
