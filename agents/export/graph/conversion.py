@@ -1,8 +1,10 @@
 """Turning torch modules into ONNX.
 
-Torch has two converters. The TorchScript tracer runs a module once and writes down its operations,
-which takes a second for our whole graph, where `torch.export` takes most of a minute. But a trace
-is blind to Python's branches, so a user's code goes to `torch.export` unless it traces cleanly.
+Torch has two converters. The TorchScript tracer is deprecated, but takes a second or two for our
+graph. `torch.export` reasons about every size symbolically, and takes over a minute; it also needs
+a `torch._check` bound after each `nonzero`, or its own bounds overflow int64. So our graph is
+traced. A trace is blind to Python's branches, so a user's code goes to `torch.export` unless it
+traces cleanly.
 """
 
 import io

@@ -79,7 +79,7 @@ def test_the_manuals_example_of_a_native_app_runs(exported, monkeypatch, capsys)
     monkeypatch.chdir(exported.parent)
     (code,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     exec(code, {"view": view_with("2c 7d 10h", "3s 4h 8c 9d")})
-    assert capsys.readouterr().out == "7d:3s+4h\n"
+    assert capsys.readouterr().out == '{"move":"7d:3s+4h"}\n'
 
 
 @pytest.mark.parametrize("engine", ["QuickJS", "Hermes"])
