@@ -11,10 +11,9 @@ import numpy as np
 import onnx
 
 from shkobba_agents.baselines.heuristics import GreedyAgent
-from shkobba_agents.export.agent import NETWORK_FILES
+from shkobba_agents.export.agent import NETWORK_FILES, Runtime
 from shkobba_agents.export.contents import Contents, Source, contents_of
 from shkobba_agents.export.graph.check import check_graph
-from shkobba_agents.export.graph.runtime import Runtime
 from shkobba_agents.export.javascript.package import FILES, NAME, check_name, package_files
 from shkobba_agents.export.metadata import FORMAT_VERSION, Metadata, NetworkNotes, format_of
 from shkobba_agents.export.migrations import files_without_manifest

@@ -24,7 +24,7 @@ _STANDARD = ("", "ai.onnx")
 
 
 class Embedded(nn.Module):
-    """Stands for a model with these inputs, and with outputs `(rows, width)` by name.
+    """Stands for a model with these inputs, and with outputs `(rows, width)` by name, side by side.
 
     Run by torch, it gives zeros. Only the converted graph gives the model's own results.
     """
@@ -37,8 +37,8 @@ class Embedded(nn.Module):
         self.name = "Model" + sha256(model.SerializeToString()).hexdigest()[:8]
         self.input_types = [inputs_of(model)[name].elem_type for name in inputs]
 
-    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
-        return _Call.apply(self, *inputs)  # type: ignore[no-untyped-call]
+    def forward(self, *inputs: Tensor) -> Tensor:
+        return torch.cat(_Call.apply(self, *inputs), dim=1)  # type: ignore[no-untyped-call]
 
 
 class _Call(torch.autograd.Function):

@@ -1,6 +1,6 @@
 """The twins of `Model.judge` inside the graph: a logit and a value for each legal action."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
 from math import prod
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ from shkobba_agents.export.graph.embedding import Embedded
 from shkobba_agents.export.graph.facts import Facts
 from shkobba_agents.export.graph.features.hands import passed_factors
 from shkobba_agents.export.graph.features.lookahead import lookahead_features
-from shkobba_agents.export.graph.features.position import position_features
+from shkobba_agents.export.graph.features.position import Moves, position_features
 from shkobba_agents.export.graph.observations import histories_of
 from shkobba_agents.features import FEATURE_SETS
 from shkobba_agents.features.reading import READING
@@ -34,7 +34,7 @@ from shkobba_env.engine.records import Records
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.rules import Rules
 
-TWINS: dict[str, Callable[..., Tensor]] = {
+TWINS = {
     "position": position_features,
     "lookahead": lookahead_features,
 }
@@ -71,9 +71,12 @@ class Models(nn.Module):
         rules = {name: each.index_select(0, batch.views) for name, each in batch.rules.items()}
         readings = [twin.read(batch.observations) for twin in self.twins]
         reading = _by_players(readings, batch.rules["players"][..., None])
-        inputs = [each.index_select(0, batch.views) for each in (batch.observations, reading)]
+        seen, reading = (
+            each.index_select(0, batch.views) for each in (batch.observations, reading)
+        )
+        moves = Moves.of(seen, reading, batch.actions, rules)
         names = dict.fromkeys(name for twin in self.twins for name in twin.blocks)
-        blocks = {name: TWINS[name](*inputs, batch.actions, rules) for name in names}
+        blocks = {name: TWINS[name](moves) for name in names}
         logits, values = zip(*(twin(batch, blocks) for twin in self.twins), strict=True)
         players = rules["players"][:, 0]
         return _by_players(logits, players), _by_players(values, players)
@@ -126,11 +129,11 @@ class OnObservations(nn.Module):
         for_the_round = batch.rules["target"] == ROUND_ONLY
         seen["target"] = torch.where(for_the_round, Rules.target / SCORE_SCALE, seen["target"])
         history = [histories_of(batch.facts)] if self._reads_history else []
-        by_action, *by_turn = self.model(torch.cat(list(seen.values()), dim=1), *history)
-        logits = by_action.flatten().index_select(0, batch.views * NUM_ACTIONS + batch.actions)
-        if not by_turn:
+        outputs = self.model(torch.cat(list(seen.values()), dim=1), *history)
+        logits = outputs[batch.views, batch.actions]
+        if "value" not in self.model.widths:
             return logits, torch.full_like(logits, torch.nan)
-        return logits, by_turn[0][:, 0].index_select(0, batch.views)
+        return logits, outputs[:, NUM_ACTIONS].index_select(0, batch.views)
 
 
 def as_module(frozen: FrozenNetwork) -> Network:
@@ -151,17 +154,8 @@ def _as_network(model: Model, examples: Records) -> Network:
     name = f'the network body "{model.spec.body}"'
     body = convert_users_code(model.body, {"features": features}, ["scores"], name)
     network = deepcopy(model)
-    network.body = _Body(Embedded(body, ["features"], {"scores": 2}))
+    network.body = Embedded(body, ["features"], {"scores": 2})
     return network
-
-
-class _Body(nn.Module):
-    def __init__(self, embedded: Embedded) -> None:
-        super().__init__()
-        self.embedded = embedded
-
-    def forward(self, features: Tensor) -> Tensor:
-        return self.embedded(features)[0]
 
 
 def _as_onnx(model: OnnxModel | FunctionModel | ModuleNetwork, examples: Records) -> OnnxModel:

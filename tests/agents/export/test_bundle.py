@@ -19,11 +19,11 @@ from javascript.running import ROOT, contents_of
 
 from shkobba_agents import export_agent, load_agent, policy_agent
 from shkobba_agents.bot import Bot
+from shkobba_agents.export.agent import Runtime
 from shkobba_agents.export.bundle import check_destination
 from shkobba_agents.export.contents import contents_of as shipped
 from shkobba_agents.export.graph import conversion
 from shkobba_agents.export.graph.facts import facts_of
-from shkobba_agents.export.graph.runtime import Runtime
 from shkobba_agents.export.javascript.package import download_size
 from shkobba_agents.levels import HARD, LEVELS
 from shkobba_agents.models.network import Network, NetworkSpec

@@ -8,6 +8,7 @@ from positions_by_hand import view_with
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import join, list_candidates, states_of
 from shkobba_agents.export.graph.cards import actions_of, cards_of, legal_actions
+from shkobba_agents.export.graph.features.position import Moves
 from shkobba_agents.export.graph.models import TWINS
 from shkobba_agents.export.samples import sample_views
 from shkobba_agents.features import FEATURE_SETS, feature_set
@@ -48,7 +49,7 @@ def test_the_features_are_the_compiled_ones(views, goal):
     features = feature_set(1)  # It has every block.
 
     def move_features(*inputs):
-        return torch.cat([TWINS[name](*inputs) for name in FEATURE_SETS[1]], dim=1)
+        return torch.cat([TWINS[name](Moves.of(*inputs)) for name in FEATURE_SETS[1]], dim=1)
 
     if goal == "round":  # The goal changes only a few features, so a part of the sample will do.
         views = views[::4].copy()

@@ -1,4 +1,6 @@
-"""The twin of the block `position`."""
+"""The twin of the block `position`, with that of `features/replies.py`."""
+
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -11,44 +13,66 @@ from shkobba_agents.export.graph.cards import (
     HAYYA,
     VALUE,
     Parts,
+    capturing_values,
     cards_of,
     floats,
+    lowest_alike,
     parts_of,
     total,
 )
-from shkobba_agents.export.graph.features.estimates import WORTH, best_takes, best_worths
-from shkobba_agents.export.graph.features.hands import Outlook, guess_hands
-from shkobba_agents.export.graph.features.replies import describe_exchange
+from shkobba_agents.export.graph.features.hands import (
+    WORTH,
+    Outlook,
+    best_takes,
+    best_worths,
+    guess_hands,
+)
 from shkobba_agents.features.estimates import DINARI, KARTA, MAJORITY, POINT, TIE
 from shkobba_agents.features.position import FEATURES, NEAR, WIN_BY_TWO_HORIZON
+from shkobba_agents.features.replies import (
+    EXPOSED_SHARE,
+    LAID_SHARE,
+    LATER_SHARE,
+    LATER_WORTH,
+    SWEEP_FEAR,
+)
 from shkobba_agents.payoffs import ROUND_ONLY
 from shkobba_env.encoding.actions import KEEP_ACTION, THROW_ACTION
 from shkobba_env.encoding.observations import SCORE_SCALE, SHKOBBA_SCALE
 from shkobba_env.engine.cards import DECK_SIZE, VALUES
 from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS
 
-_RACED = torch.stack([torch.ones(DECK_SIZE), DIAMOND, VALUE.eq(7), VALUE.eq(6), HAYYA], dim=1)
+RACED = torch.stack([torch.ones(DECK_SIZE), DIAMOND, VALUE.eq(7), VALUE.eq(6), HAYYA], dim=1)
 _KARTA, _DINARI, _MAJORITY, _TIE = map(floats, (KARTA, DINARI, MAJORITY, TIE))
 _OWN_SIDE, _OWN_LESS_OTHER = floats([1, 0]), floats([[1], [-1]])
 _EVERY_VALUE = torch.eye(VALUES)
 
 
-def position_features(
-    observations: Tensor, reading: Tensor, actions: Tensor, rules: Parts
-) -> Tensor:
-    """The features `(rows, size)`, from an observation, a reading and a legal action a row.
+class Moves(NamedTuple):
+    """Each row's legal action, as sets of cards, with what its seat knows."""
 
-    `rules` has each option by name, `(rows, 1)`, since an observation does not show them all.
-    """
-    seen = parts_of(observations)
-    outlook = guess_hands(seen, reading)
-    card, taken = cards_of(actions)
-    card = card * (1 - seen["at_cut"])
-    captures = taken.amax(1, keepdim=True)
-    won, laid = taken + card * captures, card * (1 - captures)
-    hand = seen["hand"] - card + seen["cut_card"] * (actions == KEEP_ACTION)[:, None]
-    table = seen["table"] - taken + laid + seen["cut_card"] * (actions == THROW_ACTION)[:, None]
+    seen: Parts
+    rules: Parts  # each option, (rows, 1), since an observation does not show them all
+    outlook: Outlook
+    captures: Tensor  # (rows, 1): 0 or 1
+    won: Tensor  # the cards that go to the pile
+    laid: Tensor
+    hand: Tensor  # after the move
+    table: Tensor  # after the move
 
+    @classmethod
+    def of(cls, observations: Tensor, reading: Tensor, actions: Tensor, rules: Parts) -> "Moves":
+        seen = parts_of(observations)
+        card, taken = cards_of(actions)
+        card, captures = card * (1 - seen["at_cut"]), taken.amax(1, keepdim=True)
+        won, laid = taken + card * captures, card * (1 - captures)
+        hand = seen["hand"] - card + seen["cut_card"] * (actions == KEEP_ACTION)[:, None]
+        table = seen["table"] - taken + laid + seen["cut_card"] * (actions == THROW_ACTION)[:, None]
+        return cls(seen, rules, guess_hands(seen, reading), captures, won, laid, hand, table)
+
+
+def position_features(moves: Moves) -> Tensor:
+    seen, rules, outlook, captures, won, laid, hand, table = moves
     last_card = (total(seen["unseen"]) + total(hand)) == 0
     counts = (seen["rules"][:, 1:2] > 0) | ~last_card
     shkobba = captures * (counts & (total(table) == 0))
@@ -136,7 +160,7 @@ def _describe_table(outlook: Outlook, table: Tensor, hand: Tensor) -> Parts:
     }
 
 
-def _look_up(race: Tensor, counts: Tensor) -> Tensor:
+def look_up(race: Tensor, counts: Tensor) -> Tensor:
     """A race table's entry `(rows, 1)` for this side's count and the other's."""
     places = (counts[:, 0] * race.shape[1] + counts[:, 1]).long()
     return race.flatten().index_select(0, places)[:, None]
@@ -157,10 +181,10 @@ def _describe_races(
     seen: Parts, won: Tensor, captures: Tensor, shkobba: Tensor, win_by: Tensor
 ) -> Parts:
     piles = torch.stack([seen["own_pile"] + won, seen["other_pile"]], dim=1)
-    cards, diamonds, sevens, sixes, hayya = (piles @ _RACED).unbind(2)  # each (rows, sides)
+    cards, diamonds, sevens, sixes, hayya = (piles @ RACED).unbind(2)  # each (rows, sides)
     shkobbas = seen["shkobbas"] * SHKOBBA_SCALE + shkobba * _OWN_SIDE
-    barmila = _look_up(_MAJORITY, sevens) + _look_up(_TIE, sevens) * _look_up(_MAJORITY, sixes)
-    points = _joined(_look_up(_KARTA, cards), _look_up(_DINARI, diamonds), barmila, _lead(hayya))
+    barmila = look_up(_MAJORITY, sevens) + look_up(_TIE, sevens) * look_up(_MAJORITY, sixes)
+    points = _joined(look_up(_KARTA, cards), look_up(_DINARI, diamonds), barmila, _lead(hayya))
     all_so_far = diamonds == total(diamonds)
 
     for_match = (seen["target"] != ROUND_ONLY).float()
@@ -178,3 +202,70 @@ def _describe_races(
         "match": _joined(for_match, for_match * match),
         "near": for_match * near.flatten(1),
     }
+
+
+_DIAMONDS = (BY_VALUE.T * DIAMOND).contiguous()  # (VALUES, 40): each value's diamond
+_PLAIN_CARDS = _DIAMONDS.roll(1, dims=1)
+_PLAIN_BY_VALUE = BY_VALUE - _DIAMONDS.T
+_FIRST_AND_SECOND = floats([[1], [2]])
+_ITSELF = torch.eye(VALUES)
+_NEVER = -1e6
+
+
+def describe_exchange(
+    outlook: Outlook, next_holds: Tensor, table: Tensor, hand: Tensor, takes: Tensor
+) -> Parts:
+    """The features `replies`, `answers` and `exchange`, for the table and hand that a move leaves.
+
+    `takes`, `(rows, VALUES, 40)`, has the cards that each value would take from that table. The
+    tensors in this function are `(rows, the reply's value, …)`.
+    """
+    plain_left = (outlook.elsewhere @ _PLAIN_BY_VALUE > 0)[..., None]
+    card = torch.where(plain_left, _PLAIN_CARDS, _DIAMONDS)
+    left, captures, gain = _play(table[:, None], card, takes)
+    gain = torch.where(captures, gain, (-(card @ WORTH) / 2).floor())
+
+    sweeping = ((left @ VALUE)[..., None] == EACH_VALUE).float()
+    sweepers = (sweeping * (((outlook.elsewhere + hand) @ BY_VALUE)[:, None] - _ITSELF)).sum(2)
+    appeal = (gain - SWEEP_FEAR * total(hand) * sweepers) * VALUES - EACH_VALUE
+
+    # The seat plays a value if it holds that one and none that appeals more.
+    weights = outlook.weights[:, 0]
+    better = ((appeal[:, None] > appeal[..., None]) * weights[:, None]).sum(2)
+    possible = (weights > 0) & (total(hand) > 0)
+    replies = 2 * possible * (outlook.next_holds(better + weights) - outlook.next_holds(better))
+
+    answers = possible * _best_answer(outlook, next_holds, left, hand)
+    can_sweep = (sweeping * (hand @ BY_VALUE)[:, None]).sum(2).clamp(max=1)
+    outcomes = torch.stack([gain / POINT, answers, can_sweep, (left.sum(2) == 0).float()], dim=2)
+    exchange = (replies[:, None] @ outcomes)[:, 0]
+    return {"replies": replies, "answers": answers, "exchange": exchange}
+
+
+def _play(table: Tensor, card: Tensor, taken: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The table left, whether the card captures, and what it gains if it does."""
+    captures = taken.sum(-1) > 0
+    left = table - taken + card * ~captures[..., None]
+    return left, captures, (taken + card) @ WORTH + POINT * (left.sum(-1) == 0)
+
+
+def _best_answer(outlook: Outlook, next_holds: Tensor, tables: Tensor, hand: Tensor) -> Tensor:
+    """`(rows, VALUES)`: what this hand's best card is worth on the table that each reply leaves.
+
+    The tensors in this function are `(rows, the reply's value, 2, …)`, since a move leaves at most
+    two cards in the hand.
+    """
+    hand = lowest_alike(hand)
+    cards = (hand[:, None] * (hand.cumsum(1)[:, None] == _FIRST_AND_SECOND))[:, None]
+    values, worths = cards @ BY_VALUE, cards @ WORTH
+    left, captures, gain = _play(tables[:, :, None], cards, best_takes(tables, values))
+    score = torch.where(captures, gain, -LAID_SHARE * worths)
+
+    sums = capturing_values(left)
+    exposed = (sums * outlook.weights[:, None, :1]).sum(3)
+    exposed = outlook.next_holds(exposed.flatten(1)).view_as(score)
+    swept = (((left @ VALUE)[..., None] == EACH_VALUE) * next_holds[:, None, None]).sum(3)
+    other_takes = best_worths(left) + worths.flip(2)[..., None] + LATER_WORTH
+    later = (values.flip(2) * sums * other_takes).sum(3)
+    score = score - EXPOSED_SHARE * (left @ WORTH) * exposed - POINT * swept + LATER_SHARE * later
+    return torch.where(worths > 0, score, _NEVER).amax(2) / POINT
