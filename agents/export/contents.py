@@ -28,8 +28,7 @@ _SET_BY_THE_EXPORT = {
     '"expert"; or serve this agent with `shkobba bot`',
     "solver": 'every export has the solver, and the graph alone lacks it. Leave "solver" out',
     "history": 'an export reads the history that it is sent, so leave "history" out',
-    "sample": 'an export plays its likeliest move, so leave "sample" out',
-    "temperature": 'an export plays its likeliest move, so leave "temperature" out',
+    **dict.fromkeys(("sample", "temperature"), "an export always plays its likeliest move"),
 }
 """Why each of these settings must be as in `hard`."""
 
@@ -90,7 +89,9 @@ def contents_of(sources: Sequence[Source], rules: Rules = Rules()) -> Contents: 
     fitted = {name: level.fitted_to(networks) for name, level in levels.items()}
     contents = Contents(fitted, dict(sorted(networks.items())), rules, remarks)
     if not contents.built_in:
-        remarks.append("A model of your own needs loadBot and an ONNX runtime, and has no expert.")
+        remarks.append(
+            "A model of your own needs loadBot, which lacks expert and the fifth deal's search."
+        )
     return contents
 
 

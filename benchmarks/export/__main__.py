@@ -122,7 +122,10 @@ def native(folder: Path, agent: Agent, options: argparse.Namespace) -> None:
 def moves(folder: Path, agent: Agent, options: argparse.Namespace) -> None:
     views = sample_views(agent, options.positions, seed=1)
     with answering(["node"]) as answers:
-        for entry, some in zip(ENTRIES, (views, views[: len(views) // 5]), strict=True):
+        agents = agent, load_agent(folder / "policy.onnx", seed=0)
+        for entry, agent, some in zip(
+            ENTRIES, agents, (views, views[: len(views) // 5]), strict=True
+        ):
             played = moves_in(answers(folder, plain(some), entry=entry))
             same, ties, others = agreement(agent, some, played)
             print(f"{entry}: {same:,} the same move as Python's, {ties} ties, {others} others")

@@ -1,4 +1,4 @@
-// The types of bot.mjs, written by `shkobba export`.
+// The types of bot.mjs, written by `shkobba export`. Its "hard" does not search the fifth deal.
 
 /** A value from 1 to 10 and a suit (d, h, s, c): "7d". In a view, A, J, Q and K may stand
  * for 1, 8, 9 and 10; with the rule `queen_is_eight`, Q is 8 and J is 9. Answers are in numbers. */

@@ -13,9 +13,9 @@ export interface Options {
   level?: Level;
   /** From 0, which a beginner beats, to 100, which is "hard". */
   strength?: number;
-  /** How long "expert" may search for a move. The default is 100, unless `worlds` is given. */
+  /** How long "expert" may search for a move. The default is 1000, unless `worlds` is given. */
   milliseconds?: number;
-  /** The most deals of the unseen cards that "expert" plays out. */
+  /** The most deals of the unseen cards that "expert" plays out. With neither limit, 288. */
   worlds?: number;
   /** In place of Math.random. */
   random?: () => number;

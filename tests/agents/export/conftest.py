@@ -15,8 +15,14 @@ def hard():
 
 
 @pytest.fixture(scope="session")
-def views(hard):
-    return sample_views(hard, 2000, seed=1)
+def on_graph():
+    """`hard` as loadBot plays it, which is without the fifth deal's search."""
+    return load_agent("hard:endgame=0", seed=0)
+
+
+@pytest.fixture(scope="session")
+def views(on_graph):
+    return sample_views(on_graph, 2000, seed=1)
 
 
 @pytest.fixture(scope="session")

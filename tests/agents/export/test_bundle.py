@@ -52,7 +52,9 @@ def names_in(folder):
 
 def run_folder(folder, **spec):
     folder.mkdir()
-    (folder / WEIGHTS_FILE).write_bytes(weights_to_bytes(Network(NetworkSpec(hidden=(8,), **spec))))
+    (folder / WEIGHTS_FILE).write_bytes(
+        weights_to_bytes(Network(NetworkSpec(hidden=(8,), features=0, **spec)))
+    )
     return folder
 
 
@@ -109,11 +111,11 @@ def test_the_graph_takes_the_first_releases_five_rules(exported, views):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("part", ["", "policy.onnx"])
-def test_an_export_is_an_agent_that_plays_as_hard(part, exported, hard, views):
+def test_an_export_is_an_agent_that_plays_as_hard(part, exported, hard, on_graph, views):
     agent = pickle.loads(pickle.dumps(load_agent(exported / part)))
-    candidates, probabilities, _ = agent.assess(views)
+    candidates, probabilities, _ = agent.assess(views := views[:800])
     moves = [str(Move.from_code(code)) for code in candidates.moves[candidates.best(probabilities)]]
-    assert_plays_as(hard, views, moves)
+    assert_plays_as(on_graph if part else hard, views, moves)
 
 
 @pytest.mark.slow

@@ -27,19 +27,19 @@ from shkobba_env.formats.positions import view_to_dict
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("needs_node")]
 
 
-def test_node_has_pythons_moves_values_and_chances(answers, exported, hard, views):
+def test_node_has_pythons_moves_values_and_chances(answers, exported, on_graph, views):
     views = views[:1000]
     given = answers(exported, plain(views), level=None)
-    assert_plays_as(hard, views, moves_in(given))
+    assert_plays_as(on_graph, views, moves_in(given))
 
-    candidates, probabilities, values = hard.assess(views)
+    candidates, probabilities, values = on_graph.assess(views)
     listed = [move for answer in given for move in answer["moves"]]
     assert [Move.parse(move["move"]).code for move in listed] == candidates.moves.tolist()
     gaps, sampled = [move["value"] for move in listed] - values, is_sampled(views)[candidates.turns]
     assert np.abs(gaps[~sampled]).max() < 2e-3
     assert is_solvable(views).sum() > 50
     if sampled.any():  # There, JavaScript is as near to Python as Python is to itself.
-        own_gaps = hard.assess(views).values - values
+        own_gaps = on_graph.assess(views).values - values
         assert np.abs(gaps[sampled]).mean() < 1.25 * np.abs(own_gaps[sampled]).mean()
 
     pairs = views["state"]["rules"]["players"] == 2
@@ -50,11 +50,11 @@ def test_node_has_pythons_moves_values_and_chances(answers, exported, hard, view
 
 
 @pytest.mark.usefixtures("needs_chromium")
-def test_chromium_has_pythons_moves(answers, table_url, hard, views):
-    assert_plays_as(hard, views[:100], moves_in(answers(table_url, plain(views[:100]))))
+def test_chromium_has_pythons_moves(answers, table_url, on_graph, views):
+    assert_plays_as(on_graph, views[:100], moves_in(answers(table_url, plain(views[:100]))))
 
 
-def test_the_solver_sees_ten_diamonds_and_the_last_cards_shkobba(answers, exported, hard):
+def test_the_solver_sees_ten_diamonds_and_the_last_cards_shkobba(answers, exported, on_graph):
     nine = "1d 2d 3d 4d 5d 6d 7d 8d 9d"
     cases = [
         view_with("10h 2c", "10d 10s", others="3c 4c", piles=piles, deck_size=0, rules=rules)
@@ -66,10 +66,10 @@ def test_the_solver_sees_ten_diamonds_and_the_last_cards_shkobba(answers, export
     ]
     for view, answer in zip(cases, answers(exported, cases, level=None), strict=True):
         values = [move["value"] for move in answer["moves"]]
-        np.testing.assert_allclose(values, hard.assess(read_turn(view)).values, atol=1e-3)
+        np.testing.assert_allclose(values, on_graph.assess(read_turn(view)).values, atol=1e-3)
 
 
-def test_an_export_plays_whole_matches_as_a_cmd_bot(exported, hard):
+def test_an_export_plays_whole_matches_as_a_cmd_bot(exported, on_graph):
     command = shlex.join([*QUICK_NODE, str(ROOT / "examples/export_bot.mjs"), str(exported)])
     played = []
     with closing(load_agent(f"cmd:{command}")) as bot:
@@ -81,7 +81,7 @@ def test_an_export_plays_whole_matches_as_a_cmd_bot(exported, hard):
                 played.append((read_turn(view), str(move)))
                 game.play(move)
     views, moves = zip(*played, strict=True)
-    assert agreement(hard, join(views), moves).others <= 1
+    assert agreement(on_graph, join(views), moves).others <= 1
 
 
 def test_a_view_as_people_write_it_reads_like_a_clean_one(answers, exported):

@@ -33,7 +33,8 @@ def near_the_end():
 
 
 @ENTRIES
-def test_hard_ends_a_match_as_pythons_does(answers, exported, hard, near_the_end, entry):
+def test_hard_ends_a_match_as_pythons_does(answers, exported, hard, on_graph, near_the_end, entry):
+    hard = hard if entry == "createBot" else on_graph
     given = answers(exported, plain(near_the_end), level=None, entry=entry)
     assert agreement(hard, near_the_end, moves_in(given)).same >= len(near_the_end) - 2
     gaps = [move["value"] for each in given for move in each["moves"]]

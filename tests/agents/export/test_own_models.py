@@ -84,7 +84,7 @@ def test_maskable_ppo_is_trained_measured_exported_and_played_in_node(
     with pytest.raises(AssertionError, match="so it needs loadBot and an ONNX runtime"):
         answers(tmp_path / "bot", [], entry="createBot")
     moves = moves_in(answers(tmp_path / "bot", plain(views[:150])))
-    assert_plays_as(load_agent("ppo.onnx:level=hard", seed=0), views[:150], moves)
+    assert_plays_as(load_agent("ppo.onnx:level=hard,endgame=0", seed=0), views[:150], moves)
 
 
 def test_the_docs_show_that_example_in_ten_lines():
@@ -99,7 +99,7 @@ def test_a_module_that_reads_the_history_gets_all_of_it_in_node(answers, views, 
     export_agent(policy_agent(module), tmp_path)
     assert module.training
     given = answers(tmp_path, plain(views[:150]), level=None)
-    agent = policy_agent(module, seed=0, level="hard")
+    agent = policy_agent(module, seed=0, level="hard", endgame=0)
     assert_plays_as(agent, views[:150], moves_in(given))
 
     candidates, _, values = agent.assess(views[:150])
@@ -156,7 +156,8 @@ def test_a_run_is_exported_by_the_spec_that_training_prints(spec, views, tmp_pat
     export_agent(run, tmp_path / "bot")
     assert not leaks(tmp_path / "bot", tmp_path)
     views = views[views["state"]["rules"]["players"] == spec.get("players", 2)]
-    got, wanted = (load_agent(each, seed=0).assess(views[:99]) for each in (tmp_path / "bot", run))
+    specs = tmp_path / "bot", f"{run},endgame=0"
+    got, wanted = (load_agent(each, seed=0).assess(views[:99]) for each in specs)
     early = ~in_last_deal(views[:99])[got.candidates.turns]
     np.testing.assert_allclose(got.probabilities[early], wanted.probabilities[early], atol=1e-3)
     assert np.ptp(got.values[early]) > 0.1
