@@ -77,8 +77,9 @@ class GraphModel(Model):
     reads_history = True
 
     def __init__(self, runtime: Runtime, players: int) -> None:
-        self._runtime, self._notes = runtime, runtime.metadata.network(players)
-        self.goal, self.is_sensible = self._notes.goal, runtime.metadata.levels["hard"].sensible
+        self._runtime, metadata = runtime, runtime.metadata
+        self._notes = metadata.four_players if players == 4 else metadata.two_players
+        self.goal, self.is_sensible = self._notes.goal, metadata.levels["hard"].sensible
 
     def sees_match(self, goal: Goal | None) -> bool:
         return True

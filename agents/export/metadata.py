@@ -3,11 +3,10 @@
 import json
 import operator
 from contextlib import suppress
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-import numpy as np
 import onnx
-from pydantic import BaseModel, field_validator
+from pydantic import BaseModel, Field
 
 from shkobba_agents.bot import Bot
 from shkobba_agents.export.migrations import current_entries
@@ -19,18 +18,14 @@ FORMAT_VERSION = 3
 """Of the graph's inputs, outputs and metadata. The encoding and the features are inside it."""
 
 
+_A_ROW = Field(min_length=OUTCOMES[0], max_length=OUTCOMES[0])
+
+
 class NetworkNotes(BaseModel):
     """What a solver outside the graph needs to play for the same goal as the network."""
 
     goal: Goal
-    outcomes: list[list[float]]
-
-    @field_validator("outcomes")
-    @classmethod
-    def _fit_a_payoff_table(cls, outcomes: list[list[float]]) -> list[list[float]]:
-        if np.shape(outcomes) != OUTCOMES:
-            raise ValueError("wrong shape")
-        return outcomes
+    outcomes: Annotated[list[Annotated[list[float], _A_ROW]], _A_ROW]
 
 
 class Metadata(BaseModel):
@@ -43,13 +38,6 @@ class Metadata(BaseModel):
     levels: dict[str, Bot]
     reads_history: bool = False  # whether it wants all the round's moves, not just this deal's
 
-    @field_validator("levels")
-    @classmethod
-    def _have_hard(cls, levels: dict[str, Bot]) -> dict[str, Bot]:
-        if "hard" not in levels:
-            raise ValueError("no hard")
-        return levels
-
     @classmethod
     def of(cls, model: onnx.ModelProto, name: str) -> Self:
         """That of an export of this format or an earlier one. Errors call the model `name`."""
@@ -61,15 +49,12 @@ class Metadata(BaseModel):
         try:
             metadata = cls(**current_entries(_entries(model), version))
         except (ValueError, LookupError, TypeError):
-            raise ShkobbaError(
-                f"{name} is an ONNX model, but not one of Shkobba's exports."
-            ) from None
+            metadata = None
+        if metadata is None or "hard" not in metadata.levels:
+            raise ShkobbaError(f"{name} is an ONNX model, but not one of Shkobba's exports.")
         if unknown := metadata.rules.keys() - {option.name for option in OPTIONS}:
             raise ShkobbaError(f'{name} knows the newer rule "{min(unknown)}". Upgrade Shkobba.')
         return metadata
-
-    def network(self, players: int) -> NetworkNotes:
-        return self.four_players if players == 4 else self.two_players
 
     def entries(self) -> dict[str, str]:
         return {key: json.dumps(value) for key, value in self.model_dump().items()}

@@ -12,8 +12,7 @@ import quickjs
 
 from shkobba_agents.export.contents import contents_of as contents_of_export
 from shkobba_agents.export.javascript.linking import link
-from shkobba_agents.export.javascript.package import settings_of
-from shkobba_agents.export.javascript.weights import weights_of
+from shkobba_agents.export.javascript.package import settings_of, weights_of
 from shkobba_env.formats.positions import view_to_dict
 
 ROOT = Path(__file__).resolve().parents[2]

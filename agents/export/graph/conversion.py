@@ -40,10 +40,12 @@ def to_onnx(policy: nn.Module, examples: Records) -> onnx.ModelProto:
     axes |= {name: {0: "views", 1: "moves"} for name in ("moves_card", "moves_taken")}
     axes["rules"] = {0: "views", 1: "options"}
     inputs = {name: torch.from_numpy(fact) for name, fact in facts_of(examples)._asdict().items()}
-    with _quietly():
+    with _converting():
         model = _traced(policy, inputs, GraphOutputs._fields, axes)
         for output, example in zip(model.graph.output, policy(*inputs.values()), strict=True):
-            _declare(output, [axes[output.name][0], *example.shape[1:]])
+            shape = [axes[output.name][0], *example.shape[1:]]  # The tracer knows only a part.
+            kind = output.type.tensor_type.elem_type
+            output.type.CopyFrom(onnx.helper.make_tensor_type_proto(kind, shape))
     model = _tidied(fill_in(model, policy))
     model.ir_version = onnx.helper.find_min_ir_version_for(model.opset_import, ignore_unknown=True)
     return model
@@ -57,7 +59,7 @@ def convert_users_code(
     Code that fixes the batch's size, as `len` does, gives a model for batches of one.
     """
     one, two = ({key: torch.tensor(rows[:n]) for key, rows in examples.items()} for n in (1, 2))
-    with _quietly(), _without_fused_attention():
+    with _converting():
         with suppress(Exception):  # The other converter explains itself better.
             model = _traced(module, two, outputs, {key: {0: "batch"} for key in two})
             if _agrees(model, module, examples, outputs):
@@ -149,12 +151,6 @@ def _agrees(
     return True
 
 
-def _declare(output: onnx.ValueInfoProto, shape: Sequence[int | str]) -> None:
-    """The tracer knows only some of an output's shape."""
-    kind = output.type.tensor_type.elem_type
-    output.type.CopyFrom(onnx.helper.make_tensor_type_proto(kind, shape))
-
-
 def _tidied(model: onnx.ModelProto) -> onnx.ModelProto:
     """Store each constant and compute each value once, and drop all notes."""
     tidy = onnx_ir.passes.Sequential(
@@ -184,23 +180,14 @@ def _clear_notes(part: Any) -> None:
 
 
 @contextmanager
-def _without_fused_attention() -> Iterator[None]:
-    """In eval mode torch's transformer layers take a shortcut that has no ONNX form."""
-    before = torch.backends.mha.get_fastpath_enabled()
-    torch.backends.mha.set_fastpath_enabled(False)
-    try:
-        yield
-    finally:
-        torch.backends.mha.set_fastpath_enabled(before)
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """The converters warn of libraries that they could use, and of their own internals."""
-    before = logging.root.manager.disable
+def _converting() -> Iterator[None]:
+    """The converters warn of their own internals, and cannot convert torch's fused attention."""
+    level, fused = logging.root.manager.disable, torch.backends.mha.get_fastpath_enabled()
     logging.disable(logging.CRITICAL)
+    torch.backends.mha.set_fastpath_enabled(False)
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
     finally:
-        logging.disable(before)
+        logging.disable(level)
+        torch.backends.mha.set_fastpath_enabled(fused)

@@ -37,24 +37,18 @@ class Policy(nn.Module):
     which a user's code is run to convert it.
     """
 
-    chances: Tensor
-    point_values: Tensor
-    for_match: Tensor
-    sees_match: Tensor
-    default_rules: Tensor
-
     def __init__(self, bot: Bot, networks: Networks, rules: Rules, examples: Records) -> None:
         super().__init__()
         pair = [PolicyAgent(networks[players], goal=bot.goal) for players in (2, 4)]
         self.models = Models(list(dict.fromkeys(agent.model for agent in pair)), examples)
         self._is_sensible = bot.sensible
-        self.register_buffer("default_rules", floats(astuple(rules)))
+        self.default_rules = floats(astuple(rules))
         odds = [agent.model.odds() for agent in pair]
         self._odds_shape = odds[0].chances.shape
-        self.register_buffer("chances", floats([each.chances for each in odds]).flatten())
-        self.register_buffer("point_values", floats([each.point_values for each in odds]).flatten())
-        self.register_buffer("for_match", torch.tensor([agent.odds is not None for agent in pair]))
-        self.register_buffer("sees_match", torch.tensor([agent.sees_match for agent in pair]))
+        self.chances = floats([each.chances for each in odds]).flatten()
+        self.point_values = floats([each.point_values for each in odds]).flatten()
+        self.for_match = torch.tensor([agent.odds is not None for agent in pair])
+        self.sees_match = torch.tensor([agent.sees_match for agent in pair])
         self.eval()
 
     def forward(self, *inputs: Tensor) -> GraphOutputs[Tensor]:

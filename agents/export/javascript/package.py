@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import string
 from collections.abc import Mapping
 from dataclasses import asdict
 from importlib.metadata import version
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+import numpy as np
 import onnx
 
 from shkobba_agents.bot import Bot
@@ -17,7 +19,11 @@ from shkobba_agents.export.agent import graph_levels
 from shkobba_agents.export.contents import Contents
 from shkobba_agents.export.javascript.linking import SOURCES, link, literal
 from shkobba_agents.export.javascript.vectors import vectors_file
-from shkobba_agents.export.javascript.weights import weights_of
+from shkobba_agents.features import FEATURE_SETS
+from shkobba_agents.models.frozen import FrozenNetwork
+from shkobba_agents.payoffs import Goal
+from shkobba_agents.policy import PolicyAgent
+from shkobba_env.engine.records import Floats
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.rules import OPTIONS, Option
 
@@ -27,6 +33,9 @@ NAME = "shkobba-bot"
 _RENDERED = ("README.md", "bot.d.mts", "index.d.mts")
 _DOWNLOADED = ("index.mjs", "lib/weights.mjs")
 FILES = (*_RENDERED, *_DOWNLOADED, "bot.mjs", "shkobba.js", "package.json", "vectors.json")
+
+_DIGITS = np.array([*(string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/")])
+_ZERO = len(_DIGITS) ** 2 // 2
 
 _HEADING = "// A Shkobba bot, written by `shkobba export`.\n\n"
 
@@ -107,3 +116,41 @@ def _manifest(name: str) -> dict[str, Any]:
 def download_size(folder: Path) -> int:
     """The bytes of `createBot`'s modules, each gzipped."""
     return sum(len(gzip.compress((folder / name).read_bytes(), 6)) for name in _DOWNLOADED)
+
+
+def weights_of(contents: Contents) -> str:
+    """The module `export:weights`: the networks that JavaScript can run, at 12 bits a weight."""
+    networks = {n: _network(each, contents.hard.goal) for n, each in contents.built_in.items()}
+    return json.dumps({"NETWORKS": networks or None}, separators=(",", ":"))
+
+
+def _network(network: FrozenNetwork, goal: Goal | None) -> dict[str, Any]:
+    spec, tensors = network.spec, network.tensors
+
+    def layers(part: str, hidden: tuple[int, ...]) -> list[dict[str, Any]]:
+        names = (f"{part}.{2 * layer}" for layer in range(len(hidden) + 1))
+        return [_layer(tensors[f"{name}.weight"], tensors[f"{name}.bias"]) for name in names]
+
+    return {
+        "blocks": FEATURE_SETS[spec.features],
+        "sees_match": PolicyAgent(network, goal=goal).sees_match,
+        "outcomes": [_rounded(row) for row in network.outcomes],
+        "body": layers("body", spec.hidden),
+        "reader": layers("reader", spec.reader) if spec.reader else None,
+    }
+
+
+def _layer(weights: Floats, biases: Floats) -> dict[str, Any]:
+    """The weights' high digits stand apart from their low ones, since only those compress."""
+    scales = _rounded(np.maximum(np.abs(weights).max(axis=1), 1e-9) / (_ZERO - 1))
+    high, low = np.divmod(np.rint(weights.T / scales).astype(int).ravel() + _ZERO, len(_DIGITS))
+    return {
+        "scales": scales,
+        "biases": _rounded(biases),
+        "high": "".join(_DIGITS[high]),
+        "low": "".join(_DIGITS[low]),
+    }
+
+
+def _rounded(numbers: Floats) -> list[float]:
+    return [float(f"{number:.6g}") for number in numbers]
