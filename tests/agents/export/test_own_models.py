@@ -89,7 +89,7 @@ def test_maskable_ppo_is_trained_measured_exported_and_played_in_node(
 
 def test_the_docs_show_that_example_in_ten_lines():
     code = EXAMPLE.read_text().split('"""\n\n', 1)[1]
-    assert code in (ROOT / "docs/algorithms.md").read_text(encoding="utf-8")
+    assert code in (ROOT / "docs/models.md").read_text(encoding="utf-8")
     assert len([line for line in code.splitlines() if line]) <= 10
 
 
