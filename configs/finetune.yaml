@@ -1,7 +1,7 @@
 # The shipped hard level, trained further on your own rules alone:
 #   shkobba train finetune --rule cut=false --target 21 --players 4
 seed: 0
-steps: 8_000_000
+steps: 4_000_000
 workers: auto
 init: hard
 
@@ -24,5 +24,5 @@ evaluation:
   settings: [level=hard]
   opponents: []
   rounds: 200
-  every: 4_000_000
+  every: 2_000_000
   final_opponents: [hard]

@@ -59,6 +59,7 @@ class Learner:
         self.average = network.copy() if averaging else network
         self._averaging, self._group = averaging, group
         self._optimiser = Adam([each for each in network.parameters() if each.requires_grad])
+        self._frozen = [each for each in network.parameters() if not each.requires_grad]
         self._learning_rate = settings.learning_rate
 
     def tensor(self, array: NDArray[Any]) -> Tensor:
@@ -96,6 +97,8 @@ class Learner:
 
     def step(self, loss: Tensor) -> None:
         """Take one step down the mean of all the workers' losses, with its gradient clipped."""
+        if any(each.requires_grad for each in self._frozen):
+            raise ShkobbaError("a parameter that was frozen when the run began cannot learn later.")
         with blamed(f"the backward pass of {self.network.spec.code or 'the network'}", "failed"):
             own = self._optimiser.differentiate(loss)
         total = self._group.add_up(own)

@@ -251,3 +251,10 @@ def test_a_methods_second_network_is_the_runs_agent_and_resumes_with_the_first(t
     views = views_of(games_in_play(Rules(), 200))
     candidates, probabilities, _ = load_agent(tmp_path / "run").assess(views)
     assert (candidates.best(probabilities) == candidates.starts[:-1]).mean() > 0.9
+
+
+def test_a_parameter_that_is_unfrozen_in_mid_run_is_refused_since_it_would_not_learn():
+    trainer = trainer_for(with_model("Awkward"))
+    trainer.learner.network.requires_grad_(True)
+    with pytest.raises(ShkobbaError, match="was frozen when the run began"):
+        trainer.update()
