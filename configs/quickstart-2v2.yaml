@@ -2,8 +2,11 @@
 seed: 0
 rules:
   players: 4
-steps: 4_000_000
+steps: 2_000_000
 workers: 1
 
 network:
   hidden: [64, 64]
+  averaging: 0.8
+ppo:
+  learning_rate: 5e-3

@@ -17,7 +17,9 @@ from shkobba_train import load_config, train
 TINY = {
     "steps": 6000,
     "network.hidden": "[16]",
+    "network.averaging": 0,
     "play.rounds": 16,
+    "ppo.learning_rate": 0.002,
     "ppo.minibatches": 2,
     "search.simulations": 4,
     "search.batch": 32,
