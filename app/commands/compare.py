@@ -55,6 +55,7 @@ def compare(
     from shkobba_app.terminal.comparison_tables import tables
     from shkobba_app.terminal.console import console, pasteable
     from shkobba_app.terminal.progress import Progress
+    from shkobba_env.errors import ShkobbaError
     from shkobba_env.inputs import path_of
     from shkobba_env.system.output import prints_to_stderr
     from shkobba_train.experiments.comparison import compare_groups
@@ -68,9 +69,12 @@ def compare(
     notes: list[str] = []
     groups = grouped_runs(list(map(path_of, runs)), ignore or [], notes)
     groups = arranged(groups, baseline or [], label or [])
+    is_one_run = sum(len(group.runs) for group in groups) == 1
+    if against == "past" and not is_one_run:
+        raise ShkobbaError('"past" is another agent for each run. Give --against one for all.')
     if report := report and path_of(report):
         prepare_comparison(report, overwrite=overwrite)
-    plays = against or exploit or sum(len(group.runs) for group in groups) == 1
+    plays = against or exploit or is_one_run
     with prints_to_stderr(), Progress("Playing", quiet=not plays) as progress:
         games = Games(rounds, workers, trust, show)
         comparison = compare_groups(groups, against, exploit, games, notes)

@@ -79,8 +79,8 @@ def test_a_best_response_wins_more_than_self_play_does(tmp_path):
 
     budget = [f"{key}={value}" for key, value in (BRIEF | {"steps": 50_000}).items()]
     budget.append("network.hidden=[32]")
-    response = margin(exploit_config(str(opponent), Rules(), budget), opponent, rounds=2000)
-    self_play = margin(load_config("quickstart", budget), opponent, rounds=2000)
+    response = margin(exploit_config(str(opponent), Rules(), budget), opponent, rounds=8000)
+    self_play = margin(load_config("quickstart", budget), opponent, rounds=8000)
     assert response.low > self_play.high
 
 

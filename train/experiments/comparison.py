@@ -100,8 +100,6 @@ def compare_groups(
 ) -> Comparison:
     """The first group is the baseline. `games` plays what the runs have not measured themselves."""
     runs = [run for each in grouped for run in each.runs]
-    if against == PAST and len(runs) > 1:
-        raise ShkobbaError(f'"{PAST}" is another agent for each run. Give --against one for all.')
     finished, opponent = [run for run in runs if run.is_finished], against or _opponent(runs)
     margins = {run.folder: (run.margin(opponent), _source(run, opponent)) for run in finished}
     if against and (lacking := [run for run in finished if not run.margin(against)]):
@@ -140,6 +138,7 @@ def _opponent(runs: Sequence[StoredRun]) -> str:
     if not met:
         raise ShkobbaError(f"{runs[0].folder} has not saved an evaluation yet.")
     common = [name for name in met[0] if all(name in names for names in met)]
+    # A run's past self is another agent for each run.
     common = [name for name in common if name != PAST] or common * (len(runs) == 1)
     if not common:
         raise ShkobbaError("these runs have no opponent in common. Name one with --against.")

@@ -66,7 +66,8 @@ def test_a_mistake_exits_with_2_before_any_work(arguments, message, tmp_path, mo
 
 def test_exploit_reports_the_responses_margin():
     changes = [f"{key}={value}" for key, value in TINY.items() if "opponents" not in key]
-    run = shkobba("exploit", "pimc:worlds=1,history=false", *changes, "--players", 4, "--json")
+    options = ["--method", "train", "--players", 4, "--json"]
+    run = shkobba("exploit", "pimc:worlds=1,history=false", *changes, *options)
     report, config = json.loads(run.out), load_config("runs/exploit")
     assert report["margin_ci95"][0] < report["margin"] < report["margin_ci95"][1]
     assert config.league.opponents == ("pimc:worlds=1,history=false",)
