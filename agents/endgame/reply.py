@@ -30,8 +30,12 @@ from shkobba_env.engine.views import unseen_by
 SOFTENING = 3.0
 """The temperature of the policy that the other seat is taken to play by."""
 
-LEAST_HAND, LEAST_MOVE = 0.2, 0.4
-"""The other seat's hands and moves are left out below these shares of the likeliest's chance."""
+LEAST_HAND, LEAST_REPLY, LEAST_MOVE = 0.02, 0.3, 0.003
+"""The other seat's hands, its replies and this seat's moves are left out below these shares of the
+likeliest one's chance, each to the power `within`. So a narrower search is quicker in every way."""
+
+FEW_CARDS = 3
+"""With so few cards left in the hands, every move is tried."""
 
 TIE_BREAK = 0.001
 """The search's anchor. It is so small that the policy decides only between equal values."""
@@ -65,7 +69,11 @@ class ReplySearch(GuidedSearch):
 
     def evaluate(self, roots: Roots) -> tuple[Floats, Floats]:
         candidates, turn_of, state = roots.candidates, roots.candidates.turns, roots.views["state"]
-        tried = self.close_calls(roots) | (state["in_hands"] <= 2)[turn_of]
+        tried = self.close_calls(roots)
+        if self.within is not None:
+            policy = candidates.softmax(roots.logits / np.float32(SOFTENING))
+            tried &= self._is_likely(candidates.starts, policy, LEAST_MOVE)
+        tried |= (state["in_hands"] <= FEW_CARDS)[turn_of]
         has_rival = np.bincount(turn_of, tried) > 1
         values = np.full(len(tried), np.nan)
         is_simple = np.bitwise_count(state["table"]) <= MOST_ON_TABLE
@@ -88,7 +96,7 @@ class ReplySearch(GuidedSearch):
         size = _list_worlds(views, states, priors, sizes)
         every = Worlds(starts_of(sizes), states[:size], priors[:size])
         worlds = weighed_by_policy(views, every, self.model, SOFTENING)
-        is_likely = _near_the_top(worlds.starts, worlds.weights / every.weights, LEAST_HAND)
+        is_likely = self._is_likely(worlds.starts, worlds.weights / every.weights, LEAST_HAND)
         return worlds.only(worlds.weights * is_likely)
 
     def _after(self, lines: _Lines, moves: Ints) -> Doubles:
@@ -129,12 +137,12 @@ class ReplySearch(GuidedSearch):
     def _policy(self, lines: _Lines) -> Floats:
         candidates, logits, _ = judge_distinct(self.model, lines.states, lines.histories)
         policy = candidates.softmax(logits / np.float32(SOFTENING))
-        policy *= _near_the_top(candidates.starts, policy, LEAST_MOVE)
+        policy *= self._is_likely(candidates.starts, policy, LEAST_REPLY)
         return policy / candidates.total(policy)[candidates.turns]
 
-
-def _near_the_top(starts: Ints, chances: Floats, share: float) -> NDArray[np.bool_]:
-    return chances >= share * np.maximum.reduceat(chances, starts[:-1]).repeat(np.diff(starts))
+    def _is_likely(self, starts: Ints, chances: Floats, least: float) -> NDArray[np.bool_]:
+        likeliest = np.maximum.reduceat(chances, starts[:-1]).repeat(np.diff(starts))
+        return chances >= least ** (1 if self.within is None else self.within) * likeliest
 
 
 @kernel

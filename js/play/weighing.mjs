@@ -11,15 +11,16 @@ import { weighSensibly } from "./sensible.mjs";
 /** A network is decoded when it is first needed, and all bots share it. */
 const decoded = new Map();
 
-function networkFor({ rules }) {
-  const stored = NETWORKS[rules.players];
-  if (!decoded.has(stored)) {
-    decoded.set(stored, { ...networkOf(stored), stakes: stakesOf(stored) });
-  }
-  return decoded.get(stored);
-}
+const networkFor = ({ rules }) => decoded.get(NETWORKS[rules.players]);
 
 function* network(view) {
+  if (!networkFor(view)) {
+    const stored = NETWORKS[view.rules.players];
+    decoded.set(stored, { ...networkOf(stored), stakes: stakesOf(stored) });
+    yield; // Each part of a first move is slow, so the page gets to draw between them.
+    networkFor(view).stakes(view);
+    yield;
+  }
   const { judge, stakes } = networkFor(view);
   return { moves: judge(view), ...stakes(view) };
 }

@@ -2,8 +2,8 @@
 // It is the twin of Python's endgame/reply.py.
 
 import { LAST_DEAL } from "python:shkobba_agents.endgame.last_deal";
-import { LEAST_HAND, LEAST_MOVE, MOST_ON_TABLE } from "python:shkobba_agents.endgame.reply";
-import { SOFTENING, TIE_BREAK } from "python:shkobba_agents.endgame.reply";
+import { LEAST_HAND, LEAST_MOVE, LEAST_REPLY } from "python:shkobba_agents.endgame.reply";
+import { FEW_CARDS, MOST_ON_TABLE, SOFTENING, TIE_BREAK } from "python:shkobba_agents.endgame.reply";
 import { candidatesOf } from "../features/turn.mjs";
 import { cardsOf, sum, unseenIn, without } from "../game/cards.mjs";
 import { withProbabilities } from "../network/network.mjs";
@@ -18,7 +18,12 @@ export const inEndgame = ({ rules, deck_size, hand_sizes }, { endgame }) =>
 
 /** The moves with their exact values, and all the probability on the best. */
 export function* bestReply(view, { moves, payoffs }, { bot, judge }) {
-  const tried = closeCalls(moves, sum(view.hand_sizes) <= 2 ? null : bot.within);
+  const shareOf = (least) => least ** (bot.within ?? 1);
+  const within = sum(view.hand_sizes) <= FEW_CARDS ? null : bot.within;
+  const close = closeCalls(moves, within);
+  const isLikely = ({ logit }) =>
+    Math.exp((logit - close[0].logit) / SOFTENING) >= shareOf(LEAST_MOVE);
+  const tried = within === null ? close : close.filter(isLikely);
   if (tried.length === 1 || view.table.length > MOST_ON_TABLE) return moves;
 
   const [root, us, lastDeal] = [rootOf(view), view.seat, lastDealsFor(view, payoffs)];
@@ -59,7 +64,8 @@ export function* bestReply(view, { moves, payoffs }, { bot, judge }) {
         total += yield* bestOf(node, hand, own, [world], -1);
         continue;
       }
-      const likely = nearTheTop(opinionAt(node, hand, softened), "probability", LEAST_MOVE);
+      const replies = opinionAt(node, hand, softened);
+      const likely = nearTheTop(replies, "probability", shareOf(LEAST_REPLY));
       const scale = weight / sum(likely.map(({ probability }) => probability));
       for (const { move, probability } of likely) {
         byMove.set(move, [...(byMove.get(move) ?? []), { hand, weight: probability * scale }]);
@@ -76,7 +82,7 @@ export function* bestReply(view, { moves, payoffs }, { bot, judge }) {
     weighed.push({ hand, likelihood, weight: ways * likelihood });
     yield;
   }
-  const worlds = nearTheTop(weighed, "likelihood", LEAST_HAND);
+  const worlds = nearTheTop(weighed, "likelihood", shareOf(LEAST_HAND));
   const [weight, found] = [sum(worlds.map((world) => world.weight)), []];
   for (const each of tried) {
     const value = (yield* after(root, each.move, view.hand, worlds)) / weight;
