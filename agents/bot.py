@@ -25,7 +25,7 @@ from shkobba_agents.search.rollouts import QUICK_WORLDS, RolloutSearch
 from shkobba_agents.search.solver import MAX_WORLDS, WORLDS, Solving
 from shkobba_agents.wrappers.dial import FULL_STRENGTH, Dial, Strength
 from shkobba_agents.wrappers.handicaps import Forgetful
-from shkobba_agents.wrappers.sensible import Sensible
+from shkobba_agents.wrappers.sensible import PrizeTakingPolicy
 from shkobba_agents.wrappers.split import SplitAgent, with_solver
 from shkobba_agents.wrappers.wrapper import Wrapper
 from shkobba_env.engine.records import Records
@@ -135,7 +135,9 @@ def _for_players(bot: Bot, model: Model, players: int) -> Agent:
 def _playing_by(search: PolicyAgent, bot: Bot) -> Agent:
     agent = search
     if bot.sensible and not search.model.is_sensible:
-        agent = Sensible(search.model, bot.goal, None if type(search) is PolicyAgent else search)
+        agent = PrizeTakingPolicy(
+            search.model, bot.goal, None if type(search) is PolicyAgent else search
+        )
     agent.temperature = bot.temperature or (1.0 if bot.sample else None)
     return agent
 

@@ -58,6 +58,7 @@ def environments() -> None:
         batch = BatchEnv(2, seed=0, compact=compact)
         batch.step(batch.reset().random_actions(generator))
         batch.play_out()
+    BatchEnv(2, position=Game(seed=0).position()).reset()
     shkobba_env.observe(batch.views())
     encode_histories(batch.views()["history"])
     for env in (gymnasium.make("Shkobba-v0"), gymnasium.make_vec("Shkobba-v0", 2)):

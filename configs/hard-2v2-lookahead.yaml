@@ -1,4 +1,4 @@
-# The four-player network of the four levels: the first release's, taught to use a look ahead.
+# The four-player network of the four levels: that of `hard:release=1`, taught to look ahead.
 seed: 0
 rules:
   players: 4

@@ -1,4 +1,4 @@
-# The first release's four-player network, from which hard-2v2-lookahead starts.
+# The four-player network of `hard:release=1`, from which hard-2v2-lookahead starts.
 seed: 0
 rules:
   players: 4

@@ -1,4 +1,4 @@
-# The first release's two-player network, from which hard-lookahead starts.
+# The two-player network of `hard:release=1`, from which hard-lookahead starts.
 seed: 0
 rules:
   players: 2

@@ -12,7 +12,7 @@ const [folder = "build/bot", level = "hard"] = process.argv.slice(2);
 const options = /^[\d.]+$/.test(level) ? { strength: Number(level) } : { level };
 const load = (name) => import(pathToFileURL(resolve(folder, name)));
 
-/** A model of your own needs the ONNX runtime, as the first release's exports do: run `npm ci`. */
+/** A model of your own needs the ONNX runtime: run `npm ci`. */
 async function start() {
   const entry = existsSync(resolve(folder, "lib/weights.mjs")) && (await load("index.mjs"));
   if (entry && entry.LEVELS.length) return entry.createBot(options);

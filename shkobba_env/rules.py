@@ -26,7 +26,7 @@ class Option(NamedTuple):
     default: int
     values: Sequence[int]
     original: bool
-    """Whether the first release had it. Only those are always written out, and are observed."""
+    """Whether encoding 0 observes it. Only those options are always written out."""
 
     @property
     def is_switch(self) -> bool:

@@ -26,9 +26,6 @@ from shkobba_env.formats.view_records import as_views
 FULL_STRENGTH = 100
 Strength: TypeAlias = Annotated[float, Field(ge=0, le=FULL_STRENGTH)]
 
-STRENGTHS: dict[str, float] = {"easy": 40, "medium": 70, "hard": FULL_STRENGTH}
-"""The latest release's levels that are points on the dial."""
-
 EASING = 0.4
 """How much rarer glances are where the player also has moves to lose by forgetting. It is what
 keeps the steps even: without it, those near 100 would be twice as large as those near 0."""

@@ -45,7 +45,7 @@ _SIFTING = record(
 Sifting: TypeAlias = Any
 
 
-class Sensible(PolicyAgent):
+class PrizeTakingPolicy(PolicyAgent):
     """Takes prizes and winning points, and plays for the round once the match is decided.
 
     The model plays, unless an `agent` is given that plays by it, such as a search.
@@ -83,7 +83,7 @@ class Sensible(PolicyAgent):
         opinion.probabilities[rows], opinion.values[rows] = self._ask(asked, seeds[turns])[1:]
 
 
-class SensibleSolver(Solver):
+class PrizeTakingSolver(Solver):
     """The solver, taking prizes and winning points. With two players they only break its ties."""
 
     def search(self, views: Records, seeds: Seeds) -> Assessment:

@@ -11,7 +11,7 @@ from shkobba_agents.endgame.equilibrium import EquilibriumAgent, knows_fifth_dea
 from shkobba_agents.models.model import Model
 from shkobba_agents.payoffs import MatchOdds
 from shkobba_agents.search.solver import WORLDS, Solver, Solving, in_last_deal, is_solvable
-from shkobba_agents.wrappers.sensible import SensibleSolver
+from shkobba_agents.wrappers.sensible import PrizeTakingSolver
 from shkobba_env.engine.records import Floats, Ints, Records
 from shkobba_env.formats.view_records import as_views
 
@@ -88,5 +88,5 @@ def with_solver(
         return agent
     if solving == "equilibrium":
         agent = SplitAgent(agent, EquilibriumAgent(odds=odds), knows_fifth_deal)
-    solver = (SensibleSolver if sensible else Solver)(odds=odds, worlds=worlds, guesser=guesser)
+    solver = (PrizeTakingSolver if sensible else Solver)(odds=odds, worlds=worlds, guesser=guesser)
     return SplitAgent(agent, solver, is_solvable if solving == "exact" else in_last_deal)

@@ -82,9 +82,16 @@ def speed(folder: Path, agent: Agent, options: argparse.Namespace) -> None:
 TIMED = """
 import * as bundle from %s;
 import { playMatch } from %s;
-const [hard, started] = [{ level: "hard" }, Date.now()];
-playMatch(bundle, { target: 11 }, Array(%d).fill(hard)).then(({ turns }) =>
-  print((Date.now() - started) / turns.length + ""));
+const times = [];
+const timed = (bot) => ({
+  choose(view, options) {
+    const started = Date.now();
+    return bot.choose(view, options).then((move) => (times.push(Date.now() - started), move));
+  },
+});
+const app = { ...bundle, createBot: (options) => timed(bundle.createBot(options)) };
+playMatch(app, { target: 51 }, Array(%d).fill({ level: "hard" })).then(() =>
+  print(JSON.stringify(times)));
 """
 
 
@@ -93,9 +100,9 @@ def engines(folder: Path, agent: Agent, options: argparse.Namespace) -> None:
     for players in (2, 4):
         with TemporaryDirectory() as scratch:
             (app := Path(scratch, "app.mjs")).write_text(TIMED % (*modules, players))
-            for engine in ("Node", "Node --jitless", "QuickJS", "Hermes"):
-                took = printed_by(engine, script_of(app), Path(scratch))
-                print(f"{engine}, {players} players: {took:.1f} ms a move over a first match")
+            for engine in ("Node", "Hermes"):
+                times = np.array(printed_by(engine, script_of(app), Path(scratch)))
+                print(f"{engine}, {players} players: mean {times.mean():.1f} ms, {spread(times)}")
 
 
 def native(folder: Path, agent: Agent, options: argparse.Namespace) -> None:

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from level_figures import match_points
 from positions_by_hand import view_with
 
+from benchmarks.levels import match_points
 from shkobba_agents.agent import read_turn
 from shkobba_agents.candidates import list_candidates, states_of
 from shkobba_agents.models.model import Model
-from shkobba_agents.wrappers.sensible import Sensible
+from shkobba_agents.wrappers.sensible import PrizeTakingPolicy
 from shkobba_env import Move, Rules
 
 
@@ -26,7 +26,9 @@ class Indifferent(Model):
 
 
 def kept(view, values=None):
-    candidates, probabilities, _ = Sensible(Indifferent(values or {})).assess(read_turn(view))
+    candidates, probabilities, _ = PrizeTakingPolicy(Indifferent(values or {})).assess(
+        read_turn(view)
+    )
     return " ".join(texts(candidates.moves[probabilities > 0]))
 
 

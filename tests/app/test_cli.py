@@ -27,7 +27,7 @@ def view(tmp_path):
 
 
 def hint_that(monkeypatch, view, fails):
-    monkeypatch.setattr("shkobba_agents.hints.rate_moves", lambda *_: fails())
+    monkeypatch.setattr("shkobba_agents.hints.ratings.rate_on_average", lambda *_, **__: fails())
     return shkobba("hint", view, "--agent", "greedy")
 
 

@@ -41,7 +41,7 @@ TWINS = {
 """The blocks of features that a graph can compute."""
 
 
-class Batch(NamedTuple):
+class Prepared(NamedTuple):
     """What the graph has worked out for a batch of views by the time that it asks a model."""
 
     facts: Facts[Tensor]
@@ -66,7 +66,7 @@ class Models(nn.Module):
             for model in models
         )
 
-    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+    def forward(self, batch: Prepared) -> tuple[Tensor, Tensor]:
         """Every model scores every row, because a branch would shut some runtimes out."""
         rules = {name: each.index_select(0, batch.views) for name, each in batch.rules.items()}
         readings = [twin.read(batch.observations) for twin in self.twins]
@@ -81,7 +81,7 @@ class Models(nn.Module):
         players = rules["players"][:, 0]
         return _by_players(logits, players), _by_players(values, players)
 
-    def guess_hands(self, batch: Batch) -> Tensor:
+    def guess_hands(self, batch: Prepared) -> Tensor:
         """The last model's, since only the solver for four players needs a guess."""
         reading = self.twins[-1].read(batch.observations)
         return (
@@ -103,7 +103,7 @@ class OnFeatures(nn.Module):
         self.network, self.blocks = network, FEATURE_SETS[network.spec.features]
         self.read = _no_reading if network.reader is None else network.read
 
-    def forward(self, _: Batch, blocks: Parts) -> tuple[Tensor, Tensor]:
+    def forward(self, _: Prepared, blocks: Parts) -> tuple[Tensor, Tensor]:
         return self.network(torch.cat([blocks[name] for name in self.blocks], dim=1))
 
 
@@ -124,7 +124,7 @@ class OnObservations(nn.Module):
         widths = dict(zip(model.outputs, (NUM_ACTIONS, 1), strict=False))
         self.model = Embedded(model.session.model, inputs, widths)
 
-    def forward(self, batch: Batch, _: Parts) -> tuple[Tensor, Tensor]:
+    def forward(self, batch: Prepared, _: Parts) -> tuple[Tensor, Tensor]:
         seen = parts_of(batch.observations)
         for_the_round = batch.rules["target"] == ROUND_ONLY
         seen["target"] = torch.where(for_the_round, Rules.target / SCORE_SCALE, seen["target"])
@@ -167,11 +167,11 @@ def _as_onnx(model: OnnxModel | FunctionModel | ModuleNetwork, examples: Records
         inputs["history"] = encode_histories(examples["history"])
     outputs = OUTPUTS[: 1 if model.critic == "none" else 2]
     with function.evaluating():
-        converted = convert_users_code(_Call(function), inputs, outputs, model.name)
+        converted = convert_users_code(_AsModule(function), inputs, outputs, model.name)
     return OnnxModel(converted, f"the ONNX form of {model.name}")
 
 
-class _Call(nn.Module):
+class _AsModule(nn.Module):
     """A module or a function as a module that returns a tuple, which is what torch can convert."""
 
     def __init__(self, function: FunctionModel) -> None:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from shkobba_agents.bot import Bot, Networks
 from shkobba_agents.export.graph.cards import ALIKE, Parts, cards_of, floats, legal_actions
 from shkobba_agents.export.graph.facts import Facts, GraphOutputs
-from shkobba_agents.export.graph.models import Batch, Models
+from shkobba_agents.export.graph.models import Models, Prepared
 from shkobba_agents.export.graph.observations import observations_of, own_side_first, rules_of
 from shkobba_agents.export.graph.sensible import Legal, also_for_the_round, sensible_scores
 from shkobba_agents.payoffs import MARGIN_SHARE, MARGINS, ROUND_ONLY, TEN_DIAMONDS
@@ -65,7 +65,7 @@ class Policy(nn.Module):
         actions = _ENGINE_ORDER.index_select(0, slots)
         payoffs, before, point_value = self._match_payoffs(facts, rules, agent)
         for_match = self.for_match.index_select(0, agent)
-        batch = Batch(facts, told, observations, views, actions)
+        batch = Prepared(facts, told, observations, views, actions)
         if self._is_sensible:
             scores = self.models(also_for_the_round(batch))
             stakes = for_match & sees_match[:, 0], before, point_value

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from shkobba_agents.export.graph.cards import DIAMOND, HAYYA, VALUE, Parts, cards_of, parts_of
 from shkobba_agents.export.graph.facts import Facts
-from shkobba_agents.export.graph.models import Batch
+from shkobba_agents.export.graph.models import Prepared
 from shkobba_agents.export.graph.observations import own_side_first, scores_seen
 from shkobba_agents.payoffs import MARGIN_SHARE, ROUND_ONLY
 from shkobba_agents.wrappers.sensible import CLEARLY_BETTER, DECIDED, RISK
@@ -52,7 +52,7 @@ class Legal(NamedTuple):
     nothing: Tensor  # (views, NUM_ACTIONS + 1), all minus infinity
 
     @classmethod
-    def of(cls, batch: Batch) -> "Legal":
+    def of(cls, batch: Prepared) -> "Legal":
         column = torch.full_like(batch.rules["target"], -torch.inf)
         return cls(batch.views, batch.actions, column.expand(-1, NUM_ACTIONS + 1))
 
@@ -67,7 +67,7 @@ class Legal(NamedTuple):
         return values.index_select(0, self.views)
 
 
-def also_for_the_round(batch: Batch) -> Batch:
+def also_for_the_round(batch: Prepared) -> Prepared:
     """Each view and each action twice in a row: as it is, and with the match hidden.
 
     One larger batch costs a runtime less than a second pass, and a branch would shut some out.
@@ -78,7 +78,7 @@ def also_for_the_round(batch: Batch) -> Batch:
 
     hidden = batch.rules | {"target": torch.full_like(batch.rules["target"], ROUND_ONLY)}
     seen = parts_of(batch.observations) | scores_seen(batch.facts, hidden)
-    return Batch(
+    return Prepared(
         Facts(*(pairs(fact, fact) for fact in batch.facts)),
         {name: pairs(each, hidden[name]) for name, each in batch.rules.items()},
         pairs(batch.observations, torch.cat(list(seen.values()), dim=1)),

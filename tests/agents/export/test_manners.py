@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from javascript.comparing import agreement
 from javascript.running import SCRIPTS, linked, moves_in, node, plain
-from level_figures import match_points, play_rounds
 from positions_by_hand import tenth_diamond
 
+from benchmarks.levels import match_points, play_rounds
 from shkobba_agents import Agent, load_agent
 from shkobba_agents.candidates import join, list_candidates, states_of, take
 from shkobba_agents.wrappers.dial import Dial

@@ -51,13 +51,18 @@ def test_expert_is_as_near_to_pythons_as_that_is_to_itself(players, ask, hard, v
     undecided = (np.abs(np.diff(state["scores"]).ravel()) < 3) & (state["rules"]["target"] > 3)
     searched = ~in_last_deal(views) & ~in_fifth_deal(views) & (state["deck_size"] < 40)
     late = (state["in_hands"] <= players + 2) & (state["rules"]["players"] == players)
-    some = choices_among(views, undecided & searched & late, 40)
-    candidates, _, values = load_agent("expert", seed=0).assess(some)
-    noise = np.abs(load_agent("expert", seed=1).assess(some).values - values).mean()
+    some = choices_among(views, undecided & searched & late, 30)
+    runs = players  # Four players' searches are noisier, so more are averaged.
+    again = take(some, np.tile(np.arange(len(some)), runs))
+    values, others = (
+        load_agent("expert", seed).assess(again).values.reshape(runs, -1).mean(axis=0)
+        for seed in range(2)
+    )
+    noise = np.abs(others - values).mean()
 
-    given = ask(plain(some), {"level": "expert", "worlds": 288})
-    assert np.abs(values_in(given) - values).mean() < 1.5 * noise
-    _, policy, guesses = hard.assess(some)
+    given = ask(plain(again), {"level": "expert", "worlds": 288})
+    assert np.abs(values_in(given).reshape(runs, -1).mean(axis=0) - values).mean() < 1.5 * noise
+    candidates, policy, guesses = hard.assess(some)
     assert np.abs(guesses - values).mean() > 1.5 * noise  # The critic alone would not pass.
     played = candidates.moves == codes_of(moves_in(given))[candidates.turns]
     assert values[played].mean() >= values[candidates.best(policy)].mean()

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from level_figures import passed_up, play_rounds
 from positions_by_hand import view_with
 
+from benchmarks.levels import passed_up, play_rounds
 from shkobba_agents import Agent, load_agent
 from shkobba_agents.candidates import take
 from shkobba_agents.levels import STRENGTHS

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from level_figures import match_points, passed_up, play_rounds
 from positions_by_hand import tenth_diamond, view_with
 
+from benchmarks.levels import match_points, passed_up, play_rounds
 from shkobba_agents import load_agent, rate_moves
 from shkobba_agents.bot import Bot, build
 from shkobba_agents.candidates import states_of, take
