@@ -15,6 +15,7 @@ from shkobba_env.engine.records import STATE, WAYS_TO_PASS, Floats, Ints, Record
 from shkobba_env.rules import RULES
 
 _RULES_AT = STATE.fields["rules"][1]  # type: ignore[index]
+_RULES_BYTES = slice(_RULES_AT, _RULES_AT + RULES.itemsize)
 
 
 def judge_distinct(
@@ -36,7 +37,7 @@ def distinct_turns(states: Records) -> tuple[Ints, Ints]:
     """Where each distinct turn first occurs, and for each of `states` which distinct turn it is."""
     firsts, owners = np.empty((2, len(states)), dtype=np.int64)
     # The rules go by their bytes, so that a new option needs no change here.
-    rules = states.view(np.uint8).reshape(-1, STATE.itemsize)[:, _RULES_AT:][:, : RULES.itemsize]
+    rules = states.view(np.uint8).reshape(-1, STATE.itemsize)[:, _RULES_BYTES].copy()
     return firsts[: _find_distinct(states, rules, new_table(len(states)), firsts, owners)], owners
 
 

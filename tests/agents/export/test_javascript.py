@@ -69,7 +69,7 @@ def test_the_solver_sees_ten_diamonds_and_the_last_cards_shkobba(answers, export
         np.testing.assert_allclose(values, on_graph.assess(read_turn(view)).values, atol=1e-3)
 
 
-def test_an_export_plays_whole_matches_as_a_cmd_bot(exported, on_graph):
+def test_an_export_plays_whole_matches_as_a_cmd_bot(exported, hard):
     command = shlex.join([*QUICK_NODE, str(ROOT / "examples/export_bot.mjs"), str(exported)])
     played = []
     with closing(load_agent(f"cmd:{command}")) as bot:
@@ -81,7 +81,7 @@ def test_an_export_plays_whole_matches_as_a_cmd_bot(exported, on_graph):
                 played.append((read_turn(view), str(move)))
                 game.play(move)
     views, moves = zip(*played, strict=True)
-    assert agreement(on_graph, join(views), moves).others <= 1
+    assert agreement(hard, join(views), moves).others <= 1
 
 
 def test_a_view_as_people_write_it_reads_like_a_clean_one(answers, exported):

@@ -75,7 +75,7 @@ def test_maskable_ppo_is_trained_measured_exported_and_played_in_node(
 
     observations, masks = observe(views[:100])
     wanted, _ = model.predict(observations, action_masks=masks > 0, deterministic=True)
-    np.testing.assert_array_equal(load_agent("ppo.onnx").act(views[:100]), wanted)
+    np.testing.assert_array_equal(load_agent("ppo.onnx:goal=match").act(views[:100]), wanted)
 
     run = shkobba("eval", "ppo.onnx", "greedy", "--rounds", 20, "--workers", 1, "--json")
     assert run.status == 0, run.err
