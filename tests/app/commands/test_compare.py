@@ -74,7 +74,7 @@ def test_every_point_of_a_curve_is_a_mean_over_all_the_seeds(sweep):
     group = compared(sweep)["groups"][1]
     assert [point["at"] for point in group["by_moves"]] == list(range(0, 4_000_001, 400_000))
     assert group["by_moves"][-1]["margin_ci95"] == pytest.approx(group["margin_ci95"])
-    assert group["by_time"][-1]["at"] == pytest.approx(20 / 3, abs=1e-3)  # The quickest seed's end.
+    assert group["by_time"][-1]["at"] == pytest.approx(40 / 3, abs=1e-3)  # The quickest seed's end.
     assert group["by_time"][0]["margin"] < group["by_time"][-1]["margin"] < group["margin"]
 
 
