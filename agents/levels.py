@@ -51,20 +51,16 @@ def level_agent(level: str, settings: Mapping[str, str], seed: int | None) -> Bo
 
 
 def network_agent(
-    source: Path | Networks,
-    name: str,
-    settings: Mapping[str, str],
-    seed: int | None,
-    usual: Bot = Bot(),  # noqa: B008
+    source: Path | Networks, name: str, settings: Mapping[str, str], seed: int | None
 ) -> BotAgent:
-    """The agent for a user's weights or models. Unless a `level` is set, it starts from `usual`.
+    """The agent for a user's weights or models. Without settings, the network plays alone.
 
     A level leaves out what the networks cannot play. Asking for that by name is an error.
     """
     given = parse_settings(_FIELDS | {"trust": bool, "level": Level}, name, settings)
     trust, level = given.pop("trust", False), given.pop("level", None)
     networks = load_models(source, trust) if isinstance(source, Path) else source
-    preset = LEVELS[level].fitted_to(networks) if level else usual
+    preset = LEVELS[level].fitted_to(networks) if level else Bot()
     return build(_changed(preset, given), networks, seed)
 
 

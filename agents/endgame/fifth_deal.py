@@ -29,12 +29,16 @@ def in_fifth_deal(records: Records) -> NDArray[np.bool_]:
     return (state["deck_size"] == LAST_DEAL) & (state["rules"]["players"] == 2)
 
 
+def require_two_players(players: int) -> None:
+    if players != 2:
+        raise ShkobbaError("only the fifth deal of two players can be solved, and here four play.")
+
+
 def read_opening(position: Mapping[str, Any]) -> Records:
     """A batch of one GAME record, from a position in which the fifth deal's first move is due."""
     games = read_position(position)
     state = games[0]["state"]
-    if state["rules"]["players"] != 2:
-        raise ShkobbaError("only the fifth deal of two players can be solved, and here four play.")
+    require_two_players(state["rules"]["players"])
     if state["deck_size"] != LAST_DEAL or state["in_hands"] != LAST_DEAL or state["round_over"]:
         deal = max(1, (ROUND_MOVES - state["deck_size"]) // LAST_DEAL)
         raise ShkobbaError(

@@ -8,7 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shkobba_agents.endgame.fifth_deal import FifthDeal, in_fifth_deal, read_opening
+from shkobba_agents.endgame.fifth_deal import (
+    FifthDeal,
+    in_fifth_deal,
+    read_opening,
+    require_two_players,
+)
 from shkobba_agents.specs import load_agent
 from shkobba_env.engine.matches import new_games
 from shkobba_env.errors import ShkobbaError
@@ -75,8 +80,7 @@ class ExactExploitation:
 
 def usual_positions(rules: Rules, size: int = POSITIONS, seed: int = 0) -> list[Position]:
     """The fifth deal's openings in some rounds that `hard:release=2` plays against itself."""
-    if rules.players != 2:
-        raise ShkobbaError("only the fifth deal of two players can be solved, and here four play.")
+    require_two_players(rules.players)
     size, agent = whole_number(size, "the positions", 1, MAX_POSITIONS), load_agent(_OPENER)
     shuffles = range(2 * size)  # Ten diamonds end a few rounds early.
     games = new_games(rules, Schedule.of(rules, 2, None, seed).shuffle_seeds(shuffles))
