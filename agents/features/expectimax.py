@@ -6,6 +6,9 @@ hand. Cards count by what they are worth in the races as those stand now.
 
 The constants were fitted so that the result explains most of what rollouts find and a network
 without this block does not. As in `tables.py`, `value` runs from 0 to 9 here.
+
+All the values are worked on at once, as the first ten lanes of a vector. Points are kept as vectors
+too, which stand for the sum of their lanes, since adding across lanes is the slow part.
 """
 
 from collections.abc import Callable
@@ -13,9 +16,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from shkobba_agents.features.tables import HOLDS, SUMS, TAKERS, TAKES
-from shkobba_env.engine.cards import OF_VALUE, VALUES
-from shkobba_env.engine.compiler import compiled, count, inlined, local, lowest
+from shkobba_agents.features.tables import SUMS, TAKERS, TAKES
+from shkobba_env.engine.cards import DECK_SIZE, OF_VALUE, VALUES, alike, is_diamond
+from shkobba_env.engine.compiler import compiled, count, highest, inlined, local, lowest
+from shkobba_env.engine.compiler.vectors import Vector, counts, exp, loader, store, total, where
 from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS, record
 
 DEPTH, WIDE_DEPTH = 4, 2
@@ -45,192 +49,216 @@ DEALT_CAPTURE = 0.45
 DEALT_SWEEP = 1.25
 DEALT_REST = 0.45
 
+_DEALT = DEALT_CARD, DEALT_CAPTURE, DEALT_SWEEP, DEALT_REST
+_FEARED = FEARED_CARD, FEARED_CAPTURE, FEARED_SWEEP, 0.0
+_LEFT = LEFT_CARD, LEFT_CAPTURE, 0.0, LEFT_REST
+
+WIDTH = 16
+_ANY, _SWEEP = VALUES, VALUES + 1  # The lanes for any capture, and for a sweep.
+lanes = loader(WIDTH)
+
 LINE = record(
-    ("players", np.int64),
-    ("depth", np.int64),
-    ("last_deal", np.bool_),
+    ("factors", np.float32, (MAX_SEATS, WIDTH)),  # by seats ahead: how likely it has each card
+    ("unseen_worths", np.float32, WIDTH),  # of an unseen card of each value, on average
+    ("card_worths", np.float32, (2, WIDTH)),  # of the plain cards, and of the diamonds
     ("public", np.int64),  # the cards that the other seats take the next one to draw from
-    ("hand", np.int64, HAND_SIZE - 1),  # the values left to this seat; -1 for none
-    ("hand_worths", np.float64, HAND_SIZE - 1),
-    ("table_worths", np.float64, VALUES),  # of the card of each value on the table
-    ("unseen_worths", np.float64, VALUES),  # of an unseen card of each value, on average
-    ("factors", np.float64, (MAX_SEATS, VALUES)),  # by seats ahead: how likely it has each card
+    ("last_deal", np.bool_),
 )
-"""What all the lines after one move share. A line changes it on the way down, and puts it back."""
+"""What all the lines after one move share. A line changes `factors`, and puts them back."""
 Line: TypeAlias = Any
 
-Spot: TypeAlias = tuple[int, int, int, int, int, int]
-"""Where a line stands: the table, its doubled values, the unseen cards, how many cards the hands
-hold, how many moves were followed, and who captured last (1 for this side, -1 for the other)."""
+Table: TypeAlias = tuple[int, int, Vector, int]
+"""Its values, those that are doubled, the worth of its card of each value, and who captured last
+(1 for this side, -1 for the other)."""
+
+Look: TypeAlias = Callable[[Line, Table, int, int, int], Vector]
+"""From a table, the cards left to this seat, the unseen cards and how many cards the hands hold, to
+the points that this side can expect to gain."""
 
 _CHOICE = record(
-    ("appeals", np.float64, VALUES),
-    ("captors", np.int64, VALUES),  # the cards that could capture after each value
-    ("kept", np.float64, (VALUES, VALUES)),  # by the value played: the factors for the rest
-    ("before", np.float64, VALUES),
+    ("weights", np.float32, WIDTH),  # how likely each value is to be played
+    ("kept", np.float32, (VALUES, WIDTH)),  # by the value played: the factors for the rest
+    ("appeals", np.float32, WIDTH),
+    ("captors", np.int64, WIDTH),  # the cards that could capture after each value
 )
-_CAPTORS = np.bitwise_or.reduce(TAKERS, axis=1)
+
+_OF_VALUE = np.pad(OF_VALUE[1:], (0, WIDTH - VALUES))
+_LANE = np.eye(WIDTH, dtype=np.float32)
+_POINTS = np.outer([0, 1], _LANE[0]).astype(np.float32)
+
+_CHANGED = np.where(TAKES, TAKES, 1 << np.arange(VALUES)).astype(np.uint16)
+"""`(tables, VALUES)`: the values that a card takes, or else its own."""
+
+_THREATS = np.zeros((len(TAKERS), WIDTH), dtype=np.int64)
+"""By table: the cards that would take each value, that would take anything, and that sweep."""
+_THREATS[:, :_ANY], _THREATS[:, _ANY] = TAKERS, np.bitwise_or.reduce(TAKERS, axis=1)
+_THREATS[:, _SWEEP] = _OF_VALUE[SUMS.clip(None, WIDTH) - 1]
+
+_HELD, _POOL, _DRAWN = np.indices((HAND_SIZE + 1, DECK_SIZE + 1, HAND_SIZE))
+_DRAWS = ((_DRAWN < _HELD) / (_POOL - _DRAWN).clip(1)).astype(np.float32)
+"""By the sizes of a hand and of its pool: each draw's chance to be one given card."""
 
 
 @inlined
-def _held(line: Line, in_hands: int) -> int:
-    """How many cards the seat to move has, or will be dealt."""
-    return (in_hands + line.players - 1) >> (line.players >> 1) if in_hands else HAND_SIZE
+def by_value(cards: int) -> Vector:
+    """How many of the cards have each value."""
+    return counts(lanes(_OF_VALUE, 0) & cards)
 
 
 @inlined
-def _worth(line: Line, values: int) -> float:
-    total = 0.0
-    while values:
-        total += line.table_worths[lowest(values)]
-        values &= values - 1
-    return total
+def _lane(lane: int) -> Vector:
+    return lanes(_LANE, lane * WIDTH)
 
 
 @inlined
-def _sweeper(spot: Spot) -> int:
-    """The cards of the value that would empty the table."""
-    return OF_VALUE[SUMS[spot[0]]] if SUMS[spot[0]] <= VALUES and not spot[1] else 0
+def _exposed(table: Table, held: int, pool: int, shares: tuple[float, ...]) -> Vector:
+    """What the seat to move stands to take, if its hand is drawn from `pool`."""
+    (values, doubled, worths, _), (card, capture, sweep, rest) = table, shares
+    takers = counts(lanes(_THREATS, values * WIDTH) & pool)
+    draws = _DRAWS[np.uint64(held), np.uint64(count(pool))]
+    holds = 1 - (1 - takers * draws[0]) * (1 - takers * draws[1]) * (1 - takers * draws[2])
+    stakes = card * worths + (capture * _lane(_ANY) + sweep * _lane(_SWEEP))
+    if doubled:
+        stakes = where(1 << _SWEEP, 0, stakes)
+    return stakes * holds - rest * worths
 
 
 @inlined
-def _exposed(line: Line, spot: Spot, pool: int, shares: tuple[float, float, float]) -> float:
-    """What the seat to move stands to take, less any sweep, if its hand is drawn from `pool`."""
-    table, (card, capture, rest) = spot[0], shares
-    held, size = _held(line, spot[3]), count(pool)
-    total, values = capture * HOLDS[held, size, count(pool & _CAPTORS[table])], table
-    while values:
-        value = lowest(values)
-        values &= values - 1
-        chance = HOLDS[held, size, count(pool & TAKERS[table, value])]
-        total += line.table_worths[value] * (card * chance - rest)
-    return total
+def _played(
+    table: Table, value: int, cards: Vector, side: int, may_score: bool
+) -> tuple[Vector, Table]:
+    """What a card gains, and the table that it leaves. `cards` has its worth, by its value."""
+    values, doubled, worths, capturer = table
+    changed = int(_CHANGED[np.uint64(values), np.uint64(value)])
+    left, gain = values ^ changed, cards * _lane(value) + worths
+    if doubled & changed:
+        left, gain = left | doubled, gain + where(doubled & changed, worths, 0)
+    worths = where(left, where(values, worths, cards), 0)
+    gain = gain - worths + lanes(_POINTS, ((left == 0) & may_score) * WIDTH)
+    return gain, (left, doubled & ~changed, worths, side if values & changed else capturer)
 
 
 @inlined
-def _swept(line: Line, spot: Spot, pool: int) -> float:
-    return HOLDS[_held(line, spot[3]), count(pool), count(pool & _sweeper(spot))]
-
-
-@inlined
-def _played(line: Line, spot: Spot, value: int, worth: float, side: int) -> tuple[float, Spot]:
-    """What a card gains, and where it leads. A laid card's worth is written to the table's."""
-    table, doubled, unseen, in_hands, moves, capturer = spot
-    taken = int(TAKES[table, value])
-    if not taken:
-        line.table_worths[value] = worth
-        return 0.0, (table | 1 << value, doubled, unseen, in_hands - 1, moves + 1, capturer)
-    left = table ^ taken | doubled & taken
-    shkobba = left == 0 and not (line.last_deal and in_hands == 1)
-    gain = worth + _worth(line, taken) + shkobba
-    return gain, (left, doubled & ~taken, unseen, in_hands - 1, moves + 1, side)
-
-
-@inlined
-def _leaf(line: Line, spot: Spot) -> float:
-    """What this side can expect of the table at the end of a line."""
-    table, _, unseen, in_hands, moves, capturer = spot
-    ahead = moves + 1 & line.players - 1
-    side = 1 - 2 * (ahead & 1)
-    if in_hands == 0:
-        if line.last_deal:
-            return capturer * _worth(line, table)
-        exposed = _exposed(line, spot, unseen, (DEALT_CARD, DEALT_CAPTURE, DEALT_REST))
-        return side * (exposed + DEALT_SWEEP * _swept(line, spot, unseen))
-    exposed = _exposed(line, spot, unseen, (LEFT_CARD, LEFT_CAPTURE, LEFT_REST))
-    sweepers = unseen & _sweeper(spot)
-    if sweepers:
-        total = 0.0
-        for value in range(VALUES):
-            total += line.factors[ahead, value] * count(unseen & OF_VALUE[value + 1])
-        share = line.factors[ahead, SUMS[table] - 1] * count(sweepers) / total
-        exposed += LEFT_SWEEP * (1 - (1 - share) ** _held(line, in_hands))
-    return side * exposed
+def _left(line: Line, table: Table, unseen: int, held: int, ahead: int) -> Vector:
+    """What the seat to move can expect of the table, where a line is cut short in a deal."""
+    exposed = _exposed(table, held, unseen, _LEFT)
+    sweepers = unseen & _THREATS[np.uint64(table[0]), _SWEEP]
+    if table[1] or not sweepers:
+        return exposed
+    weights = lanes(line.factors, ahead * WIDTH) * by_value(unseen)
+    others = 1 - weights / total(weights)
+    missed = others * where(-(held > 1), others, 1) * where(-(held > 2), others, 1)
+    return exposed + LEFT_SWEEP * (1 - missed) * _lane(lowest(sweepers) >> 2)
 
 
 @compiled
-def _weigh_choices(line: Line, spot: Spot, ahead: int, choice: Any) -> None:
-    """Fill `choice.kept`: a seat's factors, times the chance that it played this value first."""
-    for value in range(VALUES):
-        worth, before = line.unseen_worths[value], line.table_worths[value]
-        gain, after = _played(line, spot, value, worth, 0)
-        if not TAKES[spot[0], value]:
-            gain = -LAID_SHARE * worth
-        fear = _exposed(line, after, line.public, (FEARED_CARD, FEARED_CAPTURE, 0.0))
-        fear += FEARED_SWEEP * _swept(line, after, line.public)
-        line.table_worths[value] = before
-        choice.appeals[value] = np.exp((gain - fear - PLAYED_SHARE * worth) / TEMPERATURE)
-        choice.captors[value] = _CAPTORS[after[0]]
-    for value in range(VALUES):
-        for other in range(value + 1):
-            first = choice.appeals[value]
-            second = choice.appeals[other]
-            first *= FOLLOW_UP if choice.captors[value] >> 4 * other & 1 else 1.0
-            second *= FOLLOW_UP if choice.captors[other] >> 4 * value & 1 else 1.0
-            chance = first / (first + second)
-            choice.kept[value, other] = line.factors[ahead, other] * (FLOOR + chance)
-            choice.kept[other, value] = line.factors[ahead, value] * (FLOOR + 1 - chance)
+def _find_appeals(line: Line, table: Table, unseen: int, next_holds: int, choice: Any) -> None:
+    """Fill `choice.appeals` and `choice.captors`, for the values that are unseen."""
+    cards, values = lanes(line.unseen_worths, 0), by_value(unseen) > 0
+    captures = lanes(_OF_VALUE, 0) & _THREATS[np.uint64(table[0]), _ANY] != 0
+    appeals = -PLAYED_SHARE * cards - where(captures, 0, LAID_SHARE * cards)
+    while values:
+        value, values = lowest(values), values & values - 1
+        gain, after = _played(table, value, cards, 0, True)
+        fear = _exposed(after, next_holds, line.public, _FEARED)
+        appeals = appeals + total(gain - fear) * _lane(value)
+        choice.captors[value] = _THREATS[np.uint64(after[0]), _ANY]
+    store(choice.appeals, 0, exp(appeals * (1 / TEMPERATURE)))
+
+
+@compiled
+def _weigh_choices(line: Line, unseen: int, ahead: int, keeps: int, choice: Any) -> None:
+    """Fill the rest of a choice, for a seat that keeps one or two cards.
+
+    A value is as likely as the hands from which it would be played first.
+    """
+    factors, sizes = lanes(line.factors, ahead * WIDTH), by_value(unseen)
+    appeals, captors = lanes(choice.appeals, 0), lanes(choice.captors, 0)
+    sums, squares, values = 0 * sizes, 0 * sizes, sizes > 0
+    while values:
+        value, values = lowest(values), values & values - 1
+        follow = lanes(_OF_VALUE, 0) & choice.captors[value] != 0
+        first = choice.appeals[value] * where(follow, FOLLOW_UP, 1 + 0 * sizes)
+        second = where(captors & _OF_VALUE[value] != 0, FOLLOW_UP * appeals, appeals)
+        chances = first / (first + second)  # That this value is played before each other one.
+        store(choice.kept, value * WIDTH, factors * (FLOOR + chances))
+        kept = line.factors[ahead, value] * (FLOOR + 1 - chances)  # That it stays, after each.
+        ways = kept * (count(unseen & _OF_VALUE[value]) - _lane(value))
+        sums, squares = sums + ways, squares + ways * kept
+    store(choice.weights, 0, factors * sizes * (sums if keeps == 1 else sums * sums - squares))
+
+
+def _look(players: int, depth: int, moves: int = 0) -> Look:
+    """The look after so many moves. numba cannot cache a function that calls itself."""
+    ahead = (moves + 1) % players
+    side, own_cards = -1 if ahead % 2 else 1, HAND_SIZE - (moves + 1) // players
+
+    def at_the_end(line: Line, table: Table, hand: int, unseen: int, in_hands: int) -> Vector:
+        if moves == depth and in_hands:
+            return side * _left(line, table, unseen, (in_hands + players - 1) // players, ahead)
+        if line.last_deal:
+            return table[3] * table[2]
+        return side * _exposed(table, HAND_SIZE, unseen, _DEALT)
+
+    def at_own_turn(line: Line, table: Table, hand: int, unseen: int, in_hands: int) -> Vector:
+        if not in_hands:
+            return end(line, table, hand, unseen, 0)
+        best, may_score = table[2], in_hands > 1 or not line.last_deal
+        for place in range(own_cards):
+            card = highest(hand) if place else lowest(hand)
+            if place and alike(card) >> lowest(hand) & 1:
+                break
+            cards = lanes(line.card_worths, is_diamond(card) * WIDTH)
+            gain, after = _played(table, card >> 2, cards, 1, may_score)
+            points = gain + later(line, after, hand ^ 1 << card, unseen, in_hands - 1)
+            if not place or total(points - best) > 0:
+                best = points
+        return best
+
+    def at_others_turn(line: Line, table: Table, hand: int, unseen: int, in_hands: int) -> Vector:
+        if not in_hands:
+            return end(line, table, hand, unseen, 0)
+        factors, sizes, choice = (
+            lanes(line.factors, ahead * WIDTH),
+            by_value(unseen),
+            local(_CHOICE),
+        )
+        keeps, may_score = (in_hands - 1) // players, in_hands > 1 or not line.last_deal
+        store(choice.weights, 0, factors * sizes)
+        if keeps:
+            _find_appeals(line, table, unseen, (in_hands + players - 2) // players, choice)
+            _weigh_choices(line, unseen, ahead, keeps, choice)
+        mean, values, cards = 0 * sizes, sizes > 0, lanes(line.unseen_worths, 0)
+        while values:
+            value, values = lowest(values), values & values - 1
+            if keeps:
+                store(line.factors, ahead * WIDTH, lanes(choice.kept, value * WIDTH))
+            gain, after = _played(table, value, cards, side, may_score)
+            rest = unseen ^ 1 << lowest(unseen & _OF_VALUE[value])
+            points = side * gain + later(line, after, hand, rest, in_hands - 1)
+            mean = mean + choice.weights[value] * points
+        store(line.factors, ahead * WIDTH, factors)
+        return mean / total(lanes(choice.weights, 0))
+
+    for each in (at_the_end, at_own_turn, at_others_turn):
+        each.__qualname__ += f"_{players}_{depth}_{moves}"  # Machine code is linked by name.
+    end = inlined(at_the_end)
+    if moves == depth:
+        return end
+    later = _look(players, depth, moves + 1)
+    return compiled(at_others_turn) if ahead else inlined(at_own_turn)
+
+
+_with_two, _with_four, _in_last_deal = _look(2, DEPTH), _look(4, WIDE_DEPTH), _look(4, DEPTH)
 
 
 @inlined
-def _ways_to_keep(kept: Any, value: int, unseen: int, cards: int) -> float:
-    """The total weight of the hands of one or two cards that a seat may have kept."""
-    total = squares = 0.0
-    for other in range(VALUES):
-        weight = kept[value, other] * count(unseen >> 4 * other & 0b1111)
-        total += weight
-        squares += weight * kept[value, other]
-    return total if cards == 1 else total * total - squares
-
-
-def _one_move_before(later: Callable[[Line, Spot], float]) -> Callable[[Line, Spot], float]:
-    """The look that is one move deeper, since numba cannot cache a function that calls itself."""
-
-    @compiled
-    def look(line: Line, spot: Spot) -> float:
-        table, doubled, unseen, in_hands, moves, capturer = spot
-        ahead = moves + 1 & line.players - 1
-        if in_hands == 0 or moves == line.depth:
-            return _leaf(line, spot)
-        if ahead == 0:
-            best = -np.inf
-            for place in range(HAND_SIZE - 1):
-                value = line.hand[place]
-                if value >= 0:
-                    before, line.hand[place] = line.table_worths[value], -1
-                    gain, after = _played(line, spot, value, line.hand_worths[place], 1)
-                    best = max(best, gain + later(line, after))
-                    line.table_worths[value], line.hand[place] = before, value
-            return best
-
-        side, keeps, choice = 1 - 2 * (ahead & 1), _held(line, in_hands) - 1, local(_CHOICE)
-        for value in range(VALUES):
-            choice.before[value] = line.factors[ahead, value]
-        if keeps:
-            _weigh_choices(line, spot, ahead, choice)
-        mean = total = 0.0
-        for value in range(VALUES):
-            cards = unseen & OF_VALUE[value + 1]
-            if cards:
-                weight, rest = choice.before[value] * count(cards), unseen ^ cards & -cards
-                if keeps:
-                    weight *= _ways_to_keep(choice.kept, value, rest, keeps)
-                    for other in range(VALUES):
-                        line.factors[ahead, other] = choice.kept[value, other]
-                before = line.table_worths[value]
-                now = (table, doubled, rest, in_hands, moves, capturer)
-                gain, after = _played(line, now, value, line.unseen_worths[value], side)
-                mean += weight * (side * gain + later(line, after))
-                total += weight
-                line.table_worths[value] = before
-        for value in range(VALUES):
-            line.factors[ahead, value] = choice.before[value]
-        return mean / total
-
-    return look
-
-
-look_ahead: Callable[[Line, Spot], float] = _leaf
-"""What this side can expect to gain from a spot on, in points."""
-for _ in range(DEPTH):
-    look_ahead = _one_move_before(look_ahead)
+def look_ahead(
+    line: Line, players: int, table: Table, hand: int, unseen: int, in_hands: int
+) -> float:
+    """What this side can expect to gain after one of its moves, in points."""
+    if players == 2:
+        return total(_with_two(line, table, hand, unseen, in_hands))
+    if line.last_deal:
+        return total(_in_last_deal(line, table, hand, unseen, in_hands))
+    return total(_with_four(line, table, hand, unseen, in_hands))

@@ -6,7 +6,7 @@ import numpy as np
 
 from shkobba_agents.features.blocks import Block
 from shkobba_agents.features.estimates import MAJORITY, TIE, expected
-from shkobba_agents.features.expectimax import DEPTH, LINE, WIDE_DEPTH, Line, look_ahead
+from shkobba_agents.features.expectimax import LINE, WIDTH, Line, by_value, look_ahead
 from shkobba_agents.features.hands import OUTLOOK, Outlook, guess_hands
 from shkobba_agents.features.tables import (
     DINARI_SLOPES,
@@ -15,9 +15,10 @@ from shkobba_agents.features.tables import (
     TIE_SLOPES,
 )
 from shkobba_env.engine.cards import ALL_CARDS, DIAMONDS, OF_VALUE, VALUES
-from shkobba_env.engine.compiler import compiled, count, kernel, local, lowest
+from shkobba_env.engine.compiler import compiled, count, inlined, kernel, local
+from shkobba_env.engine.compiler.vectors import Vector, store, where
 from shkobba_env.engine.moves import card_of, taken_by
-from shkobba_env.engine.records import HAND_SIZE, NOBODY, UNDECIDED, Floats, Ints, Records, State
+from shkobba_env.engine.records import NOBODY, UNDECIDED, Floats, Ints, Records, State
 
 LOOK_SCALE = 2.0
 
@@ -56,9 +57,9 @@ BLOCK = Block(FEATURES, _write_looks)
 
 @compiled
 def _describe_turn(state: State, outlook: Outlook, line: Line) -> None:
-    line.players, line.last_deal = state.rules.players, state.deck_size == 0
-    line.depth = DEPTH if line.players == 2 or line.last_deal else WIDE_DEPTH
-    for ahead in range(1, line.players):
+    line.last_deal = state.deck_size == 0
+    for ahead in range(1, state.rules.players):
+        store(line.factors, ahead * WIDTH, by_value(0))
         for value in range(VALUES):
             cards = max(1, count(outlook.elsewhere & OF_VALUE[value + 1]))
             factor = outlook.weights[ahead, value] / cards
@@ -83,25 +84,20 @@ def _describe_move(state: State, unseen: int, move: int, line: Line, row: Any) -
     hand = state.hands[state.turn] ^ card
     table = state.table ^ taken if taken else state.table | card
     line.public = unseen | hand
-    values = doubled = 0
-    for value in range(VALUES):
-        values |= (table & OF_VALUE[value + 1] != 0) << value
-        doubled |= (count(table & OF_VALUE[value + 1]) > 1) << value
-        line.table_worths[value] = _mean_worth(worths, table, value)
-        line.unseen_worths[value] = _mean_worth(worths, unseen, value)
-    for place in range(HAND_SIZE - 1):
-        line.hand[place] = lowest(hand) >> 2 if hand else -1
-        if hand:
-            line.hand_worths[place] = _mean_worth(worths, hand & -hand, line.hand[place])
-            hand &= hand - 1
+    sevens, sixes, sizes = by_value(_SEVENS) > 0, by_value(_SIXES) > 0, by_value(table)
+    plain = worths[0] + where(sevens, worths[2], where(sixes, worths[3], by_value(0)))
+    bonus = worths[1] + where(sevens, HAYYA, by_value(0))
+    store(line.card_worths, 0, plain)
+    store(line.card_worths, WIDTH, plain + bonus)
+    store(line.unseen_worths, 0, _mean_worths(plain, bonus, unseen))
     capturer = 1 if taken or state.last_capturer == side else -(state.last_capturer != NOBODY)
-    spot = values, doubled, unseen, state.in_hands - 1, 0, capturer
-    row.look[0] = LOOK_SCALE * look_ahead(line, spot)
+    left = sizes > 0, sizes > 1, _mean_worths(plain, bonus, table), capturer
+    look = look_ahead(line, state.rules.players, left, hand, unseen, state.in_hands - 1)
+    row.look[0] = LOOK_SCALE * look
 
 
-@compiled
-def _mean_worth(worths: Floats, cards: int, value: int) -> float:
-    """Of those of the cards that have this value, from 0 to 9."""
-    cards &= OF_VALUE[value + 1]
-    diamond = (worths[1] + HAYYA * (value == 6)) * count(cards & DIAMONDS) / max(1, count(cards))
-    return worths[0] + worths[2] * (value == 6) + worths[3] * (value == 5) + diamond
+@inlined
+def _mean_worths(plain: Vector, bonus: Vector, cards: int) -> Vector:
+    """Of the cards of each value, from the worth of a plain one and what a diamond adds."""
+    sizes = by_value(cards)
+    return where(sizes > 0, plain + bonus * by_value(cards & DIAMONDS) / sizes, 0)

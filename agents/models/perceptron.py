@@ -9,12 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from shkobba_agents.models.lanes import LANES, SCANNED, active_units, add_multiple, load, store
 from shkobba_env.engine.compiler import inlined, kernel, lowest
+from shkobba_env.engine.compiler.vectors import LANES, loader, store
 from shkobba_env.engine.records import Floats, Ints
 
 _TILE = 32
 """How many rows go through a block of weights while it is in the nearest cache."""
+
+SCANNED = 64
+"""How many units are searched at once for those that are not zero."""
+
+load, _scan = loader(LANES), loader(SCANNED)
 
 
 class Perceptron:
@@ -80,7 +85,8 @@ def _forward(
                     )
                     for row in range(0, rows * stride, stride):
                         source, target = before + row + unit, after + row + first
-                        active = active_units(units, source, layer > 0) & real
+                        scanned = _scan(units, source)
+                        active = real & (scanned > 0 if layer else scanned != 0)
                         _accumulate(weights, part, active, units, source, target)
                 block += (1 + widths[layer]) * LANES
             before, after = after, before
@@ -99,5 +105,5 @@ def _accumulate(
         unit = lowest(active)
         active &= active - 1
         factor = units[np.uint64(source + unit)]
-        total = add_multiple(total, factor, load(weights, part + unit * LANES))
+        total = total + factor * load(weights, part + unit * LANES)
     store(units, target, total)

@@ -12,12 +12,12 @@ from sample_turns import games_in_play, views_of
 
 from shkobba_agents.candidates import list_candidates, states_of
 from shkobba_agents.models.frozen import FrozenNetwork
-from shkobba_agents.models.lanes import LANES
 from shkobba_agents.models.layers import perceptron
 from shkobba_agents.models.perceptron import Perceptron
 from shkobba_agents.paths import SHIPPED
 from shkobba_agents.stored import load_models, load_networks
 from shkobba_env import Rules
+from shkobba_env.engine.compiler.vectors import LANES
 
 
 @pytest.mark.parametrize("players", [2, 4])
@@ -58,7 +58,7 @@ def test_a_pickle_plays_alike_on_a_cpu_with_other_vector_registers(monkeypatch):
 def test_kernels_compiled_for_any_cpu_have_one_layout_on_every_cpu():
     program = (
         "from numba.core import codegen; codegen.get_host_cpu_features = lambda: '+avx512f';"
-        "from shkobba_agents.models.lanes import LANES; assert LANES == 64"
+        "from shkobba_env.engine.compiler.vectors import LANES; assert LANES == 64"
     )
     generic = os.environ | {"NUMBA_CPU_NAME": "generic"}
     subprocess.run([sys.executable, "-c", program], env=generic, check=True)
