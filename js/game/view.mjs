@@ -67,9 +67,11 @@ function readRules(data) {
   const [unknown] = without(Object.keys(data), names);
   if (unknown !== undefined)
     refuse(`unknown rule ${shown(unknown)}. There are: ${names.join(", ")}.`);
+  // Python writes every rule but those with a `standard` value, which it leaves out at that value.
+  const isWhole = names.every((name) => data[name] !== undefined || "standard" in OPTIONS[name]);
   function read(name) {
-    const { default: usual, values, range } = OPTIONS[name];
-    if (data[name] === undefined) return usual;
+    const { default: exported, standard, values, range } = OPTIONS[name];
+    if (data[name] === undefined) return isWhole ? standard : exported;
     return field(data, name, range ? whole(...range) : oneOf(values));
   }
   return Object.fromEntries(names.map((name) => [name, read(name)]));

@@ -18,7 +18,7 @@ export interface Rules {
 
 /** What the seat to move may know. Seat `s` belongs to side `s % 2`. */
 export interface View {
-  /** Those left out have their defaults. */
+  /** Those left out have the defaults that README.md gives. */
   rules?: Partial<Rules> | null;
   seat: number;
   turn: number;

@@ -81,10 +81,11 @@ def settings_of(contents: Contents, levels: Mapping[str, Bot]) -> str:
     """The module `export:settings`. A runtime cannot read a graph's metadata, so it is repeated."""
 
     def described(option: Option) -> dict[str, Any]:
-        values, default = option.values, getattr(contents.rules, option.name)
+        values, about = option.values, {"default": getattr(contents.rules, option.name)}
+        about |= {} if option.original else {"standard": option.default}
         if isinstance(values, range):
-            return {"default": default, "range": [values[0], values[-1]]}
-        return {"default": default, "values": values}
+            return about | {"range": [values[0], values[-1]]}
+        return about | {"values": values}
 
     networks = contents.networks
     return literal(

@@ -112,6 +112,19 @@ def test_a_named_package_is_required_and_the_exports_rules_fill_a_views_gaps(exp
     assert 'by 15 to 3, since "target" is 11' in finished["error"]
 
 
+def test_a_view_from_python_keeps_its_rules_in_an_export_that_has_others(exported, tmp_path):
+    """11 to 10 has won a match, unless it must be won by two."""
+    repackage(exported, tmp_path, rules=Rules(win_by=2, cut=False))
+    at_the_cut = Game(seed=0).view(0)
+    won = view_with("2c 7d 10h", "3s 4h 8c 9d") | {"scores": [11, 10]}
+    lines = [json.dumps(view) for view in (at_the_cut, won, won | {"rules": {"target": 11}})]
+    script = (tmp_path / "shkobba.js").read_text("utf-8")
+    script += f'print("[" + {json.dumps(lines)}.map((line) => Shkobba.call(line)) + "]");'
+    cut, finished, going_on = printed_by("QuickJS", script, tmp_path)
+    assert cut.get("move") in ("keep", "throw")
+    assert (finished.get("code"), going_on.get("move")) == ("not_to_move", "7d:3s+4h")
+
+
 @pytest.mark.usefixtures("needs_chromium")
 def test_a_strict_typescript_app_runs_under_vite_in_development_and_production(exported, tmp_path):
     app = shutil.copytree(SCRIPTS / "vite_app", tmp_path / "app")
