@@ -50,6 +50,12 @@ def level_agent(level: str, settings: Mapping[str, str], seed: int | None) -> Bo
     return build(_changed(preset, given), networks, seed)
 
 
+def preset_text(level: str) -> str:
+    """A level's settings that are not the defaults, as a spec would give them."""
+    settings = vars(LEVELS[level]).items()
+    return ",".join(f"{key}={it}".lower() for key, it in settings if it != getattr(Bot, key))
+
+
 def network_agent(
     source: Path | Networks, name: str, settings: Mapping[str, str], seed: int | None
 ) -> BotAgent:

@@ -124,6 +124,15 @@ class AgentSpec:
                 digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
         return digests
 
+    def preset(self) -> str:
+        """The settings that its level stands for today, if a later version may change them."""
+        level = self.name if self.kind is Kind.LEVEL else self.settings.get("level", "").lower()
+        is_export = self.kind is Kind.ONNX and self.path.is_dir()  # It holds its own levels.
+        is_fixed = is_export or (level == "hard" and "release" in self.settings)
+        if level not in LEVELS or is_fixed or self.kind is Kind.PYTHON:
+            return ""
+        return resolve_name("shkobba_agents.levels:preset_text")(level)
+
     def _paths(self) -> Iterator[Path]:
         if self.kind is Kind.LEVEL:
             folders = {str(release): folder for release, folder in RELEASED_WEIGHTS.items()}

@@ -42,11 +42,13 @@ class AgentSetup:
     """The settings that the spec gives. The others have this version's defaults."""
     sha256: dict[str, str]
     """By file name, the digests of its weights or its code."""
+    preset: str = ""
+    """The settings that its level stood for."""
 
     @classmethod
     def of(cls, spec: str) -> Self:
         parsed = AgentSpec.parse(spec)
-        return cls(spec, dict(parsed.settings), parsed.digests())
+        return cls(spec, dict(parsed.settings), parsed.digests(), parsed.preset())
 
 
 Entry: TypeAlias = str | os.PathLike[str] | Entrant

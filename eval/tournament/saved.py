@@ -224,6 +224,11 @@ def _check_agent(name: str, then: Sequence[AgentSetup], now: Sequence[AgentSetup
         was, wanted = ("+".join(each.spec for each in side) for side in (then, now))
         raise ShkobbaError(f'cannot resume: "{name}" was {was}, and is now {wanted}. {advice}')
     for old, new in zip(then, now, strict=True):
+        if old.preset and old.preset != new.preset:
+            raise ShkobbaError(
+                f'cannot resume: the level of "{name}" had the settings {old.preset}, and now has '
+                f"{new.preset}. {advice}"
+            )
         if sorted(old.sha256.values()) != sorted(new.sha256.values()):
             changed = [
                 file for file, digest in new.sha256.items() if digest not in old.sha256.values()

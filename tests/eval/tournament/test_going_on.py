@@ -12,6 +12,7 @@ from command_line import SHKOBBA, disk_with_room_for, shkobba
 from hypothesis import given
 from hypothesis import strategies as st
 
+from shkobba_agents.levels import LEVELS
 from shkobba_agents.paths import SHIPPED_FILES
 from shkobba_env import Rules
 from shkobba_env.system.locks import locked
@@ -255,6 +256,17 @@ def test_a_changed_agent_is_refused_by_name_until_it_plays_afresh():
     evaluate("greedy --resume --trust --afresh mine --record new.jsonl")
     evaluate("mine=py:bot.py:Bot greedy random --rounds 8", "whole")
     assert (results("report"), len(lines("new.jsonl"))) == (results("whole"), 16)
+
+
+@pytest.mark.parametrize("spec", ["easy", "a.safetensors:level=easy"])
+def test_a_level_whose_settings_have_changed_is_refused_until_it_plays_afresh(spec, monkeypatch):
+    shutil.copy(SHIPPED_FILES[2], "a.safetensors")
+    evaluate(f"mine={spec} greedy --rounds 2")
+    assert evaluate("greedy --resume --rounds 4").status == 0
+    monkeypatch.setitem(LEVELS, "easy", replace(LEVELS["easy"], strength=20))
+    run = evaluate("random --resume")
+    assert (run.status, "strength=40, and now has" in run.err) == (2, True)
+    assert evaluate("random --resume --afresh mine").status == 0
 
 
 def test_weights_may_move_but_not_change():
