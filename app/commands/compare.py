@@ -22,7 +22,7 @@ def compare(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier report.")] = False,
     against: Annotated[
         str | None,
-        Option(metavar="AGENT", help="Whom the margins are against. Missing duels are played."),
+        Option(metavar="AGENT", help="Take margins against this agent, playing it if needed."),
     ] = None,
     exploit: Annotated[
         Literal["exact", "search"] | None,
@@ -34,7 +34,7 @@ def compare(
     ] = None,
     ignore: Annotated[
         list[str] | None,
-        Option(metavar="KEY", help="A setting that makes no group, such as workers. Repeatable."),
+        Option(metavar="KEY", help="Pool runs that differ only in this setting. Repeatable."),
     ] = None,
     label: Annotated[
         list[str] | None,

@@ -56,7 +56,7 @@ def evaluate(
         ),
     ] = False,
     sprt: Annotated[
-        bool, Option("--sprt", help="Stop a pairing once its answer is clear. N is then the most.")
+        bool, Option("--sprt", help="Stop a pairing once its answer is clear, or after N games.")
     ] = False,
     sprt_gap: Annotated[
         float | None,
@@ -100,7 +100,7 @@ def evaluate(
     ] = 10,
     as_json: AsJson = False,
 ) -> None:
-    """Play agents against each other on duplicate shuffles."""
+    """Play agents against each other, each shuffle twice with the sides swapped."""
     from shkobba_env.inputs import path_of
     from shkobba_eval.reports.report import claimed_report
     from shkobba_eval.reports.saving import Saver

@@ -20,7 +20,7 @@ def insights(
     rule: RuleSettings = None,
     seed: Seed = 0,
 ) -> None:
-    """Write a page on how an agent cuts, what starting is worth, and the odds from each score."""
+    """Report on an agent's cuts, the worth of starting, and its odds by score."""
     from shkobba_agents.specs import load_agent
     from shkobba_app.terminal.console import pasteable
     from shkobba_app.terminal.progress import Progress

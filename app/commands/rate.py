@@ -54,7 +54,7 @@ def rate(
         Path | None,
         Option(metavar="DIR", help="Write the views of the costliest moves, for shkobba hint."),
     ] = None,
-    worlds: Annotated[int, count_option(help="The worlds that the judge searches a move.")] = 288,
+    worlds: Annotated[int, count_option(help="Samples of the hidden cards for each move.")] = 288,
     players: Players = None,
     target: Target = None,
     rule: RuleSettings = None,

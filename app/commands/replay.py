@@ -20,7 +20,7 @@ def replay(
         str | None, Option("--agent", metavar="AGENT", help="Grade the moves by this agent.")
     ] = None,
     game: Annotated[
-        int | None, count_option(least=1, help="Take only the file's Nth game.")
+        int | None, count_option(least=1, help="Show only the file's Nth game.")
     ] = None,
     show_all: Annotated[bool, Option("--all", help="Show every game, not only the first.")] = False,
     keep_going: Annotated[

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def sweep(
     config: ConfigSource,
     out: Annotated[
-        Path, Option(metavar="DIR", help="The folder for the runs. Those in it go on or are kept.")
+        Path, Option(metavar="DIR", help="The folder for the runs. Unfinished ones are resumed.")
     ],
     overrides: Annotated[
         list[str] | None,
