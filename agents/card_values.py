@@ -1,4 +1,4 @@
-"""The baselines' fixed judgement of cards, moves and positions. docs/evaluation.md defines it.
+"""The baselines' fixed judgement of cards, moves and positions.
 
 Every published margin rests on these numbers, so none may change, and no network may use them.
 """

@@ -6,6 +6,10 @@ Each module becomes a function that returns its exports. A module imports in one
 - `./path.mjs`, another module. Imports must run one way;
 - `python:shkobba_agents.payoffs`, a Python module, whose constants are written in place;
 - `export:settings` or `export:weights`, the data of this export.
+
+The modules also run in QuickJS and an old Hermes. So they have no `class`, no async arrow function,
+no `.at()`, and no closure that outlives its turn of a loop. Long work is written as generators,
+which `play/steps.mjs` runs at once or in slices.
 """
 
 import json
