@@ -23,7 +23,7 @@ _MOST_UPDATES = 10
 _FUNCTIONS = {
     "features": {("blocks.py", "compute"), ("model.py", "observe_turns")},
     "the compiled network, in play": {("perceptron.py", "__call__")},
-    "optimiser": {("adam.py", "step")},
+    "optimiser": {("optimisers.py", "step")},
 }
 """The parts that Python's profiler times, by file and function."""
 

@@ -154,7 +154,7 @@ ROWS = (
         Figure("MaskablePPO with the same layers", f"{_TRAINING}:maskable_ppo_with_our_layers"),
         needs="sb3_contrib",
     ),
-    Row("workers", "moves/s", _TWO_WORKERS, _PPO),
+    Row("workers", "moves/s", _TWO_WORKERS, Figure("one worker", f"{_TRAINING}:with_playouts")),
     Row(
         "sharing",
         "moves/s",

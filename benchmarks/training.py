@@ -24,6 +24,7 @@ LONGER = 4
 
 _WARM_UP_UPDATES = 3
 _NEVER = 10**12
+_AS_PEERS = "ppo.advantages=gae"
 
 
 @contextmanager
@@ -70,21 +71,27 @@ def _ppo_speed(seconds: float, config: str, *overrides: str) -> Figures:
 
 
 def one_worker(seconds: float) -> Figures:
-    return _ppo_speed(seconds, "quickstart", "workers=1", "network.features=0")
+    return _ppo_speed(seconds, "quickstart", "workers=1", "network.features=0", _AS_PEERS)
 
 
 def with_lookahead(seconds: float) -> Figures:
-    return _ppo_speed(seconds, "quickstart", "workers=1", "network.features=1")
+    return _ppo_speed(seconds, "quickstart", "workers=1", _AS_PEERS)
+
+
+def with_playouts(seconds: float) -> Figures:
+    return _ppo_speed(seconds, "quickstart", "workers=1")
 
 
 def two_workers(seconds: float) -> Figures:
-    return _ppo_speed(seconds, "quickstart", "workers=2", "network.features=0")
+    return _ppo_speed(seconds, "quickstart", "workers=2")
 
 
 def two_separate_runs(seconds: float) -> Figures:
     """What two runs of one worker make together, when they start at the same moment."""
     with ThreadPoolExecutor(2) as pool:
-        runs = [pool.submit(measure_apart, f"{__name__}:one_worker", seconds, 2) for _ in range(2)]
+        runs = [
+            pool.submit(measure_apart, f"{__name__}:with_playouts", seconds, 2) for _ in range(2)
+        ]
     return {"speed": sum(run.result()["speed"] for run in runs)}
 
 

@@ -13,7 +13,6 @@ play:
   no_history: 0.15
   solver: true
 ppo:
-  advantages: playouts
   minibatches: 16
   learning_rate: 3e-4
   final_learning_rate: 2e-5

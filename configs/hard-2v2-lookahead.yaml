@@ -1,4 +1,5 @@
 # The four-player network of the four levels: that of `hard:release=1`, taught to look ahead.
+version: 2
 seed: 0
 rules:
   players: 4

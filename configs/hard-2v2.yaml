@@ -1,4 +1,5 @@
 # The four-player network of `hard:release=1`, from which hard-2v2-lookahead starts.
+version: 2
 seed: 0
 rules:
   players: 4

@@ -7,7 +7,6 @@ network:
   model: shkobba_agents.models.on_observations.card_scorer:CardScorer
   averaging: 0.9
 ppo:
-  advantages: playouts
   minibatches: 16
   learning_rate: 4e-3
   value_weight: 0.15

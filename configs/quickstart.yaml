@@ -1,9 +1,14 @@
-# A first agent by PPO self-play, in about two minutes of one core.
+# A first agent by PPO self-play, in about half a minute of one core.
 seed: 0
 rules:
   players: 2
-steps: 4_000_000
+steps: 1_200_000
 workers: 1
 
 network:
   hidden: [64, 64]
+  averaging: 0.8
+ppo:
+  learning_rate: 8e-3
+  value_weight: 0.15
+  entropy: 0.02

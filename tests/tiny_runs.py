@@ -21,6 +21,8 @@ TINY = {
     "play.rounds": 16,
     "ppo.learning_rate": 0.002,
     "ppo.minibatches": 2,
+    "ppo.value_weight": 0.5,
+    "ppo.entropy": 0.03,
     "search.simulations": 4,
     "search.batch": 32,
     "search.batches": 2,

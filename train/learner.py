@@ -14,9 +14,9 @@ from shkobba_agents.models.trainable import Trainable, blamed
 from shkobba_agents.models.weights import with_prefix
 from shkobba_env.engine.records import Floats, Ints
 from shkobba_env.errors import ShkobbaError
-from shkobba_train.adam import Adam
-from shkobba_train.config.schema import Optimisation
+from shkobba_train.config.schema import Config, Optimisation
 from shkobba_train.distributed.process_group import ProcessGroup
+from shkobba_train.optimisers import OPTIMISERS
 from shkobba_train.selfplay import Experience
 
 OUTCOME_MEMORY = 50_000
@@ -53,12 +53,13 @@ class Learner:
     """`network` plays and learns. `average` is what a run evaluates and publishes."""
 
     def __init__(
-        self, network: Trainable, settings: Optimisation, averaging: float, group: ProcessGroup
+        self, network: Trainable, settings: Optimisation, config: Config, group: ProcessGroup
     ) -> None:
         self.network, self.settings = network, settings
-        self.average = network.copy() if averaging else network
-        self._averaging, self._group = averaging, group
-        self._optimiser = Adam([each for each in network.parameters() if each.requires_grad])
+        self._averaging, self._group = config.network.averaging, group
+        self.average = network.copy() if self._averaging else network
+        learnt = [each for each in network.parameters() if each.requires_grad]
+        self._optimiser = OPTIMISERS[config.optimiser](learnt, group)
         self._frozen = [each for each in network.parameters() if not each.requires_grad]
         self._learning_rate = settings.learning_rate
 

@@ -71,8 +71,8 @@ class BaseMethod:
 
     def add_learner(self) -> Learner:
         """A copy of the network with its own optimiser. Call it in `__init__`."""
-        network, averaging = self.learner.network.copy(), self.config.network.averaging
-        self.learners.append(Learner(network, self.settings, averaging, self.group))
+        network = self.learner.network.copy()
+        self.learners.append(Learner(network, self.settings, self.config, self.group))
         return self.learners[-1]
 
     def evaluate(self) -> Figures:

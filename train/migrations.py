@@ -37,6 +37,10 @@ def current_config(stored: dict[str, Any]) -> dict[str, Any]:
             network["features"] = 0
         if network["body"] and settings.get("precision") == "bfloat16":
             settings["precision"] = "float32"
+    if str(settings.get("version")) == "2":
+        settings.setdefault("optimiser", "adam")
+        with suppress(AttributeError):
+            settings.setdefault("ppo", {}).setdefault("advantages", "gae")
     return settings
 
 

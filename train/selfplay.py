@@ -42,6 +42,12 @@ class Seating:
     def anyone_forgets(self) -> bool:
         return bool(self.forgetful.any())
 
+    @cached_property
+    def ends_exactly(self) -> Flags:
+        """By game: whether both seats play the last deal perfectly, so that its value is known."""
+        is_solved = (self.solver is not None) & ~self.opponent_seats.any(axis=1)
+        return is_solved | self.skips_last_deal
+
     def opponent_actions(self, games: Records, rows: Ints) -> Ints:
         """The opponent's action in each of these games, where it is to move."""
         views = views_to_move(games, rows)

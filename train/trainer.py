@@ -38,7 +38,7 @@ class Trainer:
         self.config, self.group = config, group
         self.updates = self.steps = 0
         method, settings = method_of(config)
-        self.learner = Learner(network, settings, config.network.averaging, group)
+        self.learner = Learner(network, settings, config, group)
         network.low_precision = precision_of(config, network.outcomes.device) == "bfloat16"
         self.method = method(config, self.learner, group)
         self._reward, position = own_reward(config), position_of(config)

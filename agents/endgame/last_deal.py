@@ -51,8 +51,13 @@ def values_at_ends(states: Records, odds: MatchOdds | None) -> Floats:
     stakes = ((scores[:, 0] << 16 | scores[:, 1]) << 8 | rules["target"]) << 8
     stakes |= 2 * rules["win_by"] + (states["starter"] & 1)
     _, firsts, tables = np.unique(stakes, return_index=True, return_inverse=True)
+    return values_paid(states, payoff_tables(states[firsts], odds), tables)
+
+
+def values_paid(states: Records, payoffs: Floats, tables: Ints) -> Floats:
+    """The same, where state `s` is paid by `payoffs[tables[s]]`."""
     values = np.empty(len(states), dtype=np.float32)
-    _value_all(states, payoff_tables(states[firsts], odds), tables, new_table(len(states)), values)
+    _value_all(states, payoffs, tables, new_table(len(states)), values)
     return values
 
 

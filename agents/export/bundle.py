@@ -95,6 +95,7 @@ def describe(model: onnx.ModelProto, contents: Contents) -> None:
         four_players=four,
         levels=contents.levels,
         reads_history=any(network.reads_history for network in contents.networks.values()),
+        house_rules=dict(sorted(contents.rules.to_dict().items() - Rules().to_dict().items())),
     )
     onnx.helper.set_model_props(model, metadata.entries())
 

@@ -3,6 +3,7 @@
 import json
 import operator
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 import onnx
@@ -10,6 +11,8 @@ from pydantic import BaseModel, Field
 
 from shkobba_agents.bot import Bot
 from shkobba_agents.export.migrations import current_entries
+from shkobba_agents.models.on_observations.onnx_file import read_model
+from shkobba_agents.paths import MODEL_FILE
 from shkobba_agents.payoffs import OUTCOMES, Goal
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.rules import OPTIONS
@@ -37,6 +40,7 @@ class Metadata(BaseModel):
     four_players: NetworkNotes
     levels: dict[str, Bot]
     reads_history: bool = False  # whether it wants all the round's moves, not just this deal's
+    house_rules: dict[str, int | bool] = {}  # those given to the export that are not the standard
 
     @classmethod
     def of(cls, model: onnx.ModelProto, name: str) -> Self:
@@ -58,6 +62,12 @@ class Metadata(BaseModel):
 
     def entries(self) -> dict[str, str]:
         return {key: json.dumps(value) for key, value in self.model_dump().items()}
+
+
+def house_rules_of(export: Path) -> dict[str, int | bool]:
+    """Those of an export's folder or graph. Any other ONNX file has none."""
+    model = read_model(export / MODEL_FILE if export.is_dir() else export)
+    return {} if format_of(model) is None else Metadata.of(model, str(export)).house_rules
 
 
 def format_of(model: onnx.ModelProto) -> int | None:

@@ -17,11 +17,6 @@ class Block(NamedTuple):
     write: Callable[[Records, Floats, Ints, Ints, Records], None]
     """A kernel that takes states, a reading, the two arrays of candidates, and rows to fill."""
 
-    def compute(self, states: Records, reading: Floats, candidates: Candidates) -> Floats:
-        features = np.empty((len(candidates.moves), self.layout.itemsize // 4), dtype=np.float32)
-        self.write(states, reading, *candidates, np.frombuffer(features, self.layout))
-        return features
-
 
 class FeatureSet:
     passed_factors = PASSED_FACTORS
@@ -55,5 +50,8 @@ class FeatureSet:
 
     def compute(self, states: Records, reading: Floats, candidates: Candidates) -> Floats:
         """The features of every candidate, `(rows, size)`, from what its seat may know."""
-        parts = [block.compute(states, reading, candidates) for block in self.blocks]
-        return np.hstack(parts) if len(parts) > 1 else parts[0]
+        features, first = np.empty((len(candidates.moves), self.size), dtype=np.float32), 0
+        for block in self.blocks:
+            columns = features[:, first : (first := first + block.layout.itemsize // 4)]
+            block.write(states, reading, *candidates, columns.view(block.layout)[:, 0])
+        return features

@@ -16,8 +16,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from shkobba_agents.features.tables import SUMS, TAKERS, TAKES
-from shkobba_env.engine.cards import DECK_SIZE, OF_VALUE, VALUES, alike, is_diamond
+from shkobba_agents.features.tables import DRAWS, SUMS, TAKERS, TAKES
+from shkobba_env.engine.cards import OF_VALUE, VALUES, alike, is_diamond
 from shkobba_env.engine.compiler import compiled, count, highest, inlined, local, lowest
 from shkobba_env.engine.compiler.vectors import Vector, counts, exp, loader, store, total, where
 from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS, record
@@ -94,10 +94,6 @@ _THREATS = np.zeros((len(TAKERS), WIDTH), dtype=np.int64)
 _THREATS[:, :_ANY], _THREATS[:, _ANY] = TAKERS, np.bitwise_or.reduce(TAKERS, axis=1)
 _THREATS[:, _SWEEP] = _OF_VALUE[SUMS.clip(None, WIDTH) - 1]
 
-_HELD, _POOL, _DRAWN = np.indices((HAND_SIZE + 1, DECK_SIZE + 1, HAND_SIZE))
-_DRAWS = ((_DRAWN < _HELD) / (_POOL - _DRAWN).clip(1)).astype(np.float32)
-"""By the sizes of a hand and of its pool: each draw's chance to be one given card."""
-
 
 @inlined
 def by_value(cards: int) -> Vector:
@@ -115,7 +111,7 @@ def _exposed(table: Table, held: int, pool: int, shares: tuple[float, ...]) -> V
     """What the seat to move stands to take, if its hand is drawn from `pool`."""
     (values, doubled, worths, _), (card, capture, sweep, rest) = table, shares
     takers = counts(lanes(_THREATS, values * WIDTH) & pool)
-    draws = _DRAWS[np.uint64(held), np.uint64(count(pool))]
+    draws = DRAWS[np.uint64(held), np.uint64(count(pool))]
     holds = 1 - (1 - takers * draws[0]) * (1 - takers * draws[1]) * (1 - takers * draws[2])
     stakes = card * worths + (capture * _lane(_ANY) + sweep * _lane(_SWEEP))
     if doubled:

@@ -5,8 +5,6 @@ therefore nearly a set of values: ten bits, of which bit `v` stands for the valu
 keeps a second such set for the values that are doubled, which appear when their twin is taken.
 """
 
-from math import comb
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -45,19 +43,10 @@ in plain suits, and then the one with the highest value."""
 TAKERS = MEMBERS[TAKES].transpose(0, 2, 1) @ OF_VALUE[1:]
 """`(tables, VALUES)`: the cards of the deck that would take each value off each table."""
 
-HOLDS = np.array(
-    [
-        [
-            [1 - comb(max(0, pool - wanted), held) / max(1, comb(pool, held)) for wanted in cards]
-            for pool in cards
-        ]
-        for cards in [range(DECK_SIZE + 1)]
-        for held in range(HAND_SIZE + 1)
-    ],
-    dtype=np.float32,
-)
-"""By the sizes of a hand, of the pool that it is drawn from, and of a part of that pool: the chance
-that the hand has a card of that part."""
+_HELD, _POOL, _DRAWN = np.indices((HAND_SIZE + 1, DECK_SIZE + 1, HAND_SIZE))
+DRAWS = ((_DRAWN < _HELD) / (_POOL - _DRAWN).clip(1)).astype(np.float32)
+"""By the sizes of a hand and of the pool that it is drawn from: each draw's chance to be one given
+card, if no earlier draw was."""
 
 
 def _slopes(race: NDArray[np.float64], stride: int) -> NDArray[np.float64]:

@@ -42,14 +42,16 @@ def sweep(
     from shkobba_app.terminal.console import pasteable
     from shkobba_env.inputs import path_of
     from shkobba_env.system.output import prints_to_stderr
-    from shkobba_train.config.reading import find_config, shipped_configs
+    from shkobba_train.config.reading import as_begun, find_config, shipped_configs
     from shkobba_train.experiments.grid import plan_runs
+    from shkobba_train.experiments.stored_runs import find_runs
     from shkobba_train.experiments.sweep import Sweep
     from shkobba_train.storage.run_folder import unmistakable
 
     source, out = find_config(config), path_of(out)
     with prints_to_stderr():
-        planned = plan_runs(source, overrides or [], seeds, out)
+        begun = find_runs(out, depth=2) if out.is_dir() else ()
+        planned = plan_runs(source, as_begun(source, overrides or [], begun), seeds, out)
         for run in planned[: len(planned) // seeds]:
             check_trust(config, run.config, list(run.overrides), trust)
         runs = Sweep(planned, out, accept_changes=accept_changes)

@@ -54,7 +54,8 @@ def train(
     """Train an agent by self-play."""
     from shkobba_app.terminal.training import follow_if_launched, print_standing, train_in_view
     from shkobba_env.inputs import path_of
-    from shkobba_train.config.reading import find_config, load_config
+    from shkobba_train.config.reading import as_begun, find_config, load_config
+    from shkobba_train.storage.run_folder import latest_folder
 
     rules = rules_from(players, target, rule).to_dict()
     given = {each.partition("=")[0].strip().lower().replace("-", "_") for each in rule or []}
@@ -73,6 +74,8 @@ def train(
     if is_folder and resume:
         out = out or source.parent
     name = source.parent.resolve().name if is_folder else source.stem
+    if resume and (begun := out or latest_folder(name)):
+        changes = as_begun(source, changes, [path_of(begun)])
     settings = read(meant)
     run = train_in_view(settings, out, name, resume=resume, accept_changes=accept_changes)
     if as_json:

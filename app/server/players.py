@@ -30,6 +30,11 @@ class Players:
         self._odds = cache(self._odds_of)
         self.is_foreign = spec.kind in (Kind.PYTHON, Kind.COMMAND)
         """Whether the usual agent is a user's code, whose own `choose` must see each line."""
+        self.house_rules: dict[str, int | bool] = {}
+        if spec.kind is Kind.ONNX:
+            from shkobba_agents.export.metadata import house_rules_of
+
+            self.house_rules = house_rules_of(spec.path)
 
     def expected(self) -> list[dict[str, Any]]:
         """One line's options for each way of answering that is worth warming up."""

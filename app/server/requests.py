@@ -14,12 +14,14 @@ from shkobba_env.formats.json_input import MAX_CHARACTERS, is_blank, parse_json
 from shkobba_env.formats.positions import read_view
 from shkobba_env.formats.view_records import as_views
 from shkobba_env.inputs import one_of
+from shkobba_env.rules import Rules
 from shkobba_env.system.text import decode
 
 Answer: TypeAlias = dict[str, Any]
 
 _BYTES_A_READ = 1 << 18
 _MOST_BYTES = 4 * MAX_CHARACTERS  # UTF-8 has up to four for a character.
+_WHOLE_RULES = Rules().to_dict().keys()
 
 
 class RefusedError(Exception):
@@ -65,8 +67,14 @@ def read_line(line: bytes) -> Any:
         return parse_json(decode(line, "this line", "utf-8-sig"), finite=True)
 
 
-def read_request(data: Any) -> Request:
-    """The request in a line's JSON. An option that is null counts as left out."""
+def read_request(data: Any, house_rules: dict[str, int | bool]) -> Request:
+    """The request in a line's JSON. An option that is null counts as left out.
+
+    An export's house rules fill the gaps in the view's, unless those are whole, as Python's are.
+    """
+    rules = data.get("rules", {}) if house_rules and isinstance(data, dict) else None
+    if isinstance(rules, dict) and not rules.keys() >= _WHOLE_RULES:
+        data = data | {"rules": house_rules | rules}
     with _refused_as("bad_view"):
         views = read_view(data)
     try:

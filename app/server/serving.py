@@ -41,7 +41,7 @@ def answers_to(players: Players, lines: Sequence[bytes]) -> list[Answer]:
             data = read_line(line)
             if isinstance(data, dict) and "id" in data:
                 answer["id"] = data["id"]
-            request = read_request(data)
+            request = read_request(data, players.house_rules)
             queues[players.assign(request)].append((request, answer))
         except RefusedError as refusal:
             answer |= refusal.answer

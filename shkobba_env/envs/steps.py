@@ -19,13 +19,15 @@ from shkobba_env.encoding.observations import (
     write_observation,
 )
 from shkobba_env.encoding.sampling import random_actions
-from shkobba_env.engine.compiler import inlined, kernel, local, prefetch
+from shkobba_env.engine.compiler import inlined, kernel, local, lowest, prefetch
+from shkobba_env.engine.compiler.vectors import loader, store, where
 from shkobba_env.engine.moves import LEGAL, Legal, list_legal
 from shkobba_env.engine.records import Floats, Ints, Records, State
 from shkobba_env.envs.episodes import Flags, Masks, open_next_episode, payoff, play_in_episode
 from shkobba_env.envs.threads import share_rows
 
 SLOTS, NO_OFFER = 8, -1
+_slots = loader(SLOTS)
 _MOVE_BITS = 48
 _MOVE = (1 << _MOVE_BITS) - 1
 _RECALLS_A_THREAD = 8192
@@ -123,11 +125,10 @@ def _blank_outcome(games: int) -> tuple[Ints, Floats, Flags]:
 def _recall(games: Records, offers: Ints, actions: Ints, moves: Ints) -> bool:
     """Find the moves, among the offers or else anew, and say whether all are legal."""
     for row in range(len(games)):
-        found = NO_OFFER
-        for slot in range(SLOTS):
-            offer = offers[row, slot]
-            found = max(found, offer if offer >> _MOVE_BITS == actions[row] else NO_OFFER)
-        moves[row] = move_for(games[row].state, actions[row]) if found < 0 else found & _MOVE
+        action = actions[row]
+        slot = lowest(~(_slots(offers, row * SLOTS) & ~_MOVE != action << _MOVE_BITS))
+        is_offered = slot < SLOTS and 0 <= action < NUM_ACTIONS
+        moves[row] = offers[row, slot] & _MOVE if is_offered else move_for(games[row].state, action)
         if moves[row] == NO_MOVE:
             return False
     return True
@@ -210,16 +211,14 @@ def _step_compactly(
     legal, total = local(LEGAL), 0
     for row in range(len(games)):
         game = games[row]
-        prefetch(games, row + 2)
-        prefetch(observations, row + 2)
         if len(moves):
             done[row] = _play(game, starts[row], moves[row], whole_match, rewards[row])
         seats[row] = game.state.turn
         write_observation(game.state, seats[row], observations[row])
 
         _list_offers(game.state, legal)
-        for slot in range(SLOTS):
-            offers[row, slot] = legal.moves[slot] if slot < legal.size else NO_OFFER
+        listed = (1 << min(legal.size, SLOTS)) - 1
+        store(offers, row * SLOTS, where(listed, _slots(legal.moves[:], 0), NO_OFFER))
         sizes[row] = legal.size
         total += legal.size
     return total

@@ -102,7 +102,12 @@ def test_a_weak_level_errs_often_and_blunders_seldom(level):
 
 @pytest.mark.parametrize(
     ("release", "players", "name"),
-    [(1, 2, "hard"), (1, 4, "hard-2v2"), (2, 2, "hard-lookahead"), (2, 4, "hard-2v2-lookahead")],
+    [
+        (1, 2, "configs/2/hard.yaml"),
+        (1, 4, "hard-2v2"),
+        (2, 2, "configs/2/hard-lookahead.yaml"),
+        (2, 4, "hard-2v2-lookahead"),
+    ],
 )
 def test_the_shipped_weights_are_small_and_come_from_the_shipped_configs(release, players, name):
     path = level_files(RELEASED_WEIGHTS[release])[players]

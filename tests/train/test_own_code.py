@@ -247,7 +247,8 @@ def test_a_methods_second_network_is_the_runs_agent_and_resumes_with_the_first(t
     train(config, tmp_path / "broken", resume=True)
     assert final_state(tmp_path / "broken") == final_state(tmp_path / "whole")
 
-    train(tiny({"method": f"{MINE}:TwoNetworks", "options.learning_rate": 0.05}), tmp_path / "run")
+    changes = {"method": f"{MINE}:TwoNetworks", "options.learning_rate": 0.05, "steps": 12_000}
+    train(tiny(changes), tmp_path / "run")
     views = views_of(games_in_play(Rules(), 200))
     candidates, probabilities, _ = load_agent(tmp_path / "run").assess(views)
     assert (candidates.best(probabilities) == candidates.starts[:-1]).mean() > 0.9

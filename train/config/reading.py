@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 from importlib.resources import files
 from pathlib import Path
@@ -15,7 +16,13 @@ from pydantic_core import ErrorDetails
 
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.inputs import path_of
-from shkobba_train.config.schema import BUILT_IN_NETWORK_KEYS, METHODS, Config, Options
+from shkobba_train.config.schema import (
+    BUILT_IN_NETWORK_KEYS,
+    CONFIG_VERSION,
+    METHODS,
+    Config,
+    Options,
+)
 from shkobba_train.config.yaml_text import (
     compose,
     count_uses,
@@ -30,6 +37,8 @@ CONFIG_FILE = "config.yaml"
 """Its name in a run folder."""
 
 _SHIPPED = Path(str(files("shkobba_train.configs")))
+_EARLIER = _SHIPPED / "2"
+"""The shipped configs that have changed, as they were up to that version of the format."""
 
 
 def _fields_of(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -51,8 +60,8 @@ _FREE_FORM = {key for key, annotation in _KEYS.items() if annotation == Options}
 """The settings that are mappings with keys of the user's own choosing."""
 
 
-def shipped_configs() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(_SHIPPED.glob("*.yaml"))}
+def shipped_configs(folder: Path = _SHIPPED) -> dict[str, Path]:
+    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
 
 
 def position_file(name: str) -> Path:
@@ -82,9 +91,11 @@ def load_config(source: str | os.PathLike[str], overrides: Sequence[str] = ()) -
     """Read a YAML file or a shipped config, and apply overrides such as `ppo.clip=0.1`."""
     path = find_config(source)
     written, overridden = _Settings(), _Settings()
-    written.read_file(path)
     for override in overrides:
         overridden.read_override(override)
+    if overridden.values.get("version") in ("1", "2") and path.parent == _SHIPPED:
+        path = shipped_configs(_EARLIER).get(path.stem, path)
+    written.read_file(path)
 
     for key in _outdated_by(overridden.values):
         written.values = {k: v for k, v in written.values.items() if not is_within(k, key)}
@@ -96,6 +107,18 @@ def load_config(source: str | os.PathLike[str], overrides: Sequence[str] = ()) -
     except ValidationError as error:
         values, places = written.values | overridden.values, written.places | overridden.places
         raise ShkobbaError(_explain(error.errors()[0], path, values, places)) from None
+
+
+def as_begun(path: Path, overrides: Sequence[str], runs: Iterable[Path]) -> list[str]:
+    """The overrides for going on with some run folders, on the defaults that those began with."""
+    written = _Settings()
+    written.read_file(path)
+    if "version" not in {*written.values, *(each.partition("=")[0].strip() for each in overrides)}:
+        for run in runs:
+            with suppress(ShkobbaError):
+                if (version := load_config(run / CONFIG_FILE).version) < CONFIG_VERSION:
+                    return [*overrides, f"version={version}"]
+    return list(overrides)
 
 
 def _outdated_by(overrides: dict[str, Any]) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
@@ -23,7 +24,7 @@ from shkobba_env.machine import usable_cores
 from shkobba_env.rules import MAX_TARGET, OPTIONS, Option, Rules
 from shkobba_train.migrations import current_config
 
-CONFIG_VERSION = 2
+CONFIG_VERSION = 3
 
 PAST = "past"
 """As an opponent: an earlier version of the network in training."""
@@ -157,7 +158,7 @@ class Optimisation(Section):
 
 class PpoConfig(Optimisation):
     implementation = "shkobba_train.methods.ppo:Ppo"
-    advantages: Literal["gae", "playouts", "sampled_playouts"] = "gae"
+    advantages: Literal["gae", "playouts", "sampled_playouts"] = "playouts"
     gae_lambda: Share = 0.7
     clip: Annotated[Share, Field(gt=0)] = 0.2
     entropy: Number = 0.03
@@ -214,6 +215,7 @@ class Config(Section):
     workers: Annotated[int, BeforeValidator(_workers), Field(ge=1, le=1024)] = 1
     device: Literal["auto", "cpu", "cuda", "mps"] = "cpu"
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    optimiser: Literal["soap", "adam"] = "soap"
     init: str | None = None
     network: NetworkConfig = NetworkConfig()
     play: PlayConfig = PlayConfig()
@@ -227,7 +229,13 @@ class Config(Section):
     @model_validator(mode="before")
     @classmethod
     def _migrated(cls, settings: Any) -> Any:
-        return current_config(settings) if isinstance(settings, dict) else settings
+        if not isinstance(settings, dict):
+            return settings
+        settings = current_config(settings)
+        with suppress(LookupError, TypeError, AttributeError):
+            if settings["play"]["reward"]:  # Playouts know only the points.
+                settings.setdefault("ppo", {}).setdefault("advantages", "gae")
+        return settings
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:

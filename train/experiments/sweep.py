@@ -21,7 +21,7 @@ from shkobba_eval.parallel import Pool, Worker
 from shkobba_train.config.schema import Config
 from shkobba_train.experiments.grid import PlannedRun
 from shkobba_train.experiments.stored_runs import StoredRun, find_runs
-from shkobba_train.storage.resuming import FREE_SETTINGS, with_stored_features
+from shkobba_train.storage.resuming import FREE_SETTINGS, with_stored_defaults
 from shkobba_train.storage.run_folder import is_run
 from shkobba_train.storage.sources import digests_of
 
@@ -204,7 +204,7 @@ def _is_complete(run: StoredRun, config: Config) -> bool:
     """Whether it has spent the config's budget, and has played its final duels."""
     wanted = dict.fromkeys(config.evaluation.final_opponents, config.evaluation.final_rounds)
     played = run.duels is not None and {name: each.games for name, each in run.duels.items()}
-    is_same = run.config == with_stored_features(config, run.config)
+    is_same = run.config == with_stored_defaults(config, run.config)
     return is_same and run.is_finished and played == wanted
 
 

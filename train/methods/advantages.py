@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shkobba_agents.candidates import Candidates, take
-from shkobba_agents.endgame.last_deal import values_at_ends
+from shkobba_agents.endgame.last_deal import LAST_DEAL, values_paid
 from shkobba_agents.models.model import Critic, Model
 from shkobba_agents.search.playouts import play_out
 from shkobba_env.engine.compiler import kernel
@@ -78,8 +78,8 @@ def value_by_playouts(
     steer = partial(_choose_rows, worlds, games, seating, random)
     histories = None if experience.histories is None else take(experience.histories, owners)
     values[rows] = play_out(model, worlds, first, payoffs, games, steer, histories)
-    if seating.skips_last_deal:  # Each world now stands at the end of the fifth deal.
-        values[rows] = values_at_ends(worlds, None)
+    exact = np.flatnonzero(seating.ends_exactly[games] & (worlds["deck_size"] == LAST_DEAL))
+    values[rows[exact]] = values_paid(take(worlds, exact), payoffs, games[exact])
     going_on = experience.chosen if random else candidates.best(experience.probabilities)
     _copy_backwards(values, experience.chosen[shared], going_on[following[shared]])
     return signs * values
@@ -141,12 +141,14 @@ def use_all_moves(
 def link_deals(targets: Targets, rounds: Rounds, turns: Flags, values: Floats) -> None:
     """Teach the critic a deal's last move from the next deal's first turn, or else the reward.
 
-    A playout stops at that move and takes the critic's word, so it has nothing to teach there.
-    `turns` must hold all of a game's turns or none.
+    A playout stops at that move and takes the critic's word, so it has nothing to teach there,
+    except before a last deal of known value. So the values of the deals' ends are learnt backwards
+    from that one. `turns` must hold all of a game's turns or none.
     """
     experience = rounds.experience
     candidates, states = experience.candidates, experience.states
-    ending = turns & (states["in_hands"] == 1) & (states["deck_size"] > 0)
+    known = LAST_DEAL * rounds.seating.ends_exactly[experience.games]
+    ending = turns & (states["in_hands"] == 1) & (states["deck_size"] > known)
     targets.value_weights[ending[candidates.turns]] = 0
     rewards = rounds.rewards[experience.games, states["turn"] & 1]
     targets.returns[experience.chosen[ending]] = rewards[ending]

@@ -37,7 +37,7 @@ class Resumption:
 
     def __init__(self, folder: RunFolder, config: Config, *, accept_changes: bool) -> None:
         stored = folder.stored_config()
-        config = with_stored_features(config, stored) if stored else config
+        config = with_stored_defaults(config, stored) if stored else config
         self._folder, self.config = folder, config
         self._faults: dict[Path, ShkobbaError] = {}
         self._outdated_best: Header | None = None
@@ -156,8 +156,10 @@ class Resumption:
         return "Give --out another folder to start a new run."
 
 
-def with_stored_features(config: Config, stored: Config) -> Config:
-    """A config that names no features keeps the run's, which were the default when it began."""
+def with_stored_defaults(config: Config, stored: Config) -> Config:
+    """What a config leaves out keeps the default that it had when the run began."""
+    if stored.version < config.version:
+        config = Config(**config.model_dump(exclude_unset=True) | {"version": stored.version})
     if config.network.features is not None:
         return config
     network = config.network.model_copy(update={"features": stored.network.features})

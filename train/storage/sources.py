@@ -78,7 +78,7 @@ def _agent_parts(spec: AgentSpec) -> list[str]:
         words.append(spec.name)
     files = set(map(str, spec.files()))
     unchanging = [word for word in words if str(Path(word)) not in files]
-    return [spec.kind, *unchanging, *spec.digests().values()]
+    return [spec.kind, *unchanging, *filter(None, [spec.preset()]), *spec.digests().values()]
 
 
 def _code_parts(import_path: str) -> list[str]:

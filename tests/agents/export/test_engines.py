@@ -13,6 +13,9 @@ from positions_by_hand import view_with
 
 from shkobba_agents.agent import read_turn
 from shkobba_agents.candidates import join
+from shkobba_agents.specs import AgentSpec
+from shkobba_app.server.players import Players
+from shkobba_app.server.serving import answers_to
 from shkobba_env import Game, Rules
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("needs_node")]
@@ -123,6 +126,8 @@ def test_a_view_from_python_keeps_its_rules_in_an_export_that_has_others(exporte
     cut, finished, going_on = printed_by("QuickJS", script, tmp_path)
     assert cut.get("move") in ("keep", "throw")
     assert (finished.get("code"), going_on.get("move")) == ("not_to_move", "7d:3s+4h")
+    served = answers_to(Players(AgentSpec.parse(str(tmp_path)), 0), [*map(str.encode, lines)])
+    assert [each.get("move") for each in served] == [cut["move"], None, "7d:3s+4h"]
 
 
 @pytest.mark.usefixtures("needs_chromium")

@@ -72,9 +72,9 @@ def test_a_difference_is_clear_by_its_own_interval_although_the_groups_overlap(s
 
 def test_every_point_of_a_curve_is_a_mean_over_all_the_seeds(sweep):
     group = compared(sweep)["groups"][1]
-    assert [point["at"] for point in group["by_moves"]] == list(range(0, 4_000_001, 400_000))
+    assert [point["at"] for point in group["by_moves"]] == list(range(0, 1_200_001, 120_000))
     assert group["by_moves"][-1]["margin_ci95"] == pytest.approx(group["margin_ci95"])
-    assert group["by_time"][-1]["at"] == pytest.approx(40 / 3, abs=1e-3)  # The quickest seed's end.
+    assert group["by_time"][-1]["at"] == pytest.approx(12 / 3, abs=1e-3)  # The quickest seed's end.
     assert group["by_time"][0]["margin"] < group["by_time"][-1]["margin"] < group["margin"]
 
 
@@ -188,7 +188,7 @@ def test_duels_that_the_runs_lack_are_played_as_their_final_duels_would_have_bee
 
 @pytest.mark.slow
 def test_labels_reach_the_table_and_a_new_report_leaves_nothing_of_the_last(sweep):
-    labels = ["--label", "Tight & safe=ppo.clip=1e-1", "--label", "PPO=ppo.clip=0.2 steps=4e6"]
+    labels = ["--label", "Tight & safe=ppo.clip=1e-1", "--label", "PPO=ppo.clip=0.2 steps=1.2e6"]
     data = compared(sweep, *labels, "--report", "paper")
     assert [group["name"] for group in data["groups"]][:2] == ["PPO", "Tight & safe"]
     assert r"Tight \& safe & 3 & $+0.530" in Path("paper/table.tex").read_text()
@@ -220,7 +220,7 @@ def test_a_runs_own_code_is_not_run_unless_it_is_trusted():
         (["."], "is not a run, and holds none"),
         (["--against", "past"], "another agent for each run"),
         (["--label", "Mine"], "NAME=KEY=VALUE"),
-        (["--label", "All=steps=4e6"], "fits both ppo.clip=0.2 and ppo.clip=0.1"),
+        (["--label", "All=steps=1.2e6"], "fits both ppo.clip=0.2 and ppo.clip=0.1"),
         (["--baseline", "ppo.clip=0.9"], "no group has ppo.clip=0.9"),
         (["--ignore", "worker"], 'Did you mean "workers"'),
     ],

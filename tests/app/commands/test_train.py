@@ -108,6 +108,15 @@ def test_resuming_by_a_shipped_name_finds_the_run_folder_of_that_name():
     assert "./quickstart or runs/quickstart" in shkobba("train", "quickstart", "--resume").err
 
 
+def test_a_run_of_an_earlier_version_goes_on_by_the_shipped_config_as_it_was_then():
+    brief = ["play.rounds=16", "evaluation.rounds=4", "evaluation.final_opponents=[]"]
+    shkobba("train", "quickstart", "version=2", "steps=1", *brief)
+    began = load_config("runs/quickstart")
+    assert (began.optimiser, began.ppo.advantages, began.ppo.learning_rate) == ("adam", "gae", 2e-3)
+    assert shkobba("train", "quickstart", "steps=1000", *brief, "--resume").status == 0
+    assert load_config("runs/quickstart") == began.model_copy(update={"steps": 1000})
+
+
 MARKS = "import pathlib\npathlib.Path('ran').touch()\nreward = lambda results: results['points']\n"
 
 

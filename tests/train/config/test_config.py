@@ -57,7 +57,7 @@ def test_a_config_as_people_save_it_reads_like_a_clean_one(saved, read):
         ("evaluation:\n  rounds: 101", '"evaluation.rounds" should be a multiple of 2'),
         ("network:\n  body: Net", "import path"),
         ("ppo: 3", '"ppo" is a section'),
-        ("version: 3", '"version" should be less than or equal to 2'),
+        ("version: 4", '"version" should be less than or equal to 3'),
         ("# Entraînement".encode("cp1252"), "not valid UTF-8"),
         ("evaluation: {settings: [sample]}", "should have settings of the agent"),
         ("rules: {players: 4}\nplay: {solver: true}", "needs two players"),

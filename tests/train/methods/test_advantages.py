@@ -5,10 +5,13 @@ from tiny_runs import tiny
 
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import Candidates, starts_of, states_of, take
+from shkobba_agents.endgame.last_deal import values_at_ends
+from shkobba_agents.endgame.reply import _play as play_in_states
 from shkobba_agents.models.inputs import Inputs
 from shkobba_agents.models.network import Network, NetworkSpec
 from shkobba_agents.payoffs import payoff_tables
 from shkobba_agents.search.playouts import play_out
+from shkobba_agents.search.solver import Solver
 from shkobba_env.engine.records import STATE
 from shkobba_train.dealing import deal_rounds
 from shkobba_train.distributed.process_group import ProcessGroup
@@ -73,7 +76,8 @@ def test_a_deals_last_move_is_worth_what_the_next_deals_likeliest_move_is():
     experience.states["in_hands"] = [1, 1, 1, 1, 6, 6]
     experience.states["deck_size"] = [6, 6, 6, 0, 0, 0]
     targets = Targets(*np.full((4, 8), 0.5, dtype=np.float32))
-    rounds = Rounds(experience, np.tile(np.float32([-3, 3]), (4, 1)), None, None)
+    seating = Seating(None, np.zeros((4, 4), dtype=bool), None, 11, None)
+    rounds = Rounds(experience, np.tile(np.float32([-3, 3]), (4, 1)), None, seating)
     link_deals(targets, rounds, np.ones(6, dtype=bool), experience.values)
     assert targets.value_weights.tolist() == [0, 1, 1, 1, 0.5, 0.5, 0.5, 0.5]
     assert targets.returns.tolist() == [0.5, -6, 8, 3, 0.5, 0.5, 0.5, 0.5]
@@ -100,11 +104,11 @@ def test_advantages_match_a_case_worked_out_on_paper():
     assert np.flatnonzero(targets.policy_weights).tolist() == experience.chosen.tolist()
 
 
-def played_rounds(players, opponent_seats=(), forgetful=False):
+def played_rounds(players, opponent_seats=(), forgetful=False, solver=None):
     random = np.random.default_rng(0)
     games = deal_rounds(tiny({"rules.players": players}), 20, random)
     seats = np.tile(np.isin(range(4), opponent_seats), (20, 1))
-    seating = Seating(np.full((20, 2), forgetful), seats, load_agent("greedy"), 11, None)
+    seating = Seating(np.full((20, 2), forgetful), seats, load_agent("greedy"), 11, solver)
     return games, play_rounds(games, seating, NETWORK, None, random), seating
 
 
@@ -143,6 +147,27 @@ def test_sharing_playouts_between_turns_changes_no_value(players):
     assert shared == pytest.approx(each_its_own, abs=1e-4)
 
 
+@pytest.mark.parametrize("opponent_seats", [(), (1,)])
+def test_the_fifth_deals_end_is_taught_its_exact_value_unless_an_opponent_plays_on(opponent_seats):
+    games, experience, seating = played_rounds(2, opponent_seats, solver=Solver(0))
+    rewards = np.zeros((len(games), 2), dtype=np.float32)
+    rounds = Rounds(experience, rewards, payoff_tables(states_of(games), None), seating)
+    turns, targets = ~experience.solved, Targets.empty(len(experience.values))
+    values = value_by_playouts(rounds, turns, experience.values < np.inf, NETWORK, None)
+    use_all_moves(targets, experience, turns, values, experience.policy)
+    link_deals(targets, rounds, turns, values)
+
+    last = np.flatnonzero(
+        (experience.states["in_hands"] == 1) & (experience.states["deck_size"] == 6)
+    )
+    ends, rows = take(experience.states, last), experience.chosen[last]
+    signs = 1 - 2 * ends["turn"]
+    play_in_states(ends, experience.candidates.moves[rows])
+    errors = np.abs(targets.returns[rows] - signs * values_at_ends(ends, None))
+    assert len(errors) > 5
+    assert errors.mean() > 0.1 if opponent_seats else errors.max() < 1e-5
+
+
 def test_every_likely_move_is_played_out_and_a_share_of_the_rest():
     experience = played_rounds(2)[1]._replace(probabilities=np.tile([0.97, 0.025, 0.005], 2000))
     shares = worth_playing_out(experience, np.random.default_rng(0)).reshape(-1, 3).mean(0)
@@ -150,7 +175,7 @@ def test_every_likely_move_is_played_out_and_a_share_of_the_rest():
 
 
 def test_extreme_logits_keep_the_policy_and_its_gradient_finite():
-    learner = Learner(Network(NetworkSpec(hidden=(8,))), tiny().ppo, 0, ProcessGroup())
+    learner = Learner(Network(NetworkSpec(hidden=(8,))), tiny().ppo, tiny(), ProcessGroup())
     logits = torch.tensor([1e30, -1e30, 5.0, 0.0, 0.0], requires_grad=True)
     candidates = Candidates(np.array([0, 2, 3, 5]), np.zeros(5, dtype=np.int64))
     log_policy = learner.log_policy(logits, candidates)

@@ -58,7 +58,7 @@ def test_the_magnet_and_the_proximal_term_give_the_step_of_magnetic_mirror_desce
 @pytest.mark.parametrize("setting", ["ppo.magnet", "ppo.proximal"])
 def test_a_strong_anchor_holds_the_policy_back(setting):
     def divergence(weight):
-        config = tiny({setting: weight, "ppo.epochs": 20, "ppo.clip": 1})
+        config = tiny({setting: weight, "ppo.epochs": 100, "ppo.clip": 1})
         return Trainer(config, first_network(config), ProcessGroup()).update()["losses/approx_kl"]
 
     assert divergence(30) < divergence(0) / 5

@@ -79,11 +79,9 @@ def _worths(piles: Tensor) -> Tensor:
     return torch.cat([look_up(_KARTA, cards), look_up(_DINARI, diamonds), seven, six], dim=1)
 
 
-_HOLDS, _MEMBERS, _TAKES = (
-    floats(tables.HOLDS).view(-1, 1),
-    floats(tables.MEMBERS),
-    floats(tables.TAKES),
-)
+_MISSES = 1 - torch.arange(DECK_SIZE + 1)[:, None] * floats(tables.DRAWS)[:, :, None]
+_HOLDS = 1 - _MISSES.clamp(min=0).prod(3).view(-1, 1)
+_MEMBERS, _TAKES = floats(tables.MEMBERS), floats(tables.TAKES)
 _BITS, _ITSELF = 2 ** (EACH_VALUE - 1), torch.eye(VALUES)
 _SEATS, _FIRST = floats(range(MAX_SEATS))[:, None], _ITSELF[0]
 _NEVER = -1e6

@@ -1,4 +1,5 @@
-# The two-player network of the four levels: that of `hard:release=1`, taught to look ahead.
+# The two-player network of `hard:release=2`: that of release 1, taught to look ahead.
+version: 2
 seed: 0
 rules:
   players: 2
