@@ -13,8 +13,8 @@ ROOT = Path(__file__).parents[3]
 LOADED_KERNELS = """
 import gc
 from shkobba_app import compiling
-from shkobba_eval.parallel import mapping
-mapping.usable_cores = lambda: [0]
+from shkobba_eval import parallel
+parallel.usable_cores = lambda: [0]
 list(compiling.compile_parts())
 for each in gc.get_objects():
     if type(each).__name__ == "_Dispatcher" and each.signatures:
