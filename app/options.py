@@ -10,8 +10,6 @@ import typer
 if TYPE_CHECKING:
     from shkobba_env.rules import Rules
 
-_TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-
 
 def count_option(
     *names: str, help: str, metavar: str = "N", least: float = -inf, most: float = inf
@@ -60,7 +58,7 @@ RuleSettings = Annotated[
 ]
 Seed = Annotated[int, seed_option("Decides the shuffles and the agents' random choices.")]
 Workers = Annotated[
-    int | None, count_option("--workers", help="Processes to search in. [default: one a core]")
+    int | None, count_option("--workers", help="Processes to play in. [default: one a core]")
 ]
 MoveTimeout = Annotated[
     float | None,
@@ -84,6 +82,7 @@ def rules_from(
     """The rules that `--players`, `--target` and `--rule` make of `base`, or of the defaults."""
     from shkobba_env.errors import ShkobbaError
     from shkobba_env.rules import OPTIONS, Rules
+    from shkobba_env.system.text import TRUTHS
 
     given = {"players": players, "target": target}
     options: dict[str, object] = {key: value for key, value in given.items() if value is not None}
@@ -92,7 +91,7 @@ def rules_from(
         if not equals:
             known = ", ".join(f"{option.name} ({option.wanted})" for option in OPTIONS)
             raise ShkobbaError(f'write --rule as KEY=VALUE, not "{setting}". The keys: {known}.')
-        key, value = key.lower().replace("-", "_"), _TRUTHS.get(text.lower(), _count(text))
+        key, value = key.lower().replace("-", "_"), TRUTHS.get(text.lower(), _count(text))
         if options.setdefault(key, value) != value:
             raise ShkobbaError(f'the rule "{key}" is given twice, with different values.')
     return Rules.from_dict((base.to_dict() if base else {}) | options)

@@ -59,11 +59,7 @@ class Schedule:
         spends no time in Python. None holds so much of the whole that other cores would idle.
         """
         largest = min(_LARGEST_CHUNK, max(_FIRST_CHUNK, -(-self.shuffles // _FEWEST_CHUNKS)))
-        start = 0
-        while start < self.shuffles:
-            stop = min(self.shuffles, start + min(largest, max(_FIRST_CHUNK, start // 4)))
-            yield range(start, stop)
-            start = stop
+        return growing_chunks(self.shuffles, _FIRST_CHUNK, largest, growth=1 / 4)
 
     def shuffles_shared_with(self, other: Self) -> int:
         """How many of the first shuffles lie in the same chunks in both schedules."""
@@ -85,3 +81,12 @@ class Schedule:
         """The seed with which the agent in this place, of up to four, starts a chunk."""
         sequence = np.random.SeedSequence(self.seed, spawn_key=(_AGENTS, chunk.start, place))
         return int(sequence.generate_state(1)[0])
+
+
+def growing_chunks(total: int, smallest: int, largest: int, *, growth: float) -> Iterator[range]:
+    """`range(total)` in chunks. Within the bounds, each is `growth` times all those before it."""
+    start = 0
+    while start < total:
+        stop = min(total, start + min(largest, max(smallest, int(start * growth))))
+        yield range(start, stop)
+        start = stop

@@ -14,6 +14,7 @@ from shkobba_app.options import (
     RuleSettings,
     Seed,
     Target,
+    Workers,
     count_option,
     refuse_given,
     rules_from,
@@ -92,9 +93,7 @@ def evaluate(
             "--trust", help="On resuming, run the report's py: and cmd: bots without naming them."
         ),
     ] = False,
-    workers: Annotated[
-        int | None, count_option(help="Processes to play in. [default: one a core]")
-    ] = None,
+    workers: Workers = None,
     move_timeout: Annotated[
         float, Option(metavar="SECONDS", help="How long a cmd: bot may take for a move.")
     ] = 10,

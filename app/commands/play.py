@@ -1,6 +1,6 @@
 """`shkobba play`."""
 
-from contextlib import closing, nullcontext
+from contextlib import closing
 from typing import Annotated
 
 import typer
@@ -28,15 +28,23 @@ def play(
     from shkobba_agents.specs import load_agent
     from shkobba_app.terminal.failures import termination_as_interrupt
     from shkobba_app.terminal.match import TerminalMatch
-    from shkobba_app.terminal.match_record import MatchRecord
     from shkobba_env.game import Game
+    from shkobba_env.inputs import path_of
+    from shkobba_eval.records.record_file import add_games
+    from shkobba_eval.records.recorder import Recorder
 
     game = Game(rules_from(players, target, rule), seed=seed)
-    written = MatchRecord(game, [name, *[agent] * (game.rules.players - 1)])
+    recorder = Recorder(game.records, game.rules)
+    names = [name, *[agent] * (game.rules.players - 1)]
     with (
         closing(load_agent(agent, seed)) as bot,
         closing(load_agent(coach, seed)) as adviser,
         termination_as_interrupt(),
-        nullcontext() if record is None else written.added_to(record),
     ):
-        TerminalMatch(game, written, bot, adviser).run()
+        if record is not None:
+            add_games(path_of(record), "")  # A bad file is refused before the match.
+        try:
+            TerminalMatch(game, recorder, bot, adviser).run()
+        finally:
+            if record is not None:
+                add_games(path_of(record), recorder.line(0, names))

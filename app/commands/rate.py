@@ -101,7 +101,7 @@ def rate(
             if as_json:
                 by_name = display.ratings_as_data(ratings, files, recorded=not is_agent)
                 found = by_name[subject] if is_agent else {"players": by_name}
-                print(json.dumps(about | {"rounds": ratings.rounds} | found, indent=2))
+                display.show_json(about | {"rounds": ratings.rounds} | found)
             else:
                 display.show(display.ratings(ratings, rounds, files, recorded=not is_agent))
 

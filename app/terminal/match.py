@@ -8,7 +8,6 @@ from shkobba_agents.candidates import join
 from shkobba_agents.hints import rate_moves
 from shkobba_agents.hints.reasons import explain
 from shkobba_app.terminal.console import console, table
-from shkobba_app.terminal.match_record import MatchRecord
 from shkobba_app.terminal.move_display import coloured, hint_tables, reason_list
 from shkobba_app.terminal.prompts import HELP, QuitError, ask_move
 from shkobba_env.encoding.actions import action_of
@@ -18,6 +17,7 @@ from shkobba_env.formats.notation import Move, card_texts, face_of
 from shkobba_env.game import Game, RoundResult
 from shkobba_env.render.text import table_text, wants_colour
 from shkobba_eval.judge import Judge
+from shkobba_eval.records.recorder import Recorder
 from shkobba_eval.reports.wording import CATEGORY_NAMES
 
 _PERSON = 0
@@ -29,8 +29,8 @@ _MENTIONS = 3
 class TerminalMatch:
     """`bot` plays the other seats. `coach` gives hints, and reviews each round."""
 
-    def __init__(self, game: Game, record: MatchRecord, bot: Agent, coach: Agent) -> None:
-        self._game, self._record, self._bot, self._coach = game, record, bot, coach
+    def __init__(self, game: Game, recorder: Recorder, bot: Agent, coach: Agent) -> None:
+        self._game, self._recorder, self._bot, self._coach = game, recorder, bot, coach
         self._names = _NAMES[game.rules.players]
         self._sides = [" & ".join(self._names[side::2]) for side in range(2)]
         self._out = console()
@@ -71,10 +71,10 @@ class TerminalMatch:
     def _play(self, move: Move) -> None:
         game = self._game
         seat, before, finished = game.turn, game.view(_PERSON), len(game.rounds)
-        self._record.play(move)
+        game.play(move)
         after = game.view(_PERSON)
         result = game.rounds[-1] if len(game.rounds) > finished else None
-
+        self._recorder.watch(np.array([0]), np.array([move.code]), np.array([bool(result)]))
         line = coloured(f"{self._names[seat]}: {move.pretty(game.rules)}")
         if move.card is None:
             card = after["cut"]["card"]

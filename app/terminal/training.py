@@ -15,6 +15,7 @@ from shkobba_app.terminal.progress import Progress
 from shkobba_app.terminal.streams import tell
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.system.output import prints_to_stderr
+from shkobba_eval.reports.wording import cells
 from shkobba_train.config.schema import Config
 from shkobba_train.distributed.launcher import launched_rank
 from shkobba_train.distributed.process_group import WorkerLostError
@@ -95,14 +96,7 @@ def print_standing(config: Config, run: Run) -> None:
         out.print(f"A best response wins {run.figures['exploitability']:.4f} points in this deal.")
     rows = table("Against", "Margin a round", "95% interval", "Rounds won", "95% interval")
     for opponent, result in run.duels.items():
-        margin, wins = result.margin, result.win_rate
-        rows.add_row(
-            printable(opponent),
-            f"{margin.mean:+.3f}",
-            f"{margin.low:+.3f} to {margin.high:+.3f}",
-            f"{wins.mean:.1%}",
-            f"{wins.low:.1%} to {wins.high:.1%}",
-        )
+        rows.add_row(printable(opponent), *cells(result.margin), *cells(result.win_rate, ".1%"))
     if run.duels:
         out.print(rows)
         rounds = config.evaluation.final_rounds

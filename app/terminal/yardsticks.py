@@ -1,8 +1,8 @@
 """The progress and the results of best responses and of error rates."""
 
+import json
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from math import isfinite
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -18,9 +18,9 @@ from shkobba_app.terminal.streams import tell
 from shkobba_env.formats.notation import face_of
 from shkobba_env.rules import Rules
 from shkobba_env.system.output import prints_to_stderr
-from shkobba_eval.reports.wording import MISSING, interval, number, other_options
+from shkobba_eval.plain_data import plain
+from shkobba_eval.reports.wording import MISSING, cells, number, other_options
 from shkobba_eval.schedule import Schedule
-from shkobba_eval.stats.intervals import Estimate
 from shkobba_eval.yardsticks.error_rates import CostlyMove, ErrorRate
 from shkobba_eval.yardsticks.exact import DRAWS, ExactExploitation
 from shkobba_eval.yardsticks.exploiting import BASE, Exploitation
@@ -75,6 +75,10 @@ def show(parts: Iterable[RenderableType]) -> None:
         terminal.print(part, soft_wrap=isinstance(part, str))
 
 
+def show_json(data: Mapping[str, Any]) -> None:
+    print(json.dumps(plain(data), indent=2))
+
+
 def exploitation(
     agent: str, result: Exploitation, schedule: Schedule, worlds: int
 ) -> Iterator[RenderableType]:
@@ -84,9 +88,9 @@ def exploitation(
     conditions = played, *other_options(rules), f"{worlds:,} worlds", f"seed {schedule.seed}"
     yield Text(", ".join(conditions), "dim")
     rows = table(f"against {agent}", "points a round", "95% interval")
-    rows.add_row(f"{BASE}, without search", *_cells(result.base))
-    rows.add_row("what the search adds", *_cells(result.gain))
-    rows.add_row("the best response", *_cells(margin), style="bold")
+    rows.add_row(f"{BASE}, without search", *cells(result.base))
+    rows.add_row("what the search adds", *cells(result.gain))
+    rows.add_row("the best response", *cells(margin), style="bold")
     yield rows
     if result.rounds < _FEWEST_ROUNDS:
         verdict = f"These are too few rounds for a bound. Play at least {_FEWEST_ROUNDS}."
@@ -100,11 +104,11 @@ def exploitation(
 def exploitation_as_data(result: Exploitation) -> dict[str, Any]:
     return {
         "rounds": result.rounds,
-        **_figure("margin", result.margin),
+        "margin": result.margin,
         "base": BASE,
-        **_figure("base_margin", result.base),
-        **_figure("gain", result.gain),
-        **_figure("played_margin", result.played),
+        "base_margin": result.base,
+        "gain": result.gain,
+        "played_margin": result.played,
     }
 
 
@@ -115,8 +119,8 @@ def exact_exploitation(
     solved = f"{result.rounds:,} position{'s' * (result.rounds != 1)}"
     yield Text(f"The fifth deal, solved from {solved}, with the last deal played perfectly", "dim")
     rows = table(f"against {agent}", "points a round", "95% interval")
-    rows.add_row("the equilibrium wins", *_cells(result.loss, ".4f"))
-    rows.add_row("a best response wins", *_cells(result.exploitability, ".4f"), style="bold")
+    rows.add_row("the equilibrium wins", *cells(result.loss, ".4f"))
+    rows.add_row("a best response wins", *cells(result.exploitability, ".4f"), style="bold")
     yield rows
     if not result.is_exact:
         yield Text(
@@ -129,8 +133,8 @@ def exact_exploitation(
 def exact_as_data(result: ExactExploitation) -> dict[str, Any]:
     figures = "exploitability", "loss", "value"
     return {
-        **_figure("exploitability", result.exploitability),
-        **_figure("loss", result.loss),
+        "exploitability": result.exploitability,
+        "loss": result.loss,
         "exact": result.is_exact,
         "positions": [{key: getattr(each, key) for key in figures} for each in result.positions],
     }
@@ -147,8 +151,8 @@ def ratings(
         "player", "nearest level", "points lost a round", "95% interval", "rounds", left=2
     )
     for name, rate in players.items():
-        cells = rate.nearest_level or MISSING, *_cells(rate.loss, ".3f"), f"{rate.rounds:,}"
-        losses.add_row(printable(name), *cells)
+        row = rate.nearest_level or MISSING, *cells(rate.loss, ".3f"), f"{rate.rounds:,}"
+        losses.add_row(printable(name), *row)
     yield losses
     if finished := {name: rate for name, rate in players.items() if rate.results.size}:
         yield _results(finished)
@@ -169,10 +173,10 @@ def ratings_as_data(found: Ratings, files: ViewFiles, *, recorded: bool) -> dict
         paths: Sequence[Path | None] = files.get(name) or [None] * len(rate.costliest)
         by_name[name] = {
             "rounds": rate.rounds,
-            **_figure("loss", rate.loss),
-            "by_deal": {deal: _figure("loss", loss) for deal, loss in rate.by_deal.items()},
+            "loss": rate.loss,
+            "by_deal": {deal: {"loss": loss} for deal, loss in rate.by_deal.items()},
             "nearest_level": rate.nearest_level,
-            "level_losses": {level: _finite(loss) for level, loss in rate.level_losses.items()},
+            "level_losses": rate.level_losses,
             "judge_too_weak": rate.judge_too_weak,
             "caveats": rate.caveats,
             **(_results_as_data(rate) if recorded else {}),
@@ -188,8 +192,8 @@ def _results(players: Mapping[str, ErrorRate]) -> Table:
     rows = table("player", "a round", "points", "95% interval", left=2)
     for name, rate in players.items():
         for key, words in _RESULTS.items():
-            cells = printable(name) * (key == "margin"), words, *_cells(rate.results[key])
-            rows.add_row(*cells, style="bold" if key == "skill" else None)
+            row = printable(name) * (key == "margin"), words, *cells(rate.results[key])
+            rows.add_row(*row, style="bold" if key == "skill" else None)
     return rows
 
 
@@ -200,7 +204,7 @@ def _details(
     if rate.nearest_level:
         deals = table("deal", "lost a round", "95% interval")
         for deal, loss in rate.by_deal.items():
-            deals.add_row(deal, *_cells(loss, ".3f"))
+            deals.add_row(deal, *cells(loss, ".3f"))
         yield deals
     if rate.costliest:
         yield _costliest(rate.costliest, files, recorded)
@@ -223,17 +227,17 @@ def _costliest(moves: Sequence[CostlyMove], files: Sequence[Path], recorded: boo
             shown = {"cut": [view["cut"]["card"]]}
         cards = (" ".join([key, *(face_of(c, rules) for c in each)]) for key, each in shown.items())
         played = f"played {move.played.pretty(rules)}\nbetter {move.best.pretty(rules)}"
-        cells = coloured("\n".join(cards)), coloured(played), number(move.loss, ".2f")
-        rows.add_row("\n".join(where), *cells, end_section=True)
+        row = coloured("\n".join(cards)), coloured(played), number(move.loss, ".2f")
+        rows.add_row("\n".join(where), *row, end_section=True)
     return rows
 
 
 def _results_as_data(rate: ErrorRate) -> dict[str, Any]:
     return {
         "finished_rounds": rate.results.size,
-        **_figure("margin", rate.results["margin"]),
-        **_figure("luck", rate.results["luck"]),
-        **_figure("margin_without_luck", rate.results["skill"]),
+        "margin": rate.results["margin"],
+        "luck": rate.results["luck"],
+        "margin_without_luck": rate.results["skill"],
     }
 
 
@@ -252,17 +256,3 @@ def _move_as_data(move: CostlyMove, path: Path | None, recorded: bool) -> dict[s
 def _warning_if_partial(done: int, rounds: int, unit: str = "rounds") -> Iterator[Text]:
     if done < rounds:
         yield Text(f"PARTIAL RESULTS: stopped before all {rounds:,} {unit}.", "bold yellow")
-
-
-def _cells(estimate: Estimate, spec: str = "+.3f") -> tuple[str, str]:
-    return number(estimate.mean, spec), interval(estimate, spec)
-
-
-def _figure(name: str, estimate: Estimate) -> dict[str, Any]:
-    ends = [_finite(estimate.low), _finite(estimate.high)]
-    return {name: _finite(estimate.mean), f"{name}_ci95": ends}
-
-
-def _finite(value: float) -> float | None:
-    """JSON has no infinity and no NaN."""
-    return value if isfinite(value) else None

@@ -1,7 +1,7 @@
-"""The file that a tournament writes its games to, and how a report knows it again."""
+"""A file of game records: adding to it, and how a tournament's report knows it again."""
 
 import os
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -93,3 +93,13 @@ class RecordFile:
             if rest:
                 with suppress(OSError):  # A pipe cannot take anything back.
                     self._file.truncate(self.mark.size)
+
+
+def add_games(path: Path, lines: str) -> None:
+    """Add some lines to a file of game records, which may be new. Any other file is refused."""
+    with attempt(f"read {path}"):
+        kept = path.read_bytes() if path.is_file() else b""
+    if kept and not kept.startswith(b'{"version"'):
+        raise ShkobbaError(f"{path} is not a file of game records. Name another.")
+    with closing(RecordFile(path, RecordMark().after(kept))) as file:
+        file.write(lines if kept.endswith(b"\n") or not kept else f"\n{lines}")

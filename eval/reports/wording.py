@@ -36,6 +36,11 @@ def interval(estimate: Estimate, spec: str) -> str:
     return f"{number(estimate.low, spec)} to {number(estimate.high, spec)}"
 
 
+def cells(estimate: Estimate, spec: str = "+.3f") -> tuple[str, str]:
+    """A table's cells for a mean and its interval."""
+    return number(estimate.mean, spec), interval(estimate, spec)
+
+
 def plus_minus(estimate: Estimate, spec: str = ".2f") -> str:
     reach = (estimate.high - estimate.low) / 2
     return f"± {reach:{spec}}" if isfinite(reach) else "± ?"

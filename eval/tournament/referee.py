@@ -7,9 +7,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.external.command_bot import LONGEST_STOP, CommandBot
-from shkobba_agents.specs import AgentSpec, Kind
-from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.positions import view_of
 from shkobba_env.game import Game
 from shkobba_eval.batches import DuelBatch
@@ -19,6 +16,7 @@ from shkobba_eval.schedule import Schedule
 from shkobba_eval.scores import Scorer
 from shkobba_eval.tournament.entrants import AgentSetup, Entrant
 from shkobba_eval.tournament.pairing import Habits, Totals
+from shkobba_eval.yardsticks.subject import Subject
 
 if TYPE_CHECKING:
     from shkobba_eval.yardsticks.luck import LuckMeter
@@ -53,16 +51,18 @@ class Referee(Worker[Fixture, Played]):
         move_timeout: float,
         recording: bool,
     ) -> None:
-        self._entrants, self._setups, self._schedule = entrants, setups, schedule
-        self._move_timeout, self._recording = move_timeout, recording
+        self._entrants, self._schedule, self._recording = entrants, schedule, recording
+        self._sides = [
+            [Subject(setup.spec, move_timeout, setup.sha256) for setup in setups[entrant.name]]
+            for entrant in entrants
+        ]
         self._teams: list[list[Agent]] = []
         self._loaded: list[Agent] = []
-        kinds = [AgentSpec.parse(spec).kind for entrant in entrants for spec in entrant.specs]
-        self.seconds_to_close = LONGEST_STOP * kinds.count(Kind.COMMAND)
+        self.seconds_to_close = sum(each.seconds_to_close for side in self._sides for each in side)
 
     def run(self, fixture: Fixture) -> Played:
         if not self._teams:
-            self._teams = [list(map(self._load, self._setups[e.name])) for e in self._entrants]
+            self._teams = [list(map(self._load, side)) for side in self._sides]
         a, b = fixture.pair
         names = self._entrants[a].players + self._entrants[b].players
         with _one_torch_thread():
@@ -79,17 +79,9 @@ class Referee(Worker[Fixture, Played]):
                 while self._loaded:
                     stack.callback(self._loaded.pop().close)
 
-    def _load(self, setup: AgentSetup) -> Agent:
-        spec = AgentSpec.parse(setup.spec)
-        agent = spec.load(self._schedule.seed)
+    def _load(self, subject: Subject) -> Agent:
+        agent = subject.load(self._schedule.seed, "tournament")
         self._loaded.append(agent)
-        if spec.kind in (Kind.WEIGHTS, Kind.ONNX) and spec.digests() != setup.sha256:
-            raise ShkobbaError(
-                f'the weights of "{setup.spec}" changed as the tournament began, so its workers '
-                "might play different ones. Run it again, or on a copy if they are being trained."
-            )
-        if isinstance(agent, CommandBot):
-            agent.timeout = self._move_timeout
         # One move before any game: it fails early, and takes start-up out of the timings.
         agent.act(view_of(Game(self._schedule.rules, seed=0).records[0], 0))
         return agent
@@ -98,17 +90,17 @@ class Referee(Worker[Fixture, Played]):
         timed = TIMED_MATCH_SHUFFLES if self._schedule.whole_match else TIMED_ROUND_SHUFFLES
         singly = batch.chunk.start < timed
         scorer, habits = Scorer(batch), (Habits(), Habits())
-        recorder = Recorder(batch) if self._recording else None
+        recorder = Recorder(batch.games, self._schedule.rules) if self._recording else None
         kept = []
         for turn in batch.turns(singly=singly):
             scorer.watch(turn)
             habits[turn.team].watch(turn, singly=singly)
             if recorder:
-                recorder.watch(turn)
+                recorder.watch(turn.rows, turn.moves, turn.ended)
             if self._schedule.remove_luck:
                 kept.append(turn)
         score = scorer.score(self._meter.in_games(batch, kept) if kept else 0.0)
-        return Totals(score, *habits), recorder.lines() if recorder else ""
+        return Totals(score, *habits), recorder.lines(batch) if recorder else ""
 
     @cached_property
     def _meter(self) -> "LuckMeter":

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import replace
 from itertools import combinations, islice
-from math import inf
 from time import perf_counter
 from typing import Any, TypeAlias
 
@@ -22,6 +21,7 @@ from shkobba_eval.tournament.entrants import AgentSetup, Entry, read_entrants
 from shkobba_eval.tournament.pairing import Habits, Pairing
 from shkobba_eval.tournament.referee import Fixture, Played, Referee
 from shkobba_eval.tournament.saved import SavedTournament, kept_pairings
+from shkobba_eval.yardsticks.subject import check_timeout
 
 OnRecords: TypeAlias = Callable[[str], object]
 
@@ -51,14 +51,12 @@ class Tournament:
         move_timeout: float = DEFAULT_TIMEOUT,
         remove_luck: bool = False,
     ) -> None:
-        if not 0 < move_timeout < inf:
-            raise ShkobbaError(f"the time for a move must be above 0 seconds, not {move_timeout}.")
+        self.move_timeout = check_timeout(move_timeout)
         rules = as_rules(rules)
         self.schedule = replace(Schedule.of(rules, rounds, matches, seed), remove_luck=remove_luck)
         self.entrants = read_entrants(agents, rules)
         self.setups = self._setups_now()
         self.sprt = sprt and sprt.settled(self.schedule.whole_match)
-        self.move_timeout = move_timeout
         self.pairings = {pair: Pairing() for pair in combinations(range(len(self.entrants)), 2)}
         self.workers, self.seconds = 0, 0.0
         self._games_resumed = 0

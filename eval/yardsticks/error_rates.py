@@ -1,6 +1,5 @@
 """A player's error rate: the points that it loses a round against the judge, and where."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from heapq import nlargest
 from typing import Any, NamedTuple, Self
@@ -169,27 +168,24 @@ class ErrorRate:
     @property
     def caveats(self) -> list[str]:
         """What the figures cannot tell, in sentences."""
-        return list(self._caveats())
-
-    def _caveats(self) -> Iterable[str]:
-        loss = self.loss
         if self.nearest_level is None:
-            yield "No card could be judged: the records do not give this player's whole hand."
-            return
+            return ["No card could be judged: the records do not give this player's whole hand."]
+        loss, said = self.loss, []
         if self.judge_too_weak:
-            yield (
+            said.append(
                 "The judge is too weak to tell: this player is about as strong as it is, or "
                 "stronger, and the errors that both make do not show."
             )
         elif not np.isfinite(loss.high):
-            yield "One round is too few to tell the level."
-        elif (weakest := self._nearest(loss.high)) != (strongest := self._nearest(loss.low)):
-            yield f"More rounds are needed to tell the level: it is from {weakest} to {strongest}."
+            said.append("One round is too few to tell the level.")
+        elif (weak := self._nearest(loss.high)) != (strong := self._nearest(loss.low)):
+            said.append(f"More rounds are needed to tell the level: it is from {weak} to {strong}.")
         if self.with_partner:
-            yield (
+            said.append(
                 "With four players the judge is weak: it takes the partner to play as hard does, "
                 "and in the last deal it takes all the cards to be known."
             )
+        return said
 
     def _nearest(self, loss: float) -> str:
         levels = self.level_losses

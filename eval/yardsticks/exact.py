@@ -3,8 +3,7 @@
 import os
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -51,31 +50,21 @@ class Solved(NamedTuple):
     """False if the agent's chances were estimated by draws, which overstates its exploitability."""
 
 
-@dataclass(frozen=True)
-class ExactExploitation:
+class ExactExploitation(NamedTuple):
     """The results so far. The intervals are over the positions."""
 
+    rounds: int
+    exploitability: Estimate
+    loss: Estimate
+    """What the agent loses to the equilibrium."""
+    is_exact: bool
     positions: tuple[Solved, ...]
 
-    @property
-    def rounds(self) -> int:
-        return len(self.positions)
-
-    @property
-    def exploitability(self) -> Estimate:
-        return self._mean([each.exploitability for each in self.positions])
-
-    @property
-    def loss(self) -> Estimate:
-        """What the agent loses to the equilibrium."""
-        return self._mean([each.loss for each in self.positions])
-
-    @property
-    def is_exact(self) -> bool:
-        return all(each.is_exact for each in self.positions)
-
-    def _mean(self, figures: list[float]) -> Estimate:
-        return Tally.of(np.ones(len(figures)), {"each": figures})["each"]
+    @classmethod
+    def of(cls, positions: tuple[Solved, ...]) -> Self:
+        gains, losses, _, exact = zip(*positions, strict=True)
+        means = Tally.of(np.ones(len(positions)), {"gain": gains, "loss": losses})
+        return cls(len(positions), means["gain"], means["loss"], all(exact), positions)
 
 
 def usual_positions(rules: Rules, size: int = POSITIONS, seed: int = 0) -> list[Position]:
@@ -110,12 +99,12 @@ def exploit_exactly(
     found: tuple[Solved, ...] = ()
     with closing(imap(_Solver(subject), positions, workers, bytes_each=WORKER_BYTES)) as outcomes:
         for _, solved in outcomes:
-            yield ExactExploitation(found := (*found, solved))
+            yield ExactExploitation.of(found := (*found, solved))
 
 
 class _Solver(SubjectWorker[Position, Solved]):
     def run(self, job: Position) -> Solved:
-        deal, agent = FifthDeal(read_opening(job)), self.subject.agent(0)
+        deal, agent = FifthDeal(read_opening(job)), self.agent(0)
         turns = len(deal.tree.turns)
         some = deal.views(np.arange(0, turns, -(-turns // _TRIAL_TURNS)))
         is_exact = np.array_equal(agent.chances(some), agent.chances(some))

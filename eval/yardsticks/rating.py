@@ -75,7 +75,7 @@ class _AgentRater(SubjectWorker[range, Ratings]):
         self._schedule, self._worlds = schedule, worlds
 
     def run(self, chunk: range) -> Ratings:
-        name, teams = self.subject.name, ([self.subject.agent(0)], [self._opponent])
+        name, teams = self.subject.name, ([self.agent(0)], [self._opponent])
         batch = DuelBatch(teams, self._schedule, chunk, [name, OPPONENT])
         own = [turn for turn in batch.turns() if turn.team == 0]
         rows = np.concatenate([turn.rows for turn in own])

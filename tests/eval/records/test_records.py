@@ -74,11 +74,11 @@ def test_a_recorded_match_plays_again_to_the_same_end(rules):
 def test_a_turn_has_the_view_that_the_mover_was_shown(rules, tmp_path):
     schedule = Schedule.of(Rules(target=5, **rules), None, 2, seed=0)
     batch = DuelBatch(([load_agent("greedy")], [load_agent("random")]), schedule, range(1), "AB")
-    recorder, shown = Recorder(batch), [[], []]
+    recorder, shown = Recorder(batch.games, schedule.rules), [[], []]
     for turn in batch.turns(singly=True):
-        recorder.watch(turn)
+        recorder.watch(turn.rows, turn.moves, turn.ended)
         shown[turn.rows[0]].append(("AB"[turn.team], view_to_dict(turn.views[0]), turn.actions[0]))
-    (path := tmp_path / "games.jsonl").write_text(recorder.lines())
+    (path := tmp_path / "games.jsonl").write_text(recorder.lines(batch))
 
     for game, expected in zip(read_records(path), shown, strict=True):
         assert [(turn.player, turn.view, turn.action) for turn in game.turns()] == expected
