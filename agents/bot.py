@@ -4,7 +4,7 @@ A level is a preset of it, and a spec's settings are its fields. docs/levels.md 
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Annotated, Literal, TypeAlias
 
@@ -89,6 +89,9 @@ class Bot:
         lacking = {key for model in networks.values() for key in self.unsupported_by(model)}
         return replace(self, **{key: getattr(Bot, key) for key in lacking})
 
+
+SETTINGS = {field.name: field.type for field in fields(Bot)}
+"""The type of each setting that a spec may give a bot."""
 
 _SEARCHES: dict[Search, Callable[[Bot, Model, int], PolicyAgent]] = {
     "none": lambda bot, model, _: PolicyAgent(model, goal=bot.goal),

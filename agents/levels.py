@@ -1,11 +1,11 @@
 """The four levels, which are presets of `Bot`, and the bot that a spec's settings describe."""
 
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from shkobba_agents.bot import Bot, BotAgent, Networks, build
+from shkobba_agents.bot import SETTINGS, Bot, BotAgent, Networks, build
 from shkobba_agents.paths import RELEASED_WEIGHTS, SHIPPED
 from shkobba_agents.settings import parse_settings
 from shkobba_agents.stored import load_models
@@ -33,12 +33,10 @@ LEVELS: dict[str, Bot] = {
 STRENGTHS = {name: bot.strength for name, bot in LEVELS.items() if bot.search == "none"}
 """The levels that are points on the dial."""
 
-_FIELDS = {field.name: field.type for field in fields(Bot)}
-
 
 def level_agent(level: str, settings: Mapping[str, str], seed: int | None) -> BotAgent:
     """The agent for a level's name and a spec's settings."""
-    given = parse_settings(_FIELDS | {"trust": bool, "release": int}, level, settings)
+    given = parse_settings(SETTINGS | {"trust": bool, "release": int}, level, settings)
     release, _ = given.pop("release", None), given.pop("trust", None)
     if release is not None and release not in RELEASED_WEIGHTS:
         known = ", ".join(map(str, RELEASED_WEIGHTS))
@@ -63,7 +61,7 @@ def network_agent(
 
     A level leaves out what the networks cannot play. Asking for that by name is an error.
     """
-    given = parse_settings(_FIELDS | {"trust": bool, "level": Level}, name, settings)
+    given = parse_settings(SETTINGS | {"trust": bool, "level": Level}, name, settings)
     trust, level = given.pop("trust", False), given.pop("level", None)
     networks = load_models(source, trust) if isinstance(source, Path) else source
     preset = LEVELS[level].fitted_to(networks) if level else Bot()

@@ -23,7 +23,7 @@ from shkobba_train.evaluation.duels import Monitor
 from shkobba_train.footprint import check_fits
 from shkobba_train.starting import device_for
 from shkobba_train.storage.checkpoints import RunState
-from shkobba_train.storage.sources import code_named, digests_of
+from shkobba_train.storage.sources import changed_since, code_named
 from shkobba_train.storage.writer import RunWriter
 from shkobba_train.trainer import Trainer
 
@@ -68,7 +68,9 @@ def follow(group: ProcessGroup, trusted: Sequence[str] | None = None) -> int | N
     local_rank, local_size = local_place(group)
     if local_rank == 0:  # So this is another host, of which the leader has checked nothing.
         check_fits(briefing.config, group.size, local_size)
-        _compare_files(briefing)
+        for name in changed_since(briefing.progress.digests, briefing.config):
+            if name != briefing.config.init:
+                _log.warning("%s is not the same here as on the first host.", name)
     with StopRequests(if_stuck=lambda: os._exit(1)) as stop:
         return work(briefing, group, stop)
 
@@ -167,12 +169,3 @@ def _evaluate(trainer: Trainer, monitor: Monitor, progress: RunState) -> dict[st
     progress.seconds += seconds
     progress.evaluation_seconds += seconds
     return figures
-
-
-def _compare_files(briefing: Briefing) -> None:
-    """Warn where this host's copy of an opponent, of code or of data is not the leader's."""
-    for name, digest in digests_of(briefing.config).items():
-        if name != briefing.config.init and not briefing.progress.digests.get(
-            name, digest
-        ).endswith(digest):
-            _log.warning("%s is not the same here as on the first host.", name)

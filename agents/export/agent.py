@@ -1,7 +1,7 @@
 """An export or another ONNX file as an agent. It needs onnxruntime, but not torch."""
 
 from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 from numpy.typing import NDArray
 
-from shkobba_agents.bot import Bot, BotAgent, Networks, build
+from shkobba_agents.bot import SETTINGS, Bot, BotAgent, Networks, build
 from shkobba_agents.candidates import Candidates
 from shkobba_agents.export.graph.facts import Facts, GraphOutputs, Views, facts_of, moves_of
 from shkobba_agents.export.metadata import Metadata, format_of
@@ -121,7 +121,7 @@ def onnx_agent(path: Path, name: str, settings: Mapping[str, str], seed: int | N
         return network_agent(networks, name, settings, seed)
 
     runtime = Runtime(model, str(file))
-    levels, types = runtime.metadata.levels, {field.name: field.type for field in fields(Bot)}
+    levels, types = runtime.metadata.levels, SETTINGS
     if (path / NETWORK_FILES[2]).exists():
         networks = {players: load_model(path / each) for players, each in NETWORK_FILES.items()}
     else:

@@ -23,7 +23,7 @@ from shkobba_train.experiments.grid import PlannedRun
 from shkobba_train.experiments.stored_runs import StoredRun, find_runs
 from shkobba_train.storage.resuming import FREE_SETTINGS, with_stored_defaults
 from shkobba_train.storage.run_folder import is_run
-from shkobba_train.storage.sources import digests_of
+from shkobba_train.storage.sources import changed_since
 
 SECONDS_TO_SAVE = 6.0
 """How long a run gets to save itself when its sweep stops or is killed."""
@@ -209,10 +209,9 @@ def _is_complete(run: StoredRun, config: Config) -> bool:
 
 
 def _check_unchanged(run: StoredRun, config: Config) -> None:
-    for name, digest in digests_of(config).items():
-        if not run.digests.get(name, digest).endswith(digest):
-            raise ShkobbaError(
-                f"nothing was trained, because {name} has changed since {run.folder} used it. Put "
-                "back what it was, or give --out another folder. With --accept-changes the sweep "
-                "goes on, and compare keeps the runs from before and after apart."
-            )
+    if changed := changed_since(run.digests, config):
+        raise ShkobbaError(
+            f"nothing was trained, because {changed[0]} has changed since {run.folder} used it. "
+            "Put back what it was, or give --out another folder. With --accept-changes the sweep "
+            "goes on, and compare keeps the runs from before and after apart."
+        )

@@ -53,6 +53,12 @@ def digests_of(config: Config) -> Digests:
     return digests
 
 
+def changed_since(used: Digests, config: Config) -> list[str]:
+    """The texts of a config that no longer stand for what a run has last used."""
+    now = digests_of(config)
+    return [text for text in now if text in used and not used[text].endswith(now[text])]
+
+
 def continued(earlier: str | None, now: str) -> str:
     """A record of what a run has used, once it goes on with `now`."""
     return f"{earlier}+{now}" if earlier and not earlier.endswith(now) else earlier or now
