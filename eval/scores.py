@@ -19,9 +19,9 @@ GROUPS = 512
 """Shuffle n is in group `n % GROUPS`. The ratings' bootstrap resamples these groups."""
 
 
-def counts(*shape: int, dtype: type = np.int64) -> Any:
+def counts(*shape: int) -> Any:
     """A dataclass field that starts as an array of zeros."""
-    return field(default_factory=lambda: np.zeros(shape, dtype=dtype))
+    return field(default_factory=lambda: np.zeros(shape, dtype=np.int64))
 
 
 @dataclass(eq=False)

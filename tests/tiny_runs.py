@@ -8,9 +8,9 @@ import traceback
 from contextlib import contextmanager, suppress
 
 import psutil
+from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_file_loader import LegacyEventFileLoader
 
-from shkobba_agents.models.weights import read_weights
 from shkobba_app.cli import main
 from shkobba_train import load_config, train
 
@@ -84,7 +84,7 @@ def checkpoints(folder):
 
 def final_state(folder):
     """The bytes of every tensor in the last checkpoint."""
-    _, tensors = read_weights(checkpoints(folder)[-1])
+    tensors = load_file(checkpoints(folder)[-1])
     return {name: tensor.numpy().tobytes() for name, tensor in tensors.items()}
 
 

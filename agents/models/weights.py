@@ -66,12 +66,6 @@ def read_header(path: Path) -> dict[str, Any]:
         return header
 
 
-def read_weights(path: Path) -> tuple[dict[str, Any], dict[str, "Tensor"]]:
-    """The header and all the tensors of a weights file or a checkpoint."""
-    with _opened(path, "pt") as (header, file):
-        return header, {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
-
-
 def weights_file(path: Path) -> Path:
     """The weights file of a run folder, or else the path itself."""
     if path.is_dir() and not (path / WEIGHTS_FILE).exists():

@@ -13,9 +13,9 @@ from shkobba_env.formats.notation import Move
 from shkobba_env.rules import Rules
 
 
-def coloured(text: str, style: str = "") -> Text:
+def coloured(text: str) -> Text:
     """Text with its diamonds and hearts in red."""
-    shown = Text(text, style)
+    shown = Text(text)
     shown.highlight_regex(r"\w[♦♥]", "red")
     return shown
 

@@ -49,7 +49,7 @@ def table_picture(view: ViewData, bottom: int) -> Image.Image:
         _lay_cards(picture, view, hand_of(view, seat), x, y, room)
         to_move = seat == view["turn"] and view["winner"] is None
         label = f"Seat {seat} to move" if to_move else f"Seat {seat}"
-        _write(draw, (x, y - 66), label, 17, _GOLD if to_move else _CHALK, "mm")
+        draw.text((x, y - 66), label, _GOLD if to_move else _CHALK, _font(17), "mm")
 
     middle = middle_cards(view)
     half = (len(middle) + 1) // 2
@@ -60,15 +60,9 @@ def table_picture(view: ViewData, bottom: int) -> Image.Image:
 
     _write_standing(draw, view, bottom % 2, (36, 478))
     _write_standing(draw, view, 1 - bottom % 2, (36, 34))
-    _write(draw, (WIDTH - 36, 34), round_caption(view), 17, _CHALK, "ra")
-    _write(
-        draw,
-        (WIDTH - 36, 58),
-        f"{counted(view['deck_size'], 'card')} in the deck",
-        15,
-        _CHALK,
-        "ra",
-    )
+    draw.text((WIDTH - 36, 34), round_caption(view), _CHALK, _font(17), "ra")
+    deck = f"{counted(view['deck_size'], 'card')} in the deck"
+    draw.text((WIDTH - 36, 58), deck, _CHALK, _font(15), "ra")
     _write_news(picture, view)
     return picture
 
@@ -77,34 +71,24 @@ def _write_standing(
     draw: ImageDraw.ImageDraw, view: ViewData, side: int, corner: tuple[int, int]
 ) -> None:
     x, y = corner
-    _write(draw, corner, f"Side {side}: {counted(scores_now(view)[side], 'point')}", 20, _GOLD)
+    draw.text(corner, f"Side {side}: {counted(scores_now(view)[side], 'point')}", _GOLD, _font(20))
     captions = pile_captions(view, side) + ["the seven of diamonds"] * ("7d" in view["piles"][side])
     for index, caption in enumerate(captions):
-        _write(draw, (x, y + 30 + 19 * index), caption, 15, _CHALK)
+        draw.text((x, y + 30 + 19 * index), caption, _CHALK, _font(15))
 
 
 def _write_news(picture: Image.Image, view: ViewData) -> None:
     draw = ImageDraw.Draw(picture)
     if view["winner"] is not None:
-        _write(draw, (WIDTH // 2, 185), f"Side {view['winner']} wins the match", 22, _GOLD, "mm")
+        caption = f"Side {view['winner']} wins the match"
+        draw.text((WIDTH // 2, 185), caption, _GOLD, _font(22), "mm")
     elif at_cut(view):
-        _write(draw, (WIDTH // 2, 400), "The cut: keep or throw?", 18, _CHALK, "mm")
+        draw.text((WIDTH // 2, 400), "The cut: keep or throw?", _CHALK, _font(18), "mm")
     if latest := last_move(view):
         move = Move.parse(latest[1])
         caption = f"Seat {latest[0]} {'captured' if move.taken else 'laid'}"
-        _write(draw, (730, 474), caption, 15, _CHALK, "mm")
+        draw.text((730, 474), caption, _CHALK, _font(15), "mm")
         _lay_cards(picture, view, [*move.taken, move.card], 730, 540, 200)
-
-
-def _write(
-    draw: ImageDraw.ImageDraw,
-    place: tuple[float, float],
-    text: str,
-    size: int,
-    colour: str,
-    anchor: str = "la",
-) -> None:
-    draw.text(place, text, fill=colour, font=_font(size), anchor=anchor)
 
 
 @cache

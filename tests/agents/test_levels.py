@@ -9,7 +9,7 @@ from scipy.stats import ttest_rel
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import join, states_of
 from shkobba_agents.levels import LEVELS
-from shkobba_agents.models.weights import read_weights
+from shkobba_agents.models.weights import read_header
 from shkobba_agents.paths import RELEASED_WEIGHTS, level_files
 from shkobba_agents.search.weighing import weigh_worlds
 from shkobba_agents.stored import SHIPPED, load_networks
@@ -111,7 +111,7 @@ def test_a_weak_level_errs_often_and_blunders_seldom(level):
 )
 def test_the_shipped_weights_are_small_and_come_from_the_shipped_configs(release, players, name):
     path = level_files(RELEASED_WEIGHTS[release])[players]
-    header, _ = read_weights(path)
+    header = read_header(path)
     config = load_config(name)
     assert Config(**header["config"]) == config
     assert header["steps"] >= config.steps

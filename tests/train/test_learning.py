@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file
 from sample_turns import games_in_play, views_of
 from tiny_runs import final_state, tiny
 
@@ -13,7 +14,7 @@ from shkobba_agents import load_agent
 from shkobba_agents.candidates import list_candidates, states_of
 from shkobba_agents.features import FEATURE_SETS, feature_set
 from shkobba_agents.models.description import OWN_MODELS
-from shkobba_agents.models.weights import load_network, read_weights, weights_to_bytes
+from shkobba_agents.models.weights import load_network, weights_to_bytes
 from shkobba_agents.policy import PolicyAgent
 from shkobba_env import Rules, ShkobbaError
 from shkobba_eval.duels import duel
@@ -118,7 +119,7 @@ def test_weights_play_on_unchanged_when_they_are_given_newer_features(players):
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])
 def test_weights_are_float32_whatever_the_precision_of_training(precision, tmp_path):
     train(tiny({"precision": precision, "steps": 1}), tmp_path)
-    _, tensors = read_weights(tmp_path / "weights.safetensors")
+    tensors = load_file(tmp_path / "weights.safetensors")
     assert {tensor.dtype for tensor in tensors.values()} == {torch.float32}
 
 
@@ -138,7 +139,7 @@ def test_a_seed_decides_the_run(tmp_path):
 def test_the_published_weights_are_the_running_average(tmp_path):
     train(tiny({"network.averaging": 0.9}), tmp_path)
     state = final_state(tmp_path)
-    published = read_weights(tmp_path / "weights.safetensors")[1]["network.body.0.weight"]
+    published = load_file(tmp_path / "weights.safetensors")["network.body.0.weight"]
     assert state["network.body.0.weight"] == published.numpy().tobytes()
     assert state["network.body.0.weight"] != state["learner.live.body.0.weight"]
 

@@ -7,6 +7,7 @@ import sys
 import time
 
 import pytest
+from safetensors.torch import load_file
 from tiny_runs import (
     ENDLESS,
     LEAGUE,
@@ -20,7 +21,7 @@ from tiny_runs import (
     training,
 )
 
-from shkobba_agents.models.weights import read_weights
+from shkobba_agents.models.weights import read_header
 from shkobba_env.system import signals
 from shkobba_train import train
 from shkobba_train.distributed import workers
@@ -72,7 +73,8 @@ def test_sigkill_at_any_moment_loses_only_the_work_since_the_last_checkpoint(tmp
         with training(killed, changes) as process:
             process.until(lambda before=before: saved_steps(killed) > before)
             time.sleep(chance.uniform(0, 0.02))
-        read_weights(checkpoints(killed)[-1])
+        read_header(checkpoints(killed)[-1])
+        load_file(checkpoints(killed)[-1])
     assert_resumes_to_the_same_end(killed, whole, changes)
     assert not any(killed.rglob("*.partial"))
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tiny_runs import checkpoints, contents, final_state, overrides, stopped_at, tiny
 
-from shkobba_agents.models.weights import read_weights
+from shkobba_agents.models.weights import read_header
 from shkobba_env import ShkobbaError
 from shkobba_train import load_config, train, trainer
 from shkobba_train.evaluation.duels import Milestones, evaluation_steps
@@ -89,7 +89,7 @@ def test_snapshots_are_kept_by_step_whatever_they_score(run):
     names = [f"step-{step:015}.safetensors" for step in range(0, 6001, 1500)]
     assert sorted(snapshots(run.folder)) == names
     assert snapshots(run.folder)[names[-1]] == (run.folder / "weights.safetensors").read_bytes()
-    assert 3000 <= read_weights(run.folder / "snapshots" / names[2])[0]["steps"] < 3000 + 16 * 37
+    assert 3000 <= read_header(run.folder / "snapshots" / names[2])["steps"] < 3000 + 16 * 37
 
 
 def test_what_is_evaluated_or_kept_leaves_the_weights_alone(run, tmp_path):

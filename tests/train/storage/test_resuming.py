@@ -11,7 +11,7 @@ import pytest
 from tiny_runs import LEAGUE, checkpoints, contents, final_state, logged, stopped_at, tiny
 
 from shkobba_agents import load_agent
-from shkobba_agents.models.weights import VERSIONS, load_network, read_weights, weights_to_bytes
+from shkobba_agents.models.weights import VERSIONS, load_network, read_header, weights_to_bytes
 from shkobba_env import Game, ShkobbaError
 from shkobba_train import load_config, train, trainer
 
@@ -49,7 +49,7 @@ def test_a_run_folder_holds_its_config_its_log_and_the_latest_few_and_best_check
     assert load_config(tmp_path) == config
     assert "torch" in (tmp_path / "versions.json").read_text()
     assert len(checkpoints(tmp_path)) == 2
-    assert read_weights(checkpoints(tmp_path)[-1])[0]["progress"]["steps"] == run.steps
+    assert read_header(checkpoints(tmp_path)[-1])["progress"]["steps"] == run.steps
     load_agent(tmp_path / "checkpoints" / "best.safetensors")
     assert set(logged(tmp_path)) >= {
         *(f"losses/{name}" for name in ("policy_loss", "value_loss", "entropy", "approx_kl")),
@@ -166,7 +166,7 @@ def test_without_a_good_checkpoint_nothing_is_touched(tmp_path):
 def test_a_checkpoint_cannot_name_code_that_its_config_does_not(tmp_path):
     train(tiny({"steps": 1}), tmp_path)
     [only] = checkpoints(tmp_path)
-    header, _ = read_weights(only)
+    header = read_header(only)
     header["network"]["body"] = "os:abort"
     only.write_bytes(weights_to_bytes(load_network(only), header))
     with pytest.raises(ShkobbaError, match="would run that code"):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from tiny_runs import checkpoints, contents, tiny
 
-from shkobba_agents.models.weights import read_weights
+from shkobba_agents.models.weights import read_header
 from shkobba_env import ShkobbaError
 from shkobba_train import load_config, train, trainer
 from shkobba_train.config.reading import config_to_yaml
@@ -138,7 +138,7 @@ def test_the_best_checkpoint_follows_a_new_opponent_and_the_earlier_one_is_kept(
 
         changes = {"steps": steps, "evaluation.opponents": opponent, "evaluation.rounds": 60}
         train(tiny(changes | {"evaluation.every": 1}), "a", resume=True, observer=observe)
-        return read_weights(Path("a/checkpoints/best.safetensors"))[0]["progress"]
+        return read_header(Path("a/checkpoints/best.safetensors"))["progress"]
 
     margins = {}
     easy = best_after(1000, "random")
