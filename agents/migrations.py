@@ -4,6 +4,8 @@ import re
 
 import numpy as np
 
+from shkobba_agents.specs import LEVELS
+
 _HANDICAP = re.compile(
     r"\s*(forgets|slack|strength)\s*=\s*(\d*\.?\d+(?:e-?\d+)?)\s*", re.IGNORECASE
 )
@@ -25,3 +27,11 @@ def current_spec(spec: str) -> str:
     kept = [item for item, match in items.items() if item.strip() and not match]
     dialled = f"strength={strength * found.get('strength', 100) / 100:g}"
     return f"{name}:{','.join([*kept, dialled])}"
+
+
+def as_in_release_2(spec: str) -> str:
+    """A level must go on with the networks that it played with, and not with today's."""
+    name, _, settings = spec.partition(":")
+    if name.strip().lower() not in LEVELS or "release" in settings:
+        return spec
+    return f"{name}:{','.join(filter(str.strip, [*settings.split(','), 'release=2']))}"

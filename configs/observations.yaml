@@ -1,6 +1,6 @@
-# PPO self-play on the environments' own observations, with no hand-made features.
+# PPO self-play on the environments' own observations, with no hand-made features, in five minutes.
 seed: 0
-steps: 5_000_000
+steps: 12_000_000
 workers: 1
 
 network:
@@ -10,5 +10,5 @@ ppo:
   minibatches: 16
   learning_rate: 4e-3
   value_weight: 0.15
-  entropy: 0.08
-  final_entropy: 0.02
+  entropy: 0.05
+  final_entropy: 0.01

@@ -6,8 +6,7 @@ loaded.
 
 from typing import Any
 
-from shkobba_agents.migrations import current_spec
-from shkobba_agents.specs import LEVELS
+from shkobba_agents.migrations import as_in_release_2, current_spec
 
 
 def current_resume(data: dict[str, Any]) -> dict[str, Any]:
@@ -16,7 +15,7 @@ def current_resume(data: dict[str, Any]) -> dict[str, Any]:
         data |= {"record": None, "remove_luck": False}
         for name, setups in data["setups"].items():
             before = [setup["spec"] for setup in setups]
-            after = [_as_in_release_2(current_spec(spec)) for spec in before]
+            after = [as_in_release_2(current_spec(spec)) for spec in before]
             for setup, old, new in zip(setups, before, after, strict=True):
                 if new != old:
                     items = new.rpartition(":")[2].split(",")
@@ -25,11 +24,3 @@ def current_resume(data: dict[str, Any]) -> dict[str, Any]:
                 label = f"{name}=" if data["agents"][name] != name else ""
                 data["agents"][name] = label + " + ".join(after)
     return data
-
-
-def _as_in_release_2(spec: str) -> str:
-    """A level must go on with the networks that played its games, and not with today's."""
-    name, _, settings = spec.partition(":")
-    if name.strip().lower() not in LEVELS or "release" in settings:
-        return spec
-    return f"{name}:{','.join(filter(str.strip, [*settings.split(','), 'release=2']))}"

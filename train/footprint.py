@@ -53,7 +53,7 @@ def _parts(config: Config, workers: int, parameters: int | None, saving: int) ->
     row = 4 * (_FEATURES + sum(hidden) + 2 * max(hidden))
     turn = (_MODEL_TURN if network.model else _ROWS_A_TURN * row) + 4 * sum(reader)
     # A checkpoint holds the weights, their average and Adam's two moments. Training also has the
-    # gradient, twice, and the weights as they were first read.
+    # gradient, twice, and the weights as they were first read. SOAP adds at most 4 MB a matrix.
     return method_of(config)[0].memory(config, workers, turn, saving) | {
         "workers": _WORKER,
         size_key: 4 * parameters * (7 + 4 * saving),

@@ -9,7 +9,7 @@ from operator import getitem
 from pathlib import Path
 from typing import Any
 
-from shkobba_agents.migrations import current_spec
+from shkobba_agents.migrations import as_in_release_2, current_spec
 from shkobba_agents.models.migrations import current_import_path
 from shkobba_env.errors import attempt
 
@@ -23,11 +23,12 @@ def current_config(stored: dict[str, Any]) -> dict[str, Any]:
 
     They are not validated yet, so whatever is not understood is left as it is.
     """
-    settings = deepcopy(stored)
+    settings, is_earlier = deepcopy(stored), str(stored.get("version")) in ("1", "2")
     for section, key in _SPECS:
         with suppress(LookupError, TypeError, AttributeError):
             specs = [specs] if isinstance(specs := settings[section][key], str) else specs
-            settings[section][key] = list(map(current_spec, specs))
+            specs = list(map(current_spec, specs))
+            settings[section][key] = list(map(as_in_release_2, specs)) if is_earlier else specs
     if not isinstance(network := settings.setdefault("network", {}), dict):
         return settings
     network["body"] = current_import_path(network.get("body"))
@@ -37,7 +38,7 @@ def current_config(stored: dict[str, Any]) -> dict[str, Any]:
             network["features"] = 0
         if network["body"] and settings.get("precision") == "bfloat16":
             settings["precision"] = "float32"
-    if str(settings.get("version")) == "2":
+    if is_earlier:
         settings.setdefault("optimiser", "adam")
         with suppress(AttributeError):
             settings.setdefault("ppo", {}).setdefault("advantages", "gae")

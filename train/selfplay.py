@@ -45,8 +45,8 @@ class Seating:
     @cached_property
     def ends_exactly(self) -> Flags:
         """By game: whether both seats play the last deal perfectly, so that its value is known."""
-        is_solved = (self.solver is not None) & ~self.opponent_seats.any(axis=1)
-        return is_solved | self.skips_last_deal
+        is_alone = self.opponent_seats.sum(axis=1) == 0
+        return is_alone & (self.solver is not None) | self.skips_last_deal
 
     def opponent_actions(self, games: Records, rows: Ints) -> Ints:
         """The opponent's action in each of these games, where it is to move."""

@@ -112,6 +112,9 @@ def _curves(groups: Sequence[Group], curves: Sequence[_Curve], across: str, up: 
     axes = figure.subplots()
     axes.set(xlabel=across, ylabel=up)
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]))
+    if (ends := [curve[-1][0] for curve in curves if curve]) and max(ends) > 8 * min(ends) > 0:
+        axes.set_xscale("log")  # Or else the shortest runs could not be seen.
+        curves = [[point for point in curve if point[0]] for curve in curves]
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: compact(value)))
     axes.margins(x=0.02)
     axes.grid(axis="y")

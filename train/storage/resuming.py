@@ -159,7 +159,8 @@ class Resumption:
 def with_stored_defaults(config: Config, stored: Config) -> Config:
     """What a config leaves out keeps the default that it had when the run began."""
     if stored.version < config.version:
-        config = Config(**config.model_dump(exclude_unset=True) | {"version": stored.version})
+        given = config.model_dump(exclude_unset=True)
+        config = Config.model_validate(given | {"version": stored.version})
     if config.network.features is not None:
         return config
     network = config.network.model_copy(update={"features": stored.network.features})

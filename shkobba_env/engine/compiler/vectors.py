@@ -152,7 +152,8 @@ def _two_to(_: Any, powers: Any) -> Any:
 
 @inlined
 def exp(powers: Vector) -> Vector:
-    """To the precision of float32, between -87 and 87. The maths library takes one at a time."""
+    """To the precision of float32, with powers held within ±80. `np.exp` takes one at a time."""
+    powers = where(powers > 80, 80, where(powers > -80, powers, -80))
     whole = powers * (1 / log(2)) + _ROUNDER - _ROUNDER
     rest = powers - whole * log(2)
     series = 1 + rest * (1 / 7)
