@@ -17,11 +17,12 @@ Level: TypeAlias = Literal["easy", "medium", "hard", "expert"]
 RELEASED_HARD = {
     1: Bot(solver=True),
     2: Bot(solver=True, solver_worlds=64, guesses=True, sensible=True),
+    3: Bot(solver=True, solver_worlds=64, guesses=True, sensible=True, endgame=5, within=0.45),
 }
 """What `hard:release=N` plays. Published results name these, so none ever changes."""
 
-HARD = replace(RELEASED_HARD[2], endgame=5, within=0.3)
-EXPERT = replace(HARD, search="rollouts", anchor=0.005, endgame=6, within=0.5, solver_worlds=256)
+HARD = RELEASED_HARD[3]
+EXPERT = replace(HARD, search="rollouts", anchor=0.005, endgame=6, within=0.6, solver_worlds=256)
 
 LEVELS: dict[str, Bot] = {
     "easy": replace(HARD, strength=40),

@@ -9,7 +9,7 @@ MODEL_FILE = "policy.onnx"
 """In an export's folder."""
 
 _TRAINED = Path(__file__).with_name("trained")
-RELEASED_WEIGHTS = {1: _TRAINED, 2: _TRAINED / "2"}
+RELEASED_WEIGHTS = {1: _TRAINED, 2: _TRAINED / "2", 3: _TRAINED / "3"}
 """The folder of the levels' weights, by release."""
 
 

@@ -1,4 +1,4 @@
-# The two-player network of the four levels, from nothing, in about 45 minutes of two cores.
+# The two-player network of the four levels, from nothing, in about 40 minutes of two cores.
 seed: 0
 rules:
   players: 2
