@@ -9,6 +9,7 @@ network:
   hidden: [64, 64]
   averaging: 0.8
 ppo:
-  learning_rate: 8e-3
+  minibatches: 4
+  learning_rate: 1e-2
   value_weight: 0.15
   entropy: 0.02
