@@ -58,7 +58,13 @@ def grouped_runs(paths: Sequence[Path], ignored: Sequence[str], notes: list[str]
         place, run, settings = entry
         values = [settings.get(key) for key in keys]
         is_changed = values != [defaults.get(key) for key in keys]
-        return place, is_changed, _sortable(values), not run.is_finished
+        return (
+            place,
+            is_changed,
+            settings["method"] != defaults["method"],
+            _sortable(values),
+            not run.is_finished,
+        )
 
     groups: dict[str, Grouped] = {}
     for _, run, settings in sorted(found, key=order):
