@@ -1,18 +1,16 @@
-# The four-player network of `hard:release=1`, from which hard-2v2-lookahead starts.
-version: 2
+# The four-player network of the four levels, from nothing, in about 15 minutes of two cores.
 seed: 0
 rules:
   players: 4
-steps: 40_000_000
-workers: 1
+steps: 36_000_000
+workers: 2
 
 network:
-  features: 0
   hidden: [192, 96, 64]
   reader: [64, 64]
-  averaging: 0.98
+  averaging: 0.96
 play:
-  rounds: 1024
+  rounds: 2048
   goal: match
   targets: [11, 11, 21]
   other_rules: 0.1
@@ -23,15 +21,14 @@ league:
   opponents: [counter]
   as_partner: 0.7
 ppo:
-  advantages: playouts
-  minibatches: 16
-  learning_rate: 2e-3
-  final_learning_rate: 5e-5
+  minibatches: 12
+  learning_rate: 3e-3
+  final_learning_rate: 3e-5
   value_weight: 0.15
-  entropy: 0.08
+  entropy: 0.05
   final_entropy: 0.02
 evaluation:
   opponents: [counter]
   rounds: 4000
-  every: 5_000_000
+  every: 6_000_000
   final_opponents: [greedy, counter]

@@ -1,4 +1,5 @@
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -103,16 +104,18 @@ def test_a_weak_level_errs_often_and_blunders_seldom(level):
 @pytest.mark.parametrize(
     ("release", "players", "name"),
     [
-        (1, 2, "configs/2/hard.yaml"),
-        (1, 4, "hard-2v2"),
-        (2, 2, "configs/2/hard-lookahead.yaml"),
-        (2, 4, "hard-2v2-lookahead"),
+        (1, 2, "2/hard"),
+        (1, 4, "2/hard-2v2"),
+        (2, 2, "2/hard-lookahead"),
+        (2, 4, "2/hard-2v2-lookahead"),
+        (3, 2, "hard"),
+        (3, 4, "hard-2v2"),
     ],
 )
 def test_the_shipped_weights_are_small_and_come_from_the_shipped_configs(release, players, name):
     path = level_files(RELEASED_WEIGHTS[release])[players]
     header = read_header(path)
-    config = load_config(name)
+    config = load_config(Path(__file__).parents[2] / "configs" / f"{name}.yaml")
     assert Config(**header["config"]) == config
     assert header["steps"] >= config.steps
     assert path.stat().st_size < 1_000_000

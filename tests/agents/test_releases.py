@@ -9,18 +9,20 @@ from shkobba_agents.paths import RELEASED_WEIGHTS
 from shkobba_agents.specs import AgentSpec
 from shkobba_env import Rules, ShkobbaError
 
+DIGESTS = {
+    (1, 2): "e91661f3055ed23d8337a5913f977ea87271ff3dae8ba304e116e3f4e343b726",
+    (1, 4): "5924684809dd74d80faa3ab504ede18630dbb00961908ca4c20769536c4caff5",
+    (2, 2): "b0c358244a399cd78562ebf9896c810288fd763bdf4494f7a47c62e1e7e045a6",
+    (2, 4): "ebffc03f0640ec0ee2a2ccef4bf09bdae4e09d4dbd040a59abda50be55f21020",
+    (3, 2): "300b4af3f963cce9555c9ff7eea65401b3e835d8fd0a99e78b58c4a0afc32763",
+    (3, 4): "1112be2d2529817201b341aed6202f17e6a067db35355f2d1eedc46bdc0f49e3",
+}
 
-def test_the_first_release_keeps_its_networks():
-    assert AgentSpec.parse("hard:release=1").digests() == {
-        "hard-2.safetensors": "e91661f3055ed23d8337a5913f977ea87271ff3dae8ba304e116e3f4e343b726",
-        "hard-4.safetensors": "5924684809dd74d80faa3ab504ede18630dbb00961908ca4c20769536c4caff5",
-    }
 
-
-def test_the_second_release_keeps_its_networks():
-    assert AgentSpec.parse("hard:release=2").digests() == {
-        "hard-2.safetensors": "b0c358244a399cd78562ebf9896c810288fd763bdf4494f7a47c62e1e7e045a6",
-        "hard-4.safetensors": "ebffc03f0640ec0ee2a2ccef4bf09bdae4e09d4dbd040a59abda50be55f21020",
+@pytest.mark.parametrize("release", RELEASED_WEIGHTS)
+def test_a_release_keeps_its_networks(release):
+    assert AgentSpec.parse(f"hard:release={release}").digests() == {
+        f"hard-{players}.safetensors": DIGESTS[release, players] for players in (2, 4)
     }
 
 
@@ -30,7 +32,7 @@ def test_a_release_has_its_own_settings_and_others_go_on_top():
     def moves(spec):
         return load_agent(spec, seed=0).act(views).tolist()
 
-    assert moves("easy:release=1") != moves("easy:release=2") == moves("hard:strength=40")
+    assert moves("easy:release=1") != moves("easy:release=3") == moves("hard:strength=40")
     assert moves("easy:release=1,strength=70") == moves("medium:release=1")
     assert load_agent("hard:release=1").bot == Bot(solver=True)
     assert load_agent("expert:release=1").bot == levels.EXPERT

@@ -1,17 +1,18 @@
-# The four-player network of the four levels: that of `hard:release=1`, taught to look ahead.
+# The four-player network of `hard:release=1`, from which hard-2v2-lookahead starts.
 version: 2
 seed: 0
 rules:
   players: 4
-steps: 24_000_000
-workers: 2
-init: hard:release=1
+steps: 40_000_000
+workers: 1
 
 network:
-  features: 1
-  averaging: 0.96
+  features: 0
+  hidden: [192, 96, 64]
+  reader: [64, 64]
+  averaging: 0.98
 play:
-  rounds: 2048
+  rounds: 1024
   goal: match
   targets: [11, 11, 21]
   other_rules: 0.1
@@ -24,14 +25,13 @@ league:
 ppo:
   advantages: playouts
   minibatches: 16
-  learning_rate: 7e-4
-  final_learning_rate: 2e-5
+  learning_rate: 2e-3
+  final_learning_rate: 5e-5
   value_weight: 0.15
-  entropy: 0.035
+  entropy: 0.08
   final_entropy: 0.02
 evaluation:
   opponents: [counter]
-  rounds: 2000
-  every: 12_000_000
+  rounds: 4000
+  every: 5_000_000
   final_opponents: [greedy, counter]
-  final_rounds: 4000
