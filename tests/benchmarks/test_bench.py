@@ -41,8 +41,10 @@ def measured(monkeypatch):
     """Made-up figures in place of measurements, and the functions that were asked for."""
     figures = {
         "one_worker": {"speed": 120_000.0},
+        "with_lookahead": {"speed": 90_000.0},
         "maskable_ppo": {"speed": 4_000.0},
-        "two_workers": {"speed": 180_000.0},
+        "with_playouts": {"speed": 60_000.0},
+        "two_workers": {"speed": 90_000.0},
         "first_move": {"seconds": 1.25},
         "time_to_margin": {"seconds": None, "note": "not reached."},
     }
@@ -58,11 +60,12 @@ def measured(monkeypatch):
 
 
 def test_rows_have_their_ratios_and_share_a_figure(capsys, measured):
-    out, _ = bench(capsys, "start", "ppo", "workers", "learning", "--json")
+    out, _ = bench(capsys, "start", "ppo", "lookahead", "workers", "learning", "--json")
     rows = [(row["name"], row["ratio"]) for row in json.loads(out)["rows"]]
     assert rows == [
         ("start", None),
         ("ppo", 30),
+        ("lookahead", 0.75),
         ("workers", 1.5),
         ("learning", None),
     ]
@@ -95,7 +98,7 @@ def test_two_separate_runs_are_timed_at_once_and_added_up(monkeypatch):
 def test_two_workers_are_not_measured_on_one_core(capsys, measured, monkeypatch):
     monkeypatch.setattr(results, "usable_cores", lambda: [0])
     assert "workers: this needs 2 cores." in bench(capsys, "workers").out
-    assert measured == ["one_worker"]
+    assert measured == ["with_playouts"]
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from positions_by_hand import view_with
 
 from shkobba_agents import load_agent
 from shkobba_agents.agent import read_turn
-from shkobba_agents.candidates import join, states_of
+from shkobba_agents.candidates import join, states_of, take
 from shkobba_agents.search.solver import is_solvable
 from shkobba_agents.stored import SHIPPED, load_networks
 from shkobba_env import Game, Move, Rules
@@ -38,15 +38,23 @@ def test_node_has_pythons_moves_values_and_chances(answers, exported, on_graph, 
     gaps, sampled = [move["value"] for move in listed] - values, is_sampled(views)[candidates.turns]
     assert np.abs(gaps[~sampled]).max() < 2e-3
     assert is_solvable(views).sum() > 50
-    if sampled.any():  # There, JavaScript is as near to Python as Python is to itself.
-        own_gaps = on_graph.assess(views).values - values
-        assert np.abs(gaps[sampled]).mean() < 1.25 * np.abs(own_gaps[sampled]).mean()
 
     pairs = views["state"]["rules"]["players"] == 2
     odds, expected = load_networks(SHIPPED)[2].odds(), values[candidates.best(probabilities)]
     chances = np.array([answer["chance"] for answer in given])
     wanted = odds.winning_chances(states_of(views), expected)
     assert np.isclose(chances, wanted, atol=1e-3)[pairs].mean() > 0.995
+
+
+def test_sampled_values_are_as_near_to_pythons_as_those_are_to_each_other(
+    answers, exported, on_graph, views
+):
+    some = take(views, np.flatnonzero(is_sampled(views)).repeat(2))
+    given = answers(exported, plain(some), level=None)
+    values, others = (on_graph.assess(some).values for _ in range(2))
+    gaps = [move["value"] for answer in given for move in answer["moves"]] - values
+    assert len(some) > 400
+    assert np.abs(gaps).mean() < 1.25 * np.abs(others - values).mean()
 
 
 @pytest.mark.usefixtures("needs_chromium")

@@ -51,7 +51,7 @@ def test_expert_is_as_near_to_pythons_as_that_is_to_itself(players, ask, hard, v
     undecided = (np.abs(np.diff(state["scores"]).ravel()) < 3) & (state["rules"]["target"] > 3)
     searched = ~in_last_deal(views) & ~in_fifth_deal(views) & (state["deck_size"] < 40)
     late = (state["in_hands"] <= players + 2) & (state["rules"]["players"] == players)
-    some = choices_among(views, undecided & searched & late, 30)
+    some = choices_among(views, undecided & searched & late, 60)
     runs = players  # Four players' searches are noisier, so more are averaged.
     again = take(some, np.tile(np.arange(len(some)), runs))
     values, others = (
@@ -64,8 +64,8 @@ def test_expert_is_as_near_to_pythons_as_that_is_to_itself(players, ask, hard, v
     assert np.abs(values_in(given).reshape(runs, -1).mean(axis=0) - values).mean() < 1.5 * noise
     candidates, policy, guesses = hard.assess(some)
     assert np.abs(guesses - values).mean() > 1.5 * noise  # The critic alone would not pass.
-    played = candidates.moves == codes_of(moves_in(given))[candidates.turns]
-    assert values[played].mean() >= values[candidates.best(policy)].mean()
+    played = candidates.moves == codes_of(moves_in(given)).reshape(runs, -1)[:, candidates.turns]
+    assert values[played.nonzero()[1]].mean() >= values[candidates.best(policy)].mean()
 
 
 def test_expert_plays_under_every_rule_with_the_least_of_budgets(ask, views):

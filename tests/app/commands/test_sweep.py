@@ -36,7 +36,8 @@ def test_the_manuals_experiment_gives_its_table_and_figures():
     commands = re.search(r"```sh\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[1]
     train_all, compare = (shlex.split(line)[1:] for line in commands.splitlines())
     smaller = [word for word in train_all if not word.startswith("steps=")]
-    assert shkobba(*smaller, *overrides(BRIEF), "--seeds", 2).status == 0
+    brief = [each for each in overrides(BRIEF) if not each.startswith("ppo.entropy=")]
+    assert shkobba(*smaller, *brief, "--seeds", 2).status == 0
     assert shkobba(*compare).status == 0
     report = Path(compare[-1])
     groups = json.loads((report / "comparison.json").read_text())["groups"]

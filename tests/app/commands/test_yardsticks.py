@@ -35,11 +35,11 @@ def report_of(*arguments):
 
 @pytest.mark.slow
 def test_exploit_by_search_reports_a_margin_and_makes_no_run():
-    report = report_of("exploit", "random", "--rounds", 4)
+    report = report_of("exploit", "random", "--rounds", 16, "--worlds", 16)
     low, high = report["margin_ci95"]
     assert low < report["margin"] == pytest.approx(report["base_margin"] + report["gain"])
     assert high > report["margin"] > 0
-    assert (report["rounds"], report["partial"], list(Path().iterdir())) == (4, False, [])
+    assert (report["rounds"], report["partial"], list(Path().iterdir())) == (16, False, [])
 
 
 @pytest.mark.slow
