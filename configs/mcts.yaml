@@ -1,4 +1,4 @@
-# Training by search, from scratch, in a few minutes of two cores.
+# Training by search, from scratch, in about five minutes of two cores.
 # To start from a PPO run instead, add init=runs/quickstart.
 method: search
 seed: 0
