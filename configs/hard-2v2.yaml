@@ -1,14 +1,14 @@
-# The four-player network of the four levels, from nothing, in about 15 minutes of two cores.
+# The four-player network of the four levels, from nothing, in about 25 minutes of two cores.
 seed: 0
 rules:
   players: 4
-steps: 36_000_000
+steps: 72_000_000
 workers: 2
 
 network:
   hidden: [192, 96, 64]
   reader: [64, 64]
-  averaging: 0.96
+  averaging: 0.98
 play:
   rounds: 2048
   goal: match
@@ -30,5 +30,5 @@ ppo:
 evaluation:
   opponents: [counter]
   rounds: 4000
-  every: 6_000_000
+  every: 12_000_000
   final_opponents: [greedy, counter]
