@@ -155,7 +155,7 @@ def test_a_follower_runs_no_code_that_only_its_leader_names(monkeypatch):
 @pytest.mark.slow
 def test_finetune_trains_under_the_given_rules_and_meets_hard_at_that_level():
     brief = ["steps=1", "workers=1", "play.rounds=8", "evaluation.rounds=4"]
-    still = ["ppo.learning_rate=1e-30", "evaluation.final_rounds=40"]
+    still = ["ppo.learning_rate=1e-30", "evaluation.final_rounds=600"]
     rules = ["--rule", "Cut=no", "--target", 21, "--players", 4]
     run = shkobba("train", "finetune", *brief, *still, *rules)
     assert abs(float(re.search(r"hard +(\S+)", run.out)[1])) < 0.2  # Only their seeds differ.
