@@ -50,8 +50,10 @@ class FeatureSet:
 
     def compute(self, states: Records, reading: Floats, candidates: Candidates) -> Floats:
         """The features of every candidate, `(rows, size)`, from what its seat may know."""
-        features, first = np.empty((len(candidates.moves), self.size), dtype=np.float32), 0
+        # Part of a single row would be contiguous, and numba would compile again for that type.
+        rows, first = len(candidates.moves), 0
+        features = np.empty((max(2, rows), self.size), dtype=np.float32)
         for block in self.blocks:
             columns = features[:, first : (first := first + block.layout.itemsize // 4)]
             block.write(states, reading, *candidates, columns.view(block.layout)[:, 0])
-        return features
+        return features[:rows]
