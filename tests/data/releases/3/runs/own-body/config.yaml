@@ -1,0 +1,98 @@
+version: 3
+method: examples/own_method.py:Reinforce
+options:
+  entropy: 0.05
+seed: 0
+rules:
+  players: 2
+  target: 11
+  last_card_shkobba: true
+  cut_shown: true
+  ten_diamonds_wins: true
+  win_by: 1
+  cut: true
+  queen_is_eight: false
+steps: 3000
+workers: 1
+device: cpu
+precision: float32
+optimiser: adam
+init: null
+network:
+  hidden:
+  - 2
+  reader: null
+  features: null
+  body: examples/own_network.py:Residual
+  model: null
+  options: {}
+  averaging: 0.8
+play:
+  rounds: 16
+  goal: round
+  targets: []
+  other_rules: 0.0
+  no_history: 0.0
+  solver: false
+  reward: examples/own_reward.py:misere
+  position: null
+league:
+  share: 0.0
+  opponents:
+  - past
+  as_partner: 0.0
+  in_playouts: false
+  past_every: 2000000
+  past_kept: 8
+ppo:
+  learning_rate: 0.01
+  final_learning_rate: 0.0001
+  value_weight: 0.15
+  max_gradient_norm: 1.0
+  advantages: gae
+  gae_lambda: 0.7
+  clip: 0.2
+  entropy: 0.02
+  final_entropy: 0.006
+  proximal: 0.0
+  magnet: 0.0
+  magnet_rate: 0.05
+  epochs: 1
+  minibatches: 4
+search:
+  learning_rate: 0.002
+  final_learning_rate: 0.0001
+  value_weight: 0.5
+  max_gradient_norm: 1.0
+  simulations: 48
+  anchor: 0.1
+  buffer: 50000
+  batch: 1024
+  batches: 32
+imitation:
+  learning_rate: 0.002
+  final_learning_rate: 0.0001
+  value_weight: 0.1
+  max_gradient_norm: 1.0
+  records: []
+  players: []
+  held_out: 0.05
+  buffer: 1000000
+  batch: 512
+  batches: 32
+evaluation:
+  settings: []
+  opponents:
+  - greedy
+  - counter
+  rounds: 8
+  every: null
+  final_opponents:
+  - random
+  - greedy
+  - counter
+  final_rounds: 8
+checkpoints:
+  seconds: 60.0
+  kept: 1
+  every: null
