@@ -168,6 +168,12 @@ class Game:
         )
         return f"<Game at {self.scores[0]}–{self.scores[1]}, {state}>"
 
+    def _repr_html_(self) -> str:
+        """In a notebook, the table as the seat to move sees it."""
+        from shkobba_env.render.picture import table_html  # Pillow is slow to import.
+
+        return table_html(self.view(self.turn))
+
 
 @kernel
 def _play_action(games: Records, action: int) -> int:

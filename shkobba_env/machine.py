@@ -31,18 +31,18 @@ def check_memory(work: str, needed: float, processes: int = 1, advice: str = "")
 
 
 def _machine_memory() -> float:
-    """The memory that is installed, or a container's or job's share of it. Unknown on Windows."""
-    if sys.platform == "win32":
-        return inf
+    """The memory that is installed, or a container's or job's share of it."""
+    import psutil
+
     shares = [*_limits("memory", "memory.max"), *_limits("memory", "memory.limit_in_bytes")]
-    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    return min([installed, *(share for (share,) in shares)])
+    return min([psutil.virtual_memory().total, *(share for (share,) in shares)])
 
 
 def _limits(controller: str, *files: str) -> Iterator[list[int]]:
     """The numbers in these files, for each control group that sets them for this process.
 
-    Docker, Kubernetes, Slurm and systemd all limit a process's own group or one above it.
+    Docker, Kubernetes, Slurm and systemd all limit a process's own group or one above it. joblib's
+    count of cores reads only the root group, and no memory limit.
     """
     with suppress(OSError):
         for line in _MEMBERSHIPS.read_text().splitlines():

@@ -25,8 +25,6 @@ class Option(NamedTuple):
     name: str
     default: int
     values: Sequence[int]
-    original: bool
-    """Whether encoding 0 observes it. Only those options are always written out."""
 
     @property
     def is_switch(self) -> bool:
@@ -48,19 +46,19 @@ class Option(NamedTuple):
         return type(self.default)(value)
 
 
-def _option(default: int, values: Sequence[int] = (True, False), *, original: bool = False) -> Any:
-    return field(default=default, metadata={"values": values, "original": original})
+def _option(default: int, values: Sequence[int] = (True, False)) -> Any:
+    return field(default=default, metadata={"values": values})
 
 
 @dataclass(frozen=True)
 class Rules:
     """The options of a match. The defaults are the game that the shipped bots are trained for."""
 
-    players: int = _option(2, (2, 4), original=True)
-    target: int = _option(11, range(1, MAX_TARGET + 1), original=True)
-    last_card_shkobba: bool = _option(True, original=True)
-    cut_shown: bool = _option(True, original=True)
-    ten_diamonds_wins: bool = _option(True, original=True)
+    players: int = _option(2, (2, 4))
+    target: int = _option(11, range(1, MAX_TARGET + 1))
+    last_card_shkobba: bool = _option(True)
+    cut_shown: bool = _option(True)
+    ten_diamonds_wins: bool = _option(True)
     win_by: int = _option(1, (1, 2))
     cut: bool = _option(True)
     queen_is_eight: bool = _option(False)
@@ -81,19 +79,13 @@ class Rules:
         return cls(**options)
 
     def to_dict(self) -> dict[str, int]:
-        """The rules as views, positions and records hold them.
-
-        Stored exports refuse rules that they don't know, so later ones are left out at default.
-        """
-        return {
-            option.name: value
-            for option in OPTIONS
-            if (value := getattr(self, option.name)) != option.default or option.original
-        }
+        """Every option, so that no reader has to guess at one."""
+        return dict(vars(self))
 
 
 OPTIONS = tuple(Option(each.name, each.default, **each.metadata) for each in fields(Rules))  # type: ignore[arg-type]
 _NAMES = tuple(option.name for option in OPTIONS)
+_STANDARD = Rules()
 
 RULES = np.dtype([(each.name, np.bool_ if each.is_switch else np.int8) for each in OPTIONS])
 """The same fields as a record, for compiled code."""
@@ -104,10 +96,15 @@ def changed_options(rules: Rules) -> dict[str, int]:
     return {name: value for name, value in vars(rules).items() if value != getattr(Rules, name)}
 
 
-def as_rules(rules: Rules | Mapping[str, Any] | None) -> Rules:
-    """Rules from an argument that may also be their plain data, or None for the defaults."""
-    if rules is None or isinstance(rules, Mapping):
-        return Rules.from_dict(rules or {})
+def as_rules(rules: Rules | Mapping[str, Any] | None, house: Rules | None = None) -> Rules:
+    """The rules that hold: those given, then an export's `house` rules, then the defaults.
+
+    Plain data gives the options that it names, None gives none, and `Rules` give all.
+    """
+    if rules is None:
+        return house or _STANDARD
+    if isinstance(rules, Mapping):
+        return Rules.from_dict({**vars(house), **rules} if house else rules)
     if not isinstance(rules, Rules):
         raise ShkobbaError(f"expected rules, such as Rules(players=4), not {brief(rules)}.")
     return rules

@@ -20,7 +20,7 @@ from shkobba_env.engine.scoring import score_round
 from shkobba_env.engine.views import held_cut, unseen_by
 from shkobba_env.engine.worlds import prepare_world, redeal
 
-_DEALING_STREAM = -3  # The others that follow from a game's seed are in envs/episodes.py.
+_DEALING_STREAM = -3  # The others that follow from a game's seed are in envs/starts.py.
 
 
 def deal_again(position: Records, seeds: Seeds) -> Records:

@@ -53,7 +53,7 @@ def _capture_tables() -> tuple[Ints, np.ndarray, np.ndarray]:
     return groups, np.maximum(ways, 1), sums
 
 
-_GROUPS, _WAYS, _SUMS = _capture_tables()
+GROUPS, WAYS, SUMS = _capture_tables()
 
 
 @compiled
@@ -72,7 +72,7 @@ def taken_by(move: int) -> int:
 
 
 @inlined
-def _values_in(cards: int) -> int:
+def values_in(cards: int) -> int:
     """Bit v - 1 is set if one of the cards has value v."""
     values = (cards | cards >> 1 | cards >> 2 | cards >> 3) & DIAMONDS
     values = (values | values >> 3) & 0x03_0303_0303
@@ -84,9 +84,9 @@ def _values_in(cards: int) -> int:
 @compiled
 def sums_of(table: int) -> int:
     """Bit v is set if a card of value v can capture on this table."""
-    values = _values_in(table)
+    values = values_in(table)
     if count(values) == count(table):
-        return _SUMS[values]
+        return SUMS[values]
     sums = 1
     while table:
         sums |= sums << value_of(lowest(table))
@@ -161,16 +161,16 @@ def _list_moves(state: State, moves: Ints, exact: bool) -> int:
         moves[0], moves[1] = KEEP, THROW
         return 2
     size = 0
-    hand, values = state.hands[state.turn], _values_in(state.table)
+    hand, values = state.hands[state.turn], values_in(state.table)
     while hand:
         same = hand & -hand if exact else hand & alike(lowest(hand))
         card = card_to_play(state, same)
         if count(values) < count(state.table):
             size = list_card_moves(card, state.table, moves, size, exact)
         else:
-            ways = int(_WAYS[values, value_of(card)])
+            ways = int(WAYS[values, value_of(card)])
             while ways:
-                moves[size] = move_of(card, state.table & _GROUPS[value_of(card), lowest(ways)])
+                moves[size] = move_of(card, state.table & GROUPS[value_of(card), lowest(ways)])
                 size += 1
                 ways &= ways - 1
         hand ^= same

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from copy import copy, deepcopy
 from dataclasses import replace
+from functools import partial
 from reprlib import repr as brief
 from typing import Any, Self, TypeAlias
 
@@ -14,27 +15,25 @@ from shkobba_env.engine.matches import new_games
 from shkobba_env.engine.random import draw_seeds
 from shkobba_env.engine.records import GAME, NOBODY, UNDECIDED, Floats, Ints, Records
 from shkobba_env.engine.views import views_to_move
-from shkobba_env.envs.episodes import (
+from shkobba_env.envs.opponents import Opponent
+from shkobba_env.envs.starts import (
     MAX_GAMES,
-    EpisodeKind,
-    Flags,
     Setting,
     check_room,
-    is_match,
+    move_to_position,
     open_episodes,
-    read_opening,
     read_starts,
 )
-from shkobba_env.envs.opponents import Opponent
 from shkobba_env.envs.steps import NO_OFFER, SLOTS, Play, compact_step, recall_moves, usual_step
 from shkobba_env.envs.threads import MAX_THREADS
+from shkobba_env.episodes import Episode, EpisodeKind, Flags, GivenPosition, last_margins
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.positions import read_position
 from shkobba_env.formats.view_records import as_views
 from shkobba_env.game import Game
 from shkobba_env.inputs import action_array, generator_for, read_seed, whole_number
 from shkobba_env.rules import Rules, rules_from_record
-from shkobba_env.sampled_games import deal_again, sample_games
+from shkobba_env.sampled_games import sample_games
 from shkobba_env.stepping import moves_for, play_moves
 
 # The caller holds one step while the next is made, and a compact step reuses its observations.
@@ -66,7 +65,7 @@ class BatchEnv:
         *,
         scores: Setting = (0, 0),
         starters: Setting = 0,
-        position: Mapping[str, Any] | None = None,
+        position: GivenPosition | None = None,
         compact: bool = False,
         threads: int = 1,
     ) -> None:
@@ -74,14 +73,15 @@ class BatchEnv:
             raise ShkobbaError(f"compact must be True or False, not {brief(compact)}.")
         self.compact = bool(compact)
         self.threads = whole_number(threads, "threads", 1, MAX_THREADS)
-        self.rules, self._opening = read_opening(rules, position)
-        self._whole_match = is_match(episode)
+        self._episode = Episode.of(episode, rules, position)
+        self.rules = self._episode.rules
         self._make_room(num_games)
         self._starts = self._read_starts(self.rules, scores, starters)
         # Without a seed it is made on first use, so that copies of a new batch deal differently.
         self._generator = None if read_seed(seed) is None else generator_for(seed)
         self._games: Records | None = None
         self._done: Flags | None = None  # in the latest step, if the games have not moved since
+        self._paid: Floats | None = None  # side 0's margins in that step, if it was at a position
         self._margins: Floats | None = None
         """In a search: side 0's margin in each game's first round, or NaN until that has ended."""
 
@@ -136,7 +136,9 @@ class BatchEnv:
             side = records["winner"][won[0]]
             raise ShkobbaError(f"nothing is left to play: side {side} has won in {kind} {won[0]}.")
         rules = rules_from_record(records[0]["state"]["rules"])
-        batch = cls(len(records) * each, rules, seed=seed, **settings)
+        is_endgame = settings.get("episode") == "endgame"  # Its position has rules of its own.
+        batch = cls(len(records) * each, None if is_endgame else rules, seed=seed, **settings)
+        batch._episode.check_inside(records)
         batch._margins = batch._known_margins()
         return batch
 
@@ -169,7 +171,7 @@ class BatchEnv:
             self._games = new_games(self.rules, seeds)
         self._games["seed"] = seeds
         open_episodes(self._games, self._starts, self._rows, False)
-        self._move_to_opening(self._games, self._rows)
+        move_to_position(self._episode, self._games, self._rows)
         self._done = self._margins = None
         return self.current()
 
@@ -179,13 +181,11 @@ class BatchEnv:
 
     def step(self, actions: ArrayLike) -> AnyStep:
         """Play one action in each game. If any is illegal, this raises and no game changes."""
-        step = self._step(self._moves_for(action_array(actions)))
+        moves = self._moves_for(action_array(actions))
+        step = self._step(moves) if self._episode.opening is None else self._step_by_episode(moves)
         self._done = step.done.copy()
         if self._margins is not None:
             self._margins = self._known_margins()
-        if self._opening is not None and step.done.any():
-            self._move_to_opening(self.records, np.flatnonzero(step.done))
-            step = self.current()._replace(reward=step.reward, done=step.done)
         return step
 
     def views(self) -> Records:
@@ -211,9 +211,10 @@ class BatchEnv:
     def play_out(self, agent: Any = None) -> Floats:
         """Let an agent play every seat to each round's end, and return the margins `(games, 2)`.
 
-        A margin is a side's points less the other's, also where the episode is a match. The agent
-        is an object or a spec, and None plays at random. Afterwards each game stands where steps
-        would have left it. If the agent fails, no game changes.
+        A margin is a side's points less the other's, also where the episode is a match. The
+        endgame is played to its own end, and gives what it pays. The agent is an object or a spec,
+        and None plays at random. Afterwards each game stands where steps would have left it. If
+        the agent fails, no game changes.
 
         A batch that was made from views or positions, or copied, gives the margins of the rounds
         that it began in: a game whose round a step has ended is not played further. After `reset`,
@@ -221,20 +222,20 @@ class BatchEnv:
         """
         check_room(self.num_games, _BYTES_TO_PLAY_OUT)
         games, player = self.records.take(self._rows), Opponent(agent, role="agent")
-        margins = self._known_margins()
+        episode, margins = self._episode, self._known_margins()
         playing = rows = np.flatnonzero(np.isnan(margins))
+        play = partial(play_moves, whole_match=True) if episode.whole_match else episode.play
         try:
             player.seed_if_ours(int(draw_seeds(self._random(), 1)[0]))
             while len(rows):
-                moves = player.moves(games, rows)
-                rows = rows[~play_moves(games, rows, moves, whole_match=self._whole_match)]
+                rows = rows[~play(games, rows, player.moves(games, rows))]
         finally:
             player.close()
-        margins[playing] = _last_margins(games, playing)
-        if self._whole_match:
-            playing = playing[games["winner"][playing] != NOBODY]
+        margins_of = last_margins if episode.whole_match else episode.payoffs
+        margins[playing] = margins_of(games, playing)
+        playing = playing[episode.is_over(games)[playing]]
         open_episodes(games, self._starts, playing, True)
-        self._move_to_opening(games, playing)
+        move_to_position(episode, games, playing)
         self._games, self._done = games, None
         if self._margins is not None:
             self._margins.fill(np.nan)
@@ -243,15 +244,10 @@ class BatchEnv:
 
     def _read_starts(self, rules: Rules, scores: Setting, starters: Setting) -> Records:
         starts = read_starts(rules, self.num_games, scores, starters)
-        if self._opening is not None and (starts["scores"].any() or starts["starter"].any()):
+        is_usual = not (starts["scores"].any() or starts["starter"].any())
+        if self._episode.opening is not None and not is_usual:
             raise ShkobbaError("a position has its own scores and starter, so give no others.")
         return starts
-
-    def _move_to_opening(self, games: Records, rows: Ints) -> None:
-        if self._opening is not None:
-            results = games["result"][rows]  # `play_out` reads those of the rounds just ended.
-            games[rows] = deal_again(self._opening, games["seed"][rows])
-            games["result"][rows] = results
 
     def _make_room(self, games: int) -> None:
         self.num_games = whole_number(games, "the number of games", 1, MAX_GAMES)
@@ -286,12 +282,13 @@ class BatchEnv:
         unknown = np.full(self.num_games, np.nan, dtype=np.float32)
         margins = unknown if self._margins is None else self._margins.copy()
         if (ended := self._done) is not None:
-            if self._whole_match:  # A round has just ended if the next one has had no move.
+            if self._episode.whole_match:  # A round has just ended if the next one has had no move.
                 state = self.records["state"]
                 uncut = (state["cut_choice"] == UNDECIDED) | ~state["rules"]["cut"]
                 ended = ended | (uncut & (self.records["history"]["size"] == 0))
             rows = np.flatnonzero(ended & np.isnan(margins))
-            margins[rows] = _last_margins(self.records, rows)
+            paid = self._paid
+            margins[rows] = last_margins(self.records, rows) if paid is None else paid[rows]
         return margins
 
     def _moves_for(self, actions: NDArray[Any]) -> Ints:
@@ -302,12 +299,19 @@ class BatchEnv:
         return moves_for(self.records, self._rows, actions)  # It says what is wrong.
 
     def _step(self, moves: Ints) -> AnyStep:
-        play = Play(self.records, self._starts, moves, self._whole_match, self._offers)
+        play = Play(self.records, self._starts, moves, self._episode.whole_match, self._offers)
         if self.compact:
             return compact_step(play, self.threads, self._observations)
         return usual_step(play, self.threads)
 
-
-def _last_margins(games: Records, rows: Ints) -> Ints:
-    points = games["result"]["points"][rows]
-    return points[:, 0] - points[:, 1]
+    def _step_by_episode(self, moves: Ints) -> AnyStep:
+        """A step in several passes, since the kernels of `_step` know no positions or endgames."""
+        episode, games = self._episode, self.records
+        ended = np.flatnonzero(done := episode.play(games, self._rows, moves))
+        paid = np.zeros(self.num_games, dtype=np.float32)
+        if len(ended):
+            paid[ended] = episode.payoffs(games, ended)
+            open_episodes(games, self._starts, ended, True)
+            move_to_position(episode, games, ended)
+        self._paid = None if episode.whole_match else paid
+        return self.current()._replace(reward=np.column_stack([paid, 0 - paid]), done=done)

@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from shkobba_env.encoding.actions import NUM_ACTIONS
+from shkobba_env.encoding.actions import NUM_ACTIONS, move_for
 from shkobba_env.encoding.observations import OBSERVATION, OBSERVATION_SIZE
 from shkobba_env.engine.compiler import kernel
-from shkobba_env.engine.matches import new_games
-from shkobba_env.engine.records import Floats, Records, Seeds
-from shkobba_env.envs.episodes import Masks, payoff, read_unfinished, write_for_seat
+from shkobba_env.engine.records import GAME, Floats, Records, Seeds
+from shkobba_env.envs.seats import Masks, write_for_seat
+from shkobba_env.episodes import Episode, read_unfinished
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.notation import Move
 from shkobba_env.game import Game
-from shkobba_env.rules import Rules
+from shkobba_env.inputs import action_number
+
+ONLY_ROW = np.zeros(1, dtype=np.int64)
 
 
 def observation_space() -> spaces.Space[Any]:
@@ -29,64 +31,77 @@ def read_options(options: Any) -> Mapping[str, Any]:
     return options or {}
 
 
-def opening_position(rules: Rules, options: Any) -> Records | None:
+def opening_position(episode: Episode, options: Any) -> Records | None:
     """The GAME record of the position in the options of `reset`, if they have one."""
     position = read_options(options).get("position")
     if position is None:
         return None
-    own, games = read_unfinished(position)
-    if own.players != rules.players:
+    games = read_unfinished(position)
+    if (players := games["state"]["rules"]["players"][0]) != episode.rules.players:
         raise ShkobbaError(
-            f"the position has {own.players} players, but the environment has "
-            f"{rules.players}. Make it with rules=Rules(players={own.players})."
+            f"the position has {players} players, but the environment has "
+            f"{episode.rules.players}. Make it with rules=Rules(players={players})."
         )
+    episode.check_inside(games)
     return games
 
 
-def open_games(rules: Rules, position: Records | None, seeds: Seeds) -> Records:
-    """A GAME record for each seed: a new match, or the position with that seed's later rounds."""
+def open_games(episode: Episode, position: Records | None, seeds: Seeds) -> Records:
+    """A GAME record for each seed: a new episode, or the position with that seed's later rounds."""
     if position is None:
-        return new_games(rules, seeds)
+        return episode.deal(seeds)
     games = position.repeat(len(seeds))
     games["seed"] = seeds
     return games
 
 
-class Episode:
-    """A Game, and whether the match or the round that counts as the episode is over."""
+class Table:
+    """One episode in play. Its Game goes on into the next round, which no seat is shown."""
 
-    def __init__(self, records: Records, whole_match: bool) -> None:
-        self.game = Game.from_records(records)
+    def __init__(self, episode: Episode, records: Records) -> None:
+        self.game = self.shown = Game.from_records(records)
         self.done = False
-        self._whole_match = whole_match
+        self._episode, self._paid = episode, 0.0
 
     def play_action(self, action: Any) -> None:
+        before = bytearray(self.game.records.tobytes())
         self.game.play_action(action)
-        self._notice_end()
+        if self._is_over():
+            games = np.frombuffer(before, GAME)
+            self._end(games, move_for(games[0]["state"], action_number(action)))
 
     def play(self, move: Move) -> None:
+        before = bytearray(self.game.records.tobytes())
         self.game.play(move)
-        self._notice_end()
+        if self._is_over():
+            self._end(np.frombuffer(before, GAME), move.code)
 
-    def _notice_end(self) -> None:
-        self.done = self.game.winner is not None if self._whole_match else bool(self.game.rounds)
+    def _is_over(self) -> bool:
+        if self._episode.kind == "endgame":
+            return bool(self._episode.is_over(self.game.records)[0])
+        return self.game.winner is not None if self._episode.whole_match else bool(self.game.rounds)
+
+    def _end(self, games: Records, move: int) -> None:
+        """Make the last move again in a copy from before it, which stops where the episode does."""
+        self._episode.play(games, ONLY_ROW, np.array([move]))
+        self.done, self.shown = True, Game.from_records(games)
+        self._paid = float(self._episode.payoffs(games, ONLY_ROW)[0])
 
     def reward(self, seat: int) -> float:
         """What the episode has paid a seat: nothing until it is done."""
-        paid = payoff(self.game.records[0], self._whole_match) if self.done else 0
-        return float(-paid if seat % 2 else paid)
+        return 0 - self._paid if seat % 2 else self._paid
 
     def observe(self, seat: int) -> tuple[Floats, Masks]:
         observation = np.empty(OBSERVATION_SIZE, dtype=np.float32)
         mask = np.empty(NUM_ACTIONS, dtype=np.int8)
-        _observe(self.game.records, seat, not self.done, observation.view(OBSERVATION), mask)
+        _observe(self.shown.records, seat, not self.done, observation.view(OBSERVATION), mask)
         return observation, mask
 
 
-def running(episode: Episode | None) -> Episode:
-    if episode is None:
+def running(table: Table | None) -> Table:
+    if table is None:
         raise ShkobbaError("no game has begun: call reset() first.")
-    return episode
+    return table
 
 
 @kernel

@@ -21,10 +21,13 @@ from shkobba_env.encoding.observations import (
 from shkobba_env.encoding.sampling import random_actions
 from shkobba_env.engine.compiler import inlined, kernel, local, lowest, prefetch
 from shkobba_env.engine.compiler.vectors import loader, store, where
+from shkobba_env.engine.matches import play_in_match
 from shkobba_env.engine.moves import LEGAL, Legal, list_legal
-from shkobba_env.engine.records import Floats, Ints, Records, State
-from shkobba_env.envs.episodes import Flags, Masks, open_next_episode, payoff, play_in_episode
+from shkobba_env.engine.records import NOBODY, Floats, Ints, Records, State
+from shkobba_env.envs.seats import Masks
+from shkobba_env.envs.starts import open_next_episode
 from shkobba_env.envs.threads import share_rows
+from shkobba_env.episodes import Flags
 
 SLOTS, NO_OFFER = 8, -1
 _slots = loader(SLOTS)
@@ -136,10 +139,13 @@ def _recall(games: Records, offers: Ints, actions: Ints, moves: Ints) -> bool:
 
 @inlined
 def _play(game: Any, start: Any, move: int, whole_match: bool, reward: Floats) -> bool:
-    """Make a move. If that ends the episode, pay for it, begin the next, and return True."""
-    if not play_in_episode(game, move, whole_match):
+    """Make a move. If that ends the episode, pay for it, begin the next, and return True.
+
+    For speed, this is a twin of `Episode.play` and `Episode.payoffs` for rounds and matches.
+    """
+    if not play_in_match(game, move) or (whole_match and game.winner == NOBODY):
         return False
-    paid = payoff(game, whole_match)
+    paid = 1 - 2 * game.winner if whole_match else game.result.points[0] - game.result.points[1]
     reward[0], reward[1] = paid, -paid
     open_next_episode(game, start)
     return True

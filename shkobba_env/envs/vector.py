@@ -13,31 +13,29 @@ from numpy.typing import NDArray
 from shkobba_env.encoding.actions import NO_MOVE, NUM_ACTIONS
 from shkobba_env.engine.random import draw_seeds
 from shkobba_env.engine.records import GAME, Floats, Ints, Records
-from shkobba_env.envs.episodes import (
-    MAX_GAMES,
-    EpisodeKind,
-    Flags,
-    advance,
-    check_room,
-    is_match,
-    observe_seats,
-    open_episodes,
-    read_starts,
-)
 from shkobba_env.envs.gymnasium import read_seat
-from shkobba_env.envs.opponents import Opponent, forfeit_reward
+from shkobba_env.envs.opponents import OtherSeats, forfeit_reward
+from shkobba_env.envs.seats import observe_seats
 from shkobba_env.envs.single_episode import (
     observation_space,
     open_games,
     opening_position,
     read_options,
 )
+from shkobba_env.envs.starts import (
+    MAX_GAMES,
+    check_room,
+    move_to_position,
+    open_episodes,
+    read_starts,
+)
+from shkobba_env.episodes import Episode, EpisodeKind, Flags, GivenPosition
 from shkobba_env.errors import IllegalMoveError, ShkobbaError
 from shkobba_env.formats.legality import why_not_action
 from shkobba_env.game import Game
 from shkobba_env.inputs import action_array, generator_for, one_of, read_seed, whole_number
 from shkobba_env.render.modes import RENDER_METADATA, read_render_mode, render
-from shkobba_env.rules import Rules, as_rules, rules_to_record
+from shkobba_env.rules import Rules, rules_to_record
 from shkobba_env.stepping import find_moves
 
 _AUTORESETS = tuple(mode.value for mode in AutoresetMode)
@@ -57,22 +55,24 @@ class ShkobbaVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         episode: EpisodeKind = "match",
         render_mode: str | None = None,
         *,
+        position: GivenPosition | None = None,
         opponent: Any = None,
+        partner: Any = None,
         seat: int | Literal["random"] = 0,
         on_illegal: Literal["forfeit", "raise"] = "forfeit",
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     ) -> None:
         self.num_envs = whole_number(num_envs, "num_envs", 1, MAX_GAMES)
         check_room(self.num_envs, _BYTES_A_GAME)
-        self.rules = as_rules(rules)
+        self._episode = Episode.of(episode, rules, position)
+        self.rules = self._episode.rules
         self.render_mode = read_render_mode(render_mode)
         autoreset = getattr(autoreset_mode, "value", autoreset_mode)
         autoreset = AutoresetMode(one_of(autoreset, "autoreset_mode", _AUTORESETS))
         self.metadata = {**self.metadata, "autoreset_mode": autoreset}
-        self._whole_match = is_match(episode)
         self._fixed_seat = read_seat(seat, self.rules)
-        self._forfeit = forfeit_reward(on_illegal, self._whole_match)
-        self._opponent = Opponent(opponent)
+        self._forfeit = forfeit_reward(on_illegal, self._episode.whole_match)
+        self._others = OtherSeats(opponent, partner, self.rules)
 
         self.single_observation_space = observation_space()
         self.single_action_space = spaces.Discrete(NUM_ACTIONS)
@@ -83,7 +83,7 @@ class ShkobbaVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         self._starts = read_starts(self.rules, self.num_envs, (0, 0), 0)
         self._seats = np.full(self.num_envs, self._fixed_seat or 0)
         self._done = np.zeros(self.num_envs, dtype=np.bool_)
-        self._payoffs = np.zeros(self.num_envs, dtype=np.int64)
+        self._payoffs = np.zeros(self.num_envs)
 
     def reset(
         self,
@@ -96,7 +96,7 @@ class ShkobbaVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         With a seed, game `i` is first dealt as `ShkobbaEnv` deals for `seed + i`.
         """
         rows, seeds = self._rows_to_reset(options), self._read_seeds(seed)
-        position = opening_position(self.rules, options)
+        position = opening_position(self._episode, options)
         shuffles = np.empty(len(rows), dtype=np.uint64)
         for index, row in enumerate(rows.tolist()):
             generator = self.np_random if seeds[row] is None else generator_for(seeds[row])
@@ -104,12 +104,12 @@ class ShkobbaVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
             # The games share the generator and the opponent, so only a full reset reseeds them.
             if row == 0 and (first := seeds[0]) is not None and len(rows) == self.num_envs:
                 self._np_random, self._np_random_seed = generator, first
-                self._opponent.reseed(first)
-        self._opponent.seed_if_ours()
+                self._others.begin(first)
+        self._others.begin(None)
 
         before = self._games.copy(), self._seats.copy(), self._done.copy(), self._payoffs.copy()
         try:
-            self._begin(rows, open_games(self.rules, position, shuffles))
+            self._begin(rows, open_games(self._episode, position, shuffles))
         except BaseException:
             self._games, self._seats, self._done, self._payoffs = before
             raise
@@ -140,7 +140,7 @@ class ShkobbaVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         self._advance(playing, moves[playing])
         self._let_others_play()
 
-        rewards = np.where(self._seats % 2, -self._payoffs, self._payoffs).astype(np.float64)
+        rewards = np.where(self._seats % 2, 0 - self._payoffs, self._payoffs)
         terminated = self._done.copy()
         ending: dict[str, Any] = {}
         if reasons:
@@ -171,8 +171,8 @@ class ShkobbaVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         )
 
     def close_extras(self, **kwargs: Any) -> None:
-        """Close the opponent, if it was loaded from a spec."""
-        self._opponent.close()
+        """Close the agents that were loaded from a spec."""
+        self._others.close()
 
     def _read_seeds(self, seed: Any) -> Sequence[int | None]:
         if seed is None:
@@ -216,6 +216,7 @@ class ShkobbaVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         # A position from `reset` may have brought rules of its own.
         self._games["state"]["rules"][rows] = rules_to_record(self.rules)
         open_episodes(self._games, self._starts, rows, True)
+        move_to_position(self._episode, self._games, rows)
         self._take_seats(rows)
 
     def _take_seats(self, rows: Ints) -> None:
@@ -228,10 +229,12 @@ class ShkobbaVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
 
     def _let_others_play(self) -> None:
         while len(rows := self._waiting_for_others()):
-            self._advance(rows, self._opponent.moves(self._games, rows))
+            self._advance(rows, self._others.moves(self._games, rows, self._seats[rows]))
 
     def _advance(self, rows: Ints, moves: Ints) -> None:
-        advance(self._games, rows, moves, self._whole_match, self._done, self._payoffs)
+        if len(ended := rows[self._episode.play(self._games, rows, moves)]):
+            self._done[ended] = True
+            self._payoffs[ended] = self._episode.payoffs(self._games, ended)
 
     def _report(self) -> tuple[Floats, dict[str, Any]]:
         if self.render_mode == "human":

@@ -11,6 +11,7 @@ import numpy as np
 from shkobba_env.engine.cards import DECK_SIZE, NO_CARD
 from shkobba_env.engine.clues import rebuild_clues
 from shkobba_env.engine.compiler import kernel
+from shkobba_env.engine.moves import MAX_LEGAL_MOVES
 from shkobba_env.engine.records import (
     GAME,
     HAND_SIZE,
@@ -30,7 +31,7 @@ from shkobba_env.engine.rounds import hand_size
 from shkobba_env.engine.scoring import match_winner, score_round
 from shkobba_env.engine.views import write_view
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.formats.legality import exact_moves
+from shkobba_env.formats.legality import exact_moves, why_not_move
 from shkobba_env.formats.notation import (
     CARD_TEXTS,
     card_texts,
@@ -41,13 +42,12 @@ from shkobba_env.formats.notation import (
 )
 from shkobba_env.formats.validation import Draft, check_draft, check_winner
 from shkobba_env.inputs import one_of, whole_number
-from shkobba_env.rules import Rules, rules_from_record
+from shkobba_env.rules import Rules, as_rules, rules_from_record
 
 MAX_SCORE = 10_000
 """The highest score that is read. Only a close match passes the target, and a score is an int16."""
 MAX_ROUND = 1_000_000
 
-_DEFAULT_RULES = Rules()
 _CHOICES = {"keep": KEPT, "throw": THROWN}
 _CHOICE_TEXTS = {choice: text for text, choice in _CHOICES.items()}
 _STATE_FIELDS = (
@@ -132,6 +132,12 @@ def _shared_to_dict(record: GameRecord | View) -> dict[str, Any]:
     }
 
 
+def read_rules(data: Mapping[str, Any], house: Rules | None = None) -> Rules:
+    """The rules of a position, a view or a game record."""
+    usual = as_rules(None, house)
+    return _optional(data, "rules", lambda value: as_rules(_object(value), house), usual)
+
+
 def read_position(data: Mapping[str, Any], seed: int = 0) -> Records:
     """An array of one GAME record, from a position. The seed shuffles later rounds."""
     shared = _read_shared(data, "position")
@@ -152,9 +158,12 @@ def read_position(data: Mapping[str, Any], seed: int = 0) -> Records:
     return games
 
 
-def read_view(data: Mapping[str, Any]) -> Records:
-    """An array of one view record, from a view. Whatever does not fit together is refused."""
-    shared = _read_shared(data, "view")
+def read_view(data: Mapping[str, Any], house: Rules | None = None) -> Records:
+    """An array of one view record, from a view. Whatever does not fit together is refused.
+
+    The `house` rules hold where the view names none.
+    """
+    shared = _read_shared(data, "view", house)
     players = shared["rules"].players
     seat = _field(data, "seat", _up_to(players - 1))
     draft = Draft(
@@ -167,6 +176,22 @@ def read_view(data: Mapping[str, Any]) -> Records:
     views = _blank(VIEW)
     _finish_view(_to_records(draft), seat, views)
     return views
+
+
+def read_legal(data: Any, views: Records) -> list[int] | None:
+    """The legal moves that a view's `legal` lists, or None if it rules none out.
+
+    `views` is that view as it was read. A view record lists nothing.
+    """
+    if not isinstance(data, Mapping) or data.get("legal") is None:
+        return None
+    state = views[0]["state"]
+    read = partial(_moves, rules_from_record(state["rules"]), most=MAX_LEGAL_MOVES)
+    listed, legal = _field(data, "legal", read), exact_moves(state)
+    if not (allowed := [move for move in legal if move in listed]):
+        reason = why_not_move(state, listed[0]) if listed else "it is empty."
+        raise ShkobbaError(f'"legal" has no move that the rules allow: {reason}')
+    return allowed if len(allowed) < len(legal) else None
 
 
 @kernel
@@ -199,9 +224,9 @@ def _check_keys(data: Any, kind: str) -> None:
                 )
 
 
-def _read_shared(data: Any, kind: str) -> dict[str, Any]:
+def _read_shared(data: Any, kind: str, house: Rules | None = None) -> dict[str, Any]:
     _check_keys(data, kind)
-    rules = _optional(data, "rules", _rules, _DEFAULT_RULES)
+    rules = read_rules(data, house)
     cut_card, cut_choice = _optional(data, "cut", partial(_cut, rules), (NO_CARD, UNKNOWN))
     seat = _up_to(rules.players - 1)
     return {
@@ -283,10 +308,6 @@ def _object(value: Any) -> Mapping[str, Any]:
     return value
 
 
-def _rules(value: Any) -> Rules:
-    return Rules.from_dict(_object(value))
-
-
 @cache
 def _up_to(most: int) -> Callable[[Any], int]:
     return lambda value: whole_number(value, "it", 0, most)
@@ -306,8 +327,8 @@ def _ordered_cards(rules: Rules, value: Any) -> list[int]:
     return [parse_card(text, rules) for text in value]
 
 
-def _moves(rules: Rules, value: Any) -> list[int]:
-    return parse_moves(_list(value, 0, ROUND_MOVES), rules)
+def _moves(rules: Rules, value: Any, most: int = ROUND_MOVES) -> list[int]:
+    return parse_moves(_list(value, 0, most), rules)
 
 
 def _cut(rules: Rules, value: Any) -> tuple[int, int]:

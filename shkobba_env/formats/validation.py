@@ -26,6 +26,10 @@ from shkobba_env.formats.notation import CARD_TEXTS, card_texts, move_text, spli
 from shkobba_env.rules import Rules
 
 
+class NotToMoveError(ShkobbaError):
+    """A move was asked of a seat that has none to make."""
+
+
 @dataclass(kw_only=True, slots=True)
 class Draft:
     """A position or a view whose values have been read, but not yet checked against each other."""
@@ -168,7 +172,7 @@ def _check_sizes(draft: Draft) -> None:
 def _check_scores(draft: Draft) -> None:
     (first, second), target = draft.scores, draft.rules.target
     if (winner := winner_at(first, second, target, draft.rules.win_by)) != NOBODY:
-        raise ShkobbaError(
+        raise NotToMoveError(
             f"side {winner} has already won a match to {target} at {first}–{second}. "
             '"scores" are those before this round.'
         )

@@ -33,7 +33,8 @@ from shkobba_env.engine.scoring import score_round, winner_at
 from shkobba_env.engine.views import held_cut
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.positions import read_view
-from shkobba_env.rules import MAX_TARGET
+from shkobba_env.formats.validation import NotToMoveError
+from shkobba_env.rules import MAX_TARGET, Rules
 
 _SOUND, _RULES, _SEATS, _SCORES, _CARDS, _SIZES, _CUT, _HISTORY, _OVER, _WAITING = range(10)
 _FAULTS = {
@@ -47,47 +48,50 @@ _FAULTS = {
 }
 
 
-def as_views(views: Any, *, to_move: bool = False) -> Records:
+def as_views(views: Any, *, to_move: bool = False, house: Rules | None = None) -> Records:
     """A contiguous array of sound view records, from one view or several, in either form.
 
-    With `to_move`, each must be that of a seat which has a move to make.
+    With `to_move`, each must be that of a seat which has a move to make. The `house` rules hold
+    where a plain view names none.
     """
     if isinstance(views, np.ndarray | np.void) and views.dtype == VIEW:
         # A dtype that `np.load` made is equal to ours, but another type to the compiler.
         records = np.ascontiguousarray(views).reshape(-1).view(VIEW)
     elif isinstance(views, Mapping):
-        records = read_view(views)
+        records = read_view(views, house)
     elif isinstance(views, list | tuple) and not any(isinstance(v, list | tuple) for v in views):
-        records = np.concatenate([np.empty(0, dtype=VIEW), *map(as_views, views)], dtype=VIEW)
+        parts = (as_views(view, house=house) for view in views)
+        records = np.concatenate([np.empty(0, dtype=VIEW), *parts], dtype=VIEW)
     else:
         raise ShkobbaError(
             f"expected views, as Game.view or BatchEnv.views gives them, not {brief(views)}."
         )
     row, fault = divmod(_first_fault(records, to_move), 16)
     if fault:
-        raise ShkobbaError(_explain(records[row], row, fault))
+        kind = NotToMoveError if fault in (_OVER, _WAITING) else ShkobbaError
+        raise kind(_explain(records[row], row, fault))
     return records
 
 
 def _explain(view: View, row: int, fault: int) -> str:
     if fault == _OVER:
-        side, how = view["winner"], _how_it_was_won(view["state"], view["winner"])
-        return f"there is no move to choose: side {side} has won the match {how}."
+        return f"there is no move to choose: {how_won(view['state'], view['winner'])}."
     if fault == _WAITING:
         turn = view["state"]["turn"]
         return f"this is the view of seat {view['seat']}, but it is seat {turn}'s turn."
     return f"view record {row} cannot be: {_FAULTS[fault]}."
 
 
-def _how_it_was_won(state: State, side: int) -> str:
+def how_won(state: State, side: int) -> str:
+    """That a side has won the match with the round that has just ended, and by which rule."""
     result, rules = np.zeros(1, dtype=RESULT)[0], state["rules"]
     score_round(state, result)
     if result["ten_diamonds"] == side:
         advice = 'If your game has no such rule, set "ten_diamonds_wins" to false'
-        return f"by taking all ten diamonds. {advice}"
+        return f"side {side} has won the match by taking all ten diamonds. {advice}"
     scores = state["scores"] + result["points"]
     ending = f'"target" is {rules["target"]} and "win_by" is {rules["win_by"]}'
-    return f"by {scores[side]} to {scores[1 - side]}, since {ending}"
+    return f"side {side} has won the match by {scores[side]} to {scores[1 - side]}, since {ending}"
 
 
 @kernel
@@ -191,7 +195,8 @@ def _history_fits(view: View) -> bool:
             continue
         card, taken, total = 1 << card_of(move), taken_by(move), 0
         if taken:
-            fits = ((card | taken) & ~piles == 0) & (card & taken == 0)
+            pile = piles & state.piles[(state.turn + history.size - index) & 1]
+            fits = ((card | taken) & ~pile == 0) & (card & taken == 0)
             table, piles = table | taken, piles & ~(card | taken)
         else:
             fits = (card & table != 0) | state.round_over

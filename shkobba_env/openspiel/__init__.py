@@ -1,4 +1,7 @@
-"""Shkobba for OpenSpiel. Importing this package registers the game `python_shkobba`."""
+"""Shkobba for OpenSpiel. Importing this package registers the games.
+
+`python_shkobba` is a round, and `python_shkobba_endgame` the fifth deal from one position.
+"""
 
 try:
     import pyspiel
@@ -8,8 +11,11 @@ except ModuleNotFoundError as error:
         name=error.name,
     ) from error
 
+from shkobba_env.openspiel.endgame import ENDGAME_TYPE, EndgameGame
 from shkobba_env.openspiel.game import GAME_TYPE, ShkobbaGame, state_from_view
+from shkobba_env.openspiel.policies import as_policy
 
-__all__ = ["state_from_view"]
+__all__ = ["as_policy", "state_from_view"]
 
 pyspiel.register_game(GAME_TYPE, ShkobbaGame)
+pyspiel.register_game(ENDGAME_TYPE, EndgameGame)

@@ -41,41 +41,56 @@ from shkobba_env.openspiel.observer import Observer, described
 from shkobba_env.rules import Rules
 from shkobba_env.sampled_games import sample_games
 
-_CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
-
-GAME_TYPE = pyspiel.GameType(
-    short_name="python_shkobba",
-    long_name="Python Shkobba",
-    dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
-    chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
-    information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
-    utility=pyspiel.GameType.Utility.ZERO_SUM,
-    reward_model=pyspiel.GameType.RewardModel.TERMINAL,
-    max_num_players=4,
-    min_num_players=2,
-    provides_information_state_string=True,
-    provides_information_state_tensor=True,
-    provides_observation_string=True,
-    provides_observation_tensor=True,
-    parameter_specification=dict(vars(Rules())),
-)
+CHANCE, TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
 
 
-class ShkobbaGame(pyspiel.Game):  # type: ignore[misc]
+def game_type(name: str, most_players: int, parameters: Mapping[str, Any]) -> Any:
+    return pyspiel.GameType(
+        short_name=name,
+        long_name=name.replace("_", " ").title(),
+        dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+        chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+        information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
+        utility=pyspiel.GameType.Utility.ZERO_SUM,
+        reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+        max_num_players=most_players,
+        min_num_players=2,
+        provides_information_state_string=True,
+        provides_information_state_tensor=True,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=dict(parameters),
+    )
+
+
+def game_info(players: int, chance_outcomes: int, length: int) -> Any:
+    return pyspiel.GameInfo(
+        num_distinct_actions=NUM_ACTIONS,
+        max_chance_outcomes=chance_outcomes,
+        num_players=players,
+        min_utility=-MAX_POINTS,
+        max_utility=MAX_POINTS,
+        utility_sum=0,
+        max_game_length=length,
+    )
+
+
+GAME_TYPE = game_type("python_shkobba", 4, vars(Rules()))
+
+
+class PythonGame(pyspiel.Game):  # type: ignore[misc]
+    def __reduce__(self) -> tuple[Any, ...]:
+        """OpenSpiel's own way of copying a game in Python loses its attributes."""
+        return type(self), (self.get_parameters(),)
+
+
+class ShkobbaGame(PythonGame):
     """The game's parameters are the fields of `Rules`, and a return is the round's margin."""
 
     def __init__(self, params: Mapping[str, Any] | None = None) -> None:
         rules = Rules.from_dict(params or {})
-        info = pyspiel.GameInfo(
-            num_distinct_actions=NUM_ACTIONS,
-            max_chance_outcomes=DECK_SIZE,
-            num_players=rules.players,
-            min_utility=-MAX_POINTS,
-            max_utility=MAX_POINTS,
-            utility_sum=0,
-            # For a game in Python, OpenSpiel also bounds the chance nodes by this number.
-            max_game_length=max(DECK_SIZE, 1 + ROUND_MOVES),
-        )
+        # For a game in Python, OpenSpiel also bounds the chance nodes by its length.
+        info = game_info(rules.players, DECK_SIZE, max(DECK_SIZE, 1 + ROUND_MOVES))
         super().__init__(GAME_TYPE, info, dict(params or {}))
         # Nothing may be dealt before chance has shuffled, so even a round with no cut waits at one.
         games = new_games(replace(rules, cut=True), np.zeros(1, dtype=np.uint64))
@@ -88,9 +103,9 @@ class ShkobbaGame(pyspiel.Game):  # type: ignore[misc]
     def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Observer:
         return Observer(iig_obs_type, params)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """OpenSpiel's own way of copying a game in Python loses its attributes."""
-        return type(self), (self.get_parameters(),)
+    def state_for(self, view: Any) -> "ShkobbaState":
+        """A state in which the seat to move has this view."""
+        return state_from_view(view, seed=0)
 
 
 class ShkobbaState(pyspiel.State):  # type: ignore[misc]
@@ -112,7 +127,7 @@ class ShkobbaState(pyspiel.State):  # type: ignore[misc]
         return self._player
 
     def is_terminal(self) -> bool:
-        return self._player == _TERMINAL
+        return self._player == TERMINAL
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
         """The cards that can come next in the deck, from its top down."""
@@ -171,11 +186,11 @@ class ShkobbaState(pyspiel.State):  # type: ignore[misc]
 
     def _next_player(self, state: Any) -> int:
         if self._unshuffled:
-            return _CHANCE
-        return _TERMINAL if state["round_over"] else int(state["turn"])
+            return CHANCE
+        return TERMINAL if state["round_over"] else int(state["turn"])
 
     def _action_to_string(self, player: int, action: int) -> str:
-        return CARD_TEXTS[action] if player == _CHANCE else action_name(action)
+        return CARD_TEXTS[action] if player == CHANCE else action_name(action)
 
     def __str__(self) -> str:
         if self._unshuffled:

@@ -18,10 +18,10 @@ _CARDS = np.arange(DECK_SIZE)
 _LEFT_OUT = ("rules", "round", "winner", "legal")
 
 
-class Observer:
-    """The environments' observation. With perfect recall, the cut and every move follow it."""
+class SeatObserver:
+    """What OpenSpiel wants of an observer: a `tensor`, and its parts by name in `dict`."""
 
-    def __init__(self, kind: Any, params: Any) -> None:
+    def __init__(self, kind: Any, params: Any, shapes: Mapping[str, tuple[int, ...]]) -> None:
         if params:
             raise ShkobbaError(f"an observation of Shkobba takes no parameters, not {params}.")
         own = pyspiel.PrivateInfoType.SINGLE_PLAYER
@@ -29,12 +29,19 @@ class Observer:
             raise ShkobbaError(
                 "an observation of Shkobba is all that one seat knows, and no other."
             )
-        self._recalls = kind is not None and kind.perfect_recall
-        shapes = {"observation": (OBSERVATION_SIZE,), **(_RECALL if self._recalls else {})}
         ends = np.cumsum([np.prod(shape) for shape in shapes.values()])
         self.tensor = np.zeros(ends[-1], dtype=np.float32)
         parts = zip(shapes, np.split(self.tensor, ends[:-1]), strict=True)
         self.dict = {name: part.reshape(shapes[name]) for name, part in parts}
+
+
+class Observer(SeatObserver):
+    """The environments' observation. With perfect recall, the cut and every move follow it."""
+
+    def __init__(self, kind: Any, params: Any) -> None:
+        self._recalls = kind is not None and kind.perfect_recall
+        shapes = {"observation": (OBSERVATION_SIZE,), **(_RECALL if self._recalls else {})}
+        super().__init__(kind, params, shapes)
 
     def set_from(self, state: Any, player: int) -> None:
         self.tensor.fill(0)

@@ -1,7 +1,10 @@
 """A seat's view as a picture. Suits are drawn and the font is Pillow's own, not the system's."""
 
+from base64 import b64encode
 from collections.abc import Sequence
 from functools import cache
+from html import escape
+from io import BytesIO
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -19,6 +22,7 @@ from shkobba_env.render.captions import (
     rules_of,
     scores_now,
 )
+from shkobba_env.render.text import table_text
 
 WIDTH, HEIGHT = 880, 640
 CARD_WIDTH, CARD_HEIGHT = 68, 98
@@ -65,6 +69,13 @@ def table_picture(view: ViewData, bottom: int) -> Image.Image:
     draw.text((WIDTH - 36, 58), deck, _CHALK, _font(15), "ra")
     _write_news(picture, view)
     return picture
+
+
+def table_html(view: ViewData) -> str:
+    """The picture as an element that needs no other file. Its text is there for screen readers."""
+    table_picture(view, view["seat"]).save(png := BytesIO(), "png")
+    source = f"data:image/png;base64,{b64encode(png.getvalue()).decode()}"
+    return f'<img alt="{escape(table_text(view))}" width="{WIDTH * 3 // 4}" src="{source}">'
 
 
 def _write_standing(

@@ -1,8 +1,10 @@
 """Stopping on Ctrl-C or a scheduler's signal: save the work, then pass the signal on."""
 
 import _thread
+import ctypes
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -117,10 +119,13 @@ def signals_held() -> Iterator[StopRequests]:
 def starting_workers() -> Iterator[None]:
     """Processes that start in this block get no Ctrl-C until they call `leave_signals_to_parent`.
 
-    It would otherwise end them with a traceback while they load. This process still gets it.
+    It would otherwise end them with a traceback while they load.
     """
     with signals_held(), ExitStack() as stack:
-        if hasattr(signal, "pthread_sigmask"):
+        if sys.platform == "win32":  # A process inherits that Ctrl-C is ignored.
+            ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)
+            stack.callback(ctypes.windll.kernel32.SetConsoleCtrlHandler, None, False)
+        else:
             resource_tracker.ensure_running()  # Starting it later would unblock the signal.
             before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)

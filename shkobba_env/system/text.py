@@ -1,6 +1,7 @@
-"""Users' bytes as text, and their words for true and false."""
+"""Users' bytes as text, their text for a terminal, and their words for true and false."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,6 +9,13 @@ from shkobba_env.errors import ShkobbaError
 
 TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 """Look a word up in lower case."""
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Users' text, with whatever would steer a terminal spelt out."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def decode(data: bytes, source: str = "this", encoding: str | None = None) -> str:

@@ -156,7 +156,7 @@ def test_an_opponents_illegal_move_is_an_error_and_the_caller_never_moves_for_it
     for each, shape in ((env, ()), (vector, (1,))):
         each.reset(options={"position": position})
         action = np.full(shape, each.action_masks().argmax())
-        with pytest.raises(ShkobbaError, match="the opponent broke the rules"):
+        with pytest.raises(ShkobbaError, match='the bot "Cheat" made an illegal move'):
             each.step(action)
         with pytest.raises(ShkobbaError, match="call reset"):
             each.step(action)

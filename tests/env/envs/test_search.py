@@ -132,7 +132,7 @@ def test_an_agent_that_breaks_the_rules_leaves_the_games_as_they_were():
 
     batch = mixed_batch()
     before = positions(batch)
-    with pytest.raises(ShkobbaError, match="the agent broke the rules: keep cannot be played"):
+    with pytest.raises(ShkobbaError, match='"Tiring" made an illegal move: keep cannot be'):
         batch.play_out(Tiring())
     assert positions(batch) == before
 

@@ -69,6 +69,15 @@ def test_a_record_that_cannot_be_is_refused(field, value, reason):
         as_views(views)
 
 
+def test_a_capture_of_this_deal_must_be_in_the_pile_of_the_side_that_made_it():
+    game = game_with("7d 2c", "7h 3s")
+    game.play("7d:7h")
+    views = view_of(game.records[0], game.turn)
+    views["state"]["piles"] = views["state"]["piles"][:, ::-1].copy()
+    with pytest.raises(ShkobbaError, match="history"):
+        as_views(views)
+
+
 @pytest.mark.parametrize("other", [None, "7d", np.zeros(3), [[]], [3]])
 def test_anything_else_is_refused(other):
     with pytest.raises(ShkobbaError, match="expected views"):

@@ -9,6 +9,7 @@ from random_play import games, played
 
 import shkobba_env
 from shkobba_env import Rules
+from shkobba_env.formats.notation import face_of
 from shkobba_env.render.picture import HEIGHT, WIDTH, table_picture
 from shkobba_env.render.text import table_text
 
@@ -129,3 +130,10 @@ def test_the_human_mode_prints_in_an_encoding_without_suits(encoding, card, monk
     env.step(1094)
     stdout.seek(0)
     assert card in stdout.read()
+
+
+def test_a_game_draws_itself_in_a_notebook_as_the_seat_to_move_sees_it():
+    game = shkobba_env.Game(Rules(cut=False), seed=0)
+    html, hands = game._repr_html_(), [game.view(seat)["hand"] for seat in range(2)]
+    assert html.startswith("<img alt=")
+    assert [{face_of(card) in html for card in hand} for hand in hands] == [{True}, {False}]

@@ -1,3 +1,4 @@
+import errno
 import json
 import signal
 from pathlib import Path
@@ -5,15 +6,17 @@ from pathlib import Path
 import pytest
 
 from shkobba_env import ShkobbaError
-from shkobba_env.system.files import MANIFEST, check_folder, replace_files, replace_folder
+from shkobba_env.system import files
+from shkobba_env.system.files import newest, replace_file, replace_files
+from shkobba_env.system.folders import MANIFEST, check_folder, replace_folder
 
 FIRST = {"README.md": b"one\n", "lib/a.mjs": b"a\n", "lib/old/b.mjs": b"b\n"}
 SECOND = {"README.md": b"two\n", "lib/a.mjs": b"A\n"}
 
 
 def contents(folder):
-    files = (each for each in folder.rglob("*") if each.is_file() and each.name != MANIFEST)
-    return {each.relative_to(folder).as_posix(): each.read_bytes() for each in files}
+    found = (each for each in folder.rglob("*") if each.is_file() and each.name != MANIFEST)
+    return {each.relative_to(folder).as_posix(): each.read_bytes() for each in found}
 
 
 @pytest.fixture
@@ -45,17 +48,17 @@ def test_a_file_that_would_be_lost_is_refused_and_nothing_changes(folder, name, 
 
 def test_edits_to_an_editable_file_outlast_every_replacement(folder):
     (folder / "README.md").write_bytes(b"mine")
-    for files in (SECOND, FIRST):
-        assert replace_folder(folder, files, editable=["README.md"]) == ["README.md"]
-        assert contents(folder) == files | {"README.md": b"mine"}
+    for new in (SECOND, FIRST):
+        assert replace_folder(folder, new, editable=["README.md"]) == ["README.md"]
+        assert contents(folder) == new | {"README.md": b"mine"}
 
 
-def test_a_folder_without_a_manifest_is_replaced_on_the_callers_word(folder):
+def test_a_folder_without_a_manifest_is_replaced_on_the_callers_word_and_a_copy_kept(folder):
     (folder / MANIFEST).unlink()
     with pytest.raises(ShkobbaError, match="not written by"):
         replace_folder(folder, SECOND)
     replace_folder(folder, SECOND, earlier=[*FIRST, "absent"])
-    assert contents(folder) == SECOND
+    assert contents(folder) == SECOND | {f"replaced/{name}": old for name, old in FIRST.items()}
 
 
 def test_a_manifest_cannot_have_a_file_elsewhere_deleted(folder):
@@ -89,3 +92,63 @@ def test_ctrl_c_between_two_renames_waits_for_the_rest(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         replace_files({tmp_path / "a": b"a", tmp_path / "b": b"b"})
     assert contents(tmp_path) == {"a": b"a", "b": b"b"}
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    """The names of files that another program has open, as Windows treats them."""
+    names, rename = set(), Path.replace
+
+    def refusing(source, target):
+        if names & {source.name, target.name}:
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return rename(source, target)
+
+    monkeypatch.setattr(Path, "replace", refusing)
+    monkeypatch.setattr(files, "_PATIENCE_SECONDS", 0)
+    return names
+
+
+def test_an_open_file_gets_a_stand_in_until_it_is_closed(tmp_path, opened, caplog):
+    path = replace_file(tmp_path / "a.csv", b"1")
+    opened.add("a.csv")
+    replace_file(path, b"2")
+    assert replace_file(path, b"3") == newest(path)
+    assert contents(tmp_path) == {"a.csv": b"1", "a.shkobba-new.csv": b"3"}
+    assert caplog.text.count("a.csv is open in another program") == 1
+    opened.add("a.shkobba-new.csv")
+    replace_file(path, b"4")
+    assert newest(path).read_bytes() == b"4"
+    opened.clear()
+    replace_file(path, b"5")
+    assert contents(tmp_path) == {"a.csv": b"5"}
+
+
+def test_an_open_file_stops_an_export_whole(folder, opened):
+    opened.add("a.mjs")
+    with pytest.raises(OSError, match=r"a\.mjs is open in another program"):
+        replace_folder(folder, SECOND)
+    assert contents(folder) == FIRST
+
+
+def test_results_are_saved_around_a_file_that_is_open_and_it_is_not_called_edited(folder, opened):
+    opened.add("README.md")
+    for text in (b"two\n", b"three\n"):
+        replace_folder(folder, SECOND | {"README.md": text}, must_save=True)
+        assert contents(folder) == SECOND | {"README.md": b"one\n", "README.shkobba-new.md": text}
+        check_folder(folder)
+    opened.clear()
+    replace_folder(folder, SECOND, must_save=True)
+    assert contents(folder) == SECOND
+
+
+def test_results_are_saved_around_a_file_that_was_edited_during_the_work(folder):
+    (folder / "README.md").write_bytes(b"mine")
+    for _ in range(2):
+        replace_folder(folder, SECOND, must_save=True)
+        assert contents(folder) == SECOND | {
+            "README.md": b"mine",
+            "README.shkobba-new.md": b"two\n",
+        }
+    with pytest.raises(ShkobbaError, match="been edited"):
+        check_folder(folder)

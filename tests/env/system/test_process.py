@@ -13,12 +13,14 @@ import pytest
 
 from shkobba_env import ShkobbaError
 from shkobba_env.system import locks
-from shkobba_env.system.locks import locked
+from shkobba_env.system.files import replace_file
+from shkobba_env.system.locks import LostFolderError, locked
+from shkobba_env.system.shell import quoted
 from shkobba_env.system.signals import Abandoned, signals_held
 from shkobba_env.system.text import decode
 
 
-@pytest.mark.parametrize("failure", [None, errno.ENOSYS, errno.ENOLCK])
+@pytest.mark.parametrize("failure", [None, errno.ENOSYS, errno.ENOLCK, errno.ENOTSUP, 524])
 def test_a_folder_has_one_holder_with_or_without_flock(tmp_path, monkeypatch, failure):
     def flock(*_):
         raise OSError(failure, os.strerror(failure))
@@ -32,6 +34,37 @@ def test_a_folder_has_one_holder_with_or_without_flock(tmp_path, monkeypatch, fa
             pass
     with locked(tmp_path, "third"):
         pass
+
+
+def test_a_holder_whose_lease_was_taken_over_writes_nothing_more(tmp_path, monkeypatch):
+    def flock(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr(fcntl, "flock", flock)
+    with locked(tmp_path, "taken"):
+        replace_file(tmp_path / "a", b"first")
+        (tmp_path / ".lease").unlink()
+        (tmp_path / ".lease").write_text("another's claim")
+        with pytest.raises(LostFolderError, match="took over"):
+            replace_file(tmp_path / "a", b"second")
+    assert (tmp_path / "a").read_bytes() == b"first"
+    assert (tmp_path / ".lease").read_text() == "another's claim"
+
+
+@pytest.mark.parametrize(
+    ("word", "typed"),
+    [
+        (r"runs\a:sample=true", r"runs\a:sample=true"),
+        ("hard:a=1,b=2", '"hard:a=1,b=2"'),
+        ("Ali's R&D", '"Ali\'s R&D"'),
+        ('cmd:python "my bot.py"', '"cmd:python ""my bot.py"""'),
+        ("My Lab\\", '"My Lab\\\\"'),
+        ("Ali's $HOME", "'Ali''s $HOME'"),
+        ("", '""'),
+    ],
+)
+def test_a_printed_word_is_quoted_for_windows(word, typed):
+    assert quoted(word, windows=True) == typed
 
 
 def test_a_signal_cuts_the_work_short_waits_for_the_saving_and_is_then_passed_on():
