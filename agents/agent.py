@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from shkobba_agents.candidates import Assessment, Candidates, list_candidates, states_of, take
+from shkobba_agents.listed import listed_move
 from shkobba_env.engine.random import draw_seeds
 from shkobba_env.engine.records import Floats, Ints, Records, Seeds
 from shkobba_env.errors import IllegalMoveError
@@ -15,6 +16,7 @@ from shkobba_env.formats.notation import Move
 from shkobba_env.formats.positions import read_view
 from shkobba_env.formats.view_records import as_views
 from shkobba_env.inputs import action_array
+from shkobba_env.rules import Rules
 
 
 class Agent(ABC):
@@ -22,6 +24,12 @@ class Agent(ABC):
 
     A subclass implements `act`. Duels, leagues and environments call it on whole batches.
     """
+
+    house_rules: Rules | None = None
+    """An export has them. They hold where a plain view names none."""
+
+    fingerprint: str | None = None
+    """What stored results know it by, if its code and attributes are not to decide that."""
 
     def __init__(self, seed: int | None = None) -> None:
         self.reseed(seed)
@@ -33,6 +41,10 @@ class Agent(ABC):
         Our own agents also take one record, or plain views, and check what they are given.
         """
 
+    def act_in(self, views: Records, episodes: Ints) -> Ints:
+        """`act`, given a number for each view's episode. A mixture draws its members by those."""
+        return self.act(views)
+
     def assess(self, views: Records) -> Assessment:
         """The probability and the value of every legal move. By default, just what `act` plays."""
         views = as_views(views, to_move=True)
@@ -42,15 +54,19 @@ class Agent(ABC):
         return Assessment(candidates, probabilities, np.full_like(probabilities, np.nan))
 
     def chances(self, views: Records, draws: int = 1) -> Floats:
-        """How likely `act` is to play each legal move. If it can't tell, it acts `draws` times."""
+        """How likely `act` is to play each legal move, in the rows of `list_candidates`.
+
+        A mixed policy overrides this. By default, the agent acts `draws` times.
+        """
         views = as_views(views, to_move=True)
         candidates = list_candidates(states_of(views))
         played = [rows_played(self, views, candidates) for _ in range(draws)]
         return (np.bincount(np.ravel(played), None, len(candidates.moves)) / draws).astype("f4")
 
     def choose(self, view: Mapping[str, Any]) -> Move:
-        """The move for one view, given as plain data."""
-        return Move.from_code(self._lone_move(read_turn(view)))
+        """The move for one view, given as plain data. It is one of the view's `legal` moves."""
+        views = read_turn(view, self.house_rules)
+        return Move.from_code(listed_move(self._lone_move(views), view, views, self.assess))
 
     def uses_seed(self, players: int) -> bool:
         """False only if the agent is sure to make no random choice with this many players."""
@@ -122,10 +138,10 @@ class SearchAgent(Agent):
         return found._replace(probabilities=found.candidates.softmax(logits))
 
 
-def read_turn(view: Mapping[str, Any]) -> Records:
+def read_turn(view: Mapping[str, Any], house: Rules | None = None) -> Records:
     """A batch of one view record, from the view of a seat that is to move."""
     is_record = isinstance(view, np.void | np.ndarray) and view.size == 1
-    return as_views(view if is_record else read_view(view), to_move=True)
+    return as_views(view if is_record else read_view(view, house), to_move=True)
 
 
 def rows_played(agent: Agent, views: Records, candidates: Candidates) -> Ints:

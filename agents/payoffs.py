@@ -1,7 +1,6 @@
 """What the end of a round is worth: its margin, or what it does to the chance of winning the match.
 
-A payoff table is indexed by side 0's points and side 1's, and says what side 0 gets. Ten diamonds
-count as TEN_DIAMONDS points there, one more than a side can score otherwise.
+`shkobba_env.outcomes` says what a payoff table is.
 """
 
 from math import sqrt
@@ -10,18 +9,16 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from shkobba_env.engine.compiler import compiled, kernel, local
+from shkobba_env.engine.compiler import compiled, kernel
 from shkobba_env.engine.records import (
-    MAX_POINTS,
     NOBODY,
-    RESULT,
     Floats,
     Ints,
     Records,
-    Result,
     State,
 )
-from shkobba_env.engine.scoring import TEN_DIAMONDS_POINTS, score_round, winner_at
+from shkobba_env.engine.scoring import winner_at
+from shkobba_env.outcomes import MARGINS, OUTCOMES, TEN_DIAMONDS
 from shkobba_env.rules import MAX_TARGET
 
 Doubles: TypeAlias = NDArray[np.float64]
@@ -29,13 +26,6 @@ Goal: TypeAlias = Literal["round", "match"]
 
 ROUND_ONLY = 0
 """In place of a state's target: the round is played for its margin, whatever the match score."""
-
-TEN_DIAMONDS = MAX_POINTS + 1
-OUTCOMES = (TEN_DIAMONDS + 1, TEN_DIAMONDS + 1)
-
-_POINTS = np.array([*range(TEN_DIAMONDS), TEN_DIAMONDS_POINTS], dtype=np.float32)
-MARGINS = _POINTS[:, None] - _POINTS
-"""The payoff table for playing a round on its own."""
 
 MIN_POINT_VALUE = 0.02
 """A floor on the winning chance that a point is worth, or lost matches would pay huge swings."""
@@ -98,16 +88,6 @@ def outcomes_of(results: Records) -> NDArray[np.int64]:
     """Each result's place in a payoff table, `(results, 2)`."""
     won_outright = results["ten_diamonds"][:, None] == np.arange(2)
     return np.where(won_outright, TEN_DIAMONDS, results["points"].astype(np.int64))
-
-
-@compiled
-def payoff(state: State, table: Floats) -> float:
-    """What side 0 gets for a round that is over."""
-    result: Result = local(RESULT)
-    score_round(state, result)
-    if result.ten_diamonds == NOBODY:
-        return table[result.points[0], result.points[1]]
-    return table[TEN_DIAMONDS, 0] if result.ten_diamonds == 0 else table[0, TEN_DIAMONDS]
 
 
 @compiled

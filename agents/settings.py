@@ -1,79 +1,82 @@
-"""An agent's settings: from the text of a spec to the arguments of what makes the agent."""
+"""An agent's settings: checking them against their types, and giving them to its maker."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, TypeAlias
 
 from shkobba_agents.agent import Agent
+from shkobba_agents.importing.user_code import signature
 from shkobba_agents.search.solver import Solving
-from shkobba_agents.wrappers.handicaps import Forgetful
-from shkobba_agents.wrappers.split import with_solver
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.inputs import parse_count
 
-COMMON = {"solver": Solving, "history": bool}
-"""The settings that every agent takes, with their types. A maker may see to them itself."""
+Settings: TypeAlias = Mapping[str, Any]
+"""Each is a value, or its text in a spec."""
 
+COMMON = {"solver": Solving, "history": bool}
+"""The settings of every agent, with their types. A constructor that declares one handles it."""
+
+_TYPES_OF_DEFAULTS = {bool: bool, str: str, float: float, int: int | float}
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
 
 
 def make_agent(
-    maker: Callable[..., Agent], name: str, settings: Mapping[str, str], seed: int | None
+    maker: Callable[..., Any],
+    name: str,
+    settings: Settings,
+    seed: int | None,
+    start: Callable[[Any, int | None], Agent] = lambda maker, seed: maker(seed=seed),
 ) -> Agent:
-    """Make a baseline, whose settings are its annotated keyword-only parameters."""
-    own = {
-        key: parameter.annotation
-        for key, parameter in inspect.signature(maker).parameters.items()
-        if parameter.kind is parameter.KEYWORD_ONLY and key != "seed"
-    }
-    arguments, common = read_settings(own, name, settings)
-    return adapted(maker(seed=seed, **arguments), seed, **common)
+    """Make a baseline or a user's bot, whose settings are its maker's parameters, but `seed`."""
+    own = _parameter_types(maker, settings)
+    values = parse_settings(COMMON | own, name, settings)
+    arguments = {key: values.pop(key) for key in own if key in values}
+    agent = start(partial(maker, **arguments) if arguments else maker, seed)
+    if not values:
+        return agent
+    from shkobba_agents.bot import Bot, adapted  # It imports every search.
+
+    return adapted(agent, Bot(**values), seed)
 
 
-def parse_settings(
-    types: Mapping[str, Any], name: str, settings: Mapping[str, str]
-) -> dict[str, Any]:
+def parse_settings(types: Mapping[str, Any], name: str, settings: Settings) -> dict[str, Any]:
     """The values of some settings, given the types of all those that the agent `name` takes."""
     for key in settings:
         if key not in types:
             raise ShkobbaError(
                 f'agent "{name}" has no setting "{key}". It takes: {", ".join(types)}.'
             )
-    return {key: _value(types[key], name, key, text) for key, text in settings.items()}
+    return {key: _value(types[key], name, key, given) for key, given in settings.items()}
 
 
-def read_settings(
-    own: Mapping[str, Any], name: str, settings: Mapping[str, str]
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The values of a maker's own settings, given their types, and those of the common ones."""
-    values = parse_settings(COMMON | dict(own), name, settings)
-    return {key: values.pop(key) for key in own if key in values}, values
+def _parameter_types(maker: Any, given: Settings) -> dict[str, Any]:
+    """A parameter without an annotation has the type of its default."""
+    types: dict[str, Any] = {}
+    for key, parameter in signature(maker).parameters.items():
+        if parameter.kind is parameter.VAR_KEYWORD:
+            types |= {key: Any for key in given if key not in types and key not in COMMON}
+        elif key != "seed" and parameter.kind is not parameter.VAR_POSITIONAL:
+            types[key] = parameter.annotation
+            if parameter.annotation is parameter.empty or isinstance(parameter.annotation, str):
+                types[key] = _TYPES_OF_DEFAULTS.get(type(parameter.default), Any)
+    return types
 
 
-def adapted(agent: Agent, seed: int | None, **common: Any) -> Agent:
-    """The agent with the common settings applied."""
-    if common:
-        agent = agent if common.get("history", True) else Forgetful(agent)
-        agent = with_solver(agent, common.get("solver", False))
-        agent.reseed(seed)
-    return agent
-
-
-def _value(kind: Any, name: str, key: str, text: str) -> Any:
+def _value(kind: Any, name: str, key: str, given: Any) -> Any:
     from pydantic import PydanticUserError, TypeAdapter, ValidationError  # It is slow to import.
 
-    wrong = f'agent "{name}": {key}={text} is wrong'
+    wrong = f'agent "{name}": {key}={given} is wrong'
     try:
         adapter = TypeAdapter(kind)
         schema = adapter.json_schema()
     except PydanticUserError:  # A user's class may ask for a type that no text can give.
         schema = {}
-    if not schema:
-        return _guess(text)
-    is_count = any(each.get("type") == "integer" for each in schema.get("anyOf", [schema]))
+    takes = {each.get("type") for each in schema.get("anyOf", [schema])}
+    if not schema or ("null" in takes and _guess(str(given)) is None):
+        return _guess(str(given))
     try:
-        return adapter.validate_python(parse_count(text) if is_count else text)
+        return adapter.validate_python(parse_count(given) if "integer" in takes else given)
     except ShkobbaError as error:
         raise ShkobbaError(f"{wrong}: {error}") from None
     except ValidationError as error:

@@ -12,7 +12,6 @@ import numpy as np
 from shkobba_agents.agent import SearchAgent
 from shkobba_agents.candidates import Assessment, list_candidates, states_of
 from shkobba_agents.card_values import POINT, gain, greedy_move, plain_cut
-from shkobba_agents.payoffs import MARGINS
 from shkobba_agents.search.alphabeta import leaf_value
 from shkobba_agents.search.budget import Budget, Count, Milliseconds
 from shkobba_env.encoding.actions import action_of
@@ -32,6 +31,7 @@ from shkobba_env.engine.records import (
 )
 from shkobba_env.engine.rounds import play_card
 from shkobba_env.engine.worlds import prepare_world, redeal
+from shkobba_env.outcomes import MARGINS
 
 EXPLORATION = 1.0
 GAIN_BIAS = 1.0

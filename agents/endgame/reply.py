@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_agents.candidates import Candidates, list_candidates, starts_of, take
-from shkobba_agents.endgame.hands import HANDS, list_hands
 from shkobba_agents.endgame.last_deal import values_at_ends
 from shkobba_agents.models.model import Model
 from shkobba_agents.payoffs import Doubles, Goal
@@ -21,6 +20,7 @@ from shkobba_agents.search.distinct import judge_distinct
 from shkobba_agents.search.guided import GuidedSearch, Roots
 from shkobba_agents.search.race import pairs_to_try
 from shkobba_env.encoding.actions import NUM_ACTIONS
+from shkobba_env.endgame.hands import HANDS, list_hands
 from shkobba_env.engine.clues import note_move
 from shkobba_env.engine.compiler import assign, kernel, local
 from shkobba_env.engine.records import STATE, Floats, Ints, Records
@@ -32,7 +32,8 @@ SOFTENING = 3.0
 
 LEAST_HAND, LEAST_REPLY, LEAST_MOVE = 0.02, 0.3, 0.003
 """The other seat's hands, its replies and this seat's moves are left out below these shares of the
-likeliest one's chance, each to the power `within`. So a narrower search is quicker in every way."""
+likeliest one's chance, each to the power `breadth`. Without one, the power is 1 for the other seat,
+and no move of this seat is left out for being unlikely."""
 
 FEW_CARDS = 3
 """With so few cards left in the hands, every move is tried."""
@@ -64,13 +65,16 @@ class _Lines(NamedTuple):
 class ReplySearch(GuidedSearch):
     """For the fifth deal of two players only."""
 
-    def __init__(self, model: Model, goal: Goal | None, within: float | None) -> None:
+    def __init__(
+        self, model: Model, goal: Goal | None, within: float | None, breadth: float | None
+    ) -> None:
         super().__init__(model, Budget(_MOST_WORLDS), TIE_BREAK, goal, within)
+        self._breadth = breadth
 
     def evaluate(self, roots: Roots) -> tuple[Floats, Floats]:
         candidates, turn_of, state = roots.candidates, roots.candidates.turns, roots.views["state"]
         tried = self.close_calls(roots)
-        if self.within is not None:
+        if self._breadth is not None:
             policy = candidates.softmax(roots.logits / np.float32(SOFTENING))
             tried &= self._is_likely(candidates.starts, policy, LEAST_MOVE)
         tried |= (state["in_hands"] <= FEW_CARDS)[turn_of]
@@ -85,7 +89,8 @@ class ReplySearch(GuidedSearch):
             lines = _Lines(states, histories, seats, rows, weights)
             sums = np.bincount(rows, weights * self._after(lines, candidates.moves[rows]))
             values[rows] = sums[rows] / np.bincount(rows, weights)[rows]
-        return roots.filled_in(values), roots.pulls(values - values[roots.usual][turn_of])
+        gains = values - values[roots.usual][turn_of]
+        return roots.filled_in(values), roots.gains_for_policy(gains)
 
     def uses_seed(self, players: int) -> bool:
         return self.temperature is not None
@@ -142,7 +147,7 @@ class ReplySearch(GuidedSearch):
 
     def _is_likely(self, starts: Ints, chances: Floats, least: float) -> NDArray[np.bool_]:
         likeliest = np.maximum.reduceat(chances, starts[:-1]).repeat(np.diff(starts))
-        return chances >= least ** (1 if self.within is None else self.within) * likeliest
+        return chances >= least ** (1 if self._breadth is None else self._breadth) * likeliest
 
 
 @kernel

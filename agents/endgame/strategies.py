@@ -27,15 +27,18 @@ def reach_of(tree: Tree, strategy: Doubles) -> Doubles:
     return reach
 
 
-def best_responses(tree: Tree, strategy: Doubles) -> tuple[float, float]:
-    """The most that each seat can expect against the other's part of a strategy."""
-    reach, values = reach_of(tree, strategy), np.empty_like(strategy)
-    return _best_response(*tree, 0, reach, values), _best_response(*tree, 1, reach, values)
+def best_responses(tree: Tree, reach: Doubles) -> tuple[float, float]:
+    """The most that each seat can expect, if the other plays up to each row with these chances."""
+    values = np.empty_like(reach)
+    first, second = (
+        _best_response(tree.turns, tree.leaves, seat, reach, values) for seat in (0, 1)
+    )
+    return first, second
 
 
 def exploitability(tree: Tree, strategy: Doubles) -> float:
     """What a best response wins against a strategy, as the mean over the two seats."""
-    return sum(best_responses(tree, strategy)) / 2
+    return sum(best_responses(tree, reach_of(tree, strategy))) / 2
 
 
 class RegretMinimiser:
@@ -50,10 +53,11 @@ class RegretMinimiser:
 
     def iterate(self, times: int = 1) -> None:
         arrays = self._regrets, self._current, self._reach, self._totals, self._values
+        turns, leaves = self._tree.turns, self._tree.leaves
         for _ in range(times):
             self.iterations += 1
             for seat in range(2):
-                _update(*self._tree, seat, float(self.iterations**2), *arrays)
+                _update(turns, leaves, seat, float(self.iterations**2), *arrays)
 
     def average(self) -> Doubles:
         strategy = np.ones_like(self._totals)

@@ -1,46 +1,44 @@
 """What an export holds: the levels of a bot, its networks and its rules."""
 
-import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Any, TypeAlias
+from dataclasses import dataclass, replace
+from typing import cast
 
-from shkobba_agents.agent import Agent
-from shkobba_agents.bot import Bot, BotAgent, Networks
-from shkobba_agents.export.agent import GraphModel
-from shkobba_agents.levels import HARD, LEVELS
+from shkobba_agents.bot import Bot, BotAgent, Networks, build
+from shkobba_agents.loading.exports.agent import GraphModel
+from shkobba_agents.loading.fingerprints import fingerprint_of
+from shkobba_agents.loading.levels import HARD, LEVELS, bot_of
+from shkobba_agents.loading.recipes import OneAgent, Recipe
+from shkobba_agents.loading.specs import Kind
+from shkobba_agents.loading.stored import load_models
 from shkobba_agents.models.frozen import FrozenNetwork
 from shkobba_agents.models.model import Model
 from shkobba_agents.paths import SHIPPED
-from shkobba_agents.specs import AgentSpec, Kind
-from shkobba_agents.stored import load_models
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.rules import Rules
 
-Source: TypeAlias = Agent | AgentSpec | str | os.PathLike[str]
-
 _NO_NETWORK = "it has no network. Name hard, a run folder, a weights file or an .onnx file"
 
-_SET_BY_THE_EXPORT = {
-    "strength": "every export plays the lower levels already. Export hard or a run, and ask the "
-    'bot for level "easy" or "medium", or for a strength',
-    "search": "every export has its own search. Export hard or a run, and ask createBot for level "
-    '"expert"; or serve this agent with `shkobba bot`',
-    "solver": 'every export has the solver, and the graph alone lacks it. Leave "solver" out',
-    "history": 'an export reads the history that it is sent, so leave "history" out',
-    **dict.fromkeys(("sample", "temperature"), "an export always plays its likeliest move"),
-}
-"""Why each of these settings must be as in `hard`."""
+_ONLY_IN_PYTHON = {"search": "mcts", "solver": "equilibrium"}
+
+_BECAME_HARD = (
+    "Its network plays as the level hard, with the solver. "
+    "To ship a network alone, export it with solver=false."
+)
 
 _PARTS = {"sensible": "the rule for prizes and for the end of a match", "search": "expert's search"}
 
 
 @dataclass(frozen=True)
 class Contents:
+    usual: Bot
+    """What plays where no level or strength is asked for: the agent that was named."""
     levels: dict[str, Bot]
     networks: Networks
     rules: Rules
     """They hold for a view that leaves them out."""
+    digest: str
+    """The fingerprint of the agent as it is shipped."""
     remarks: list[str]
     """Sentences on where the export is not what was named."""
 
@@ -55,11 +53,12 @@ class Contents:
         return found if len(found) == len(self.networks) else {}
 
 
-def contents_of(sources: Sequence[Source], rules: Rules = Rules()) -> Contents:  # noqa: B008
-    """The agents at the level `hard`. Each plays the numbers of players that it was trained for."""
+def contents_of(sources: Sequence[OneAgent], rules: Rules = Rules()) -> Contents:  # noqa: B008
+    """One bot of these agents. Each plays the numbers of players that it was trained for."""
     if not sources:
         raise ShkobbaError("name an agent to export, such as hard or a run folder.")
-    agents = [_as_hard(source) for source in sources]
+    recipes, became_hard = zip(*map(_as_shipped, sources), strict=True)
+    agents = list(map(_loaded, recipes))
     networks: dict[int, Model] = {}
     for agent in agents:
         for players, model in _trained(agent.networks).items():
@@ -69,25 +68,26 @@ def contents_of(sources: Sequence[Source], rules: Rules = Rules()) -> Contents: 
                     "two, and one for four."
                 )
             networks[players] = model
-    remarks = []
+    remarks = [_BECAME_HARD] * any(became_hard)
     for players in {2, 4} - networks.keys():
         networks[players] = load_models(SHIPPED)[players]
         remarks.append(
             f"No given run was trained for {players} players, so they get the shipped network."
         )
 
-    hard, *others = dict.fromkeys(agent.bot.fitted_to(networks) for agent in agents)
+    usual, *others = dict.fromkeys(agent.bot.fitted_to(networks) for agent in agents)
     if others:
         raise ShkobbaError("an export plays in one way, so give its agents the same settings.")
-    levels = {name: replace(hard, **_changes(level, HARD)) for name, level in LEVELS.items()}
     lacking = {
         k: v for m in networks.values() for k, v in LEVELS["expert"].unsupported_by(m).items()
     }
     remarks += [
         f"It lacks {_PARTS.get(key, key)}, which needs {need}." for key, need in lacking.items()
     ]
-    fitted = {name: level.fitted_to(networks) for name, level in levels.items()}
-    contents = Contents(fitted, dict(sorted(networks.items())), rules, remarks)
+    fitted = {name: level.fitted_to(networks) for name, level in _levels_of(usual).items()}
+    first, *more = sorted(recipe.fingerprint for recipe in recipes)
+    digest = fingerprint_of(first, *more) if more else first
+    contents = Contents(usual, fitted, dict(sorted(networks.items())), rules, digest, remarks)
     if not contents.built_in:
         remarks.append(
             "A model of your own needs loadBot, which lacks expert and the fifth deal's search."
@@ -95,36 +95,61 @@ def contents_of(sources: Sequence[Source], rules: Rules = Rules()) -> Contents: 
     return contents
 
 
-def _as_hard(source: Source) -> BotAgent:
-    """A level stays as it is, and a network on its own becomes `hard`."""
-    if isinstance(source, Agent):
-        agent, name = source, "this agent"
-        if isinstance(agent, BotAgent) and not agent.bot.solver:
-            hard = replace(HARD, **_changes(agent.bot, Bot()))
-            agent = BotAgent(hard, agent.networks, agent.agent)
-    elif callable(source):
-        raise ShkobbaError("a module or a function is not yet an agent: give it to policy_agent.")
-    else:
-        spec = AgentSpec.parse(source)
-        name = f'"{spec}"'
-        if spec.kind in (Kind.BASELINE, Kind.PYTHON, Kind.COMMAND):  # Their code is not run.
-            raise ShkobbaError(f"{name} cannot be exported: {_NO_NETWORK}.")
-        if spec.kind is not Kind.LEVEL:
-            spec = replace(spec, settings={"level": "hard", **spec.settings})
-        agent = spec.load(seed=0)
+def _levels_of(bot: Bot) -> dict[str, Bot]:
+    """The levels around a bot. At full strength it is `hard`, or if it searches, `expert`."""
+    top = replace(bot, strength=HARD.strength)
+    searching = (
+        (*LEVELS["expert"].changes(HARD), "worlds", "milliseconds") if bot.search != "none" else ()
+    )
+    hard = replace(top, **{key: getattr(HARD, key) for key in searching})
+    levels = {name: replace(hard, **level.changes(HARD)) for name, level in LEVELS.items()}
+    return levels | ({"expert": top} if searching else {})
 
-    if not isinstance(agent, BotAgent):
-        raise ShkobbaError(f"{name} cannot be exported: {_NO_NETWORK}.")
+
+def _as_shipped(source: OneAgent) -> tuple[Recipe, bool]:
+    """The agent, and whether it became `hard`. A network does, unless it is told how to play."""
+    if callable(source):
+        raise ShkobbaError("a module or a function is not yet an agent: give it to policy_agent.")
+    recipe = Recipe.of(source)
+    if isinstance(agent := recipe.source, BotAgent):
+        bot = agent.bot
+        if bot.solver or bot.endgame or bot.sample or bot.temperature:
+            return recipe, False
+        hard = replace(HARD, **bot.changes()).fitted_to(agent.networks)
+        return Recipe("this agent", build(hard, agent.networks)), True
+
+    spec = recipe.spec
+    if not spec or spec.kind in (Kind.BASELINE, Kind.PYTHON, Kind.COMMAND):  # No code is run.
+        raise ShkobbaError(f"{_named(recipe)} cannot be exported: {_NO_NETWORK}.")
+    if spec.kind is Kind.LEVEL or "level" in spec.settings:
+        return recipe, False
+    settings = {"level": "hard", **spec.settings}
+    bot = bot_of(spec.name, settings)
+    if bot.sample or bot.temperature or not bot.solver:
+        return recipe, False
+    return Recipe(recipe.name, replace(spec, settings=settings)), True
+
+
+def _loaded(recipe: Recipe) -> BotAgent:
+    agent = cast(BotAgent, recipe.load())
     if isinstance(agent.networks[2], GraphModel):
-        raise ShkobbaError(f"{name} is an export already. Name the run that it was made from.")
-    for setting, value in _changes(agent.bot, HARD).items():
-        if setting in _SET_BY_THE_EXPORT and (setting, value) != ("solver", True):
-            raise ShkobbaError(f"{name} cannot be exported: {_SET_BY_THE_EXPORT[setting]}.")
+        raise ShkobbaError(f"{_named(recipe)} is an export already. Name the run it was made from.")
+    if (spec := getattr(agent.networks[2], "spec", None)) and spec.by_values:
+        raise ShkobbaError(
+            f"{_named(recipe)} cannot be exported: it was taught only values, and an export plays "
+            "a policy. Train one on its games with `method: imitation`, and export that."
+        )
+    for setting, value in _ONLY_IN_PYTHON.items():
+        if getattr(agent.bot, setting) == value:
+            raise ShkobbaError(
+                f"{_named(recipe)} cannot be exported: the JavaScript has no {setting}={value}. "
+                "Serve it with `shkobba bot`."
+            )
     return agent
 
 
-def _changes(bot: Bot, usual: Bot) -> dict[str, Any]:
-    return {key: value for key, value in asdict(bot).items() if value != getattr(usual, key)}
+def _named(recipe: Recipe) -> str:
+    return f'"{recipe.name}"' if recipe.spec else "this agent"
 
 
 def _trained(networks: Networks) -> dict[int, Model]:

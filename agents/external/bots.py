@@ -2,13 +2,13 @@
 
 import json
 from abc import abstractmethod
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 
-from shkobba_agents.agent import Agent, read_turn
+from shkobba_agents.agent import Agent
 from shkobba_env.encoding.actions import action_of
 from shkobba_env.engine.records import Ints, Records, View
 from shkobba_env.errors import ShkobbaError
@@ -50,16 +50,25 @@ class ExternalBot(Agent):
     def act(self, views: Records) -> Ints:
         return actions_of(self.moves(views))
 
-    def choose(self, view: Mapping[str, Any]) -> Move:
-        return Move.from_code(self._checked_move(read_turn(view)[0]))
+    def _lone_move(self, views: Records) -> int:
+        return self._checked_move(views[0])
 
     def _checked_move(self, view: View) -> int:
+        with self._blamed(view):
+            return self._legal_move(self.ask(view_to_dict(view)), view)
+
+    def _legal_move(self, answer: Any, view: View) -> int:
+        move = Move.parse(answer, rules_from_record(view["state"]["rules"])).code
+        if move not in exact_moves(view["state"]):
+            raise NoAnswerError(f"made an illegal move: {why_not_move(view['state'], move)}")
+        return move
+
+    @contextmanager
+    def _blamed(self, view: View) -> Iterator[None]:
+        """Stop the bot at a fault, and show the view."""
         try:
-            rules = rules_from_record(view["state"]["rules"])
-            move = Move.parse(self.ask(view_to_dict(view)), rules).code
-            if move in exact_moves(view["state"]):
-                return move
-            fault = f"made an illegal move: {why_not_move(view['state'], move)}"
+            yield
+            return
         except NoAnswerError as error:
             fault = str(error)
         except ShkobbaError as error:
@@ -69,7 +78,7 @@ class ExternalBot(Agent):
         shown = json.dumps(view_to_dict(view))
         raise BotError(
             f'the bot "{self.name}" {fault}\nThe view was:\n{shown}\n{self.last_words()}'.rstrip()
-        )
+        ) from None
 
 
 def actions_of(moves: Ints) -> Ints:

@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import signal
 import subprocess
 import threading
 import weakref
@@ -16,6 +15,7 @@ from shkobba_agents.external.bots import BotError, ExternalBot, NoAnswerError
 from shkobba_agents.external.command_line import split_command
 from shkobba_env.errors import ShkobbaError, reason_for
 from shkobba_env.formats.json_input import is_blank, parse_json
+from shkobba_env.system.programs import Program
 
 DEFAULT_TIMEOUT = 10.0
 """Seconds for a move."""
@@ -24,6 +24,7 @@ _FIRST_MOVE_FACTOR = 3  # The first move includes the program's start.
 _MAX_ANSWER = 65_536  # characters, with the blank lines before it
 _STDERR_KEPT = 2000  # bytes
 _GRACE = 0.5  # seconds for the program to end by itself once its input is closed
+_TICK = 0.1  # seconds
 
 LONGEST_STOP = 2 * _GRACE
 """The seconds that `close` takes at most."""
@@ -90,11 +91,7 @@ class _Program:
     """A process with a thread on each pipe, so that nothing it does can block its owner."""
 
     def __init__(self, arguments: list[str]) -> None:
-        pipe = subprocess.PIPE
-        # In a session of its own it can be stopped with all its children, and is spared Ctrl-C.
-        self._process = subprocess.Popen(
-            arguments, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-        )
+        self._process = Program(arguments)
         self.stderr_tail = b""
         self._questions: SimpleQueue[str | None] = SimpleQueue()
         self._answers: SimpleQueue[str | NoAnswerError] = SimpleQueue()
@@ -110,17 +107,25 @@ class _Program:
         self._owes_answer = True
         self._questions.put(question)
         try:
-            answer = self._answers.get(timeout=min(timeout, threading.TIMEOUT_MAX))
-        except Empty:
-            raise NoAnswerError(
-                f"did not answer within {timeout:g} seconds. Does it flush its output?"
-            ) from None
+            answer = self._wait(timeout)
         except BaseException:  # After Ctrl-C, a late answer would be taken for the next one.
             self.stop()
             raise
         if isinstance(answer, NoAnswerError):
             raise answer
         return answer
+
+    def _wait(self, timeout: float) -> str | NoAnswerError:
+        """Time is counted in ticks, so that a pause of this process costs the program only one."""
+        tick, status = min(_TICK, timeout / 10), None
+        waited = 0.0
+        while waited < timeout and not status:  # With status 0, it may have left a child to play.
+            status = self._process.poll()  # A child may keep its output open after it has died.
+            with suppress(Empty):
+                return self._answers.get(timeout=tick)
+            waited += tick
+        late = f"did not answer within {timeout:g} seconds. Does it flush its output?"
+        return NoAnswerError(late if status is None else _ending(status))
 
     def stop(self) -> None:
         if os.getpid() != self.owner:
@@ -134,15 +139,9 @@ class _Program:
                 with suppress(subprocess.TimeoutExpired):
                     self._process.wait(_GRACE)
             finally:
-                self._kill()
+                self._process.kill()
             self._process.wait()
             self._listener.join(_GRACE)
-
-    def _kill(self) -> None:
-        if hasattr(os, "killpg"):
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.kill()
 
     def _write(self) -> None:
         with suppress(OSError), cast(io.BufferedWriter, self._process.stdin) as stream:
@@ -175,10 +174,9 @@ class _Program:
             self._owes_answer, room = False, _MAX_ANSWER
             self._answers.put(line)
         try:
-            status = self._process.wait(_GRACE)
+            return _ending(self._process.wait(_GRACE))
         except subprocess.TimeoutExpired:
             return "closed its output."
-        return f"exited with status {status}." if status >= 0 else f"died of signal {-status}."
 
     def _listen(self) -> None:
         with cast(io.BufferedReader, self._process.stderr) as stream:
@@ -190,6 +188,10 @@ def _start(task: Callable[[], None]) -> threading.Thread:
     thread = threading.Thread(target=task, daemon=True)
     thread.start()
     return thread
+
+
+def _ending(status: int) -> str:
+    return f"exited with status {status}." if status >= 0 else f"died of signal {-status}."
 
 
 def _excerpt(line: str) -> str:

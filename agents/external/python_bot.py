@@ -1,67 +1,61 @@
-"""`py:` agents: any class with `choose(view)`."""
+"""Users' Python objects as agents: `py:` specs, and any object with `choose(view)`."""
 
 import importlib
 import inspect
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from functools import partial
 from pathlib import Path
+from reprlib import repr as brief
 from typing import Any
 
+import numpy as np
+
 from shkobba_agents.agent import Agent
+from shkobba_agents.candidates import list_candidates, states_of
 from shkobba_agents.external.bots import BotError, ExternalBot, NoAnswerError
 from shkobba_agents.importing import folders
-from shkobba_agents.importing.user_code import find
-from shkobba_agents.settings import COMMON, adapted, read_settings
+from shkobba_agents.importing.user_code import find, signature
+from shkobba_env.encoding.actions import action_of
+from shkobba_env.engine.records import Floats, Ints, Records
+from shkobba_env.errors import ShkobbaError
+from shkobba_env.formats.positions import view_to_dict
+from shkobba_env.formats.view_records import as_views
 
 _FRAMES_SHOWN = 5
-_UNANNOTATED = {bool: bool, str: str, float: float, int: int | float}
-
 
 _turn_to_run = threading.RLock()
 
 
-def python_agent(target: str, seed: int | None, settings: Mapping[str, str]) -> Agent:
-    """The agent for `package.module:Class` or `path/to/module.py:Class`, made with its settings."""
+def find_bot(target: str) -> tuple[Any, Callable[[Any, int | None], Agent]]:
+    """What `package.module:Class` or `file.py:Class` names, and how to start that with a seed."""
     name = f"py:{target}"
     module, _, attribute = target.rpartition(":")
     if not module or not attribute:
         raise BotError(f'write "{name}" as py:package.module:Class or py:path/to/file.py:Class.')
     found = _guarded(name, lambda: find(module, attribute))
-    arguments, common = read_settings(_setting_types(found, settings), name, settings)
-    maker = partial(found, **arguments) if arguments else found
-    if _makes_agents(found):
-        return adapted(_make(name, maker, seed), seed, **common)
-    return adapted(PythonBot(name, maker, seed), seed, **common)
+    made = found if inspect.isclass(found) else signature(found).return_annotation
+    is_agent = inspect.isclass(made) and issubclass(made, Agent)
+    return found, partial(_make if is_agent else PythonBot, name)
 
 
-def _makes_agents(maker: Any) -> bool:
-    """Whether this is a subclass of `Agent`, or a function that says that it returns one."""
-    made = maker if inspect.isclass(maker) else _signature(maker).return_annotation
-    return inspect.isclass(made) and issubclass(made, Agent)
-
-
-def _setting_types(maker: Any, given: Mapping[str, str]) -> dict[str, Any]:
-    """The types of a constructor's parameters. One without an annotation has its default's."""
-    types: dict[str, Any] = {}
-    for key, parameter in _signature(maker).parameters.items():
-        if parameter.kind is parameter.VAR_KEYWORD:
-            types |= {key: Any for key in given if key not in types and key not in COMMON}
-        elif key != "seed" and parameter.kind is not parameter.VAR_POSITIONAL:
-            types[key] = parameter.annotation
-            if parameter.annotation is parameter.empty or isinstance(parameter.annotation, str):
-                types[key] = _UNANNOTATED.get(type(parameter.default), Any)
-    return types
-
-
-def _signature(maker: Any) -> inspect.Signature:
-    for resolving in (True, False):  # An annotation may name what only a type checker imports.
-        with suppress(Exception):
-            return inspect.signature(maker, eval_str=resolving)
-    return inspect.Signature()
+def as_agent(thing: Any, name: str) -> Agent:
+    """A caller's own object as an agent: an `Agent`, or anything with `act` or `choose`."""
+    if isinstance(thing, type):
+        raise ShkobbaError(f"an agent is an object, not its class: write {thing.__name__}().")
+    if isinstance(thing, Agent):
+        return thing
+    if hasattr(thing, "act") and (hasattr(thing, "reseed") or not hasattr(thing, "choose")):
+        return _Acting(thing)
+    if hasattr(thing, "choose"):
+        return _Choosing(thing, name)
+    raise ShkobbaError(
+        f'an agent is a spec such as "hard", an Agent or an object with choose(view), not '
+        f"{brief(thing)}. For a function or a module of observations, see policy_agent."
+    )
 
 
 @contextmanager
@@ -89,12 +83,28 @@ class PythonBot(ExternalBot):
         if hasattr(self._bot, "reseed"):
             _guarded(self.name, lambda: self._bot.reseed(seed))
 
-    def ask(self, view: dict[str, Any]) -> Any:
+    def chances(self, views: Records, draws: int = 1) -> Floats:
+        """Those that the bot states, if it has `chances(view)`."""
+        if not hasattr(self._bot, "chances"):
+            return super().chances(views, draws)
+        views = as_views(views, to_move=True)
+        candidates = list_candidates(states_of(views))
+        chances = np.zeros(len(candidates.moves), dtype=np.float32)
+        for turn, view in enumerate(views):
+            rows = slice(*candidates.starts[turn : turn + 2])
+            with self._blamed(view):
+                stated = _stated(self.ask(view_to_dict(view), "chances"))
+                for move, chance in stated.items():  # Moves of one action share its row.
+                    action = action_of(self._legal_move(move, view))
+                    chances[rows] += chance * (candidates.actions(rows) == action)
+        return chances
+
+    def ask(self, view: dict[str, Any], question: str = "choose") -> Any:
         if self._bot is None:
             raise NoAnswerError("has been stopped.")
         try:
             with _running():
-                return self._bot.choose(view)
+                return getattr(self._bot, question)(view)
         except (Exception, SystemExit) as error:
             self._traceback = _own_traceback(error)
             raise NoAnswerError(f"raised {type(error).__name__}.") from None
@@ -111,12 +121,44 @@ class PythonBot(ExternalBot):
             _guarded(self.name, bot.close, "closed")
 
 
+class _Choosing(PythonBot):
+    """An object that the caller made, and so is to seed at first and to close."""
+
+    def __init__(self, bot: Any, name: str) -> None:
+        self.name, self._bot, self._maker, self._traceback = name, bot, object, ""
+
+    def close(self) -> None:
+        pass
+
+
+class _Acting(Agent):
+    """An object that has `act`, but is no `Agent`."""
+
+    def __init__(self, actor: Any) -> None:
+        self._actor = actor
+
+    def act(self, views: Records) -> Ints:
+        return self._actor.act(views)
+
+    def reseed(self, seed: int | None) -> None:
+        if hasattr(self._actor, "reseed"):
+            self._actor.reseed(seed)
+
+
+def _stated(chances: Any) -> dict[Any, float]:
+    with suppress(AttributeError, TypeError, ValueError):
+        stated = {move: float(chance) for move, chance in chances.items()}
+        if min(stated.values()) >= 0 and abs(sum(stated.values()) - 1) < 1e-4:
+            return stated
+    raise NoAnswerError(f"gave {brief(chances)}, not a dict of moves' chances that add up to 1.")
+
+
 def _make(name: str, maker: Callable[..., Any], seed: int | None) -> Any:
     return _guarded(name, lambda: maker(seed=seed) if _takes_seed(maker) else maker())
 
 
 def _takes_seed(maker: Any) -> bool:
-    return "seed" in _signature(maker).parameters
+    return "seed" in signature(maker).parameters
 
 
 def _guarded(name: str, call: Callable[[], Any], done: str = "set up") -> Any:

@@ -8,11 +8,13 @@ import numpy as np
 
 from shkobba_agents.agent import Agent, read_turn
 from shkobba_agents.hints.reasons import SURE_WINS, explain
+from shkobba_agents.listed import among_listed
 from shkobba_agents.payoffs import MatchOdds
 from shkobba_env.encoding.actions import action_of
 from shkobba_env.engine.records import Records
 from shkobba_env.formats.legality import exact_moves
 from shkobba_env.formats.notation import Move
+from shkobba_env.formats.positions import read_legal
 
 MOST_ESTIMATED_CHANCE = 0.999
 
@@ -36,19 +38,24 @@ def rate_moves(agent: Agent, view: Mapping[str, Any]) -> list[RatedMove]:
     """Every legal move of a view, with the one that the agent advises first.
 
     Moves that differ only in plain suits have the same value, and the one that the agent would
-    play has all their probability.
+    play has all their probability. A view's `legal` limits the moves.
     """
-    return rate_on_average(agent, read_turn(view))
+    views = read_turn(view, agent.house_rules)
+    return rate_on_average(agent, views, read_legal(view, views))
 
 
-def rate_on_average(agent: Agent, views: Records) -> list[RatedMove]:
+def rate_on_average(
+    agent: Agent, views: Records, listed: list[int] | None = None
+) -> list[RatedMove]:
     """`rate_moves` over view records that all have the same hand and table."""
     (starts, all_moves), *opinions = agent.assess(views)
     candidates = all_moves[: starts[1]]
     probabilities, values = (each.reshape(len(views), -1).mean(axis=0) for each in opinions)
+    if listed:
+        candidates, probabilities, values = among_listed(listed, candidates, probabilities, values)
     states = [view["state"] for view in views]
     row_of = {action_of(move): row for row, move in enumerate(candidates)}
-    moves, rated = exact_moves(states[0]), []
+    moves, rated = listed or exact_moves(states[0]), []
     advised = int(candidates[probabilities.argmax()])
     for move, explanation in zip(moves, explain(states, moves, advised), strict=True):
         row = row_of[action_of(move)]

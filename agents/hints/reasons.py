@@ -38,6 +38,7 @@ MERITS = {
 
 LESSER_MERITS = {
     "only_move": "is the only move",
+    "equal_moves": "is as good as the others, which differ only in plain suits",
     "takes_most": "takes the most cards",
     "takes_cards": "takes cards for karta",
     "nothing_to_take": "nothing can be captured",
@@ -100,7 +101,8 @@ def explain(states: Sequence[State], moves: Sequence[int], advised: int) -> list
             reasons = ["ten_diamonds"]
         if move == advised and not MERITS.keys() & reasons:
             lesser = _holding(*(_lesser_merits(after, seat, move, risks) for after in afters[move]))
-            reasons = (lesser or ["rated_best"]) + reasons
+            is_bare = lesser in ([], ["nothing_to_take"])  # That is as true of the other moves.
+            reasons = lesser + ["rated_best"] * is_bare + reasons
         explained.append(Explanation(reasons, risks[move].sweep))
     return explained
 
@@ -144,18 +146,21 @@ def _lesser_merits(
     after: State, seat: int, move: int, risks: Mapping[int, _Risk]
 ) -> dict[str, object]:
     if len(set(map(action_of, risks))) == 1:
-        return {"only_move": True}
+        return {"only_move": len(risks) == 1, "equal_moves": len(risks) > 1}
     (card, taken), (sweeps, captures) = split_move(move), zip(*risks.values(), strict=True)
     most = max(split_move(each)[1].bit_count() for each in risks)
     holds_scoring_card = after["hands"][seat] & _SCORING_CARDS
+    highest_kept = (int(after["hands"][seat]).bit_length() + 3) // 4
+    cards_count = not any(_sure_points(int(pile))["wins_karta"] for pile in after["piles"])
     return {
-        "takes_most": 0 < taken.bit_count() == most,
-        "takes_cards": 0 < taken.bit_count() < most,
+        "takes_most": cards_count and 0 < taken.bit_count() == most,
+        "takes_cards": cards_count and 0 < taken.bit_count() < most,
         "nothing_to_take": not most,
         "least_sweep_risk": risks[move].sweep == min(sweeps) < max(sweeps),
         "least_capture_risk": risks[move].capture == min(captures) < max(captures),
         "keeps_capture": can_capture_again(after, seat),
         "keeps_scoring_card": not taken and not 1 << card & _SCORING_CARDS and holds_scoring_card,
+        "keeps_high_card": not most and highest_kept >= max(HIGH_VALUE, card // 4 + 2),
     }
 
 

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from shkobba_agents.agent import read_turn
 from shkobba_agents.candidates import join
 from shkobba_env.engine.cards import DIAMONDS
-from shkobba_env.engine.records import FIRST_TABLE, HAND_SIZE, ROUND_MOVES, Records
+from shkobba_env.engine.records import FIRST_TABLE, HAND_SIZE, NOBODY, ROUND_MOVES, Records
+from shkobba_env.engine.scoring import winner_at
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.notation import CARD_TEXTS, card_texts, parse_cards
 from shkobba_env.rules import Rules
@@ -45,6 +46,12 @@ class Remembered:
 
     def sample_views(self, seed: int | None, size: int = SAMPLES) -> Records:
         """View records that agree with all of it. Each deal that fits is as likely as another."""
+        target, scores = self.rules.target, self.scores or (0, 0)
+        if winner_at(*scores, target, self.rules.win_by) != NOBODY:
+            raise ShkobbaError(
+                f"at {scores[0]} to {scores[1]}, a match to {target} is over. "
+                "If yours goes on, give its `target`."
+            )
         given = [*self.hand, *self.table, *self.piles[0], *self.piles[1]]
         unplaced = card_texts(parse_cards(CARD_TEXTS) ^ parse_cards(given, self.rules))
         chance, moments = random.Random(seed), self._moments()

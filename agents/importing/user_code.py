@@ -1,6 +1,7 @@
 """Importing what a user names as `module:name` or `file.py:name`: a bot, a model or a reward."""
 
 import ast
+import inspect
 import sys
 from contextlib import suppress
 from functools import reduce
@@ -39,6 +40,13 @@ def imported(import_path: str, what: str) -> Any:
     except (Exception, SystemExit) as error:  # A user's file may raise anything as it runs.
         reason = f"{type(error).__name__}: {error}"
         raise ShkobbaError(f'cannot import the {what} "{import_path}". {reason}') from error
+
+
+def signature(maker: Any) -> inspect.Signature:
+    for resolving in (True, False):  # An annotation may name what only a type checker imports.
+        with suppress(Exception):
+            return inspect.signature(maker, eval_str=resolving)
+    return inspect.Signature()
 
 
 def forget_imported_code(*, only_if_edited: bool) -> None:

@@ -13,9 +13,10 @@ from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.inputs import Inputs
 from shkobba_agents.models.model import Model
 from shkobba_agents.models.perceptron import Perceptron
-from shkobba_agents.payoffs import OUTCOMES, MatchOdds
+from shkobba_agents.payoffs import MatchOdds
 from shkobba_env.encoding.observations import OBSERVATION_SIZE
 from shkobba_env.engine.records import Floats, Records
+from shkobba_env.outcomes import OUTCOMES
 
 _TURNS_AT_ONCE = 256
 """Larger batches go in pieces whose features stay in the processor's cache."""
@@ -58,7 +59,7 @@ class FrozenNetwork(Model):
             rows = slice(starts[0], starts[-1])
             moves = Candidates(starts - starts[0], candidates.moves[rows])
             logits[rows], values[rows] = self.score(self.encode(some, moves))
-        return logits, values
+        return self.spec.judgement(logits, values)
 
     def encode(
         self, states: Records, candidates: Candidates, histories: Records | None = None

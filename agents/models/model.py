@@ -7,8 +7,9 @@ import numpy as np
 
 from shkobba_agents.candidates import Candidates, states_of
 from shkobba_agents.features.reading import READING
-from shkobba_agents.payoffs import OUTCOMES, Goal, MatchOdds
+from shkobba_agents.payoffs import Goal, MatchOdds
 from shkobba_env.engine.records import Floats, Records
+from shkobba_env.outcomes import OUTCOMES
 
 Critic: TypeAlias = Literal["moves", "turns", "none"]
 

@@ -9,7 +9,7 @@ from shkobba_agents.candidates import Candidates
 from shkobba_agents.features import feature_set
 from shkobba_agents.features.reading import MOST_LOG_FACTOR, READING, read_hands
 from shkobba_agents.importing.user_code import imported
-from shkobba_agents.models.description import NetworkSpec as NetworkSpec
+from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.frozen import FrozenNetwork
 from shkobba_agents.models.inputs import Inputs
 from shkobba_agents.models.layers import in_bfloat16, perceptron

@@ -17,9 +17,10 @@ from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.frozen import FrozenNetwork
 from shkobba_agents.models.inputs import Inputs
 from shkobba_agents.models.model import Model
-from shkobba_agents.payoffs import OUTCOMES, MatchOdds
+from shkobba_agents.payoffs import MatchOdds
 from shkobba_env.engine.records import Floats, Records
 from shkobba_env.errors import ShkobbaError
+from shkobba_env.outcomes import OUTCOMES
 
 _CPU = torch.device("cpu")
 
@@ -76,6 +77,9 @@ class Trainable(nn.Module, Model):
         twin.load_state_dict(self.state_dict())
         return twin
 
+    def play_by_values(self, by_values: bool) -> None:
+        self.spec = self.spec.model_copy(update={"by_values": by_values})
+
     def frozen(self) -> "FrozenNetwork | Trainable":
         """The quickest model that plays as this network does, until the network next learns."""
         return self
@@ -94,7 +98,7 @@ class Trainable(nn.Module, Model):
     def judge(
         self, states: Records, candidates: Candidates, histories: Records | None = None
     ) -> tuple[Floats, Floats]:
-        return self.score(self.encode(states, candidates, histories))
+        return self.spec.judgement(*self.score(self.encode(states, candidates, histories)))
 
     def odds(self) -> MatchOdds:
         return MatchOdds(self.outcomes.cpu().numpy())

@@ -15,9 +15,10 @@ from shkobba_agents.models.description import OWN_MODELS, NetworkSpec
 from shkobba_agents.models.frozen import FrozenNetwork, tensor_shapes
 from shkobba_agents.models.migrations import described_network
 from shkobba_agents.models.model import Model
-from shkobba_agents.paths import WEIGHTS_FILE as WEIGHTS_FILE
+from shkobba_agents.paths import WEIGHTS_FILE
 from shkobba_env.encoding.observations import ENCODING_VERSION
 from shkobba_env.errors import ShkobbaError, attempt
+from shkobba_env.system.files import newest
 
 if TYPE_CHECKING:  # Only the functions that need torch import it, so that play can do without.
     from torch import Tensor
@@ -70,7 +71,7 @@ def weights_file(path: Path) -> Path:
     """The weights file of a run folder, or else the path itself."""
     if path.is_dir() and not (path / WEIGHTS_FILE).exists():
         raise ShkobbaError(f"{path} has no {WEIGHTS_FILE}: it is not a trained run's folder.")
-    return path / WEIGHTS_FILE if path.is_dir() else path
+    return newest(path / WEIGHTS_FILE if path.is_dir() else path)
 
 
 def load_model(path: Path, *, trust: bool | str = False) -> Model:

@@ -3,11 +3,11 @@
 import numpy as np
 
 from shkobba_agents.card_values import expected_margin, greedy_move
-from shkobba_agents.payoffs import payoff
 from shkobba_env.engine.compiler import assign, compiled
 from shkobba_env.engine.moves import LEGAL, list_legal
 from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS, STATE, Floats, Records, State, record
 from shkobba_env.engine.rounds import deal_if_due, play_card
+from shkobba_env.outcomes import payoff
 
 WHOLE_DEAL = HAND_SIZE * MAX_SEATS
 

@@ -7,7 +7,6 @@ import numpy as np
 from shkobba_agents.candidates import starts_of, take
 from shkobba_agents.models.model import Model, histories_for
 from shkobba_agents.search.distinct import judge_distinct
-from shkobba_agents.search.hashing import mixed, new_table, slot_for
 from shkobba_agents.search.weighing import SURPRISE, past_turns
 from shkobba_env.engine.cards import DECK_SIZE, is_diamond, value_of
 from shkobba_env.engine.compiler import assign, compiled, kernel, local, lowest
@@ -23,6 +22,7 @@ from shkobba_env.engine.records import (
 )
 from shkobba_env.engine.rounds import seat_after
 from shkobba_env.engine.worlds import prepare_world, redeal
+from shkobba_env.hashing import mixed, new_table, slot_for
 
 DRAWS_A_WORLD = 8
 """The most draws for each world wanted. Where few worlds differ, more make weights precise."""

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from shkobba_agents.candidates import Candidates, list_candidates, take
 from shkobba_agents.models.model import Model
-from shkobba_agents.search.hashing import mixed, new_table, slot_for
 from shkobba_env.engine.compiler import compiled, kernel
 from shkobba_env.engine.records import STATE, WAYS_TO_PASS, Floats, Ints, Records, State
+from shkobba_env.hashing import mixed, new_table, slot_for
 from shkobba_env.rules import RULES
 
 _RULES_AT = STATE.fields["rules"][1]  # type: ignore[index]

@@ -41,7 +41,7 @@ class Roots(NamedTuple):
         shifts = np.nan_to_num((values - self.values)[self.usual])[self.candidates.turns]
         return np.where(np.isnan(values), self.values + shifts, values).astype(np.float32)
 
-    def pulls(self, gains: Doubles) -> Floats:
+    def gains_for_policy(self, gains: Doubles) -> Floats:
         """A search's gains over the usual move. One that was left out (NaN) is never played."""
         is_searched = ~np.isnan(gains[self.usual])[self.candidates.turns]
         left_out = np.where(is_searched, -np.inf, 0)
@@ -94,8 +94,8 @@ class GuidedSearch(PolicyAgent):
         states = states_of(views)
         candidates = list_candidates(states)
         histories = histories_for(self.model, views)
-        logits, guesses = self.model.judge(states, candidates, histories)
+        logits, critic_values = self.model.judge(states, candidates, histories)
         payoffs = payoff_tables(states, self.odds)
-        roots = Roots(views, seeds, payoffs, histories, candidates, logits, guesses)
+        roots = Roots(views, seeds, payoffs, histories, candidates, logits, critic_values)
         values, gains = self.evaluate(roots)
         return Assessment(candidates, candidates.softmax(logits + gains / self.anchor), values)

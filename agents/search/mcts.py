@@ -13,11 +13,11 @@ import numpy as np
 from shkobba_agents.candidates import Candidates, take
 from shkobba_agents.search.beliefs import pick_evenly, sample_worlds
 from shkobba_agents.search.guided import GuidedSearch, Roots
-from shkobba_agents.search.hashing import shape_of
 from shkobba_agents.search.playouts import play_out
 from shkobba_env.engine.compiler import compiled, kernel, local
 from shkobba_env.engine.random import RANDOM, next_bits
 from shkobba_env.engine.records import HAND_SIZE, Floats, Ints, Records, State, record
+from shkobba_env.hashing import shape_of
 
 EXPLORATION = 1.0
 PRIOR_TEMPERATURE = 4.0
@@ -54,12 +54,14 @@ class TreeSearch(GuidedSearch):
         room = 2 * _OWN_TURNS * self.budget.count * len(roots.views)
         edges = np.zeros(min(room, _MOST_EDGES), dtype=_EDGE)
         done, wave = 0, min(-(-self.budget.count // WAVES), _LARGEST_WAVE)
+        is_close = self.close_calls(roots)
+        narrowed = roots._replace(values=np.where(is_close, roots.values, np.float32(-np.inf)))
         for size in self.budget.portions(first=min(32, wave), most=wave):
-            self._simulate(roots, edges, done, size)
+            self._simulate(narrowed, edges, done, size)
             done += size
         values = roots.values.copy()
         _read_values(roots.views, roots.candidates.starts, edges, values)
-        return values, values
+        return values, np.where(is_close, values, np.float32(-np.inf))
 
     def _simulate(self, roots: Roots, edges: Records, done: int, size: int) -> None:
         seeds = roots.seeds + np.uint64(done)
@@ -116,8 +118,8 @@ def _slot(edges: Records, key: np.uint64) -> int:
 
 
 @compiled
-def _mean(edges: Records, slot: int, guess: float) -> float:
-    return (edges[slot].total + CRITIC_VISITS * guess) / (edges[slot].finished + CRITIC_VISITS)
+def _mean(edges: Records, slot: int, critic: float) -> float:
+    return (edges[slot].total + CRITIC_VISITS * critic) / (edges[slot].finished + CRITIC_VISITS)
 
 
 @kernel
@@ -128,7 +130,7 @@ def _select(
     live: Ints,
     starts: Ints,
     priors: Floats,
-    guesses: Floats,
+    critic_values: Floats,
     rows: Ints,
 ) -> None:
     """Where the searching seat is to move, choose its row by PUCT."""
@@ -144,7 +146,7 @@ def _select(
         for number in numbers:
             slot, row = _slot(edges, _key(path.tree, world, number)), start + number
             bonus = EXPLORATION * priors[row] * sqrt(visits) / (1 + edges[slot].started)
-            score = _mean(edges, slot, guesses[row]) + bonus
+            score = _mean(edges, slot, critic_values[row]) + bonus
             if score > best_score:
                 rows[index], best_score = row, score
 

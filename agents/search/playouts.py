@@ -11,13 +11,13 @@ import numpy as np
 
 from shkobba_agents.candidates import Candidates, take
 from shkobba_agents.models.model import Model
-from shkobba_agents.payoffs import payoff
 from shkobba_agents.search.distinct import judge_distinct
 from shkobba_env.engine.clues import note_move
 from shkobba_env.engine.compiler import compiled, kernel, local
 from shkobba_env.engine.moves import LEGAL, list_legal
 from shkobba_env.engine.records import HISTORY, UNDECIDED, Floats, Ints, Records, State
 from shkobba_env.engine.rounds import play_card, play_cut
+from shkobba_env.outcomes import payoff
 
 Steer: TypeAlias = Callable[[Ints, Candidates, Floats, Floats], Ints]
 """From the worlds at a choice, their candidates, logits and values, gives the rows to play."""

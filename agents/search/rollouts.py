@@ -22,7 +22,7 @@ FIRST_WORLDS = 16
 WEIGHED_A_WORLD = 2
 """How many more worlds are weighed by the moves seen than are played out."""
 
-DOUBT = 0.06
+HALF_WEIGHT_STANDARD_ERROR = 0.06
 """A gain with this standard error counts by half, so that a small budget does no harm."""
 
 CRITIC_WORLDS = 32
@@ -36,7 +36,8 @@ class RolloutSearch(GuidedSearch):
 
     With `within`, it drops each move that clearly won't be played, and leaves the cut to the model,
     since worlds differ there in the whole deck. With `guesses`, the model's guess at the hands
-    weighs the worlds in place of its policy, which too few fit in three hands at once.
+    weighs the worlds in place of its policy: with three hidden hands, too few sampled worlds match
+    the moves seen.
     """
 
     def __init__(
@@ -78,8 +79,8 @@ class RolloutSearch(GuidedSearch):
         portions = self.budget.growing(FIRST_WORLDS, _WORLDS_AT_ONCE)
         found = race(roots.candidates, usual, needed, portions, draw, play)
         values = found.values if self.within is None else _steadied(found, roots)
-        trusted = found.gains / (1 + (found.errors / DOUBT) ** 2)
-        return roots.filled_in(values), roots.pulls(trusted)
+        trusted = found.gains / (1 + (found.errors / HALF_WEIGHT_STANDARD_ERROR) ** 2)
+        return roots.filled_in(values), roots.gains_for_policy(trusted)
 
 
 def _steadied(found: Standings, roots: Roots) -> Doubles:

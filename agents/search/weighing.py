@@ -105,9 +105,7 @@ def _replay(
     size = 0
     for number in range(len(states)):
         now, then, history = states[number], copy_of(states[number]), histories[owners[number]]
-        first = rewind_deal(then, history)
-        then.last_capturer = _last_capturer(then, history, first)
-        for age in range(first, history.size):
+        for age in range(rewound(then, history), history.size):
             move = history.moves[age]
             if then.turn != skipped[owners[number]] and now.hands[then.turn]:
                 assign(turns[size], then)
@@ -116,6 +114,14 @@ def _replay(
             note_move(then, move)
             play_card(then, move)
     return size
+
+
+@compiled
+def rewound(state: State, history: Any) -> int:
+    """Take a state back to this deal's first known move, and return that move's place."""
+    first = rewind_deal(state, history)
+    state.last_capturer = _last_capturer(state, history, first)
+    return first
 
 
 @compiled

@@ -19,7 +19,7 @@ from shkobba_env.engine.cards import SEVEN_OF_DIAMONDS, is_diamond
 from shkobba_env.engine.compiler import compiled, count, kernel, local
 from shkobba_env.engine.moves import KEEP, card_of, taken_by
 from shkobba_env.engine.random import RANDOM, start_stream, uniform
-from shkobba_env.engine.records import UNDECIDED, Ints, Records, Seeds, State
+from shkobba_env.engine.records import UNDECIDED, Floats, Ints, Records, Seeds, State
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.view_records import as_views
 
@@ -42,6 +42,11 @@ def check_strength(strength: object) -> float:
     raise ShkobbaError(f"strength is a number from 0 to {FULL_STRENGTH}, not {strength!r:.40}.")
 
 
+def strength_for(forgets: float, slack: float) -> int:
+    """The point on the dial for two handicaps that stored specs and exports may have."""
+    return round(float(np.interp((forgets + slack) / 2, (0, 0.1, 0.385, 1), (100, 70, 40, 0))))
+
+
 class Dial(Agent):
     """An agent at a strength from 0, a beginner, to 100, the agent itself."""
 
@@ -49,6 +54,7 @@ class Dial(Agent):
         self, agent: Agent, strength: float = FULL_STRENGTH, seed: int | None = None
     ) -> None:
         self.agent, self.strength = agent, check_strength(strength)
+        self.house_rules = agent.house_rules
         super().__init__(seed)
 
     def act(self, views: Records) -> Ints:
@@ -56,7 +62,7 @@ class Dial(Agent):
 
     def act_at(self, views: Records, strengths: ArrayLike) -> Ints:
         """`act`, with one checked strength for all the views or one for each."""
-        views = as_views(views, to_move=True)
+        views = as_views(views, to_move=True, house=self.house_rules)
         candidates, rows, remembered = self._lapse(views, strengths)
         actions = candidates.actions(rows)
         if len(thinking := np.flatnonzero(rows < 0)):
@@ -65,7 +71,8 @@ class Dial(Agent):
 
     def assess(self, views: Records) -> Assessment:
         """The move that it plays has all the probability. The values are from what it remembers."""
-        candidates, rows, remembered = self._lapse(as_views(views, to_move=True), self.strength)
+        views = as_views(views, to_move=True, house=self.house_rules)
+        candidates, rows, remembered = self._lapse(views, self.strength)
         _, policy, values = self.agent.assess(remembered)
         probabilities = np.zeros_like(policy)
         probabilities[np.where(rows < 0, candidates.best(policy), rows)] = 1
@@ -105,28 +112,43 @@ def _draw_lapses(
         forgets[turn], rows[turn], best = uniform(random) < weakness[turn], -1, -np.inf
         legal = range(starts[turn], starts[turn + 1])
         glances = uniform(random) < weakness[turn] * (1 - EASING * (1 - weakness[turn]))
-        for row in legal:  # Whoever is unsure of the cards does not keep a point waiting.
+        for row in legal:  # During a memory lapse, take any prize at once.
             glances |= forgets[turn] and prize_points(state, moves[row]) > 0
         if not glances:
             continue
         for row in legal:
-            appeal = _appeal(state, moves[row]) + uniform(random)
-            for other in legal:
-                if outshines(state, moves[other], moves[row]):
-                    appeal = -np.inf
-            if wins_outright(state, moves[row]):
-                appeal = np.inf
+            appeal = _appeal(state, moves[row], moves[legal.start : legal.stop]) + uniform(random)
             if appeal > best:
                 rows[turn], best = row, appeal
 
 
-@compiled
-def _appeal(state: State, move: int) -> int:
-    """How a move that passes up no prize looks at a glance. Of the best, any is played.
+def glance_chances(states: Records, candidates: Candidates) -> Floats:
+    """How likely each move is to be played at a glance, as strength 0 plays them all."""
+    appeals = np.empty(len(candidates.moves), dtype=np.float32)
+    _write_appeals(states, *candidates, appeals)
+    is_best = (appeals == appeals[candidates.best(appeals)][candidates.turns]).astype(np.float32)
+    return is_best / candidates.total(is_best)[candidates.turns]
 
-    A beginner keeps a diamond at the cut, holds on to the seven of diamonds, and looks for a pair.
-    A sum is found only by playing its card.
+
+@kernel
+def _write_appeals(states: Records, starts: Ints, moves: Ints, appeals: Floats) -> None:
+    for turn in range(len(states)):
+        for row in range(starts[turn], starts[turn + 1]):
+            appeals[row] = _appeal(states[turn], moves[row], moves[starts[turn] : starts[turn + 1]])
+
+
+@compiled
+def _appeal(state: State, move: int, legal: Ints) -> float:
+    """How a move looks at a glance. Of the best, any is played.
+
+    A beginner passes up no prize, keeps a diamond at the cut, holds on to the seven of diamonds,
+    and looks for a pair. A sum is found only by playing its card.
     """
+    if wins_outright(state, move):
+        return np.inf
+    for other in range(len(legal)):
+        if outshines(state, legal[other], move):
+            return -np.inf
     if state.cut_choice == UNDECIDED:
         return int(move == KEEP and is_diamond(state.cut_card))
     if not taken_by(move):

@@ -4,27 +4,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_agents.candidates import take
-from shkobba_agents.wrappers.wrapper import Wrapper
 from shkobba_env.engine.cards import NO_CARD, OF_VALUE, PLAIN
 from shkobba_env.engine.clues import clear_clues
 from shkobba_env.engine.compiler import count, kernel, local
 from shkobba_env.engine.random import RANDOM, below, start_stream, uniform
 from shkobba_env.engine.records import UNDECIDED, UNKNOWN, Records, Seeds
 from shkobba_env.engine.views import unseen_by
-from shkobba_env.formats.view_records import as_views
 
 FORGETTABLE = PLAIN & ~int(OF_VALUE[7])
 """The cards that a weak player may lose count of: all but the diamonds and the sevens."""
 
 
-class Forgetful(Wrapper):
-    """An agent that is shown no history."""
-
-    def _shown(self, views: Records) -> Records:
-        views = as_views(views)
-        copies = take(views, np.arange(len(views)))
-        forget_history(copies, np.ones(len(views), dtype=np.bool_))
-        return copies
+def without_history(views: Records) -> Records:
+    copies = take(views, np.arange(len(views)))
+    forget_history(copies, np.ones(len(views), dtype=np.bool_))
+    return copies
 
 
 def misremembered(

@@ -61,10 +61,11 @@ class PrizeTakingPolicy(PolicyAgent):
         if self.odds is None or not self.sees_match:
             return _sifted(views, self._ask(views, seeds), None)
         opinion, decided = super().search(views, seeds), np.empty(len(views), dtype=np.bool_)
-        guesses, odds = opinion.values.copy(), _tables_of(self.odds)
-        if _mark_decided(views, opinion.candidates.starts, guesses, *odds, decided) or self.agent:
+        critic_values, odds = opinion.values.copy(), _tables_of(self.odds)
+        marked = _mark_decided(views, opinion.candidates.starts, critic_values, *odds, decided)
+        if marked or self.agent:
             self._ask_again(views, seeds, decided, opinion)
-        return _sifted(views, opinion, self.odds, guesses)
+        return _sifted(views, opinion, self.odds, critic_values)
 
     def uses_seed(self, players: int) -> bool:
         return super().uses_seed(players) or bool(self.agent and self.agent.uses_seed(players))
@@ -98,13 +99,13 @@ def _sifted(
     views: Records,
     opinion: Assessment,
     odds: MatchOdds | None,
-    guesses: Floats | None = None,
+    critic_values: Floats | None = None,
     solved: bool = False,
 ) -> Assessment:
-    """The opinion, changed in place. `guesses` are the network's values for the match."""
+    """The opinion, changed in place. `critic_values` are the network's, for the match."""
     candidates, probabilities, values = opinion
-    guesses = values if guesses is None else guesses
-    _sift(views, *candidates, guesses, *_tables_of(odds), solved, probabilities, values)
+    critic_values = values if critic_values is None else critic_values
+    _sift(views, *candidates, critic_values, *_tables_of(odds), solved, probabilities, values)
     return opinion
 
 
@@ -131,7 +132,7 @@ def _sift(
     views: Records,
     starts: Ints,
     moves: Ints,
-    guesses: Floats,
+    critic_values: Floats,
     chances: Doubles,
     point_values: Doubles,
     solved: bool,
@@ -145,8 +146,8 @@ def _sift(
         margin, decided, stakes, for_chances = CLEARLY_BETTER, False, (0.0, 0.0), values[rows]
         if for_match:
             stakes = stakes_at(state, chances, point_values)
-            decided = _is_decided(guesses[rows], stakes)
-            for_chances = guesses[rows] if decided else values[rows]
+            decided = _is_decided(critic_values[rows], stakes)
+            for_chances = critic_values[rows] if decided else values[rows]
         _allow(state, moves[rows], for_chances, stakes, decided and not solved, sifting)
         is_won = _allow_only_outright_wins(state, moves[rows], sifting)
         if solved and state.rules.players == 2:
@@ -185,7 +186,10 @@ def _is_decided(values: Floats, stakes: Stakes) -> bool:
 def _allow(
     state: State, moves: Ints, values: Floats, stakes: Stakes, only_safe: bool, sifting: Sifting
 ) -> None:
-    """Allow only the safe moves that reach the target, if any do. None does in a lone round."""
+    """Allow only the safe moves that reach the target, if any do.
+
+    When playing for the round, no move reaches the target.
+    """
     enough, can_win = _best_chance(values, stakes) - RISK, False
     for row in range(len(moves)):
         is_safe = _chance(values[row], stakes) >= enough

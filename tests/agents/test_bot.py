@@ -9,8 +9,8 @@ from sample_turns import games_in_play, views_of
 
 from shkobba_agents import load_agent, policy_agent
 from shkobba_agents.candidates import take
-from shkobba_agents.levels import LEVELS
-from shkobba_agents.migrations import current_spec
+from shkobba_agents.loading.levels import LEVELS
+from shkobba_agents.loading.migrations import current_spec
 from shkobba_agents.paths import SHIPPED_FILES
 from shkobba_env import Rules
 
@@ -59,7 +59,8 @@ def test_a_sampling_agent_plays_each_move_as_often_as_its_policy_says(setting, t
     ("spec", "players", "uses_seed"),
     [
         ("hard", 2, False),
-        ("hard", 4, True),
+        ("hard", 4, False),
+        ("hard:release=3", 4, True),
         ("hard:solver=false", 4, False),
         ("hard:sample=true", 2, True),
         ("expert", 2, True),

@@ -36,17 +36,26 @@ def module():
         linear,
         module(),
         module().double(),
-        lambda observation: torch.mm(observation, TENSOR),
         lambda observation: torch.as_tensor(observation) @ TENSOR.clone().requires_grad_(),
         lambda observation: (linear(observation), observation[:, :1]),
         lambda observation: (linear(observation), None),
     ],
-    ids=["numpy", "module", "doubles", "torch", "numpy to torch", "with values", "no values"],
+    ids=["numpy", "module", "doubles", "numpy to torch", "with values", "no values"],
 )
 def test_it_plays_the_best_legal_action_for_the_environments_observation(policy, views):
     observations, masks = observe(views)
     wanted = np.where(masks, observations @ WEIGHTS, -np.inf).argmax(axis=1)
     np.testing.assert_array_equal(policy_agent(policy, goal="match").act(views), wanted)
+
+
+def test_a_function_gets_tensors_only_if_it_is_said_to_take_them(views):
+    def policy(observation):
+        return torch.mm(observation, TENSOR)
+
+    wanted = policy_agent(linear).act(views)
+    np.testing.assert_array_equal(policy_agent(policy, tensors=True).act(views), wanted)
+    with pytest.raises(ShkobbaError, match="give `tensors=True`"):
+        policy_agent(policy)
 
 
 def test_it_is_shown_no_scores_unless_it_plays_for_the_match(views):

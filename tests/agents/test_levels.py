@@ -1,5 +1,4 @@
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,11 +8,11 @@ from scipy.stats import ttest_rel
 
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import join, states_of
-from shkobba_agents.levels import LEVELS
+from shkobba_agents.loading.levels import LEVELS
+from shkobba_agents.loading.stored import load_networks
 from shkobba_agents.models.weights import read_header
-from shkobba_agents.paths import RELEASED_WEIGHTS, level_files
+from shkobba_agents.paths import RELEASED_WEIGHTS, SHIPPED, level_files
 from shkobba_agents.search.weighing import weigh_worlds
-from shkobba_agents.stored import SHIPPED, load_networks
 from shkobba_env import BatchEnv, Rules
 from shkobba_eval.duels import duel
 from shkobba_train import Config, load_config
@@ -101,22 +100,16 @@ def test_a_weak_level_errs_often_and_blunders_seldom(level):
     assert (losses > 1.2).mean() < 0.025
 
 
-@pytest.mark.parametrize(
-    ("release", "players", "name"),
-    [
-        (1, 2, "2/hard"),
-        (1, 4, "2/hard-2v2"),
-        (2, 2, "2/hard-lookahead"),
-        (2, 4, "2/hard-2v2-lookahead"),
-        (3, 2, "hard"),
-        (3, 4, "hard-2v2"),
-    ],
-)
-def test_the_shipped_weights_are_small_and_come_from_the_shipped_configs(release, players, name):
+@pytest.mark.parametrize("release", RELEASED_WEIGHTS)
+@pytest.mark.parametrize(("players", "name"), [(2, "hard"), (4, "hard-2v2")])
+def test_the_shipped_weights_are_small_and_the_latest_come_from_the_shipped_configs(
+    release, players, name
+):
     path = level_files(RELEASED_WEIGHTS[release])[players]
     header = read_header(path)
-    config = load_config(Path(__file__).parents[2] / "configs" / f"{name}.yaml")
-    assert Config(**header["config"]) == config
+    config = Config(**header["config"])
+    if release == max(RELEASED_WEIGHTS):
+        assert config == load_config(name).model_copy(update={"version": config.version})
     assert header["steps"] >= config.steps
     assert path.stat().st_size < 1_000_000
     assert not {"pimc", "ismcts", *LEVELS} & set(config.league.opponents)

@@ -5,15 +5,9 @@ import pytest
 from positions_by_hand import game_with
 
 from shkobba_agents.candidates import states_of
-from shkobba_agents.payoffs import (
-    MARGIN_SHARE,
-    MARGINS,
-    OUTCOMES,
-    TEN_DIAMONDS,
-    MatchOdds,
-    payoff_tables,
-)
+from shkobba_agents.payoffs import MARGIN_SHARE, MatchOdds, payoff_tables
 from shkobba_env import Rules
+from shkobba_env.outcomes import MARGINS, OUTCOMES, TEN_DIAMONDS
 
 
 def odds_of(counts):

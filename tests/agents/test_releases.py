@@ -3,10 +3,11 @@
 import pytest
 from sample_turns import games_in_play, views_of
 
-from shkobba_agents import levels, load_agent
+from shkobba_agents import load_agent
 from shkobba_agents.bot import Bot
+from shkobba_agents.loading import levels
+from shkobba_agents.loading.specs import AgentSpec
 from shkobba_agents.paths import RELEASED_WEIGHTS
-from shkobba_agents.specs import AgentSpec
 from shkobba_env import Rules, ShkobbaError
 
 DIGESTS = {
@@ -16,6 +17,8 @@ DIGESTS = {
     (2, 4): "ebffc03f0640ec0ee2a2ccef4bf09bdae4e09d4dbd040a59abda50be55f21020",
     (3, 2): "300b4af3f963cce9555c9ff7eea65401b3e835d8fd0a99e78b58c4a0afc32763",
     (3, 4): "8057b197f52d542e61e2c10511bdda1200f4393786569e2882151f738f99f4fb",
+    (4, 2): "300b4af3f963cce9555c9ff7eea65401b3e835d8fd0a99e78b58c4a0afc32763",
+    (4, 4): "9467dd55a8a1f077bf080c4f39f24d02ae163bbf8ce07dd606012ec64779292f",
 }
 
 
@@ -35,7 +38,7 @@ def test_a_release_has_its_own_settings_and_others_go_on_top():
     assert moves("easy:release=1") != moves("easy:release=3") == moves("hard:strength=40")
     assert moves("easy:release=1,strength=70") == moves("medium:release=1")
     assert load_agent("hard:release=1").bot == Bot(solver=True)
-    assert load_agent("expert:release=1").bot == levels.EXPERT
+    assert load_agent("expert:release=1").bot == levels.RELEASES[1]["expert"]
     assert levels.weights_named("Hard:release=1") == RELEASED_WEIGHTS[1]
 
 

@@ -6,10 +6,11 @@ import pytest
 from sample_turns import games_in_play, views_of
 
 from shkobba_agents import load_agent
-from shkobba_agents.models.network import Network, NetworkSpec
+from shkobba_agents.loading.specs import AgentSpec, Kind
+from shkobba_agents.models.description import NetworkSpec
+from shkobba_agents.models.network import Network
 from shkobba_agents.models.weights import weights_to_bytes
 from shkobba_agents.paths import SHIPPED_FILES
-from shkobba_agents.specs import AgentSpec, Kind
 from shkobba_env import Game, Rules, ShkobbaError
 
 

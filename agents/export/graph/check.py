@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from shkobba_agents.bot import Bot, Networks, build
 from shkobba_agents.candidates import Assessment, states_of, take
-from shkobba_agents.export.graph.facts import GraphOutputs, moves_of
+from shkobba_agents.loading.exports.facts import GraphOutputs, moves_of
 from shkobba_agents.payoffs import ROUND_ONLY, payoff_tables
 from shkobba_agents.policy import PolicyAgent
 from shkobba_env.engine.records import Records

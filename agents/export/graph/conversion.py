@@ -24,7 +24,7 @@ from torch import Tensor, nn
 
 from shkobba_agents.export.graph.check import are_close
 from shkobba_agents.export.graph.embedding import fill_in
-from shkobba_agents.export.graph.facts import Facts, GraphOutputs, facts_of
+from shkobba_agents.loading.exports.facts import Facts, GraphOutputs, facts_of
 from shkobba_agents.models.on_observations.onnx_file import Session
 from shkobba_env.engine.records import Records
 from shkobba_env.errors import ShkobbaError

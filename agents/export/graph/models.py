@@ -12,13 +12,13 @@ from shkobba_agents.candidates import list_candidates, states_of
 from shkobba_agents.export.graph.cards import Parts, parts_of
 from shkobba_agents.export.graph.conversion import convert_users_code
 from shkobba_agents.export.graph.embedding import Embedded
-from shkobba_agents.export.graph.facts import Facts
 from shkobba_agents.export.graph.features.hands import passed_factors
 from shkobba_agents.export.graph.features.lookahead import lookahead_features
 from shkobba_agents.export.graph.features.position import Moves, position_features
 from shkobba_agents.export.graph.observations import histories_of
 from shkobba_agents.features import FEATURE_SETS
 from shkobba_agents.features.reading import READING
+from shkobba_agents.loading.exports.facts import Facts
 from shkobba_agents.models.frozen import FrozenNetwork
 from shkobba_agents.models.model import Model
 from shkobba_agents.models.network import Network

@@ -11,7 +11,7 @@ from shkobba_agents.export.graph.cards import (
     capturing_values,
     floats,
 )
-from shkobba_agents.export.graph.facts import Facts
+from shkobba_agents.loading.exports.facts import Facts
 from shkobba_env.encoding.observations import OBSERVATION_SLICES, SCORE_SCALE, SHKOBBA_SCALE
 from shkobba_env.engine.cards import DECK_SIZE, SEVEN_OF_DIAMONDS, VALUES
 from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS, ROUND_MOVES

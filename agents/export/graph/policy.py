@@ -7,15 +7,16 @@ from torch import Tensor, nn
 
 from shkobba_agents.bot import Bot, Networks
 from shkobba_agents.export.graph.cards import ALIKE, Parts, cards_of, floats, legal_actions
-from shkobba_agents.export.graph.facts import Facts, GraphOutputs
 from shkobba_agents.export.graph.models import Models, Prepared
 from shkobba_agents.export.graph.observations import observations_of, own_side_first, rules_of
 from shkobba_agents.export.graph.sensible import Legal, also_for_the_round, sensible_scores
-from shkobba_agents.payoffs import MARGIN_SHARE, MARGINS, ROUND_ONLY, TEN_DIAMONDS
+from shkobba_agents.loading.exports.facts import Facts, GraphOutputs
+from shkobba_agents.payoffs import MARGIN_SHARE, ROUND_ONLY
 from shkobba_agents.policy import PolicyAgent
 from shkobba_env.encoding.actions import ACTION_CARD, ACTION_TAKEN, KEEP_ACTION, THROW_ACTION
 from shkobba_env.engine.cards import DECK_SIZE, cards_in
 from shkobba_env.engine.records import Records
+from shkobba_env.outcomes import MARGINS, TEN_DIAMONDS
 from shkobba_env.rules import Rules
 
 _CARD_ACTIONS = sorted(

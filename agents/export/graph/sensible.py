@@ -11,9 +11,9 @@ import torch
 from torch import Tensor
 
 from shkobba_agents.export.graph.cards import DIAMOND, HAYYA, VALUE, Parts, cards_of, parts_of
-from shkobba_agents.export.graph.facts import Facts
 from shkobba_agents.export.graph.models import Prepared
 from shkobba_agents.export.graph.observations import own_side_first, scores_seen
+from shkobba_agents.loading.exports.facts import Facts
 from shkobba_agents.payoffs import MARGIN_SHARE, ROUND_ONLY
 from shkobba_agents.wrappers.sensible import CLEARLY_BETTER, DECIDED, RISK
 from shkobba_env.encoding.actions import ACTION_CARD, ACTION_TAKEN, NUM_ACTIONS

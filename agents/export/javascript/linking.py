@@ -1,7 +1,7 @@
 """Linking the modules of `js/` into one file, with no JavaScript tools.
 
 Each module becomes a function that returns its exports. A module imports in one form only,
-`import { a, b } from "SOURCE";`, where the source is one of:
+`import { a, b as c } from "SOURCE";`, where the source is one of:
 
 - `./path.mjs`, another module. Imports must run one way;
 - `python:shkobba_agents.payoffs`, a Python module, whose constants are written in place;
@@ -61,7 +61,7 @@ def link(entry: str, data: Mapping[str, str]) -> Linked:
                 source = posixpath.normpath(posixpath.join(posixpath.dirname(path), source))
                 if source not in sections:
                     add(source)
-            return f'const {{ {", ".join(names)} }} = modules["{source}"];\n'
+            return f'const {{{statement[1].replace(" as ", ": ")}}} = modules["{source}"];\n'
 
         text = _IMPORT.sub(resolved, (SOURCES / path).read_text("utf-8"))
         names = re.findall(r"\w+", " ".join(_EXPORTED.findall(text) + _EXPORTED_LIST.findall(text)))

@@ -2,11 +2,9 @@
 
 import gzip
 import json
-import re
 import string
-from collections.abc import Mapping
-from dataclasses import asdict
-from importlib.metadata import version
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,22 +13,19 @@ import numpy as np
 import onnx
 
 from shkobba_agents.bot import Bot
-from shkobba_agents.export.agent import graph_levels
 from shkobba_agents.export.contents import Contents
 from shkobba_agents.export.javascript.linking import SOURCES, link, literal
+from shkobba_agents.export.javascript.npm import Package
 from shkobba_agents.export.javascript.vectors import vectors_file
 from shkobba_agents.features import FEATURE_SETS
+from shkobba_agents.loading.exports.agent import graph_levels, on_graph
 from shkobba_agents.models.frozen import FrozenNetwork
 from shkobba_agents.payoffs import Goal
 from shkobba_agents.policy import PolicyAgent
 from shkobba_env.engine.records import Floats
-from shkobba_env.errors import ShkobbaError
-from shkobba_env.rules import OPTIONS, Option
+from shkobba_env.rules import OPTIONS
 
-NAME = "shkobba-bot"
-"""The package's name, unless another is given."""
-
-_RENDERED = ("README.md", "bot.d.mts", "index.d.mts")
+_RENDERED = ("README.md", "bot.d.mts", "index.d.mts", "shkobba.d.ts")
 _DOWNLOADED = ("index.mjs", "lib/weights.mjs")
 FILES = (*_RENDERED, *_DOWNLOADED, "bot.mjs", "shkobba.js", "package.json", "vectors.json")
 
@@ -40,16 +35,7 @@ _ZERO = len(_DIGITS) ** 2 // 2
 _HEADING = "// A Shkobba bot, written by `shkobba export`.\n\n"
 
 
-def check_name(name: str) -> None:
-    word = r"[a-z0-9][a-z0-9._-]*"
-    if len(name) > 214 or not re.fullmatch(f"(@{word}/)?{word}", name):
-        raise ShkobbaError(
-            f"{name!r} cannot name an npm package. Use lower-case letters, digits and hyphens, as "
-            "in our-bot or @our-studio/bot."
-        )
-
-
-def package_files(contents: Contents, model: onnx.ModelProto, name: str) -> dict[str, bytes]:
+def package_files(contents: Contents, model: onnx.ModelProto, package: Package) -> dict[str, bytes]:
     """Each of FILES, by its path."""
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(SOURCES / "templates"),
@@ -58,60 +44,52 @@ def package_files(contents: Contents, model: onnx.ModelProto, name: str) -> dict
         keep_trailing_newline=True,
     )
     opset = next(each.version for each in model.opset_import if not each.domain)
-    templates.globals |= {"options": OPTIONS, "contents": contents, "name": name, "opset": opset}
+    templates.globals |= {
+        "options": OPTIONS,
+        "contents": contents,
+        "name": package.name,
+        "opset": opset,
+    }
     files = {file: templates.get_template(file).render() for file in _RENDERED}
-    files["package.json"] = json.dumps(_manifest(name), indent=2) + "\n"
     files["vectors.json"] = vectors_file(contents)
 
-    weights, settings = weights_of(contents), settings_of(contents, contents.levels)
+    weights, settings = weights_of(contents), settings_of(contents, package)
     entry = link("index.mjs", {"settings": settings, "weights": "weights"})
     script = link("script.mjs", {"settings": settings, "weights": weights})
-    on_graph = link("bot.mjs", {"settings": settings_of(contents, graph_levels(contents.levels))})
+    graph = replace(contents, usual=on_graph(contents.usual), levels=graph_levels(contents.levels))
+    loader = link("bot.mjs", {"settings": settings_of(graph, package)})
     modules = {
         "lib/weights.mjs": f"export default {weights};\n",
         "index.mjs": f'import weights from "./lib/weights.mjs";\n\n{entry.as_module()}',
         "shkobba.js": script.as_script("Shkobba"),
-        "bot.mjs": on_graph.as_module(),
+        "bot.mjs": loader.as_module(),
     }
     files |= {path: _HEADING + text for path, text in modules.items()}
-    return {path: text.encode() for path, text in files.items()}
+    return {path: text.encode() for path, text in files.items()} | {"package.json": package.content}
 
 
-def settings_of(contents: Contents, levels: Mapping[str, Bot]) -> str:
+def settings_of(contents: Contents, package: Package) -> str:
     """The module `export:settings`. A runtime cannot read a graph's metadata, so it is repeated."""
 
-    def described(option: Option) -> dict[str, Any]:
-        values, about = option.values, {"default": getattr(contents.rules, option.name)}
-        about |= {} if option.original else {"standard": option.default}
-        if isinstance(values, range):
-            return about | {"range": [values[0], values[-1]]}
-        return about | {"values": values}
+    def allowed(values: Sequence[int]) -> dict[str, Any]:
+        is_range = isinstance(values, range)
+        return {"range": [values[0], values[-1]]} if is_range else {"values": values}
+
+    def settings(bot: Bot) -> dict[str, Any]:
+        return asdict(bot) | {"usual_worlds": bot.budget.count}
 
     networks = contents.networks
     return literal(
         {
-            "BOTS": {name: asdict(bot) for name, bot in levels.items()},
+            "ABOUT": {"name": package.name, "version": package.version, "digest": contents.digest},
+            "USUAL": settings(contents.usual),
+            "BOTS": {name: settings(bot) for name, bot in contents.levels.items()},
             "GOALS": {n: contents.hard.goal or network.goal for n, network in networks.items()},
             "READS_HISTORY": any(network.reads_history for network in networks.values()),
-            "OPTIONS": {option.name: described(option) for option in OPTIONS},
+            "OPTIONS": {option.name: allowed(option.values) for option in OPTIONS},
+            "HOUSE_RULES": contents.rules.to_dict(),
         }
     )
-
-
-def _manifest(name: str) -> dict[str, Any]:
-    """Tools that do not read `exports`, such as older versions of Jest and Metro, take `main`."""
-    return {
-        "name": name,
-        "version": version("shkobba"),
-        "description": "A Shkobba bot, written by `shkobba export`",
-        "main": "./shkobba.js",
-        "types": "./index.d.mts",
-        "exports": {
-            ".": {"types": "./index.d.mts", "require": "./shkobba.js", "default": "./index.mjs"},
-            "./*": "./*",
-        },
-        "sideEffects": False,
-    }
 
 
 def download_size(folder: Path) -> int:

@@ -1,7 +1,6 @@
 """Test vectors: views with what Python's `hard` says of them, for checking a port."""
 
 import json
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,6 @@ from shkobba_agents.search.solver import in_last_deal, is_solvable
 from shkobba_env.engine.records import Floats, Records
 from shkobba_env.formats.notation import Move
 from shkobba_env.formats.positions import view_to_dict
-from shkobba_env.rules import rules_from_record
 
 VECTORS = 200
 VERSION = 1
@@ -59,8 +57,7 @@ def _vectors(bot: Bot, model: Model, views: Records) -> list[dict[str, Any]]:
     ]
     return [
         {
-            "view": view_to_dict(view)
-            | {"rules": asdict(rules_from_record(view["state"]["rules"]))},
+            "view": view_to_dict(view),
             "move": moves[best[turn]]["move"],
             "chance": _number(chances[turn]),
             "moves": moves[candidates.starts[turn] : candidates.starts[turn + 1]],

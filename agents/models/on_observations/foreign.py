@@ -69,11 +69,10 @@ class ForeignModel(Model):
 class FunctionModel(ForeignModel):
     """Calls `policy(observation)`, with `history=` too if it has that parameter.
 
-    A torch module is given tensors. A function is given numpy arrays, or tensors if it fails on
-    those. Torch is never imported here: where a policy needs it, it is already loaded.
+    A torch module is given tensors, and a function numpy arrays unless it takes `tensors`.
     """
 
-    def __init__(self, policy: Callable[..., Any]) -> None:
+    def __init__(self, policy: Callable[..., Any], tensors: bool = False) -> None:
         if isinstance(policy, type):
             raise ShkobbaError(f"{policy.__name__} is a class. Make a policy of it first.")
         if not callable(policy):
@@ -87,27 +86,24 @@ class FunctionModel(ForeignModel):
             called = policy.forward if _is_module(policy) else policy  # type: ignore[attr-defined]
             self.reads_history = "history" in inspect.signature(called).parameters
 
-        failures: dict[str, Exception] = {}
-        for form in ("tensors",) if _is_module(policy) else ("arrays", "tensors"):
-            self.takes_tensors = form == "tensors"
-            if self.takes_tensors and "torch" not in sys.modules:
-                break
-            try:
-                self.try_out()
-                return
-            except ShkobbaError:
-                raise
-            except Exception as error:
-                failures[form] = error
-        reasons = (f"On {form}, {type(e).__name__}: {e}" for form, e in failures.items())
-        raise ShkobbaError(
-            f"{self.name} fails on a batch of {_TRIAL_TURNS} observations. {' '.join(reasons)}"
-        ) from next(iter(failures.values()))
+        self.takes_tensors = tensors or _is_module(policy)
+        try:
+            self.try_out()
+        except ShkobbaError:
+            raise
+        except Exception as error:
+            advice = "" if self.takes_tensors else " If it takes tensors, give `tensors=True`."
+            raise ShkobbaError(
+                f"{self.name} fails on a batch of {_TRIAL_TURNS} observations. "
+                f"{type(error).__name__}: {error}{advice}"
+            ) from error
 
     def run(self, observations: Floats, histories: Ints | None) -> tuple[Any, Any]:
-        inputs = [observations] if histories is None else [observations, histories]
+        inputs: list[Any] = [observations] if histories is None else [observations, histories]
         if self.takes_tensors:
-            inputs = [sys.modules["torch"].from_numpy(each) for each in inputs]
+            import torch
+
+            inputs = [torch.from_numpy(each) for each in inputs]
         with self.evaluating():
             logits, *values = map(self._as_floats, self.call(*inputs))
         return logits, values[0] if values else None

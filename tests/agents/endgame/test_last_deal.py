@@ -9,9 +9,10 @@ from sample_turns import games_in_play, views_of
 
 from shkobba_agents.candidates import states_of, take
 from shkobba_agents.endgame.last_deal import values_at_ends
-from shkobba_agents.payoffs import OUTCOMES, MatchOdds
+from shkobba_agents.payoffs import MatchOdds
 from shkobba_agents.search.solver import Solver
 from shkobba_env.engine.cards import ALL_CARDS, DIAMONDS, cards_in
+from shkobba_env.outcomes import OUTCOMES
 
 
 def openings_of_the_last_deal(rules):

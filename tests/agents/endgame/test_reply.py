@@ -8,9 +8,10 @@ from sample_turns import games_in_play, views_of
 
 from shkobba_agents import load_agent, rate_moves
 from shkobba_agents.candidates import states_of, take
-from shkobba_agents.endgame.fifth_deal import FifthDeal, read_opening
+from shkobba_agents.endgame.fifth_deal import FifthDeal
 from shkobba_agents.endgame.last_deal import values_at_ends
 from shkobba_env import Rules, ShkobbaError
+from shkobba_env.endgame.positions import read_opening
 
 POSITIONS = (Path(__file__).parents[2] / "data" / "endgames.jsonl").read_text().splitlines()
 

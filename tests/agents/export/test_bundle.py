@@ -19,19 +19,22 @@ from javascript.running import ROOT, contents_of
 
 from shkobba_agents import export_agent, load_agent, policy_agent
 from shkobba_agents.bot import Bot
-from shkobba_agents.export.agent import Runtime
-from shkobba_agents.export.bundle import check_destination
+from shkobba_agents.export.bundle import Destination
 from shkobba_agents.export.contents import contents_of as shipped
 from shkobba_agents.export.graph import conversion
-from shkobba_agents.export.graph.facts import facts_of
 from shkobba_agents.export.javascript.package import download_size
-from shkobba_agents.levels import HARD, LEVELS
-from shkobba_agents.models.network import Network, NetworkSpec
-from shkobba_agents.models.weights import WEIGHTS_FILE, weights_to_bytes
+from shkobba_agents.loading.exports.agent import Runtime
+from shkobba_agents.loading.exports.facts import facts_of
+from shkobba_agents.loading.exports.metadata import Metadata
+from shkobba_agents.loading.levels import HARD, LEVELS
+from shkobba_agents.models.description import NetworkSpec
+from shkobba_agents.models.network import Network
+from shkobba_agents.models.weights import weights_to_bytes
+from shkobba_agents.paths import WEIGHTS_FILE
 from shkobba_env import NUM_ACTIONS, Move
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.rules import OPTIONS
-from shkobba_env.system.files import MANIFEST
+from shkobba_env.system.folders import MANIFEST
 
 FILES = ["README.md", "bot.d.mts", "bot.mjs", "policy.onnx"]
 PACKAGE = [
@@ -41,6 +44,7 @@ PACKAGE = [
     "lib",
     "networks",
     "package.json",
+    "shkobba.d.ts",
     "shkobba.js",
     "vectors.json",
 ]
@@ -48,6 +52,11 @@ PACKAGE = [
 
 def names_in(folder):
     return sorted(file.name for file in folder.iterdir())
+
+
+def runtime_of(export):
+    model = onnx.load(export / "policy.onnx")
+    return Runtime(model, Metadata.of(model, "the graph"))
 
 
 def run_folder(folder, **spec):
@@ -75,7 +84,7 @@ def test_the_graph_is_standard_and_describes_itself(exported):
     assert not [name for name in operators if name.startswith(("Random", "Multinomial", "Bern"))]
     assert not operators & {"If", "Loop", "Scan"}
     metadata = {entry.key: json.loads(entry.value) for entry in model.metadata_props}
-    assert metadata["versions"]["export"] == 3
+    assert metadata["versions"]["export"] == 4
     assert {name: Bot(**each) for name, each in metadata["levels"].items()} == LEVELS
     assert model.ir_version == 8
     assert list(metadata["rules"]) == [option.name for option in OPTIONS]
@@ -85,7 +94,7 @@ def test_the_graph_is_standard_and_describes_itself(exported):
 
 @pytest.mark.slow
 def test_the_graph_takes_any_batch_and_any_length_of_history(exported, views):
-    runtime = Runtime(onnx.load(exported / "policy.onnx"))
+    runtime = runtime_of(exported)
     together = runtime.run(views[:64])
     alone = [runtime.run(views[row : row + 1]).chance[0] for row in range(64)]
     np.testing.assert_allclose(alone, together.chance, atol=1e-5)
@@ -100,7 +109,7 @@ def test_the_graph_takes_any_batch_and_any_length_of_history(exported, views):
 
 @pytest.mark.slow
 def test_the_graph_takes_the_first_releases_five_rules(exported, views):
-    runtime, facts = Runtime(onnx.load(exported / "policy.onnx")), facts_of(views[:200])
+    runtime, facts = runtime_of(exported), facts_of(views[:200])
     plain = facts.rules[:, 5] == 1  # The rule win_by.
     all_rules = runtime.run_facts(facts)
     five = runtime.run_facts(facts._replace(rules=facts.rules[:, :5].copy()))
@@ -150,7 +159,7 @@ def test_a_model_that_is_not_a_whole_export_is_refused(exported, tmp_path):
 
     model = onnx.load(exported / "policy.onnx")
     assert "cut short" in refusal(model.SerializeToString()[:5000])
-    onnx.helper.set_model_props(model, {"versions": '{"export": 4}'})
+    onnx.helper.set_model_props(model, {"versions": '{"export": 5}'})
     assert "Upgrade Shkobba" in refusal(model.SerializeToString())
     for entries in ({"versions": '{"export": 2}'}, {}):
         onnx.helper.set_model_props(model, entries)
@@ -160,15 +169,13 @@ def test_a_model_that_is_not_a_whole_export_is_refused(exported, tmp_path):
 @pytest.mark.parametrize(
     ("spec", "reason"),
     [
-        ("expert", "every export has its own search"),
-        ("Easy", 'ask the bot for level "easy"'),
         ("pimc", "it has no network"),
         ("cmd:node bot.js", "it has no network"),
         ("py:missing.py:Bot", "it has no network"),
         ("", "neither an agent's name nor an existing path"),
-        ("hard:search=mcts", "every export has its own search"),
-        ("hard:solver=false", 'Leave "solver" out'),
-        ("hard:history=false", 'leave "history" out'),
+        ("hard:search=mcts", "the JavaScript has no search=mcts"),
+        ("hard:solver=equilibrium", "the JavaScript has no solver=equilibrium"),
+        ("hard+easy", "it has no network"),
         ("hard:solvr=true", 'has no setting "solvr"'),
         (ROOT / "tests/data/releases/1/export", "an export already"),
         ("hrad", 'Did you mean "hard"?'),
@@ -184,14 +191,14 @@ def test_a_run_is_shipped_at_every_level_with_the_shipped_network_for_the_other_
     contents = shipped([run_folder(tmp_path / "run")])
     assert contents.levels == LEVELS
     assert [each.spec.hidden == (8,) for each in contents.networks.values()] == [True, False]
-    assert contents.remarks == [
+    assert contents.remarks[1:] == [
         "No given run was trained for 4 players, so they get the shipped network."
     ]
 
 
 def test_two_runs_make_one_bot_in_either_order_unless_they_are_for_the_same_count(tmp_path):
     two, four = run_folder(tmp_path / "two"), run_folder(tmp_path / "four", players=4)
-    contents = shipped([four, two])
+    contents = shipped([f"{four}:level=hard", f"{two}:level=hard"])
     assert [(each.spec.players, each.spec.hidden) for each in contents.networks.values()] == [
         (2, (8,)),
         (4, (8,)),
@@ -201,6 +208,11 @@ def test_two_runs_make_one_bot_in_either_order_unless_they_are_for_the_same_coun
         shipped([two, "hard"])
     with pytest.raises(ShkobbaError, match="the same settings"):
         shipped([two, f"{four}:sensible=false"])
+
+
+def test_a_network_that_plays_by_its_values_is_refused(tmp_path):
+    with pytest.raises(ShkobbaError, match="it was taught only values"):
+        shipped([run_folder(tmp_path / "run", by_values=True)])
 
 
 def test_a_runs_own_code_must_be_trusted(tmp_path):
@@ -239,7 +251,8 @@ def test_folders_named_like_levels_are_folders_and_the_printed_command_works(tmp
     run = shkobba("export", "./easy", "--out", "./hard", "--rule", "cut=false")
     assert "to ./hard:" in run.out
     command = shlex.split(run.out.rpartition("To measure it: ")[2])
-    assert command == ["shkobba", "eval", "./hard", "counter", "--rule=cut=false"]
+    assert command == ["shkobba", "eval", "./hard", "counter"]
+    assert load_agent("./hard").house_rules.cut is False
     assert load_agent("./hard").networks[2].spec.hidden == (8,)
 
 
@@ -321,7 +334,7 @@ def test_only_one_module_imports_onnxruntime():
 def test_a_file_is_no_place_for_a_folder(tmp_path):
     (tmp_path / "notes").touch()
     with pytest.raises(ShkobbaError, match="notes is a file"):
-        check_destination(tmp_path / "notes" / "bot")
+        Destination(tmp_path / "notes" / "bot")
 
 
 @pytest.mark.parametrize("name", ["Our Bot", "", "../bot", "@studio", "bot\n"])

@@ -13,9 +13,6 @@ from positions_by_hand import view_with
 
 from shkobba_agents.agent import read_turn
 from shkobba_agents.candidates import join
-from shkobba_agents.specs import AgentSpec
-from shkobba_app.server.players import Players
-from shkobba_app.server.serving import answers_to
 from shkobba_env import Game, Rules
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("needs_node")]
@@ -36,7 +33,11 @@ async function main() {
   const { moves } = await bot.assess(typed);
   const error = await bot.choose({ ...view, hand: ["7x"] }).catch((thrown) => thrown);
   const refusal = [error instanceof bundle.ViewError, error instanceof Error, String(error)];
-  return { matches: [two, four], reasons: moves.map(({ reasons }) => reasons), refusal };
+  const round = { table: ["3s", "4h", "8c", "9d"], deals: [[null, ["1h", "2h", "Kd"]]] };
+  const record = { version: 1, rounds: [{ ...round, moves: ["7d:4h+3s"] }] };
+  const unfit = await bot.review(record, { seat: 1 }).catch(String);
+  const recorded = [unfit, bundle.viewOf({ ...record, rules: { cut: false } }).legal];
+  return { matches: [two, four], reasons: moves.map(({ reasons }) => reasons), refusal, recorded };
 }
 main().then(JSON.stringify, (error) => JSON.stringify(error.stack)).then(print);
 """
@@ -66,6 +67,8 @@ def test_whole_matches_are_legal_and_hard_plays_as_pythons(in_node, hard):
         own = [turn for turn in turns if turn["options"] == {"level": "hard"}]
         views = join([read_turn(turn["view"]) for turn in own])
         assert agreement(hard, views, [turn["move"] for turn in own]).others <= 1
+    unfit, legal = in_node["recorded"]
+    assert ('would fit with {"cut": false}' in unfit, legal) == (True, ["1h", "2h", "10d"])
     assert in_node["refusal"][:2] == [True, True]
     assert in_node["refusal"][2].startswith('ViewError: "hand": "7x" is not a card')
 
@@ -115,19 +118,35 @@ def test_a_named_package_is_required_and_the_exports_rules_fill_a_views_gaps(exp
     assert 'by 15 to 3, since "target" is 11' in finished["error"]
 
 
-def test_a_view_from_python_keeps_its_rules_in_an_export_that_has_others(exported, tmp_path):
-    """11 to 10 has won a match, unless it must be won by two."""
-    repackage(exported, tmp_path, rules=Rules(win_by=2, cut=False))
-    at_the_cut = Game(seed=0).view(0)
-    won = view_with("2c 7d 10h", "3s 4h 8c 9d") | {"scores": [11, 10]}
-    lines = [json.dumps(view) for view in (at_the_cut, won, won | {"rules": {"target": 11}})]
-    script = (tmp_path / "shkobba.js").read_text("utf-8")
-    script += f'print("[" + {json.dumps(lines)}.map((line) => Shkobba.call(line)) + "]");'
-    cut, finished, going_on = printed_by("QuickJS", script, tmp_path)
-    assert cut.get("move") in ("keep", "throw")
-    assert (finished.get("code"), going_on.get("move")) == ("not_to_move", "7d:3s+4h")
-    served = answers_to(Players(AgentSpec.parse(str(tmp_path)), 0), [*map(str.encode, lines)])
-    assert [each.get("move") for each in served] == [cut["move"], None, "7d:3s+4h"]
+def test_a_call_can_be_cancelled_needs_no_timer_and_obeys_its_view(exported):
+    view = view_with("2c 5h 6s", "8c 9d 10h 10s")
+    told = node(SCRIPTS / "calls.mjs", exported, stdin=view)
+    assert (told["cancelled"], told["cancelledBefore"]) == ("too slow", "AbortError")
+    assert (told["noSignal"], told["badLevel"]) == ("TypeError", "RangeError")
+    assert told["underFakeTimers"] in view["legal"]
+    assert told["inView"] == told["asOption"]
+    assert (len(set(told["inView"])), len(set(told["overridden"]))) == (3, 1)
+
+
+COMMON_JS_APP = """
+import { BOT, call, createBot, viewOf, type GameRecord } from "shkobba-bot";
+
+const record: GameRecord = { version: 1, rules: BOT.rules, rounds: [{ cut: { card: "7d" } }] };
+const { signal } = new AbortController();
+const moved: Promise<string> = createBot().choose(viewOf(record), { signal });
+moved.then((move) => console.log(JSON.stringify([move, call(JSON.stringify({ record }))])));
+"""
+
+
+def test_a_typescript_app_in_commonjs_imports_it(exported, tmp_path):
+    shutil.copytree(exported, tmp_path / "node_modules/shkobba-bot")
+    (tmp_path / "app.cts").write_text(COMMON_JS_APP)
+    options = "--strict --module node16 --target es2022 --skipDefaultLibCheck app.cts"
+    command = ["node", ROOT / "node_modules/typescript/bin/tsc", *options.split()]
+    typed = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
+    assert typed.returncode == 0, typed.stdout
+    command = ["node", "--no-experimental-require-module"]
+    assert node(tmp_path / "app.cjs", command=command) == ["keep", '{"move":"keep"}']
 
 
 @pytest.mark.usefixtures("needs_chromium")

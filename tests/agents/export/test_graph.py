@@ -9,11 +9,12 @@ from shkobba_agents import load_agent
 from shkobba_agents.bot import Bot
 from shkobba_agents.candidates import join, list_candidates, states_of
 from shkobba_agents.export.graph.check import check_graph
-from shkobba_agents.export.graph.facts import Facts, GraphOutputs, facts_of, moves_of
 from shkobba_agents.export.graph.observations import histories_of, observations_of, rules_of
 from shkobba_agents.export.graph.policy import Policy
 from shkobba_agents.export.samples import sample_views
-from shkobba_agents.models.network import Network, NetworkSpec
+from shkobba_agents.loading.exports.facts import Facts, GraphOutputs, facts_of, moves_of
+from shkobba_agents.models.description import NetworkSpec
+from shkobba_agents.models.network import Network
 from shkobba_env import Move, Rules
 from shkobba_env.encoding.histories import encode_histories
 from shkobba_env.encoding.observations import OBSERVATION_SLICES, observe

@@ -10,19 +10,20 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from javascript.comparing import agreement, assert_plays_as, is_sampled
+from javascript.comparing import agreement, assert_plays_as, is_guessed
 from javascript.running import QUICK_NODE, ROOT, moves_in, node, plain
 from positions_by_hand import view_with
 
 from shkobba_agents import load_agent
 from shkobba_agents.agent import read_turn
-from shkobba_agents.candidates import join, states_of, take
+from shkobba_agents.candidates import join, states_of
+from shkobba_agents.loading.stored import load_networks
+from shkobba_agents.paths import SHIPPED
 from shkobba_agents.search.solver import is_solvable
-from shkobba_agents.stored import SHIPPED, load_networks
 from shkobba_env import Game, Move, Rules
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.formats.notation import CARD_TEXTS
-from shkobba_env.formats.positions import view_to_dict
+from shkobba_env.formats.notation import CARD_TEXTS, move_text
+from shkobba_env.formats.positions import read_legal, view_to_dict
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("needs_node")]
 
@@ -35,8 +36,8 @@ def test_node_has_pythons_moves_values_and_chances(answers, exported, on_graph, 
     candidates, probabilities, values = on_graph.assess(views)
     listed = [move for answer in given for move in answer["moves"]]
     assert [Move.parse(move["move"]).code for move in listed] == candidates.moves.tolist()
-    gaps, sampled = [move["value"] for move in listed] - values, is_sampled(views)[candidates.turns]
-    assert np.abs(gaps[~sampled]).max() < 2e-3
+    assert np.abs([move["value"] for move in listed] - values).max() < 2e-3
+    assert is_guessed(views).sum() > 100
     assert is_solvable(views).sum() > 50
 
     pairs = views["state"]["rules"]["players"] == 2
@@ -44,17 +45,6 @@ def test_node_has_pythons_moves_values_and_chances(answers, exported, on_graph, 
     chances = np.array([answer["chance"] for answer in given])
     wanted = odds.winning_chances(states_of(views), expected)
     assert np.isclose(chances, wanted, atol=1e-3)[pairs].mean() > 0.995
-
-
-def test_sampled_values_are_as_near_to_pythons_as_those_are_to_each_other(
-    answers, exported, on_graph, views
-):
-    some = take(views, np.flatnonzero(is_sampled(views)).repeat(2))
-    given = answers(exported, plain(some), level=None)
-    values, others = (on_graph.assess(some).values for _ in range(2))
-    gaps = [move["value"] for answer in given for move in answer["moves"]] - values
-    assert len(some) > 400
-    assert np.abs(gaps).mean() < 1.25 * np.abs(others - values).mean()
 
 
 @pytest.mark.usefixtures("needs_chromium")
@@ -98,7 +88,7 @@ def test_a_view_as_people_write_it_reads_like_a_clean_one(answers, exported):
         "hand": ["k ♣️", " A♦", "\u200f\u0667H"],
         "table": ["Q♧", "jD", "4❤️", "۳s"],
         "moves": None,
-        "legal": ["nonsense"],
+        "legal": ["Ad", "7H:4h+3s", "Kc"],
         "app": {"id": 7},
     }
     first, second = answers(exported, [clean, typed], level=None)
@@ -113,6 +103,7 @@ def test_the_queen_is_eight_in_every_field_where_the_rules_say_so(answers, expor
         "table": ["Qd", "Jh", "3s", "4h", "5c"],
         "moves": ["Jh"],
         "cut": {"card": "Qd", "choice": "throw"},
+        "legal": None,
     }
     views = [clean, typed | {"rules": {"queen_is_eight": True}}, typed]
     in_numbers, eight, nine = answers(exported, views, level=None)
@@ -185,7 +176,7 @@ def spoilt(view, other, chance):
     """A view with one thing changed. It may still be a possible one."""
     view = json.loads(json.dumps(view))
     lists = [view["hand"], view["table"], *view["piles"]]
-    key = chance.choice([key for key in view if key != "legal"])
+    key = chance.choice(list(view))
     match chance.randrange(7):
         case 0:
             view[key] = other[key]
@@ -215,7 +206,9 @@ def test_javascript_refuses_the_views_that_python_refuses(answers, exported, vie
     refused = 0
     for view, answer in zip(cases, answers(exported, cases, entry="createBot"), strict=True):
         try:
-            legal = view_to_dict(read_turn(view)[0])["legal"]
+            views = read_turn(view)
+            listed = read_legal(view, views)
+            legal = map(move_text, listed) if listed else view_to_dict(views[0])["legal"]
         except ShkobbaError as error:
             assert answer.get("error", "").startswith("ViewError"), (error, view)  # noqa: PT017
             refused += 1
@@ -248,7 +241,7 @@ def test_the_examples_run_and_fit_the_type_declarations(exported, tmp_path):
     (folder / "app.mjs").write_text("".join(f'await import("./{name}.mjs");' for name in pages))
 
     printed = subprocess.check_output([*QUICK_NODE, "app.mjs"], cwd=folder, text=True, timeout=120)
-    first, easy, chance, again, _, loaded, _ = printed.split()
+    first, easy, chance, again, loaded, _ = printed.split()
     assert {first, easy} <= {"2c", "7d:3s+4h", "10h"}
     assert (first, again, loaded, 0 < float(chance) < 1) == (*["7d:3s+4h"] * 3, True)
     compiler = "node node_modules/typescript/bin/tsc --noEmit --strict --allowJs --checkJs"

@@ -18,7 +18,8 @@ from shkobba_agents import export_agent, load_agent, policy_agent
 from shkobba_agents.export.graph.conversion import convert_users_code
 from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.on_observations.onnx_file import Session
-from shkobba_agents.models.weights import WEIGHTS_FILE, build_network, weights_to_bytes
+from shkobba_agents.models.weights import build_network, weights_to_bytes
+from shkobba_agents.paths import WEIGHTS_FILE
 from shkobba_agents.search.solver import in_last_deal
 from shkobba_env import NUM_ACTIONS, OBSERVATION_SIZE, observe
 from shkobba_env.errors import ShkobbaError
@@ -111,7 +112,8 @@ def test_a_function_is_exported_and_without_values_has_a_chance_and_the_lower_le
     answers, views, tmp_path
 ):
     layer = torch.nn.Linear(OBSERVATION_SIZE, NUM_ACTIONS)
-    export_agent(policy_agent(lambda observation: layer(observation)), bot := tmp_path / "bot")
+    agent = policy_agent(lambda observation: layer(observation), tensors=True)
+    export_agent(agent, bot := tmp_path / "bot")
     early = plain(views[~in_last_deal(views)][:1])
     assessed, easy, medium = answers(bot, early * 3, [None, "easy", "medium"])
     assert 0 < assessed["chance"] < 1
@@ -232,5 +234,5 @@ def branching(observation):
 @pytest.mark.parametrize("policy", [branching, linear])
 def test_what_cannot_be_converted_says_so_and_writes_nothing(policy, tmp_path):
     with pytest.raises(ShkobbaError, match=f'convert the policy "{policy.__name__}" to ONNX'):
-        export_agent(policy_agent(policy), tmp_path / "bot")
+        export_agent(policy_agent(policy, tensors=policy is branching), tmp_path / "bot")
     assert not list(tmp_path.iterdir())

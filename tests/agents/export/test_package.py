@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from javascript.comparing import agreement, is_sampled, loss_against, sampled_gain
+from javascript.comparing import agreement, guessed_gain, is_guessed, loss_against
 from javascript.fixtures import repackage
 from javascript.running import ROOT, SCRIPTS, linked, moves_in, node, plain
 from positions_by_hand import view_with
@@ -14,7 +14,8 @@ from shkobba_agents import load_agent
 from shkobba_agents.candidates import list_candidates, states_of, take
 from shkobba_agents.features import FEATURE_SETS, feature_set
 from shkobba_agents.features.reading import READING, is_readable, observations_to_move
-from shkobba_agents.models.network import Network, NetworkSpec
+from shkobba_agents.models.description import NetworkSpec
+from shkobba_agents.models.network import Network
 from shkobba_agents.models.weights import weights_to_bytes
 from shkobba_env.rules import OPTIONS
 
@@ -53,7 +54,7 @@ def test_hard_plays_pythons_moves(ask, hard, views):
     counts = agreement(hard, views, moves)
     assert counts.same >= 0.995 * sum(counts)
     assert abs(loss_against(hard, views, moves)) < 2e-4
-    gain, error = sampled_gain(hard, views, moves)
+    gain, error = guessed_gain(hard, views, moves)
     assert gain >= -4 * error - 1e-3
 
 
@@ -86,7 +87,7 @@ def test_the_features_and_the_readers_input_are_pythons(version, views, tmp_path
 
 
 def test_the_solver_of_four_weighs_its_worlds_as_pythons_does(ask, hard, views):
-    some = take(views, np.flatnonzero(is_sampled(views))[:120])
+    some = take(views, np.flatnonzero(is_guessed(views))[:120])
     deep = load_agent("hard:solver_worlds=512", seed=0).assess(some).values
     errors = np.abs(values_in(ask(plain(some), None)) - deep)
     assert errors.mean() < 1.3 * np.abs(hard.assess(some).values - deep).mean()
@@ -104,7 +105,7 @@ def test_other_networks_are_packaged_too(source, answers, exported, views, tmp_p
     }[source]
     repackage(exported, tmp_path / "bot", spec)
     trained = views["state"]["rules"]["players"] == (4 if "four" in source else 2)
-    some = take(views, np.flatnonzero(~is_sampled(views) & trained)[:200])
+    some = take(views, np.flatnonzero(~is_guessed(views) & trained)[:200])
     given = answers(tmp_path / "bot", plain(some), None, entry="createBot")
     gaps = values_in(given) - load_agent(spec).assess(some).values
     assert np.abs(gaps).max() < 0.02

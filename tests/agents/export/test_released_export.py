@@ -10,8 +10,8 @@ from javascript.running import ROOT, contents_of, moves_in, plain
 
 from shkobba_agents import load_agent
 from shkobba_agents.bot import Bot
-from shkobba_agents.export.migrations import current_entries
-from shkobba_agents.levels import RELEASED_HARD, STRENGTHS
+from shkobba_agents.loading.exports.migrations import current_entries
+from shkobba_agents.loading.levels import RELEASES, STRENGTHS
 from shkobba_agents.search.solver import in_last_deal
 from shkobba_env.errors import ShkobbaError
 
@@ -44,8 +44,10 @@ def test_python_refuses_to_play_it_for_a_win_by_two(views):
 
 
 def test_node_plays_it_and_refuses_the_newer_rules(answers, network, views):
+    """It is sent the five rules that an app of its time sends."""
     known = under(views, win_by=1, cut=True, queen_is_eight=False)
-    assert_plays_as(network, known, moves_in(answers(EXPORT, plain(known), by_path=True)))
+    sent = [view | {"rules": dict(list(view["rules"].items())[:5])} for view in plain(known)]
+    assert_plays_as(network, known, moves_in(answers(EXPORT, sent, by_path=True)))
     (answer,) = answers(EXPORT, plain(under(views, win_by=2)[:1]), by_path=True)
     assert 'unknown rule "win_by"' in answer["error"]
 
@@ -60,20 +62,21 @@ def test_its_lower_levels_are_points_on_the_dial():
 
 def test_the_metadata_of_the_second_releases_hard_becomes_its_bot():
     stored = {"hard": {"worlds": 64, "guesses": True}, "sensible": True, "strengths": STRENGTHS}
-    assert Bot(**current_entries(stored, 2)["levels"]["hard"]) == RELEASED_HARD[2]
+    assert Bot(**current_entries(stored, 2)["levels"]["hard"]) == RELEASES[2]["hard"]
 
 
 @pytest.mark.parametrize("release", ["1", "2"])
 def test_a_new_export_replaces_all_of_an_old_one(release, exported, tmp_path):
     folder = shutil.copytree(RELEASE.with_name(release) / "export", tmp_path / "bot")
+    before = contents_of(folder)
     repackage(exported, folder)
+    assert contents_of(folder / "replaced") == before  # Nothing says whether they were edited.
+    shutil.rmtree(folder / "replaced")
     assert contents_of(folder) == contents_of(exported)
 
 
-def test_edits_to_an_old_exports_guide_and_package_stay(exported, tmp_path):
+def test_edits_to_an_old_exports_guide_stay(exported, tmp_path):
     folder = shutil.copytree(RELEASE.with_name("2") / "export", tmp_path / "bot")
-    edits = {name: (folder / name).read_bytes() + b"\n" for name in ("README.md", "package.json")}
-    for name, content in edits.items():
-        (folder / name).write_bytes(content)
-    repackage(exported, folder)
-    assert {name: (folder / name).read_bytes() for name in edits} == edits
+    (folder / "README.md").write_bytes(edited := (folder / "README.md").read_bytes() + b"\n")
+    assert repackage(exported, folder) == ["Your own README.md was kept, in place of the new one."]
+    assert (folder / "README.md").read_bytes() == edited

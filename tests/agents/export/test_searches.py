@@ -11,9 +11,9 @@ from positions_by_hand import view_with
 
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import list_candidates, states_of, take
-from shkobba_agents.endgame.fifth_deal import in_fifth_deal
+from shkobba_agents.export.samples import sample_views
 from shkobba_agents.search.solver import in_last_deal
-from shkobba_env import Rules
+from shkobba_env.endgame.positions import in_fifth_deal
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("needs_node")]
 
@@ -62,10 +62,41 @@ def test_expert_is_as_near_to_pythons_as_that_is_to_itself(players, ask, hard, v
 
     given = ask(plain(again), {"level": "expert", "worlds": 288})
     assert np.abs(values_in(given).reshape(runs, -1).mean(axis=0) - values).mean() < 1.5 * noise
-    candidates, policy, guesses = hard.assess(some)
-    assert np.abs(guesses - values).mean() > 1.5 * noise  # The critic alone would not pass.
-    played = candidates.moves == codes_of(moves_in(given)).reshape(runs, -1)[:, candidates.turns]
-    assert values[played.nonzero()[1]].mean() >= values[candidates.best(policy)].mean()
+    assert (
+        np.abs(hard.assess(some).values - values).mean() > 1.5 * noise
+    )  # The critic alone would not pass.
+
+
+def best_moves(agent, views):
+    candidates, probabilities, _ = agent.assess(views)
+    return candidates.moves[candidates.best(probabilities)]
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_expert_leaves_the_networks_move_where_pythons_does(players, ask, on_graph):
+    """Those are the views in which two of Python's searches agree on another move than hard's."""
+    views = sample_views(on_graph, 2000 if players == 2 else 8000, seed=1)
+    state, (candidates, policy, _) = views["state"], on_graph.assess(views)
+    late = (state["in_hands"] <= players + 3) & (state["rules"]["players"] == players)
+    searched = ~in_last_deal(views) & ~in_fifth_deal(views) & (state["deck_size"] < 40)
+    some = choices_among(
+        views, searched & late & (policy[candidates.best(policy)] < 0.97), 80 * players
+    )
+    first, second = (best_moves(load_agent("expert", seed), some) for seed in range(2))
+    changed = np.flatnonzero((first == second) & (first != best_moves(on_graph, some)))
+    assert len(changed) >= 5
+    given = ask(plain(take(some, changed)), {"level": "expert", "worlds": 288})
+    assert (codes_of(moves_in(given)) == first[changed]).mean() >= 0.6
+
+
+def test_the_fifth_deals_search_leaves_the_networks_move_where_pythons_does(
+    ask, hard, on_graph, views
+):
+    some = choices_among(views, in_fifth_deal(views), 300)
+    searched = best_moves(hard, some)
+    changed = np.flatnonzero(searched != best_moves(on_graph, some))
+    assert len(changed) >= 5
+    assert (codes_of(moves_in(ask(plain(take(some, changed))))) == searched[changed]).mean() >= 0.8
 
 
 def test_expert_plays_under_every_rule_with_the_least_of_budgets(ask, views):
@@ -77,16 +108,25 @@ def test_expert_plays_under_every_rule_with_the_least_of_budgets(ask, views):
         assert all(move in v["legal"] for v, move in zip(some, moves_in(given), strict=False))
 
 
-def clocked(exported, budget):
+EARLY = view_with("2c 5h 6s", "8c 9d 10h 10s")
+FIFTH_DEAL = view_with(
+    "1d 5c 10c",
+    "1c 3s 4s 5d 6c 8s 9h",
+    piles=("1h 2d 2h 2s 2c 5h 6d 6h 6s 8d 8h 9s 9c 10d 10s", "3h 3c 4d 4h 7h 7c"),
+    deck_size=6,
+)
+
+
+def clocked(exported, budget, view=EARLY):
     """By a clock that gains a millisecond each time that it is read."""
-    view = view_with("2c 5h 6s", "8c 9d 10h 10s", rules=Rules())
     return node(SCRIPTS / "clockwork.mjs", exported, json.dumps(budget), stdin=view)
 
 
+@pytest.mark.parametrize("view", [EARLY, FIFTH_DEAL], ids=["rollouts", "fifth deal"])
 @pytest.mark.parametrize(("budget", "took"), [({}, 1000), ({"milliseconds": 40}, 40)])
-def test_expert_keeps_to_its_time_and_lets_other_work_through(budget, took, exported):
-    timed = clocked(exported, budget)
-    assert took <= timed["took"] <= took + 8
+def test_expert_keeps_to_its_time_and_lets_other_work_through(budget, took, view, exported):
+    timed = clocked(exported, budget, view)
+    assert took <= timed["took"] <= took + 5
     assert timed["longest_wait"] <= 16
 
 

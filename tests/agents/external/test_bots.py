@@ -4,6 +4,7 @@ import json
 import pickle
 import shlex
 import shutil
+import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -66,6 +67,7 @@ def test_the_examples_all_play_the_same_games_and_beat_random(program, players):
     ("fault", "reason"),
     [
         ("crash", "exited with status 3"),
+        ("crash_with_child", "exited with status 3"),
         ("hang", "did not answer within 0.5 seconds"),
         ("illegal", "made an illegal move"),
         ("no_move", "did not name a move"),
@@ -92,6 +94,26 @@ def test_a_faulty_bot_is_stopped_and_no_move_is_made_up(tmp_path, fault, reason)
     assert_none_is_left(tmp_path)
     with pytest.raises(BotError, match="has been stopped"):
         bot.choose(view)
+
+
+@pytest.mark.slow
+def test_the_time_for_which_the_referee_is_paused_does_not_count_against_a_bot():
+    bot = """
+        import os, signal, sys, time
+        input()
+        os.kill(os.getppid(), signal.SIGSTOP)
+        time.sleep(2)
+        os.kill(os.getppid(), signal.SIGCONT)
+        time.sleep(0.05)
+        print('{"move": "7d"}', flush=True)
+        """
+    referee = f"""
+        from shkobba_agents import load_agent
+        bot = load_agent({command(sys.executable, "-S", "-c", dedent(bot))!r})
+        bot.timeout = 0.5
+        print(bot.ask({{}}))
+        """
+    assert subprocess.check_output([sys.executable, "-c", dedent(referee)], text=True) == "7d\n"
 
 
 def test_a_bot_may_answer_as_a_windows_program_does():

@@ -112,10 +112,12 @@ def test_a_move_has_the_reasons_that_a_player_would_give(position, move, reasons
     ("hand", "table", "move", "reasons"),
     [
         ("5h", "9s 8s", "5h", "only_move"),
-        ("5h 5s", "2c", "5h", "only_move leaves_sweep"),
+        ("5h 5s", "2c", "5h", "equal_moves leaves_sweep"),
+        ("9c 1h 2d", "6d 4s", "2d", "nothing_to_take keeps_high_card"),
+        ("3c 4c", "9s 10s", "4c", "nothing_to_take rated_best"),
         ("5h 9c", "2s 3s 9s 10s 8c", "5h:2s+3s", "takes_most least_capture_risk keeps_capture"),
         ("5h 9c", "2s 3s 9s 10s 8c", "9c:9s", "takes_cards keeps_capture"),
-        ("7d 4c", "9s 10s", "4c", "nothing_to_take keeps_scoring_card"),
+        ("7d 4c", "9s 10s", "4c", "nothing_to_take keeps_scoring_card keeps_high_card"),
         ("1c 8c", "9s 10s 2h", "8c", "nothing_to_take least_capture_risk"),
         (
             "1c 3c",
@@ -128,6 +130,13 @@ def test_a_move_has_the_reasons_that_a_player_would_give(position, move, reasons
 )
 def test_an_advised_move_that_wins_nothing_still_has_its_reasons(hand, table, move, reasons):
     assert if_advised(game_with(hand, table).view(0), move) == reasons.split()
+
+
+@pytest.mark.parametrize("move", ["3c:3h", "5c:2s+3h"])
+def test_cards_are_no_reason_once_karta_is_decided(move):
+    pile = "1d 1h 1s 1c 2d 2h 2c 6d 6h 6s 6c 7d 7h 7s 7c 9d 9h 9s 9c 10d 10h 10c"
+    view = game_with("4c 3c 5c", "10s 3h 8h 2s", piles=(pile, None), deck_size=0).view(0)
+    assert not {"takes_cards", "takes_most"} & set(if_advised(view, move))
 
 
 def cut_of(card):
@@ -317,7 +326,8 @@ def test_whichever_move_is_advised_has_a_reason_in_its_favour_and_it_is_true():
             kept = set(view["hand"]) - {played.card}
             again = with_hands(then := after(game, move), {then.turn: kept}).legal_moves()
             truths = {
-                "only_move": len({action_of(each) for each in moves}) == 1,
+                "only_move": len(moves) == 1,
+                "equal_moves": len({action_of(each) for each in moves}) == 1,
                 "takes_most": len(played.taken) == most > 0,
                 "takes_cards": played.taken,
                 "nothing_to_take": most == 0,
@@ -325,12 +335,13 @@ def test_whichever_move_is_advised_has_a_reason_in_its_favour_and_it_is_true():
                 "least_capture_risk": risks[move][1] == min(captures),
                 "keeps_capture": any(each.taken for each in again),
                 "keeps_scoring_card": any("d" in card or "7" in card for card in kept),
+                "keeps_high_card": any(int(c[:-1]) > max(5, int(played.card[:-1])) for c in kept),
                 "rated_best": True,
             }
             assert set(reasons) - WARNINGS.keys()
             assert all(truths[code] for code in reasons if code in LESSER_MERITS)
             seen.update(reasons)
-    assert seen >= truths.keys() - {"takes_cards", "rated_best"}  # Those are rare.
+    assert seen >= truths.keys() - {"takes_cards", "rated_best", "equal_moves"}  # Those are rare.
 
 
 def test_hard_s_advice_hardly_ever_rests_on_its_rating_alone():

@@ -11,7 +11,7 @@ from positions_by_hand import view_with
 from shkobba_agents import load_agent
 from shkobba_agents.external.command_line import split_command
 from shkobba_agents.importing.user_code import imported
-from shkobba_agents.specs import AgentSpec
+from shkobba_agents.loading.specs import AgentSpec
 from shkobba_env import ShkobbaError
 
 BOT = """

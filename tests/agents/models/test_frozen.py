@@ -11,11 +11,11 @@ import torch
 from sample_turns import games_in_play, views_of
 
 from shkobba_agents.candidates import list_candidates, states_of
+from shkobba_agents.loading.stored import load_models, load_networks
 from shkobba_agents.models.frozen import FrozenNetwork
 from shkobba_agents.models.layers import perceptron
 from shkobba_agents.models.perceptron import Perceptron
 from shkobba_agents.paths import SHIPPED
-from shkobba_agents.stored import load_models, load_networks
 from shkobba_env import Rules
 from shkobba_env.engine.compiler.vectors import LANES
 

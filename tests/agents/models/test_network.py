@@ -5,8 +5,9 @@ from sample_turns import games_in_play, views_of
 
 from shkobba_agents.candidates import list_candidates, states_of
 from shkobba_agents.features import feature_set
+from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.layers import in_bfloat16, perceptron
-from shkobba_agents.models.network import Network, NetworkSpec
+from shkobba_agents.models.network import Network
 from shkobba_env import Rules
 from shkobba_env.encoding.observations import observe
 

@@ -5,7 +5,8 @@ import pytest
 import torch
 from safetensors.torch import save
 
-from shkobba_agents.models.network import Network, NetworkSpec
+from shkobba_agents.models.description import NetworkSpec
+from shkobba_agents.models.network import Network
 from shkobba_agents.models.weights import VERSIONS, load_network, weights_to_bytes
 from shkobba_env import ShkobbaError
 

@@ -9,9 +9,11 @@ from sample_turns import games_in_play, seeds, views_of
 from scipy.stats import chisquare
 
 from shkobba_agents.candidates import states_of
-from shkobba_agents.models.network import Network, NetworkSpec
+from shkobba_agents.loading.stored import load_models
+from shkobba_agents.models.description import NetworkSpec
+from shkobba_agents.models.network import Network
+from shkobba_agents.paths import SHIPPED
 from shkobba_agents.search.beliefs import guessed_worlds, pick_evenly, sample_worlds, thin_worlds
-from shkobba_agents.stored import SHIPPED, load_models
 from shkobba_env import Rules
 from shkobba_env.engine.cards import ALL_CARDS, OF_VALUE, cards_in
 from shkobba_env.formats.notation import parse_cards

@@ -11,10 +11,11 @@ from sample_turns import games_in_play, views_of
 from shkobba_agents import load_agent
 from shkobba_agents.bot import Bot, build
 from shkobba_agents.candidates import Candidates
+from shkobba_agents.loading.stored import load_models
+from shkobba_agents.paths import SHIPPED
 from shkobba_agents.search.beliefs import Worlds
 from shkobba_agents.search.budget import Budget
 from shkobba_agents.search.race import race
-from shkobba_agents.stored import SHIPPED, load_models
 from shkobba_env import Rules
 
 SEARCHES = ["pimc", "ismcts", "hard", "hard:search=mcts,simulations=200", "expert:worlds=64"]

@@ -9,12 +9,12 @@ from sample_turns import games_in_play, views_of
 
 from shkobba_agents import load_agent
 from shkobba_agents.hints import rate_moves
-from shkobba_agents.payoffs import MARGINS, TEN_DIAMONDS
 from shkobba_agents.search.alphabeta import WHOLE_DEAL, new_stack, value_of_move
 from shkobba_agents.search.solver import Solver, last_deal_regrets
 from shkobba_env import Game, Rules
 from shkobba_env.encoding.actions import action_of
 from shkobba_env.engine.compiler import kernel
+from shkobba_env.outcomes import MARGINS, TEN_DIAMONDS
 
 
 def margin(game):

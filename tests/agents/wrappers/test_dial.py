@@ -5,7 +5,7 @@ from positions_by_hand import view_with
 from benchmarks.levels import passed_up, play_rounds
 from shkobba_agents import Agent, load_agent
 from shkobba_agents.candidates import take
-from shkobba_agents.levels import STRENGTHS
+from shkobba_agents.loading.levels import STRENGTHS
 from shkobba_agents.wrappers.dial import Dial
 from shkobba_env import Rules, ShkobbaError
 from shkobba_env.engine.cards import DIAMONDS, OF_VALUE

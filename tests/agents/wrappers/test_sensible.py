@@ -11,9 +11,10 @@ from benchmarks.levels import match_points, passed_up, play_rounds
 from shkobba_agents import load_agent, rate_moves
 from shkobba_agents.bot import Bot, build
 from shkobba_agents.candidates import states_of, take
+from shkobba_agents.loading.stored import load_models
 from shkobba_agents.models.model import Model
+from shkobba_agents.paths import SHIPPED
 from shkobba_agents.search.solver import in_last_deal
-from shkobba_agents.stored import SHIPPED, load_models
 from shkobba_env import Move, Rules
 
 MATCH_POINT = json.loads((Path(__file__).parents[2] / "data" / "match-point.json").read_text())

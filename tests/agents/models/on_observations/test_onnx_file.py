@@ -12,7 +12,7 @@ from policies_by_hand import WEIGHTS, linear, onnx_policy, saved, with_history_a
 
 from shkobba_agents import load_agent, policy_agent
 from shkobba_agents.export.samples import sample_views
-from shkobba_agents.specs import AgentSpec
+from shkobba_agents.loading.specs import AgentSpec
 from shkobba_env.errors import ShkobbaError
 
 APART = {"save_as_external_data": True, "location": "mine.onnx.data"}

@@ -18,9 +18,9 @@ from shkobba_agents.importing.user_code import source_files
 from shkobba_agents.paths import MODEL_FILE, RELEASED_WEIGHTS, SHIPPED, WEIGHTS_FILE, level_files
 from shkobba_agents.settings import make_agent
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.inputs import path_of
+from shkobba_env.inputs import parse_count, path_of
+from shkobba_env.system.files import newest
 
-# An agent is imported only when it is asked for, so that a command starts quickly.
 BASELINES = {
     "random": "shkobba_agents.baselines.heuristics:RandomAgent",
     "greedy": "shkobba_agents.baselines.heuristics:GreedyAgent",
@@ -68,8 +68,8 @@ class AgentSpec:
         if colon and prefix == Kind.COMMAND:
             return cls(Kind.COMMAND, rest.strip())
         if colon and prefix == Kind.PYTHON:
-            return cls(Kind.PYTHON, *_split(rest.strip(), _CLASS_SETTINGS))
-        name, settings = _split(text, _SETTINGS)
+            return cls(Kind.PYTHON, *split_settings(rest.strip(), _CLASS_SETTINGS))
+        name, settings = split_settings(text)
         if (word := name.lower()) in NAMED_AGENTS:
             return cls(Kind.LEVEL if word in LEVELS else Kind.BASELINE, word, settings)
         if name and os.path.exists(path_of(name)):  # noqa: PTH110
@@ -96,20 +96,29 @@ class AgentSpec:
         return path_of(self.name)
 
     def load(self, seed: int | None = None) -> Agent:
-        if self.kind is Kind.COMMAND:
-            return resolve_name("shkobba_agents.external.command_bot:CommandBot")(self.name, seed)
-        if self.kind is Kind.PYTHON:
-            maker = resolve_name("shkobba_agents.external.python_bot:python_agent")
-            return maker(self.name, seed, self.settings)
-        if self.kind is Kind.BASELINE:
-            return make_agent(resolve_name(BASELINES[self.name]), self.name, self.settings, seed)
+        """Each kind of agent is imported only when it is asked for, so a command starts quickly."""
+        match self.kind:
+            case Kind.COMMAND:
+                from shkobba_agents.external.command_bot import CommandBot
+
+                return CommandBot(self.name, seed)
+            case Kind.PYTHON:
+                from shkobba_agents.external.python_bot import find_bot
+
+                maker, start = find_bot(self.name)
+                return make_agent(maker, f"py:{self.name}", self.settings, seed, start)
+            case Kind.BASELINE:
+                baseline = resolve_name(BASELINES[self.name])
+                return make_agent(baseline, self.name, self.settings, seed)
+            case Kind.ONNX:
+                from shkobba_agents.loading.exports.agent import onnx_agent
+
+                return onnx_agent(self.path, self.name, self.settings, seed)
+        from shkobba_agents.loading.levels import level_agent, network_agent
+
         if self.kind is Kind.LEVEL:
-            return resolve_name("shkobba_agents.levels:level_agent")(self.name, self.settings, seed)
-        if self.kind is Kind.ONNX:
-            maker = resolve_name("shkobba_agents.export.agent:onnx_agent")
-        else:
-            maker = resolve_name("shkobba_agents.levels:network_agent")
-        return maker(self.path, self.name, self.settings, seed)
+            return level_agent(self.name, self.settings, seed)
+        return network_agent(self.path, self.name, self.settings, seed)
 
     def files(self) -> list[Path]:
         """The files that decide how the agent plays, as far as the spec shows them."""
@@ -124,40 +133,23 @@ class AgentSpec:
                 digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
         return digests
 
-    def preset(self) -> str:
-        """The settings that its level stands for today, if a later version may change them."""
-        level = self.name if self.kind is Kind.LEVEL else self.settings.get("level", "").lower()
-        is_export = self.kind is Kind.ONNX and self.path.is_dir()  # It holds its own levels.
-        is_fixed = is_export or (level == "hard" and "release" in self.settings)
-        if level not in LEVELS or is_fixed or self.kind is Kind.PYTHON:
-            return ""
-        return resolve_name("shkobba_agents.levels:preset_text")(level)
-
     def _paths(self) -> Iterator[Path]:
         if self.kind is Kind.LEVEL:
-            folders = {str(release): folder for release, folder in RELEASED_WEIGHTS.items()}
-            yield from level_files(folders.get(self.settings.get("release", ""), SHIPPED)).values()
+            release = parse_count(self.settings.get("release"))
+            yield from level_files(RELEASED_WEIGHTS.get(release, SHIPPED)).values()
         elif self.kind is Kind.WEIGHTS:
-            yield from (self.path, self.path / WEIGHTS_FILE)
+            yield newest(self.path / WEIGHTS_FILE if self.path.is_dir() else self.path)
         elif self.kind is Kind.ONNX:
-            yield (file := self.path / MODEL_FILE if self.path.is_dir() else self.path)
-            yield from resolve_name("shkobba_agents.models.on_observations.onnx_file:data_files")(
-                file
-            )
+            from shkobba_agents.models.on_observations.onnx_file import data_files
+
+            file = self.path / MODEL_FILE if self.path.is_dir() else self.path
+            yield from (file, *data_files(file))
         elif self.kind is Kind.PYTHON:
             yield from source_files(self.name)
             yield from map(path_of, self.settings.values())
         elif self.kind is Kind.COMMAND:
             with suppress(ValueError):
                 yield from map(Path, split_command(self.name))
-
-
-def load_agent(spec: str | os.PathLike[str], seed: int | None = None) -> Agent:
-    """The agent for a spec: a name or a path, with optional settings, or `py:…` or `cmd:…`.
-
-    >>> agent = load_agent("ismcts:simulations=1000", seed=0)
-    """
-    return AgentSpec.parse(spec).load(seed)
 
 
 def _kind_of(path: Path) -> Kind:
@@ -168,7 +160,8 @@ def _kind_of(path: Path) -> Kind:
     )
 
 
-def _split(text: str, pattern: re.Pattern[str]) -> tuple[str, dict[str, str]]:
+def split_settings(text: str, pattern: re.Pattern[str] = _SETTINGS) -> tuple[str, dict[str, str]]:
+    """A spec's name or path, which need not exist, and its settings."""
     match = pattern.fullmatch(text)
     if match is None or os.path.exists(text):  # noqa: PTH110
         return text, {}

@@ -10,14 +10,15 @@ import onnx
 from pydantic import BaseModel, Field
 
 from shkobba_agents.bot import Bot
-from shkobba_agents.export.migrations import current_entries
+from shkobba_agents.loading.exports.migrations import current_entries
 from shkobba_agents.models.on_observations.onnx_file import read_model
 from shkobba_agents.paths import MODEL_FILE
-from shkobba_agents.payoffs import OUTCOMES, Goal
+from shkobba_agents.payoffs import Goal
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.rules import OPTIONS
+from shkobba_env.outcomes import OUTCOMES
+from shkobba_env.rules import OPTIONS, Rules, as_rules
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 """Of the graph's inputs, outputs and metadata. The encoding and the features are inside it."""
 
 
@@ -39,6 +40,7 @@ class Metadata(BaseModel):
     two_players: NetworkNotes
     four_players: NetworkNotes
     levels: dict[str, Bot]
+    usual: Bot  # what plays where no level is asked for
     reads_history: bool = False  # whether it wants all the round's moves, not just this deal's
     house_rules: dict[str, int | bool] = {}  # those given to the export that are not the standard
 
@@ -52,7 +54,7 @@ class Metadata(BaseModel):
             )
         try:
             metadata = cls(**current_entries(_entries(model), version))
-        except (ValueError, LookupError, TypeError):
+        except (ValueError, LookupError, TypeError, AttributeError):
             metadata = None
         if metadata is None or "hard" not in metadata.levels:
             raise ShkobbaError(f"{name} is an ONNX model, but not one of Shkobba's exports.")
@@ -64,10 +66,10 @@ class Metadata(BaseModel):
         return {key: json.dumps(value) for key, value in self.model_dump().items()}
 
 
-def house_rules_of(export: Path) -> dict[str, int | bool]:
+def house_rules_of(export: Path) -> Rules | None:
     """Those of an export's folder or graph. Any other ONNX file has none."""
     model = read_model(export / MODEL_FILE if export.is_dir() else export)
-    return {} if format_of(model) is None else Metadata.of(model, str(export)).house_rules
+    return as_rules(Metadata.of(model, str(export)).house_rules) if format_of(model) else None
 
 
 def format_of(model: onnx.ModelProto) -> int | None:

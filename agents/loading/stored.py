@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from shkobba_agents.models.model import Model
 from shkobba_agents.models.weights import load_model, load_network
 from shkobba_agents.paths import RELEASED_WEIGHTS, level_files
-from shkobba_agents.paths import SHIPPED as SHIPPED
 
 if TYPE_CHECKING:
     from shkobba_agents.models.trainable import Trainable

@@ -9,21 +9,21 @@ import numpy as np
 import onnx
 from numpy.typing import NDArray
 
-from shkobba_agents.bot import SETTINGS, Bot, BotAgent, Networks, build
+from shkobba_agents.bot import SETTINGS, Bot, BotAgent, Networks
 from shkobba_agents.candidates import Candidates
-from shkobba_agents.export.graph.facts import Facts, GraphOutputs, Views, facts_of, moves_of
-from shkobba_agents.export.metadata import Metadata, format_of
 from shkobba_agents.features.reading import READING
-from shkobba_agents.levels import network_agent
+from shkobba_agents.loading.exports.facts import Facts, GraphOutputs, Views, facts_of, moves_of
+from shkobba_agents.loading.exports.metadata import Metadata, format_of
+from shkobba_agents.loading.levels import network_agent
 from shkobba_agents.models.model import Model
 from shkobba_agents.models.on_observations.onnx_file import OnnxModel, Session, read_model
 from shkobba_agents.models.weights import load_model
 from shkobba_agents.paths import MODEL_FILE
 from shkobba_agents.payoffs import Goal, MatchOdds
-from shkobba_agents.settings import parse_settings
+from shkobba_agents.settings import Settings, parse_settings
 from shkobba_env.engine.records import Floats, Records
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.rules import OPTIONS
+from shkobba_env.rules import OPTIONS, as_rules
 
 _IGNORED_RULES = ("cut", "queen_is_eight")
 """A round without a cut is like one whose cut is unknown, and a graph's cards are numbers."""
@@ -35,13 +35,9 @@ class Runtime:
     One of version 1 takes only the first five rules, and has no output `hand_factors`.
     """
 
-    def __init__(self, model: onnx.ModelProto, name: str = MODEL_FILE) -> None:
-        self.name = name
-        self.metadata = Metadata.of(model, name)
-        self._session = Session(model, name)
-        self._outputs = GraphOutputs._fields[
-            : -1 if self.metadata.versions["export"] == 1 else None
-        ]
+    def __init__(self, model: onnx.ModelProto, metadata: Metadata, name: str = MODEL_FILE) -> None:
+        self.name, self.metadata, self._session = name, metadata, Session(model, name)
+        self._outputs = GraphOutputs._fields[: -1 if metadata.versions["export"] == 1 else None]
 
     def run(self, views: Views) -> GraphOutputs[NDArray[Any]]:
         facts = facts_of(views, whole_round=self.metadata.reads_history)
@@ -64,8 +60,8 @@ class Runtime:
 NETWORK_FILES = {players: f"networks/{players}-players.safetensors" for players in (2, 4)}
 """In an export's folder: the networks of `createBot`, as Python reads them."""
 
-_GRAPH_SETTINGS = ("solver", "solver_worlds", "strength", "sample", "temperature", "history")
-"""The fields of `Bot` that are not fixed inside a graph."""
+_FIXED_IN_A_GRAPH = ("goal", "sensible", "search", "endgame")
+"""The settings that a graph has inside it, or cannot play."""
 
 _VIEWS_AT_ONCE = 64
 """Larger batches run in pieces that stay in the CPU's cache."""
@@ -109,7 +105,13 @@ class GraphModel(Model):
         return MatchOdds(np.array(self._notes.outcomes))
 
 
-def onnx_agent(path: Path, name: str, settings: Mapping[str, str], seed: int | None) -> BotAgent:
+class ExportAgent(BotAgent):
+    """An export at one level. It keeps the others, so that a server reads the export only once."""
+
+    levels: Mapping[str, Bot]
+
+
+def onnx_agent(path: Path, name: str, settings: Settings, seed: int | None) -> BotAgent:
     """The agent for a spec that names an export, or an ONNX file from observations to logits.
 
     An export's folder plays as its `createBot`, if it has one, and its graph as `loadBot`.
@@ -120,22 +122,26 @@ def onnx_agent(path: Path, name: str, settings: Mapping[str, str], seed: int | N
         networks: Networks = dict.fromkeys((2, 4), OnnxModel(model, str(file)))
         return network_agent(networks, name, settings, seed)
 
-    runtime = Runtime(model, str(file))
-    levels, types = runtime.metadata.levels, SETTINGS
+    metadata = Metadata.of(model, str(file))
+    usual, levels, types = metadata.usual, metadata.levels, SETTINGS
     if (path / NETWORK_FILES[2]).exists():
         networks = {players: load_model(path / each) for players, each in NETWORK_FILES.items()}
     else:
+        runtime = Runtime(model, metadata, str(file))
         networks = {players: GraphModel(runtime, players) for players in (2, 4)}
-        levels, types = graph_levels(levels), {key: types[key] for key in _GRAPH_SETTINGS}
+        usual, levels = on_graph(usual), graph_levels(levels)
+        types = {key: each for key, each in types.items() if key not in _FIXED_IN_A_GRAPH}
     given = parse_settings(types | {"level": Literal[tuple(levels)]}, name, settings)
-    return build(replace(levels[given.pop("level", "hard")], **given), networks, seed)
+    bot = levels[given.pop("level")] if "level" in given else usual
+    agent = ExportAgent(replace(bot, **given), networks, seed)
+    agent.levels, agent.house_rules = levels, as_rules(metadata.house_rules)
+    return agent
+
+
+def on_graph(bot: Bot) -> Bot:
+    """The bot as `loadBot` plays it: on the graph, with no search but the last deal's."""
+    return replace(bot, search="none", worlds=None, milliseconds=None, endgame=0)
 
 
 def graph_levels(levels: Mapping[str, Bot]) -> dict[str, Bot]:
-    """The levels as `loadBot` plays them: on the graph, with no search but the last deal's."""
-    kept = ("goal", "sensible", "guesses", *_GRAPH_SETTINGS)
-    return {
-        name: Bot(**{key: getattr(bot, key) for key in kept})
-        for name, bot in levels.items()
-        if name != "expert"
-    }
+    return {name: on_graph(bot) for name, bot in levels.items() if name != "expert"}

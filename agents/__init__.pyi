@@ -1,0 +1,10 @@
+from .agent import Agent as Agent
+from .endgame.tabular import tabulated as tabulated
+from .export.bundle import export_agent as export_agent
+from .external.openspiel import openspiel_agent as openspiel_agent
+from .hints import rate_moves as rate_moves
+from .loading.foreign import policy_agent as policy_agent
+from .loading.recipes import fingerprint as fingerprint
+from .loading.recipes import load_agent as load_agent
+from .loading.recipes import mixture as mixture
+from .search.weighing import weigh_worlds as weigh_worlds

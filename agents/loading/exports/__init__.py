@@ -1,0 +1,1 @@
+"""Reading an export, and playing it as an app would."""
