@@ -1,15 +1,19 @@
 // The bot that runs policy.onnx on an ONNX runtime. bot.d.mts describes the exports.
 
+import { BOT } from "./about.mjs";
 import { CARDS, cardsOf, CUT_MOVES, moveOf, NUMBERS } from "./game/cards.mjs";
 import { ViewError } from "./game/fields.mjs";
-import { legalMoves, playCard, ROUND_MOVES, roundResult, winnerAt } from "./game/rules.mjs";
+import { legalMoves, playCard, roundResult, winnerAt } from "./game/offered.mjs";
+import { replay, viewOf } from "./game/replay.mjs";
+import { ROUND_MOVES } from "./game/rules.mjs";
 import { readView } from "./game/view.mjs";
-import { botOf, STRENGTHS } from "./play/dial.mjs";
+import { askedIn, botOf, STRENGTHS } from "./play/dial.mjs";
 import { assessView, chooseMove } from "./play/player.mjs";
-import { runInSlices } from "./play/steps.mjs";
+import { runInSlices, signalOf } from "./play/steps.mjs";
 import { BOTS, READS_HISTORY } from "export:settings";
 
 export { CARDS, cardsOf, legalMoves, playCard, roundResult, STRENGTHS, ViewError, winnerAt };
+export { BOT, replay, viewOf };
 
 export const LEVELS = Object.freeze(Object.keys(BOTS));
 
@@ -29,10 +33,12 @@ export async function loadBot(ort, model, { random = Math.random, ...options } =
   }
 
   const player = { bot: BOTS.hard, weigh, random };
-  const assess = async (view) => runInSlices(assessView(readView(view), player));
+  async function assess(view, asked = {}) {
+    return runInSlices(assessView(readView(view), player), signalOf(asked));
+  }
   async function choose(view, asked = {}) {
-    const bot = botOf(asked, usual);
-    return runInSlices(chooseMove(readView(view), { ...player, bot }));
+    const bot = botOf(asked, botOf(askedIn(view), usual));
+    return runInSlices(chooseMove(readView(view), { ...player, bot }), signalOf(asked));
   }
 
   await assess(OPENING); // The first run is the slow one.

@@ -3,17 +3,20 @@
 
 import { BOTS } from "export:settings";
 import { NETWORKS } from "export:weights";
+import { BOT } from "./about.mjs";
 import { CARDS, cardsOf } from "./game/cards.mjs";
 import { ViewError } from "./game/fields.mjs";
-import { legalMoves, playCard, roundResult, winnerAt } from "./game/rules.mjs";
+import { legalMoves, playCard, roundResult, winnerAt } from "./game/offered.mjs";
+import { replay, viewOf } from "./game/replay.mjs";
 import { readView } from "./game/view.mjs";
-import { STRENGTHS } from "./play/dial.mjs";
+import { askedIn, STRENGTHS } from "./play/dial.mjs";
 import { REASONS } from "./play/reasons.mjs";
-import { runInSlices } from "./play/steps.mjs";
+import { runInSlices, signalOf } from "./play/steps.mjs";
 import { assessing, choosing, requireNetworks, styleOf } from "./play/styles.mjs";
+import { reviewing } from "./review/review.mjs";
 
 export { CARDS, cardsOf, legalMoves, playCard, roundResult, ViewError, winnerAt };
-export { REASONS, STRENGTHS };
+export { BOT, REASONS, replay, STRENGTHS, viewOf };
 
 export const LEVELS = Object.freeze(NETWORKS ? Object.keys(BOTS) : []);
 
@@ -22,12 +25,16 @@ export function createBot(options = {}) {
   const usual = styleOf(options);
   return {
     async choose(view, asked = {}) {
-      const style = styleOf(asked, usual);
-      return runInSlices(choosing(readView(view), style));
+      const style = styleOf(asked, styleOf(askedIn(view), usual));
+      return runInSlices(choosing(readView(view), style), style.signal);
     },
     async assess(view, asked = {}) {
-      const style = styleOf(asked, { ...usual, bot: BOTS.hard });
-      return runInSlices(assessing(readView(view), style));
+      const style = styleOf(asked, styleOf(askedIn(view), { ...usual, bot: BOTS.hard }));
+      return runInSlices(assessing(readView(view), style), style.signal);
+    },
+    async review(records, asked = {}) {
+      const steps = reviewing(Array.isArray(records) ? records : [records], asked?.seat);
+      return runInSlices(steps, signalOf({ ...usual, ...asked }));
     },
   };
 }

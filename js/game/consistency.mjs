@@ -7,7 +7,10 @@ import { hasTenDiamonds, ROUND_MOVES, winnerAt } from "./rules.mjs";
 export function checkView(view) {
   for (const check of [checkCards, checkNotOver, checkTurn, checkMoves, checkCut]) check(view);
   if (view.seat !== view.turn) {
-    refuse(`this is the view of seat ${view.seat}, but it is seat ${view.turn}'s turn.`, "not_to_move");
+    refuse(
+      `this is the view of seat ${view.seat}, but it is seat ${view.turn}'s turn.`,
+      "not_to_move",
+    );
   }
 }
 
@@ -44,20 +47,23 @@ function checkCards({ hand, table, piles, seat, hand_sizes, deck_size, last_capt
   }
 }
 
-function checkNotOver({ rules, scores, piles, winner }) {
-  const over = (side, how) =>
-    refuse(`there is no move to choose: side ${side} has won the match${how}.`, "not_to_move");
+function checkNotOver(view) {
+  const stated = view.winner !== null && `side ${view.winner} has won the match, as "winner" says`;
+  const won = howWon(view) ?? stated;
+  if (won) refuse(`there is no move to choose: ${won}.`, "not_to_move");
+}
+
+/** Who has won the match with these piles or scores, and by which rule. Null if nobody has. */
+export function howWon({ rules, scores, piles }) {
   const outright = rules.ten_diamonds_wins ? piles.findIndex(hasTenDiamonds) : -1;
   if (outright >= 0) {
     const advice = 'If your game has no such rule, set "ten_diamonds_wins" to false';
-    over(outright, ` by taking all ten diamonds. ${advice}`);
+    return `side ${outright} has won the match by taking all ten diamonds. ${advice}`;
   }
-  const onPoints = winnerAt(scores, rules.target, rules.win_by);
-  if (onPoints !== null) {
-    const ending = `"target" is ${rules.target} and "win_by" is ${rules.win_by}`;
-    over(onPoints, ` by ${scores[onPoints]} to ${scores[1 - onPoints]}, since ${ending}`);
-  }
-  if (winner !== null) over(winner, ', as "winner" says');
+  const side = winnerAt(scores, rules.target, rules.win_by);
+  if (side === null) return null;
+  const ending = `"target" is ${rules.target} and "win_by" is ${rules.win_by}`;
+  return `side ${side} has won the match by ${scores[side]} to ${scores[1 - side]}, since ${ending}`;
 }
 
 function checkTurn(view) {

@@ -18,19 +18,27 @@ export function shown(value) {
   return typeof value === "object" && value !== null ? "an object" : String(value);
 }
 
-/** With a `fallback`, the field may be missing or null. */
-export function field(data, key, read, fallback) {
-  if (data[key] == null && fallback !== undefined) return fallback;
+/** The result of some work. If it finds a mistake, the message begins with where that is. */
+export function located(place, work) {
   try {
-    return read(data[key]);
+    return work();
   } catch (error) {
-    if (error instanceof ViewError) refuse(`"${key}": ${error.message}`);
+    if (error instanceof ViewError) refuse(`${place}: ${error.message}`);
     throw error;
   }
 }
 
+/** With a `fallback`, the field may be missing or null. */
+export function field(data, key, read, fallback) {
+  if (data[key] == null && fallback !== undefined) return fallback;
+  return located(`"${key}"`, () => read(data[key]));
+}
+
 export const isObject = (value) =>
   typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const object = (value) =>
+  isObject(value) ? value : refuse(`expected an object, not ${shown(value)}.`);
 
 export const whole = (least, most) => (value) => {
   if (Number.isInteger(value) && least <= value && value <= most) return value;

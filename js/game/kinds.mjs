@@ -4,7 +4,7 @@
 // bits: for each value, one for the diamond and two that count the others. Sets then join by + and
 // part by -.
 
-import { CARDS, isDiamond, valueOf } from "./cards.mjs";
+import { CARDS, cardsOf, isDiamond, valueOf } from "./cards.mjs";
 
 const UNITS = new Map(
   CARDS.map((card) => [card, (isDiamond(card) ? 1 : 2) << (3 * (valueOf(card) - 1))]),
@@ -17,6 +17,12 @@ export function pack(cards) {
   let set = 0;
   for (let index = 0; index < cards.length; index++) set += UNITS.get(cards[index]);
   return set;
+}
+
+/** Whether two card moves differ at most in hearts, spades and clubs. */
+export function areAlike(move, other) {
+  const [cards, others] = [cardsOf(move), cardsOf(other)];
+  return unitOf(cards[0]) === unitOf(others[0]) && pack(cards) === pack(others);
 }
 
 export const ALL_CARDS = pack(CARDS);

@@ -1,7 +1,8 @@
 // The chance of winning a match from each score, and from that, what the end of a round is worth.
 
 import { GOALS } from "export:settings";
-import { MARGIN_SHARE, MIN_POINT_VALUE, ROUND_ONLY, TEN_DIAMONDS } from "python:shkobba_agents.payoffs";
+import { MARGIN_SHARE, MIN_POINT_VALUE, ROUND_ONLY } from "python:shkobba_agents.payoffs";
+import { TEN_DIAMONDS } from "python:shkobba_env.outcomes";
 import { winnerAt } from "../game/rules.mjs";
 
 const OVERTIME_ROUNDS = 60;

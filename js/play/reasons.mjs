@@ -17,7 +17,7 @@ import {
 export const REASONS = Object.freeze(CODES);
 
 const holding = (facts) => REASONS.filter((code) => facts[code]);
-const orRatedBest = (reasons) => (reasons.length ? reasons : ["rated_best"]);
+const winsKarta = (pile) => pile.length > 20;
 const isScoringCard = (card) => isDiamond(card) || valueOf(card) === 7;
 
 /** An assessment with each move's `reasons` and `sweep_chance`. Only a sure win has the chance 1. */
@@ -41,7 +41,7 @@ function explainCut({ cut }, moves, advised) {
     draws_another: !keeps,
   });
   return moves.map((_, index) => ({
-    reasons: index === advised ? orRatedBest(reasons) : [],
+    reasons: index !== advised ? [] : reasons.length ? reasons : ["rated_best"],
     sweep_chance: 0,
   }));
 }
@@ -69,27 +69,35 @@ function explainCards(view, moves, advised) {
     // After ten diamonds the round is not scored, so nothing else counts.
     const reasons = facts.ten_diamonds ? ["ten_diamonds"] : holding(facts);
     if (index === advised && !reasons.some((code) => code in MERITS)) {
-      reasons.unshift(...orRatedBest(holding(lesserMerits(view, after, moves, risks, index))));
+      const lesser = holding(lesserMerits(view, after, moves, risks, index));
+      const isBare = lesser.every((code) => code === "nothing_to_take"); // As true of the other moves.
+      reasons.unshift(...lesser, ...(isBare ? ["rated_best"] : []));
     }
     return { reasons, sweep_chance: sweep };
   });
 }
 
-function lesserMerits({ seat }, { hands, table }, moves, risks, advised) {
-  if (moves.length === 1) return { only_move: true };
+function lesserMerits(view, { hands, table, piles }, moves, risks, advised) {
+  const { seat } = view;
+  if (moves.length === 1) {
+    const isOnly = (view.allowed ?? legalMoves(view.hand, view.table)).length === 1;
+    return { only_move: isOnly, equal_moves: !isOnly };
+  }
+  const cardsCount = !piles.some(winsKarta);
   const [card, ...taken] = cardsOf(moves[advised]);
   const most = Math.max(...moves.map((move) => cardsOf(move).length - 1));
   const isLeast = (kind) =>
     risks.every((risk) => risk[kind] >= risks[advised][kind]) &&
     risks.some((risk) => risk[kind] > risks[advised][kind]);
   return {
-    takes_most: taken.length && taken.length === most,
-    takes_cards: taken.length && taken.length < most,
+    takes_most: cardsCount && taken.length && taken.length === most,
+    takes_cards: cardsCount && taken.length && taken.length < most,
     nothing_to_take: !most,
     least_sweep_risk: isLeast("sweep"),
     least_capture_risk: isLeast("capture"),
     keeps_capture: hands[seat].some(capturesOn(table)),
     keeps_scoring_card: !taken.length && !isScoringCard(card) && hands[seat].some(isScoringCard),
+    keeps_high_card: !most && hands[seat].some((kept) => valueOf(kept) >= Math.max(HIGH_VALUE, valueOf(card) + 1)),
   };
 }
 
@@ -126,7 +134,7 @@ function gains(before, after, side) {
       (pile) => ofValue(pile, 7) > 2 || (ofValue(pile, 7) === 2 && ofValue(pile, 6) > 2),
     ),
     wins_dinari: settles((pile) => pile.filter(isDiamond).length > 5),
-    wins_karta: settles((pile) => pile.length > 20),
+    wins_karta: settles(winsKarta),
     takes_seven: ofValue(others, 7) > 0,
     takes_diamond: others.some(isDiamond),
   };

@@ -1,18 +1,19 @@
 // How createBot plays: from a caller's options to a style, and from a style to a move.
 //
-// A style has a `bot`, which is a level's settings as Python's `Bot` names them, the `budget` of a
-// search, and `random`.
+// A style has a `bot`, which is a level's settings as Python's `Bot` names them, `random`, and
+// perhaps the caller's `budget` for a search and `signal` to cancel it.
 
-import { BOTS } from "export:settings";
+import { USUAL } from "export:settings";
 import { NETWORKS } from "export:weights";
 import { isObject, shown } from "../game/fields.mjs";
 import { budgetOf } from "../search/budget.mjs";
 import { botOf } from "./dial.mjs";
 import { assessView, chooseMove } from "./player.mjs";
 import { explained } from "./reasons.mjs";
+import { signalOf } from "./steps.mjs";
 import { playerFor } from "./weighing.mjs";
 
-const OPTION_NAMES = ["level", "strength", "worlds", "milliseconds", "random"];
+const OPTION_NAMES = ["level", "strength", "worlds", "milliseconds", "random", "signal"];
 
 export function requireNetworks() {
   if (NETWORKS) return;
@@ -23,7 +24,7 @@ export function requireNetworks() {
 }
 
 /** The style that these options ask for. What they leave out is as in `usual`. */
-export function styleOf(options, usual = { bot: BOTS.hard, random: Math.random }) {
+export function styleOf(options, usual = { bot: USUAL, random: Math.random }) {
   if (!isObject(options)) {
     throw new TypeError(`Options must be an object like { level: "easy" }, not ${shown(options)}.`);
   }
@@ -35,7 +36,13 @@ export function styleOf(options, usual = { bot: BOTS.hard, random: Math.random }
   if (typeof random !== "function") {
     throw new TypeError(`"random" must be a function like Math.random, not ${shown(random)}.`);
   }
-  return { bot: botOf(options, usual.bot), budget: budgetOf(options, usual.budget), random };
+  const signal = signalOf(options) ?? usual.signal;
+  return {
+    bot: botOf(options, usual.bot),
+    budget: budgetOf(options) ?? usual.budget,
+    random,
+    signal,
+  };
 }
 
 /** A generator of the move for a checked view. */

@@ -3,7 +3,7 @@
 import { DRAWS_A_WORLD } from "python:shkobba_agents.search.beliefs";
 import { SURPRISE } from "python:shkobba_agents.search.weighing";
 import { cardsOf, sorted, unseenIn, without } from "../game/cards.mjs";
-import { kindOf, pack, unitOf } from "../game/kinds.mjs";
+import { areAlike, kindOf, unitOf } from "../game/kinds.mjs";
 import { heldCutIn } from "../features/turn.mjs";
 import { opinionAt, pastOf } from "./tree.mjs";
 import { dealerOf } from "./worlds.mjs";
@@ -66,9 +66,4 @@ function likelihoodOf(hands, past, ownSeat, judge) {
     likelihood *= (1 - SURPRISE) * (played?.probability ?? 0) + SURPRISE / moves.length;
   }
   return likelihood;
-}
-
-function areAlike(move, other) {
-  const [cards, others] = [cardsOf(move), cardsOf(other)];
-  return unitOf(cards[0]) === unitOf(others[0]) && pack(cards) === pack(others);
 }

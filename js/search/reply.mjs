@@ -1,29 +1,30 @@
 // The levels' search in the fifth deal: the best reply to the network's policy, on exact values.
 // It is the twin of Python's endgame/reply.py.
 
-import { LAST_DEAL } from "python:shkobba_agents.endgame.last_deal";
+import { LAST_DEAL } from "python:shkobba_env.endgame.last_deal";
 import { LEAST_HAND, LEAST_MOVE, LEAST_REPLY } from "python:shkobba_agents.endgame.reply";
 import { FEW_CARDS, MOST_ON_TABLE, SOFTENING, TIE_BREAK } from "python:shkobba_agents.endgame.reply";
 import { candidatesOf } from "../features/turn.mjs";
 import { cardsOf, sum, unseenIn, without } from "../game/cards.mjs";
 import { withProbabilities } from "../network/network.mjs";
 import { believerAt } from "./beliefs.mjs";
+import { until } from "./budget.mjs";
 import { closeCalls, searched } from "./guided.mjs";
 import { lastDealsFor } from "./solver.mjs";
 import { childOf, finalValueAt, opinionAt, rootOf } from "./tree.mjs";
 import { everyHand } from "./worlds.mjs";
 
-export const inEndgame = ({ rules, deck_size, hand_sizes }, { endgame }) =>
-  rules.players === 2 && deck_size === LAST_DEAL && sum(hand_sizes) <= endgame;
+export const inEndgame = ({ rules, deck_size, hand_sizes }, { solver, endgame }) =>
+  solver && rules.players === 2 && deck_size === LAST_DEAL && sum(hand_sizes) <= endgame;
 
-/** The moves with their exact values, and all the probability on the best. */
-export function* bestReply(view, { moves, payoffs }, { bot, judge }) {
-  const shareOf = (least) => least ** (bot.within ?? 1);
-  const within = sum(view.hand_sizes) <= FEW_CARDS ? null : bot.within;
-  const close = closeCalls(moves, within);
+/** The moves with their exact values, and all the probability on the best of those valued in time. */
+export function* bestReply(view, { moves, payoffs }, { bot, judge, deadline }) {
+  const shareOf = (least) => least ** (bot.breadth ?? 1);
+  const triesAll = sum(view.hand_sizes) <= FEW_CARDS;
+  const close = closeCalls(moves, triesAll ? null : bot.within);
   const isLikely = ({ logit }) =>
     Math.exp((logit - close[0].logit) / SOFTENING) >= shareOf(LEAST_MOVE);
-  const tried = within === null ? close : close.filter(isLikely);
+  const tried = triesAll || bot.breadth === null ? close : close.filter(isLikely);
   if (tried.length === 1 || view.table.length > MOST_ON_TABLE) return moves;
 
   const [root, us, lastDeal] = [rootOf(view), view.seat, lastDealsFor(view, payoffs)];
@@ -76,18 +77,23 @@ export function* bestReply(view, { moves, payoffs }, { bot, judge }) {
     return total;
   }
 
-  const [likelihoodOf, weighed] = [believerAt(root, softened), []];
-  for (const { hand, ways } of everyHand(unseenIn(view), view.hand_sizes[1 - us])) {
-    const likelihood = likelihoodOf(us ? [hand, view.hand] : [view.hand, hand]);
-    weighed.push({ hand, likelihood, weight: ways * likelihood });
-    yield;
+  function* valueEach(found) {
+    const [likelihoodOf, weighed] = [believerAt(root, softened), []];
+    for (const { hand, ways } of everyHand(unseenIn(view), view.hand_sizes[1 - us])) {
+      const likelihood = likelihoodOf(us ? [hand, view.hand] : [view.hand, hand]);
+      weighed.push({ hand, likelihood, weight: ways * likelihood });
+      yield;
+    }
+    const worlds = nearTheTop(weighed, "likelihood", shareOf(LEAST_HAND));
+    const weight = sum(worlds.map((world) => world.weight));
+    for (const each of tried) {
+      const value = (yield* after(root, each.move, view.hand, worlds)) / weight;
+      found.push({ move: each, value, gain: value - (found[0]?.value ?? value) });
+    }
   }
-  const worlds = nearTheTop(weighed, "likelihood", shareOf(LEAST_HAND));
-  const [weight, found] = [sum(worlds.map((world) => world.weight)), []];
-  for (const each of tried) {
-    const value = (yield* after(root, each.move, view.hand, worlds)) / weight;
-    found.push({ move: each, value, gain: value - (found[0]?.value ?? value) });
-  }
+
+  const found = [];
+  yield* until(deadline, valueEach(found));
   return searched(moves, found, TIE_BREAK);
 }
 

@@ -3,11 +3,12 @@
 
 import { GUESSED_A_WORLD } from "python:shkobba_agents.search.beliefs";
 import { CLEARLY, UNSEEN_SQUARES } from "python:shkobba_agents.search.race";
-import { CRITIC_WORLDS, DOUBT } from "python:shkobba_agents.search.rollouts";
+import { CRITIC_WORLDS, HALF_WEIGHT_STANDARD_ERROR } from "python:shkobba_agents.search.rollouts";
 import { FIRST_WORLDS, WEIGHED_A_WORLD } from "python:shkobba_agents.search.rollouts";
 import { sum } from "../game/cards.mjs";
 import { pack } from "../game/kinds.mjs";
 import { believerAt, drawnWorlds } from "./beliefs.mjs";
+import { until } from "./budget.mjs";
 import { closeCalls, searched } from "./guided.mjs";
 import { playoutsFrom } from "./playouts.mjs";
 import { rootOf } from "./tree.mjs";
@@ -28,37 +29,43 @@ export function* rollOut(view, { moves, payoffs }, tools) {
   const needed = ({ move }) => bot.anchor * (usual.move.logit - move.logit);
   const hasHope = (rival) => gainOf(rival) + CLEARLY * errorOf(rival) > needed(rival);
 
-  let [racing, late] = [rivals, false];
-  for (const portion of growing(worlds)) {
-    if (!racing.length || late) break;
-    const drawn = [];
-    for (const { hands, weight } of drawnWorlds(view, weighedAWorld * portion, random)) {
-      drawn.push({ hands, weight: weight * likelihoodOf(hands) });
-      if ((late = (yield) >= deadline)) break;
-    }
-    const played = drawn.length > portion ? thinned(drawn, portion, random) : drawn;
-    const scale = (late ? 1 : portion) / sum(played.map(({ weight }) => weight));
-    for (const { hands, weight } of played) {
-      const base = playOut(hands, usual.move);
-      for (const runner of [usual, ...racing]) {
-        const value = runner === usual ? base : playOut(hands, runner.move);
-        add(runner, weight * scale, value, value - base);
-        late = (yield) >= deadline;
+  function* race() {
+    let racing = rivals;
+    for (const portion of growing(worlds)) {
+      if (!racing.length) break;
+      const [drawn, runners] = [[], [usual, ...racing]];
+      for (const { hands, weight } of drawnWorlds(view, weighedAWorld * portion, random)) {
+        drawn.push({ hands, weight: weight * likelihoodOf(hands) });
+        yield;
       }
-      if (late) break;
+      const played = drawn.length > portion ? thinned(drawn, portion, random) : drawn;
+      const scale = portion / sum(played.map(({ weight }) => weight));
+      for (const { hands, weight } of played) {
+        const values = []; // A world counts only once every move has been played in it.
+        for (const { move } of runners) {
+          values.push(playOut(hands, move));
+          yield;
+        }
+        runners.forEach((runner, place) =>
+          add(runner, weight * scale, values[place], values[place] - values[0]),
+        );
+      }
+      if (bot.within !== null) racing = racing.filter(hasHope);
     }
-    if (bot.within !== null) racing = racing.filter(hasHope);
   }
+  yield* until(deadline, race());
 
   // The values are held near the critic's where a move was dropped after a few worlds.
   const trustIn = ({ count }) => count / (count + (bot.within === null ? 0 : CRITIC_WORLDS));
   const shift = trustIn(usual) * (usual.total / usual.count - usual.move.value);
   const surpriseOf = (runner) => gainOf(runner) - (runner.move.value - usual.move.value);
-  const found = [usual, ...rivals].filter(({ count }) => count).map((runner) => ({
-    move: runner.move,
-    value: runner.move.value + shift + trustIn(runner) * surpriseOf(runner),
-    gain: gainOf(runner) / (1 + (errorOf(runner) / DOUBT) ** 2),
-  }));
+  const found = [usual, ...rivals]
+    .filter(({ count }) => count)
+    .map((runner) => ({
+      move: runner.move,
+      value: runner.move.value + shift + trustIn(runner) * surpriseOf(runner),
+      gain: gainOf(runner) / (1 + (errorOf(runner) / HALF_WEIGHT_STANDARD_ERROR) ** 2),
+    }));
   return searched(moves, found, bot.anchor);
 }
 

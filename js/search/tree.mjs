@@ -3,7 +3,7 @@
 // A seat cannot tell apart the worlds that differ only in cards hidden from it, so one opinion of
 // the network serves them all.
 
-import { TEN_DIAMONDS } from "python:shkobba_agents.payoffs";
+import { TEN_DIAMONDS } from "python:shkobba_env.outcomes";
 import { cardsOf, without } from "../game/cards.mjs";
 import { movesOfDeal, playCard, roundResult } from "../game/rules.mjs";
 

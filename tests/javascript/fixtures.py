@@ -9,17 +9,16 @@ from command_line import shkobba
 from filelock import FileLock
 from javascript.running import CHROMIUM, ROOT, served
 
-from shkobba_agents.export.bundle import describe, write_export
+from shkobba_agents.export.bundle import Destination, describe
 from shkobba_agents.export.contents import contents_of
-from shkobba_agents.export.javascript.package import NAME
 from shkobba_agents.models.on_observations.onnx_file import read_model
 
 
-def repackage(earlier, folder, spec="hard", name=NAME, **options):
+def repackage(earlier, folder, spec="hard", name=None, version=None, **options):
     """An agent's package around an earlier export's graph, which spares converting one."""
     contents, model = contents_of([spec], **options), read_model(earlier / "policy.onnx")
     describe(model, contents)
-    write_export(folder, contents, model, name)
+    return Destination(folder, name, version).write(contents, model)
 
 
 def require(present, reason):

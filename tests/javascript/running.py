@@ -12,6 +12,7 @@ import quickjs
 
 from shkobba_agents.export.contents import contents_of as contents_of_export
 from shkobba_agents.export.javascript.linking import link
+from shkobba_agents.export.javascript.npm import Package
 from shkobba_agents.export.javascript.package import settings_of, weights_of
 from shkobba_env.formats.positions import view_to_dict
 
@@ -96,13 +97,22 @@ def answering(command=QUICK_NODE):
         yield answers
 
 
+def _link(entry):
+    contents = contents_of_export(["hard"])
+    settings = settings_of(contents, Package("shkobba-bot", "1.0.0", b"", False))
+    return link(entry, {"settings": settings, "weights": weights_of(contents)})
+
+
 def linked(entry, folder):
     """A file with the exports of one of the modules in js/, for tests of what a bot hides."""
-    contents = contents_of_export(["hard"])
-    data = {"settings": settings_of(contents, contents.levels), "weights": weights_of(contents)}
     file = folder / entry.replace("/", "-")
-    file.write_text(link(entry, data).as_module(), "utf-8")
+    file.write_text(_link(entry).as_module(), "utf-8")
     return file
+
+
+def linked_script(entry):
+    """The same as the text of a script, which defines `Linked`."""
+    return _link(entry).as_script("Linked")
 
 
 def contents_of(folder):
