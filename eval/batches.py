@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from shkobba_agents.agent import Agent
 from shkobba_agents.external.bots import ExternalBot, actions_of
 from shkobba_env.encoding.actions import NO_MOVE
-from shkobba_env.engine.matches import new_games
 from shkobba_env.engine.records import Ints, Records
 from shkobba_env.engine.views import views_to_move
 from shkobba_env.errors import IllegalMoveError
@@ -51,7 +50,7 @@ class DuelBatch:
         self, teams: tuple[Team, Team], schedule: Schedule, chunk: range, names: Sequence[str] = ()
     ) -> None:
         self.schedule, self.chunk = schedule, chunk
-        self.games = new_games(schedule.rules, schedule.shuffle_seeds(chunk).repeat(2))
+        self.games = schedule.episode.deal(schedule.shuffle_seeds(chunk).repeat(2))
         self._agents = [(team, agent) for team in range(2) for agent in teams[team]]
         self.names = names or [type(agent).__name__ for _, agent in self._agents]
 
@@ -66,9 +65,8 @@ class DuelBatch:
         """Play every game to its end. With `singly`, an agent is asked for one move at a time."""
         for place, (_, agent) in enumerate(self._agents):
             agent.reseed(self.schedule.agent_seed(self.chunk, place))
-        seat, over = self.games["state"]["turn"], self.games["state"]["round_over"]
-        every_row = np.arange(len(self.games))
-        while not over.all():
+        seat, every_row = self.games["state"]["turn"], np.arange(len(self.games))
+        while not (over := self.schedule.episode.is_over(self.games)).all():
             to_move = np.where(over, _OVER, self.seating[every_row, seat])
             for place in range(len(self._agents)):
                 rows = np.flatnonzero(to_move == place)
@@ -79,7 +77,9 @@ class DuelBatch:
     def _play(self, place: int, rows: Ints) -> Turn:
         (team, agent), views = self._agents[place], views_to_move(self.games, rows)
         started = perf_counter()
-        answers = agent.moves(views) if isinstance(agent, ExternalBot) else agent.act(views)
+        answers = (
+            agent.moves(views) if isinstance(agent, ExternalBot) else agent.act_in(views, rows // 2)
+        )
         seconds = perf_counter() - started
         if isinstance(agent, ExternalBot):
             actions, moves = actions_of(answers), answers

@@ -1,35 +1,29 @@
-"""Two agents on duplicate shuffles, in this process."""
+"""Two sides on duplicate shuffles."""
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack, closing
-from dataclasses import dataclass
-from reprlib import repr as brief
-from typing import Any, Protocol, Self, TypeAlias
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from typing import Self
 
-from shkobba_agents.agent import Agent
-from shkobba_agents.external.python_bot import PythonBot
-from shkobba_agents.specs import load_agent
-from shkobba_env.errors import ShkobbaError
-from shkobba_env.formats.notation import Move
-from shkobba_env.rules import Rules, as_rules
+from shkobba_agents.loading.recipes import AgentLike
+from shkobba_env.episodes import EpisodeKind, GivenPosition
 from shkobba_eval.batches import DuelBatch, Team
+from shkobba_eval.display.progress import followed
+from shkobba_eval.display.result import Result
+from shkobba_eval.display.tables import Column, Part, Table
+from shkobba_eval.keywords import GivenRules, game_for, stated_rules
+from shkobba_eval.parallel import imap
+from shkobba_eval.plain_data import shown_fields
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.scores import CATEGORIES, Score, Scorer
+from shkobba_eval.sides import SidesWorker, Subject
 from shkobba_eval.stats.intervals import Estimate
 
 _AT_ONCE = 512  # shuffles
 
 
-class Chooser(Protocol):
-    def choose(self, view: dict[str, Any], /) -> Move | str: ...
-
-
-Duellist: TypeAlias = Agent | Chooser | str | os.PathLike[str]
-
-
-@dataclass(frozen=True)
-class DuelResult:
+@dataclass(frozen=True, repr=False)
+class DuelResult(Result):
     """How A did against B."""
 
     games: int
@@ -39,66 +33,88 @@ class DuelResult:
     win_rate: Estimate
     """A's share of the games. A drawn round is half a win."""
     points: Mapping[str, tuple[float, float]]
-    """By category, A's and B's points a round."""
+    """By category, A's and B's points a round. The endgame has none."""
+    names: Sequence[str] = field(default=("A", "B"), repr=False, compare=False, kw_only=True)
+    fingerprints: Sequence[str] = field(default=(), repr=False, compare=False, kw_only=True)
+    schedule: Schedule | None = field(default=None, repr=False, compare=False, kw_only=True)
 
     @classmethod
-    def from_score(cls, score: Score) -> Self:
+    def from_score(
+        cls, score: Score, schedule: Schedule | None = None, names: Sequence[str] = ("A", "B")
+    ) -> Self:
         sample = score.sample
-        a_points, b_points = (score.points / max(1, sample.rounds)).tolist()
-        points = dict(zip(CATEGORIES, zip(a_points, b_points, strict=True), strict=True))
-        return cls(2 * sample.shuffles, sample.margin(), sample.win_rate(), points)
+        by_team = zip(*(score.points / max(1, sample.rounds)).tolist(), strict=True)
+        points = (
+            {} if schedule and schedule.endgame else dict(zip(CATEGORIES, by_team, strict=True))
+        )
+        figures = 2 * sample.shuffles, sample.margin(), sample.win_rate(), points
+        return cls(*figures, names=names, schedule=schedule)
+
+    def parts(self) -> Iterator[Part]:
+        if self.schedule:
+            yield from self.schedule.heading(self.games)
+        row = dict(zip("ab", self.names, strict=True)) | shown_fields(self)
+        row |= dict(zip(("a_fingerprint", "b_fingerprint"), self.fingerprints, strict=False))
+        yield Table("duel", duel_columns(self.schedule.unit if self.schedule else "games"), [row])
+
+
+def duel_columns(unit: str) -> list[Column]:
+    names = Column("a", "agent"), Column("b", "against")
+    return [*names, Column("margin", "margin", "+.3f"), Column("win_rate", f"{unit} won", ".1%")]
 
 
 def duel(
-    a: Duellist,
-    b: Duellist,
+    a: AgentLike,
+    b: AgentLike,
     *,
-    rules: Rules | Mapping[str, Any] = Rules(),  # noqa: B008
+    rules: GivenRules = None,
+    players: int | None = None,
+    target: int | None = None,
     rounds: int | None = None,
     matches: int | None = None,
+    episode: EpisodeKind | None = None,
+    position: GivenPosition | None = None,
     seed: int = 0,
+    workers: int | None = 1,
+    move_timeout: float | None = None,
+    quiet: bool = False,
 ) -> DuelResult:
-    """Play an even number of single rounds, or of whole matches, two to a shuffle.
+    """Play an even number of single rounds, endgames or whole matches, two to a shuffle.
 
-    Each side is an agent, an agent spec, or any object with `choose(view)`. The seed decides the
-    shuffles and the agents' random choices: both agents are reseeded.
+    The seed decides the shuffles and the agents' random choices: both sides are reseeded.
     """
-    schedule = Schedule.of(as_rules(rules), rounds, matches, seed)
-    with ExitStack() as loaded:
-        teams = [_agent_for(a, loaded)], [_agent_for(b, loaded)]
-        score = score_of(teams, schedule, [_name_of(a), _name_of(b)], schedule.chunks())
-    return DuelResult.from_score(score)
+    rules = stated_rules(rules, players, target)
+    sides = [Subject(each, move_timeout, rules.get("players")) for each in (a, b)]
+    recipes = [side.recipe for side in sides]
+    game = game_for(recipes, rules, episode, position, in_matches=matches is not None)
+    schedule = Schedule.of(game, rounds, matches, seed)
+    results, games = _Duel(sides, schedule).results(workers), 2 * schedule.shuffles
+    return followed(results, games, lambda so_far: so_far.games, unit=schedule.unit, quiet=quiet)
+
+
+class _Duel(SidesWorker[range, Score]):
+    def __init__(self, sides: Sequence[Subject], schedule: Schedule) -> None:
+        super().__init__(sides, schedule.seed)
+        self._schedule = schedule
+
+    def run(self, chunk: range) -> Score:
+        names = [each.name for side in self.sides for each in side.recipe.partners]
+        return score_of((self.team(0), self.team(1)), self._schedule, names, [chunk])
+
+    def results(self, workers: int | None) -> Generator[DuelResult, None, None]:
+        total, names = Score(), [side.name for side in self.sides]
+        with closing(imap(self, self._schedule.chunks(), workers)) as scores:
+            for _, score in scores:
+                total += score
+                found = DuelResult.from_score(total, self._schedule, names)
+                yield replace(found, fingerprints=[side.fingerprint for side in self.sides])
 
 
 def score_of(
     teams: tuple[Team, Team], schedule: Schedule, names: Sequence[str], chunks: Iterable[range] = ()
 ) -> Score:
     """Play these chunks of a schedule's shuffles, or by default all of it in a few large ones."""
-    score, shuffles = Score(), range(schedule.shuffles)
-    for chunk in chunks or (shuffles[start:][:_AT_ONCE] for start in shuffles[::_AT_ONCE]):
-        batch = DuelBatch(teams, schedule, chunk, names)
-        scorer = Scorer(batch)
-        for turn in batch.turns():
-            scorer.watch(turn)
-        score += scorer.score()
-    return score
-
-
-def _name_of(side: Duellist) -> str:
-    return os.fspath(side) if isinstance(side, str | os.PathLike) else type(side).__name__
-
-
-def _agent_for(side: Any, loaded: ExitStack) -> Agent:
-    """Only an agent that is loaded here is closed when the duel ends."""
-    if isinstance(side, str | os.PathLike):
-        return loaded.enter_context(closing(load_agent(side)))
-    if isinstance(side, type):
-        raise ShkobbaError(f"duel takes an object, not its class: write {side.__name__}().")
-    if hasattr(side, "act") and hasattr(side, "reseed"):
-        return side
-    if hasattr(side, "choose"):
-        return PythonBot(_name_of(side), lambda: side)
-    raise ShkobbaError(
-        f"duel takes an Agent, an agent spec or an object with choose(view), not {brief(side)}. "
-        "For a function or a module of observations, see policy_agent."
-    )
+    shuffles = range(schedule.shuffles)
+    chunks = chunks or (shuffles[start:][:_AT_ONCE] for start in shuffles[::_AT_ONCE])
+    batches = (DuelBatch(teams, schedule, chunk, names) for chunk in chunks)
+    return sum((Scorer(batch).watch_all().score() for batch in batches), Score())

@@ -40,7 +40,7 @@ class Judge:
 
     def __init__(self, agent: Agent) -> None:
         if isinstance(agent, BotAgent):
-            thorough = replace(agent.bot, goal=agent.bot.goal or "round", within=None)
+            thorough = replace(agent.bot, goal=agent.bot.goal or "round", within=None, breadth=None)
             agent = build(replace(thorough, sensible=False), agent.networks)
         self.agent = agent
         self._search = SplitAgent(agent, Solver(), is_solvable)

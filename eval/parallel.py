@@ -1,28 +1,23 @@
 """Sharing jobs among processes, with a result that is the same on any number of them.
 
 The workers can be stopped at any moment, and leave no process behind. The standard library's pools
-can only wait for a running job, or kill its process and so orphan the bots that it started. Here a
-thread in each worker closes them first, even if the parent has died.
+can only wait for a running job, or kill its process and so orphan the bots that it started.
 """
 
-import multiprocessing
-import os
-import threading
-import traceback
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from itertools import chain, islice
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import wait
 from time import monotonic
 from typing import Any, Generic, TypeVar
 
-from shkobba_agents.importing.folders import blame
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.inputs import whole_number
 from shkobba_env.machine import check_memory, usable_cores
-from shkobba_env.system.output import give_up_stdout
-from shkobba_env.system.signals import leave_signals_to_parent, signals_held, starting_workers
+from shkobba_env.system.signals import signals_held
+from shkobba_eval.processes import WorkerProcess
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
@@ -34,14 +29,7 @@ SECONDS_TO_END = 3.0
 _LEAST_BYTES = 100e6  # What one process needs, besides the libraries that all of them share.
 _LOOKAHEAD = 64  # How many outcomes may wait for a slow job before them.
 _SECONDS_BETWEEN_WAITS = 0.25
-_THREAD_LIMITS = (
-    "OMP_NUM_THREADS",  # torch
-    "MKL_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",  # Apple's BLAS
-    "ORT_INTRA_OP_NUM_THREADS",  # onnxruntime, where a session sets no number of its own
-    "ORT_INTER_OP_NUM_THREADS",
-)
+_MOST_ON_WINDOWS = 63  # There, one call can wait for only so many pipes.
 
 
 class Worker(ABC, Generic[Job, Outcome]):
@@ -58,9 +46,8 @@ class Worker(ABC, Generic[Job, Outcome]):
     def died(self, job: Job, status: int) -> Outcome:
         """Called in the parent for a job whose process died. Return an outcome to go on."""
         raise ShkobbaError(
-            f"a worker process died with status {status}: an agent crashed it, "
-            "memory ran out, or the script lacks `if __name__ == '__main__':`. "
-            "With one worker, the agents run in the main process."
+            f"a worker process died with status {status}: an agent crashed it, or "
+            "memory ran out. With one worker, the agents run in the main process."
         )
 
 
@@ -99,7 +86,8 @@ class Pool(Generic[Job, Outcome]):
     """Up to `size` processes, started as jobs need them, and kept from one `imap` to the next."""
 
     def __init__(self, worker: Worker[Job, Outcome], size: int) -> None:
-        self._worker, self._size = worker, size
+        self._worker = worker
+        self._size = min(size, _MOST_ON_WINDOWS) if sys.platform == "win32" else size
         self._processes: dict[Any, WorkerProcess] = {}  # by pipe
 
     def imap(
@@ -122,7 +110,7 @@ class Pool(Generic[Job, Outcome]):
                     pipe.send(job)
             if not running:
                 return
-            while not (ready := wait(running, _SECONDS_BETWEEN_WAITS)):
+            while not (ready := _ready(running)):
                 on_wait()
             number, job = running.pop(ready[0])
             finished[number if ordered else due] = job, self._collect(ready[0], job)
@@ -156,70 +144,7 @@ class Pool(Generic[Job, Outcome]):
         return outcome
 
 
-class WorkerProcess:
-    """A process that answers each job on `pipe`, in one thread, and leaves Ctrl-C to its parent."""
-
-    def __init__(self, worker: Worker[Any, Any]) -> None:
-        context = multiprocessing.get_context("spawn")  # A fork is unsafe beside torch.
-        self.pipe, jobs = context.Pipe()
-        stopped, self._stop = context.Pipe(duplex=False)
-        self._process = context.Process(target=_serve, args=(worker, jobs, stopped))
-        with jobs, stopped, _one_thread_each(), starting_workers():
-            self._process.start()
-
-    def ask_to_stop(self) -> None:
-        self._stop.close()
-
-    def end(self, deadline: float) -> int:
-        """Wait until the deadline for the process to end, then kill it, and return its status."""
-        self._process.join(max(0.0, deadline - monotonic()))
-        self._process.kill()
-        self._process.join()
-        self.pipe.close()
-        self._stop.close()
-        return self._process.exitcode or 0
-
-
-@contextmanager
-def _one_thread_each() -> Iterator[None]:
-    """A process must inherit the limit, since the libraries load before our code runs there."""
-    before = {name: os.environ[name] for name in _THREAD_LIMITS if name in os.environ}
-    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
-    try:
-        yield
-    finally:
-        for name in _THREAD_LIMITS:
-            del os.environ[name]
-        os.environ.update(before)
-
-
-def _serve(worker: Worker[Any, Any], pipe: Connection, stopped: Connection) -> None:
-    leave_signals_to_parent()
-    give_up_stdout()
-    watch = threading.Thread(target=_exit_when_stopped, args=(stopped, worker.close))
-    watch.start()
-    with suppress(EOFError, OSError):
-        while True:
-            pipe.send(_outcome(worker, pipe.recv()))
-    watch.join()
-
-
-def _outcome(worker: Worker[Any, Any], job: Any) -> Any:
-    try:
-        return worker.run(job)
-    except ShkobbaError as error:
-        return error
-    except MemoryError:
-        return MemoryError()
-    except BaseException as error:
-        if message := blame(error):
-            return ShkobbaError(message)
-        return RuntimeError(f"a worker failed:\n{traceback.format_exc()}")
-
-
-def _exit_when_stopped(stopped: Connection, close: Callable[[], None]) -> None:
-    try:
-        wait([stopped])
-        close()
-    finally:
-        os._exit(0)
+def _ready(pipes: Iterable[Any]) -> list[Any]:
+    with suppress(InterruptedError):  # On Windows, by a Ctrl-C that is only being noted.
+        return wait(pipes, _SECONDS_BETWEEN_WAITS)
+    return []

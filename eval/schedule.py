@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from shkobba_env.engine.records import Seeds
+from shkobba_env.episodes import Episode
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.rules import Rules
+from shkobba_eval.display.tables import Line, warning_if_partial
+from shkobba_eval.display.wording import other_options
 
-MAX_GAMES = 10**12
+DEFAULT_GAMES, MAX_GAMES = 2000, 10**12
 
 _FIRST_CHUNK, _LARGEST_CHUNK = 8, 1024  # shuffles
 _FEWEST_CHUNKS = 16
@@ -31,10 +35,17 @@ class Schedule:
     seed: int
     remove_luck: bool = False
     """Whether margins are to be measured less the luck of the cards."""
+    endgame: Episode | None = None
+    """The endgame that is played in place of whole rounds."""
 
     @classmethod
-    def of(cls, rules: Rules, rounds: float | None, matches: float | None, seed: int) -> Self:
-        """The schedule for a number of single rounds or of whole matches, which is checked."""
+    def of(
+        cls, game: Rules | Episode, rounds: float | None, matches: float | None, seed: int
+    ) -> Self:
+        """The schedule for a number of single rounds or of whole matches, which is checked.
+
+        `game` is the rules, or an endgame.
+        """
         if (rounds is None) == (matches is None):
             raise ShkobbaError("give a number of rounds or a number of matches, one of the two.")
         unit, games = ("rounds", rounds) if matches is None else ("matches", matches)
@@ -46,11 +57,39 @@ class Schedule:
             )
         if not isinstance(seed, Integral) or seed < 0:
             raise ShkobbaError(f"the seed must be a whole number from 0 up, not {seed!r}.")
-        return cls(rules, int(games) // 2, matches is not None, int(seed))
+        rules, endgame = (game.rules, game) if isinstance(game, Episode) else (game, None)
+        return cls(rules, int(games) // 2, matches is not None, int(seed), endgame=endgame)
+
+    @cached_property
+    def episode(self) -> Episode:
+        return self.endgame or Episode("match" if self.whole_match else "round", self.rules)
 
     @property
     def unit(self) -> str:
         return "matches" if self.whole_match else "rounds"
+
+    def conditions(self, games: int, *more: str) -> str:
+        """What was played, in one line."""
+        what = "endgames (the fifth deal from one position)" if self.endgame else self.unit
+        words = [f"{games:,} {what} on duplicate shuffles", f"{self.rules.players} players"]
+        words += [f"to {self.rules.target} points"] * self.whole_match
+        words += other_options(self.rules) + ["luck removed from the margins"] * self.remove_luck
+        return ", ".join([*words, *more, f"seed {self.seed}"])
+
+    def heading(self, games: int, *more: str) -> Iterator[Line]:
+        """A result's first lines, when so many games have been played."""
+        yield from warning_if_partial(games, 2 * self.shuffles, self.unit)
+        yield Line(self.conditions(games, *more), "faint")
+
+    def to_dict(self, games: int) -> dict[str, Any]:
+        """The same as plain data."""
+        return {"partial": games < 2 * self.shuffles, "rules": self.rules, "seed": self.seed}
+
+    def units(self) -> str:
+        """What a margin and a win are."""
+        draws = " A drawn round counts as half a win." * (not self.whole_match)
+        pairs = " A shuffle's two games both go to the side with the higher total."
+        return f"A margin is in points a round.{pairs if self.endgame else draws}"
 
     def chunks(self) -> Iterator[range]:
         """The shuffles' numbers in chunks, each of which is played as one batch.

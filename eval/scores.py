@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shkobba_agents.payoffs import Doubles
 from shkobba_env.engine.records import NOBODY, Ints
@@ -52,7 +53,7 @@ class Scorer:
         self._leads, self._rounds = np.zeros((2, len(batch.games)), dtype=np.int64)
 
     def watch(self, turn: Turn) -> None:
-        if not turn.ended.any():
+        if self._batch.schedule.endgame or not turn.ended.any():
             return
         rows = turn.rows[turn.ended]
         results, side_of_a = self._batch.games["result"][rows], rows & 1
@@ -74,19 +75,40 @@ class Scorer:
             self._score.started[team] += (starting_side == side).sum()
             self._score.lead_when_starting[team] += own_lead[starting_side == side].sum()
 
-    def score(self, luck: Doubles | float = 0.0) -> Score:
+    def watch_all(self) -> Self:
+        """Play the batch to its end."""
+        for turn in self._batch.turns():
+            self.watch(turn)
+        return self
+
+    def leads(self) -> Doubles:
+        """A's points less B's on each shuffle, once the batch is over."""
+        games, endgame = self._batch.games, self._batch.schedule.endgame
+        if endgame:
+            return _for_a(endgame.payoffs(games, np.arange(len(games))))
+        return _by_shuffle(self._leads)
+
+    def score(self, luck: Doubles | None = None) -> Score:
         """The score, once the batch is over. Side 0's `luck` in each game comes off the margin."""
-        batch = self._batch
+        batch, leads, rounds = self._batch, self.leads(), _by_shuffle(self._rounds)
         if batch.schedule.whole_match:
-            half_wins = 2 * (batch.games["winner"] == np.arange(len(batch.games)) & 1)
+            half_wins = _by_shuffle(2 * (batch.games["winner"] == np.arange(len(batch.games)) & 1))
+        elif batch.schedule.endgame:  # The position, not the play, would decide a single game.
+            half_wins, rounds = 2 + 2 * np.sign(leads.round(4)), np.full(len(leads), 2)
         else:
-            half_wins = 1 + np.sign(self._leads)
-        earned = self._leads - luck * np.resize([1, -1], len(self._leads))
-        leads, rounds, half_wins = (
-            by_game.reshape(-1, 2).sum(axis=1) for by_game in (earned, self._rounds, half_wins)
-        )
-        self._score.sample = Sample.of(leads, rounds, half_wins)
+            half_wins = _by_shuffle(1 + np.sign(self._leads))
+        earned = leads if luck is None else leads - _for_a(luck)
+        self._score.sample = Sample.of(earned, rounds, half_wins)
         groups = np.array(batch.chunk) % GROUPS
         for team, won in enumerate((half_wins, HALF_WINS_A_SHUFFLE - half_wins)):
             self._score.half_wins[team] = np.bincount(groups, won, GROUPS)
         return self._score
+
+
+def _by_shuffle(by_game: NDArray[Any]) -> NDArray[Any]:
+    return by_game[::2] + by_game[1::2]
+
+
+def _for_a(of_side_0: NDArray[Any]) -> Doubles:
+    """By shuffle, A's total of a figure that is given for side 0 of each game."""
+    return of_side_0[::2].astype(np.float64) - of_side_0[1::2]

@@ -46,8 +46,6 @@ def _is_running(process_id):
 
 def _go_wrong(folder, fault, view):
     print("x" * 10_000, "famous last words", file=sys.stderr, flush=True)
-    if fault == "crash":
-        sys.exit(3)
     if fault == "illegal":
         held = set(view["hand"])
         card = next(card for card in ("1d", "2d", "3d", "4d") if card not in held)
@@ -56,10 +54,12 @@ def _go_wrong(folder, fault, view):
         print("thinking...", flush=True)
     if fault == "no_move":
         print(json.dumps({"move": None}), flush=True)
-    if fault == "hang":
+    if fault in ("hang", "crash_with_child"):
         child = subprocess.Popen(["sleep", "300"])
         (folder / f"{child.pid}.pid").touch()
         (folder / "hanging").touch()
+    if fault.startswith("crash"):
+        sys.exit(3)
     while fault.startswith("flood"):
         stream = sys.stderr if fault == "flood_stderr" else sys.stdout
         stream.write({"flood_blank": "\n", "flood": "x"}.get(fault, "famous last words\n") * 4096)

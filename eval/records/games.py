@@ -8,9 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from shkobba_env.engine.records import VIEW, Ints, Records
+from shkobba_env.engine.records import HAND_SIZE, ROUND_MOVES, VIEW, Ints, Records
+from shkobba_env.engine.rounds import hand_size
+from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.notation import Move
-from shkobba_env.formats.positions import view_to_dict
+from shkobba_env.formats.positions import view_of, view_to_dict
+from shkobba_env.formats.validation import NotToMoveError
+from shkobba_env.formats.view_records import how_won
 from shkobba_env.game import RoundResult
 from shkobba_env.rules import Rules
 
@@ -86,6 +90,27 @@ class RecordedGame:
     winner: int | None
     """The side that won the match, if the record gets that far."""
     arrays: TurnArrays = field(repr=False)
+    _games: Records = field(repr=False)
+    """The GAME record where it stops. Its hands lack the cards that the record leaves out."""
+
+    def view(self) -> dict[str, Any]:
+        """The view of the seat that moves next."""
+        game = self._games[0]
+        state, seat = game["state"], int(game["state"]["turn"])
+        if self.winner is not None:
+            raise NotToMoveError(f"there is no move to choose: {how_won(state, self.winner)}.")
+        if self.rounds[-1].result is not None:
+            raise NotToMoveError(
+                f"there is no move to choose: round {len(self.rounds)} is over. "
+                'Add the next one to "rounds".'
+            )
+        if int(state["hands"][seat]).bit_count() < hand_size(state, seat):
+            deal = (ROUND_MOVES - state["deck_size"]) // (HAND_SIZE * self.rules.players)
+            raise ShkobbaError(
+                f'round {len(self.rounds)}: seat {seat} is to move, but "deals" does not give '
+                f"its whole hand of deal {deal}."
+            )
+        return view_to_dict(view_of(game, seat)[0])
 
     def turns(self) -> Iterator[RecordedTurn]:
         """Every turn in order: in each round the cut, if the rules have one, and then the cards."""

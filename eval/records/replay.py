@@ -1,11 +1,8 @@
-"""Reading game records, by playing each again through the engine.
+"""Reading game records, by playing each again through the engine."""
 
-The engine needs a whole deck, so cards that a record doesn't place fill the gaps in it. They can't
-be played, and are taken out of the views.
-"""
-
+import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -13,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_env.encoding.actions import action_of
-from shkobba_env.engine.cards import ALL_CARDS, DECK_SIZE, NO_CARD, cards_in
+from shkobba_env.engine.cards import DECK_SIZE, NO_CARD
 from shkobba_env.engine.compiler import kernel
 from shkobba_env.engine.matches import new_games, open_round, play_in_match
-from shkobba_env.engine.moves import KEEP, MAX_LEGAL_MOVES, THROW, card_of, list_exact_moves
+from shkobba_env.engine.moves import KEEP, MAX_LEGAL_MOVES, card_of, list_exact_moves
 from shkobba_env.engine.records import GAME, HAND_SIZE, UNKNOWN, GameRecord, Ints, Records
 from shkobba_env.engine.rounds import is_shkobba, play_cut
 from shkobba_env.engine.views import write_view
@@ -24,23 +21,36 @@ from shkobba_env.errors import IllegalMoveError, ShkobbaError
 from shkobba_env.formats.json_input import file_name, json_lines, located, parse_json
 from shkobba_env.formats.legality import why_not_move
 from shkobba_env.formats.notation import CARD_TEXTS, Move, split_move
+from shkobba_env.formats.view_records import how_won
 from shkobba_env.game import Game, RoundResult
-from shkobba_env.rules import Rules
+from shkobba_env.rules import OPTIONS, Rules, as_rules
+from shkobba_eval.records.decks import deck_for
 from shkobba_eval.records.games import RecordedGame, RecordedRound, TurnArrays
-from shkobba_eval.records.schema import RoundData, read_game_data
+from shkobba_eval.records.schema import RoundData, check_keys, read_game_data, rules_of
+
+_USUAL_TARGETS = (11, 21)
+_OTHER_RULES = [
+    (option.name, value)
+    for option in OPTIONS
+    for value in (_USUAL_TARGETS if option.name == "target" else option.values)
+]
 
 
 def read_records(
-    path: str | os.PathLike[str], *, on_fault: Callable[[ShkobbaError], object] | None = None
+    path: str | os.PathLike[str],
+    *,
+    on_fault: Callable[[ShkobbaError], object] | None = None,
+    rules: Rules | Mapping[str, Any] | None = None,
 ) -> Iterator[RecordedGame]:
     """The games of a JSON Lines file of any length, or of standard input for `-`, one at a time.
 
     A faulty record raises a ShkobbaError that names its file, line, round and move. If `on_fault`
-    is given, it gets that error instead, and reading goes on with the next line.
+    is given, it gets that error instead, and reading goes on with the next line. `rules` hold
+    where a record names none.
     """
     for line, text in json_lines(path):
         try:
-            game = replay_line(path, line, text)
+            game = replay_line(path, line, text, as_rules(rules))
         except ShkobbaError as error:
             if on_fault is None:
                 raise
@@ -49,37 +59,83 @@ def read_records(
             yield game
 
 
-def replay_line(path: str | os.PathLike[str], line: int, text: str) -> RecordedGame:
+def replay_line(
+    path: str | os.PathLike[str], line: int, text: str, house: Rules | None = None
+) -> RecordedGame:
     """The game on one line of a file."""
     with located(f"{file_name(path)}, line {line}"):
-        return replay_record(parse_json(text))
+        return replay_record(parse_json(text), house)
 
 
-def replay_record(data: Any) -> RecordedGame:
-    """Check one game record, given as plain data. An error names the round and the move."""
-    rules, record = read_game_data(data)
+def replay_record(data: Any, house: Rules | None = None) -> RecordedGame:
+    """Check one game record, given as plain data. The `house` rules hold where it names none.
+
+    An error names the round and the move, and any other rules that the record would fit.
+    """
+    rules = rules_of(data, house)
+    try:
+        return _replay(data, rules)
+    except ShkobbaError as error:
+        if fits := _rules_that_fit(data, rules, str(error)):
+            named = " or ".join(dict.fromkeys(json.dumps(each, sort_keys=True) for each in fits))
+            raise type(error)(f'{error} The record would fit with {named} in "rules".') from None
+        raise
+
+
+def _rules_that_fit(data: Any, rules: Rules, fault: str) -> list[dict[str, int]]:
+    """The smallest changes that leave no fault. One is added to only if it leads to a new fault."""
+    faults, fits = {fault}, list[dict[str, int]]()
+    tried: list[dict[str, int]] = [{}]
+    while tried and not fits:
+        widened = [
+            changes | {name: value}
+            for changes in tried
+            for name, value in _OTHER_RULES
+            if name not in changes and value != getattr(rules, name)
+        ]
+        tried = []
+        for changes in widened:
+            try:
+                _replay(data, as_rules(changes, rules))
+            except ShkobbaError as error:
+                if str(error) not in faults:
+                    faults.add(str(error))
+                    tried.append(changes)
+            else:
+                fits.append(changes)
+    return fits
+
+
+def _replay(data: Any, rules: Rules) -> RecordedGame:
+    record = read_game_data(data, rules)
     games = np.frombuffer(bytearray(_new_game(rules)), dtype=GAME)
     match, state = Game.from_records(games), games[0]["state"]
     state["starter"], state["scores"] = record.starter, record.starting_scores
 
-    arrays = TurnArrays.zeros(sum(rules.cut + len(each.moves) for each in record.rounds))
+    arrays = TurnArrays.zeros(sum(each.turns for each in record.rounds))
     rounds: list[RecordedRound] = []
     start = 0
     for number, recorded in enumerate(record.rounds, 1):
         with located(f"round {number}"):
             if match.winner is not None:
-                raise ShkobbaError(f"side {match.winner} has already won the match.")
+                raise ShkobbaError(f"it is one too many: {how_won(state, match.winner)}.")
             if rounds and rounds[-1].result is None:
                 raise ShkobbaError("the round before it is not finished.")
-            stop = start + rules.cut + len(recorded.moves)
+            stop = start + recorded.turns
             turns = TurnArrays._make([column[start:stop] for column in arrays])
             rounds.append(RecordedRound(_replay_round(games, rules, recorded, turns), match.scores))
             start = stop
 
     if record.winner not in (None, winner := match.winner):
-        truth = "nobody has won yet" if winner is None else f"side {winner} has won"
-        raise ShkobbaError(f'"winner" is {record.winner}, but by the rules {truth}.')
-    return RecordedGame(rules, record.names(rules), rounds, winner, arrays)
+        truth = how_won(state, winner) if winner is not None else _nobody_won(match)
+        raise ShkobbaError(f'"winner" is {record.winner}, but {truth}.')
+    return RecordedGame(rules, record.names(rules), rounds, winner, arrays, games)
+
+
+def _nobody_won(match: Game) -> str:
+    (first, second), rules = match.scores, match.rules
+    ending = f'"target" is {rules.target} and "win_by" is {rules.win_by}'
+    return f"nobody has won yet at {first} to {second}, since {ending}"
 
 
 @lru_cache(maxsize=64)
@@ -91,9 +147,10 @@ def _replay_round(
     games: Records, rules: Rules, recorded: RoundData, turns: TurnArrays
 ) -> RoundResult | None:
     """Play a round's moves and fill in its turns. The result is None if they stop short."""
-    game = games[0]
-    deck, listed = _deck(recorded, rules, int(game["state"]["starter"]))
-    turns.moves[:] = _move_codes(recorded, rules)
+    game, cut = games[0], recorded.cut
+    check_keys(recorded, rules)
+    turns.moves[:] = moves = _move_codes(recorded, rules)
+    deck, listed = deck_for(recorded, moves[rules.cut :], rules, int(game["state"]["starter"]))
     scratch = np.empty(MAX_LEGAL_MOVES, dtype=np.int64)
     played, over = divmod(_play_turns(games, deck, listed, scratch, *turns), 2)
     if played < len(turns.moves):
@@ -101,9 +158,14 @@ def _replay_round(
         with located(f"move {number}"):
             if over:
                 raise ShkobbaError("the round is already over.")
-            if number > HAND_SIZE * rules.players * len(recorded.deals):
+            if number > HAND_SIZE * rules.players * len(recorded.deals or ()):
                 raise ShkobbaError('its deal is not among the "deals".')
             raise IllegalMoveError(_why_not(game, listed, int(turns.moves[played])))
+    if not over:
+        game["state"]["hands"] &= listed
+    if cut and cut.card is None:
+        turns.views["state"]["cut_card"], turns.known[0] = NO_CARD, False
+        game["state"]["cut_card"] = NO_CARD
 
     result = RoundResult.from_record(game["result"]) if over else None
     if recorded.points is not None:
@@ -111,7 +173,8 @@ def _replay_round(
             raise ShkobbaError('it has "points", but its moves stop before its end.')
         if recorded.points != result.points:
             given, scored = list(recorded.points), list(result.points)
-            raise ShkobbaError(f'"points" is {given}, but the rules give {scored}.')
+            order = " Side 0, which has seat 0, comes first." * (given == scored[::-1])
+            raise ShkobbaError(f'"points" is {given}, but the rules give {scored}.{order}')
     return result
 
 
@@ -126,66 +189,11 @@ def _why_not(game: GameRecord, listed: int, move: int) -> str:
     return why_not_move(state, move)
 
 
-def _deck(recorded: RoundData, rules: Rules, starter: int) -> tuple[NDArray[np.int8], int]:
-    """A deck that gives the recorded deals, and the set of the cards that the record places."""
-    places: list[int] = []
-    for number, hands in enumerate(recorded.deals, 1):
-        if len(hands) != rules.players:
-            raise ShkobbaError(f"deal {number} has {len(hands)} hands, but {rules.players} play.")
-        for hand in hands[starter:] + hands[:starter]:
-            places += hand
-            if len(hand) < HAND_SIZE:
-                if number < len(recorded.deals):
-                    raise ShkobbaError(
-                        f"deal {number} has a hand of {len(hand)} cards, not {HAND_SIZE}. "
-                        "Only the last deal may leave cards out."
-                    )
-                places += [NO_CARD] * (HAND_SIZE - len(hand))
-        if number == 1:
-            places += recorded.table
-    if len(places) > DECK_SIZE:
-        raise ShkobbaError(f"there are {len(recorded.deals)} deals, more than the deck holds.")
-    _undo_cut(places, recorded, rules, starter)
-
-    cards = [card for card in places if card != NO_CARD]
-    if len(set(cards)) < len(cards):
-        raise ShkobbaError(f"{CARD_TEXTS[max(cards, key=cards.count)]} is dealt twice.")
-    if len(cards) == DECK_SIZE:
-        return np.array(cards, dtype=np.int8), ALL_CARDS
-    listed = sum(1 << card for card in cards)
-    spare = cards_in(ALL_CARDS ^ listed)
-    filled = [spare.pop() if card == NO_CARD else card for card in places]
-    return np.array(filled + spare, dtype=np.int8), listed
-
-
-def _undo_cut(places: list[int], recorded: RoundData, rules: Rules, starter: int) -> None:
-    """Bring the cut card to the top of the cards as they were dealt."""
-    if recorded.cut is None:
-        if rules.cut:
-            raise ShkobbaError('"cut" is missing. A game without one has "cut": false in "rules".')
-        return
-    if not rules.cut:
-        raise ShkobbaError('the rule "cut" is false, so "cut" must be null or left out.')
-    cut, text = recorded.cut.card, CARD_TEXTS[recorded.cut.card]
-    if recorded.cut.choice == "keep":
-        place, hand = 0, places[:HAND_SIZE]
-        if cut not in hand:
-            if NO_CARD not in hand or cut in places:
-                raise ShkobbaError(f"{text} is kept at the cut, but not dealt to seat {starter}.")
-            places[hand.index(NO_CARD)] = cut  # A hand that leaves cards out need not repeat it.
-    else:
-        place = HAND_SIZE * rules.players
-        if cut not in recorded.table:
-            raise ShkobbaError(f"{text} is thrown at the cut, but is not on the table.")
-    places[places.index(cut)], places[place] = places[place], cut
-    places[0], places[place] = places[place], places[0]
-
-
 def _move_codes(recorded: RoundData, rules: Rules) -> list[int]:
-    codes = [KEEP if recorded.cut.choice == "keep" else THROW] if recorded.cut else []
     read = _move_reader(rules.queen_is_eight)
+    codes = [read(recorded.cut.choice)] if recorded.cut and recorded.cut.choice else []
     try:
-        codes.extend(map(read, recorded.moves))
+        codes.extend(map(read, recorded.moves or ()))
     except ShkobbaError as error:  # The moves before the faulty one have been added.
         raise ShkobbaError(f"move {len(codes) + 1 - rules.cut}: {error}") from None
     return codes

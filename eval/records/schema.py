@@ -22,7 +22,7 @@ from shkobba_env.engine.records import FIRST_TABLE, HAND_SIZE, NOBODY, ROUND_MOV
 from shkobba_env.engine.scoring import winner_at
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.notation import Move, parse_card
-from shkobba_env.formats.positions import MAX_SCORE
+from shkobba_env.formats.positions import MAX_SCORE, read_rules
 from shkobba_env.rules import Rules
 
 RECORD_VERSION = 1
@@ -56,16 +56,22 @@ class _Part(BaseModel):
 
 
 class CutData(_Part):
-    card: _Card
-    choice: _Choice
+    card: _Card | None = None
+    choice: _Choice | None = None
 
 
 class RoundData(_Part):
+    """One that still waits for the choice at the cut needs nothing but its `cut`."""
+
     cut: CutData | None = None
-    table: Annotated[list[_Card], Field(min_length=FIRST_TABLE, max_length=FIRST_TABLE)]
-    deals: Annotated[list[list[_Hand]], Field(min_length=1)]
-    moves: Annotated[list[str], Field(max_length=ROUND_MOVES)]
+    table: Annotated[list[_Card], Field(max_length=FIRST_TABLE)] | None = None
+    deals: list[list[_Hand | None]] | None = None
+    moves: Annotated[list[str], Field(max_length=ROUND_MOVES)] | None = None
     points: tuple[_Score, _Score] | None = None
+
+    @property
+    def turns(self) -> int:
+        return bool(self.cut and self.cut.choice) + len(self.moves or ())
 
 
 class GameData(_Part):
@@ -81,8 +87,8 @@ class GameData(_Part):
         return [normalize("NFC", name).strip() for name in names]
 
 
-def read_game_data(data: Any) -> tuple[Rules, GameData]:
-    """The rules of a record that is given as plain data, and the rest with cards as numbers."""
+def rules_of(data: Any, house: Rules | None) -> Rules:
+    """The rules of a record that is given as plain data."""
     if isinstance(data, list):
         raise ShkobbaError("this is a list. Write each game as an object on a line of its own.")
     if _object(data).get("version") != RECORD_VERSION:
@@ -90,8 +96,11 @@ def read_game_data(data: Any) -> tuple[Rules, GameData]:
         raise ShkobbaError(
             f'"version" {found}. Only version {RECORD_VERSION}, as a number, can be read.'
         )
-    options = data.get("rules")
-    rules = Rules() if options is None else Rules.from_dict(_object(options, '"rules": '))
+    return read_rules(data, house)
+
+
+def read_game_data(data: dict[str, Any], rules: Rules) -> GameData:
+    """The rest of that record, with cards as numbers."""
     try:
         game = GameData.model_validate(data, context=rules)
     except ValidationError as errors:
@@ -107,22 +116,44 @@ def read_game_data(data: Any) -> tuple[Rules, GameData]:
             f'"starting_scores" is {first}–{second}, '
             f"so side {winner} has already won a match to {rules.target}."
         )
-    return rules, game
+    return game
 
 
-def _object(data: Any, place: str = "") -> dict[str, Any]:
+def check_keys(recorded: RoundData, rules: Rules) -> None:
+    """Raise unless a round has the keys that its rules and its cut call for."""
+    cut = recorded.cut
+    if rules.cut and not cut:
+        raise ShkobbaError('"cut" is missing.')
+    if cut and not rules.cut:
+        raise ShkobbaError('the rule "cut" is false, so "cut" must be null or left out.')
+    if cut and cut.card is None and (rules.cut_shown or cut.choice != "keep"):
+        raise ShkobbaError('"cut": "card" is missing.')
+    if cut and not cut.choice:
+        if recorded.moves:
+            raise ShkobbaError('"cut": "choice" is missing.')
+        return
+    for key in ("table", "deals", "moves"):
+        if getattr(recorded, key) is None:
+            raise ShkobbaError(f'"{key}" is missing.')
+    if len(table := recorded.table or ()) < FIRST_TABLE:
+        raise ShkobbaError(f'"table" has {len(table)} cards, not {FIRST_TABLE}.')
+    if not recorded.deals:
+        raise ShkobbaError('"deals" is empty.')
+
+
+def _object(data: Any) -> dict[str, Any]:
     if not isinstance(data, dict):
-        raise ShkobbaError(f"{place}expected a JSON object, not {brief(data)}.")
+        raise ShkobbaError(f"expected a JSON object, not {brief(data)}.")
     return data
 
 
 def _first_error(errors: ValidationError) -> str:
     error = errors.errors()[0]
     keys = error["loc"]
-    path = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys)
-    place = f'"{path.lstrip(".")}"'
+    places = [f'"{key}"' for key in keys if isinstance(key, str)]
     if keys[0] == "rounds" and len(keys) > 1:
-        place = f"round {int(keys[1]) + 1}: {place}"
+        places[0] = f"round {int(keys[1]) + 1}"
+    place = ": ".join(places)
     if error["type"] == "missing":
         return f"{place} is missing."
     reason = error["msg"].removeprefix("Value error, ").replace(" after validation", "")

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from math import isfinite
 from typing import Any
 
+from shkobba_eval.display import numbers, wording
+
 
 def render(template: str, package: str | None = None, **values: Any) -> str:
     """A file of `templates/`, with every value escaped. Other packages' may build on ours."""
@@ -19,6 +21,7 @@ def render(template: str, package: str | None = None, **values: Any) -> str:
         keep_trailing_newline=True,
     )
     environment.filters["f"] = format
+    environment.globals.update(numbers=numbers, words=wording)
     return environment.get_template(template).render(values)
 
 

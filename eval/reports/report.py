@@ -9,12 +9,12 @@ from pathlib import Path
 
 from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_env.inputs import path_of
-from shkobba_env.system.files import check_folder, prepare_folder, replace_folder
+from shkobba_env.system.files import newest, prepare_folder
+from shkobba_env.system.folders import check_folder, replace_folder
 from shkobba_env.system.locks import locked
-from shkobba_eval.reports import wording
 from shkobba_eval.reports.rendering import render, scale, tint
-from shkobba_eval.reports.sheets import flat_columns, sheet
-from shkobba_eval.tournament.saved import RESULTS_FILE, RESUME_FILE
+from shkobba_eval.reports.sheets import sheet
+from shkobba_eval.tournament.saved import POSITION_FILE, RESULTS_FILE, RESUME_FILE
 from shkobba_eval.tournament.summary import Summary
 
 PAGE = "report.html"
@@ -22,10 +22,10 @@ PAGE = "report.html"
 _MANIFEST = ".shkobba-eval.json"
 
 _FILES: dict[str, Callable[[Summary], str]] = {
-    RESUME_FILE: lambda summary: summary.saved.to_json() if summary.saved else "",
+    RESUME_FILE: lambda summary: summary.saved.to_json(),
     RESULTS_FILE: lambda summary: f"{json.dumps(summary.to_dict(), indent=2)}\n",
-    "standings.csv": lambda summary: _sheet(summary, "standings"),
-    "pairings.csv": lambda summary: _sheet(summary, "pairings"),
+    "standings.csv": lambda summary: sheet(summary.table("standings")),
+    "pairings.csv": lambda summary: sheet(summary.table("pairings")),
     PAGE: lambda summary: _page(summary),
 }
 
@@ -41,13 +41,13 @@ def claimed_report(folder: Path, *, overwrite: bool) -> Iterator[None]:
             )
         if not overwrite and (taken := [name for name in _FILES if (folder / name).exists()]):
             raise ShkobbaError(
-                f"{folder / taken[-1]} exists. Name another folder, or add --overwrite."
+                f"{folder / taken[-1]} exists. Name another folder, or add `overwrite=True`."
             )
         yield
 
 
 def check_unedited(folder: Path) -> None:
-    """Refuse now a report that `write_report` would refuse to replace."""
+    """Refuse a report whose files have been edited, before any game is played."""
     with attempt(f"write a report to {folder}"):
         check_folder(folder, _FILES, earlier=_FILES, manifest=_MANIFEST)
 
@@ -55,14 +55,17 @@ def check_unedited(folder: Path) -> None:
 def write_report(summary: Summary, folder: str | os.PathLike[str]) -> Path:
     """Write the report's files, and return the page's path.
 
-    They replace an earlier report's, unless one has been edited. If one can't be written, all of
-    those stay as they were.
+    They replace an earlier report's. One that has been edited, or is open in another program, stays
+    as it is, and its new content is written beside it.
     """
     folder = path_of(folder)
-    files = {name: write(summary).encode(errors="replace") for name, write in _FILES.items()}
+    texts = {name: write(summary) for name, write in _FILES.items()}
+    if summary.setup.position:
+        texts[POSITION_FILE] = f"{json.dumps(summary.setup.position)}\n"
+    files = {name: text.encode(errors="replace") for name, text in texts.items()}
     with attempt(f"write a report to {folder}"):
-        replace_folder(folder, files, earlier=_FILES, manifest=_MANIFEST)
-    return folder / PAGE
+        replace_folder(folder, files, earlier=_FILES, manifest=_MANIFEST, must_save=True)
+    return newest(folder / PAGE)
 
 
 def _page(summary: Summary) -> str:
@@ -76,9 +79,6 @@ def _page(summary: Summary) -> str:
     return render(
         "report.html",
         summary=summary,
-        words=wording,
-        cut_cards=wording.cut_cards(summary.setup.rules),
-        rule_values=vars(summary.setup.rules),
         leads=leads,
         rating_scale=scale([0, *(end for each in standings for end in vars(each.rating).values())]),
         shkobba_scale=scale([0, *(each.points_against["shkobbas"] for each in standings)]),
@@ -91,8 +91,3 @@ def _page(summary: Summary) -> str:
         lead_tint=tint(lead for each in leads.values() for lead in each.values()),
         share_tint=tint([1]),
     )
-
-
-def _sheet(summary: Summary, key: str) -> str:
-    rows = summary.to_dict()[key]
-    return sheet([flat_columns(row) | {"partial": summary.partial} for row in rows])

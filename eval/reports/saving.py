@@ -3,15 +3,18 @@
 import json
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from time import monotonic
+from typing import Any
 
 from shkobba_env.errors import ShkobbaError, attempt
-from shkobba_eval.records.record_file import RecordFile, RecordMark
+from shkobba_env.rules import as_rules
+from shkobba_eval.records.record_file import RecordFile, RecordMark, drop_uncounted
 from shkobba_eval.reports.report import check_unedited, write_report
-from shkobba_eval.tournament.round_robin import Tournament
+from shkobba_eval.tournament.round_robin import Tournament, summarise
 from shkobba_eval.tournament.saved import SavedTournament
-from shkobba_eval.tournament.summary import Summary, summarise
+from shkobba_eval.tournament.summary import Summary
 
 SECONDS_BETWEEN_SAVES = 5.0
 
@@ -58,12 +61,12 @@ class Saver:
 
     def save(self, summary: Summary, *, is_last: bool = False) -> Path | None:
         """Write the report, if there is one, and return its page."""
-        if not self._report or not summary.saved:
+        if not self._report:
             return None
         mark = self._saved.record if self._saved and self._saved.games == summary.games else None
         if self._record and self._record.mark.size:
             self._record.sync()
-            mark = replace(self._record.mark, is_growing=not is_last or self._record.has_surplus)
+            mark = replace(self._record.mark, is_growing=not is_last)
         return write_report(
             replace(summary, saved=replace(summary.saved, record=mark)), self._report
         )
@@ -78,9 +81,9 @@ class Saver:
             if not (record.is_file() and record.stat().st_size) or (overwrite and not games):
                 return RecordMark()
             if not saved or not games:
-                raise ShkobbaError(f"{record} exists. Name another file, or add --overwrite.")
+                raise ShkobbaError(f"{record} exists. Name another file, or add `overwrite=True`.")
             if saved.games == games and saved.record and saved.record.fits(record):
-                return saved.record
+                return drop_uncounted(record, saved.record, partial(_is_uncounted, saved))
             if saved.games == games and _holds_the_games(record, saved):
                 return RecordMark.of(record, record.stat().st_size)
         raise ShkobbaError(
@@ -89,15 +92,29 @@ class Saver:
         )
 
 
-def _holds_the_games(record: Path, saved: SavedTournament) -> bool:
-    """For a report that noted no record: whether the file has its seed, players and totals."""
+def _own_game(saved: SavedTournament, line: bytes) -> dict[str, Any] | None:
+    """The game on a line of a record, if it has this tournament's seed, rules and players."""
     names = {*saved.setups, *(setup.spec for side in saved.setups.values() for setup in side)}
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        game, schedule = json.loads(line), saved.schedule
+        is_like = game["seed"] == schedule.seed and as_rules(game["rules"]) == schedule.rules
+        return game if is_like and names >= set(game["players"]) else None
+    return None
+
+
+def _is_uncounted(saved: SavedTournament, line: bytes) -> bool:
+    """Whether this is one of the tournament's games, or what a kill has left of one."""
+    begins_as_ours = b'{"version":'.startswith(line.rstrip()[:11]) and line.count(b'"version"') < 2
+    is_cut_off = begins_as_ours and line.count(b"{") > line.count(b"}")
+    return is_cut_off or _own_game(saved, line) is not None
+
+
+def _holds_the_games(record: Path, saved: SavedTournament) -> bool:
+    """For a report that noted no record: whether the file has its games, by their totals."""
     games, points = saved.games, sum(each.score.points.sum() for each in saved.pairings.values())
-    with record.open("rb") as lines, suppress(ValueError, LookupError, TypeError, RecursionError):
+    with record.open("rb") as lines, suppress(LookupError, TypeError):
         for line in lines:
-            game = json.loads(line)
-            is_ours = game["seed"] == saved.schedule.seed and names >= set(game["players"])
-            if not is_ours or not line.endswith(b"\n"):
+            if not (game := _own_game(saved, line)) or not line.endswith(b"\n"):
                 return False
             games -= 1
             points -= sum(sum(each["points"]) for each in game["rounds"])

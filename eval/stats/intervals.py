@@ -125,12 +125,15 @@ class Sample:
             return Estimate(rate, 0.0, 1.0)
         variance = moments.variance_of_mean()
         size = rate * (1 - rate) / variance if variance else moments.size
-        pull = student(moments.size) ** 2 / size
-        middle = (rate + pull / 2) / (1 + pull)
-        reach = sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
-        return Estimate(
-            rate, min(rate, max(0.0, middle - reach)), max(rate, min(1.0, middle + reach))
-        )
+        return wilson(rate, size, moments.size)
+
+
+def wilson(rate: float, size: float, observations: int) -> Estimate:
+    """A share with Wilson's interval, for an effective sample size."""
+    pull = student(observations) ** 2 / size
+    middle = (rate + pull / 2) / (1 + pull)
+    reach = sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)
+    return Estimate(rate, min(rate, max(0.0, middle - reach)), max(rate, min(1.0, middle + reach)))
 
 
 def student(size: float) -> float:

@@ -1,8 +1,9 @@
 """A sequential test: stop playing as soon as the answer is clear."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from math import inf, log
+from typing import Self
 
 from shkobba_env.errors import ShkobbaError
 from shkobba_eval.stats.intervals import Sample
@@ -43,6 +44,14 @@ class SequentialTest:
             raise ShkobbaError(
                 f"the sequential test's error rate must be above 0 and below 0.5, not {self.error}."
             )
+
+    @classmethod
+    def of(cls, test: Self | bool | None, gap: float | None, error: float | None) -> Self | None:
+        """The test that some keywords ask for. A gap or an error rate is enough to ask."""
+        changes = {key: it for key, it in (("gap", gap), ("error", error)) if it is not None}
+        if test or changes:
+            return replace(test if isinstance(test, cls) else cls(), **changes)
+        return None
 
     def settled(self, whole_match: bool) -> "SequentialTest":
         """This test, with the gap that it uses for matches or for single rounds."""

@@ -1,127 +1,89 @@
-"""Who takes part in a tournament: reading `[NAME=]SPEC[+SPEC]`."""
+"""Who takes part in a tournament, and under which names."""
 
-import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self, TypeAlias
 
-from shkobba_agents.specs import AgentSpec, Kind
+from shkobba_agents.loading.recipes import AgentLike, Recipe
+from shkobba_agents.loading.specs import AgentSpec, Kind
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.rules import Rules
 
 MAX_ENTRANTS = 64
 
-_SPACED_PLUS = re.compile(r"\s\+\s")
-_PLUS = re.compile(r"(?<!\d[eE])\+|\+(?!\d)")  # but not the one in 1e+3
 _LABEL = re.compile(r"(?P<name>[^:=/\\]+)=(?P<spec>.+)", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Entrant:
-    """One agent, or with four players two partners, under a name that no other entrant has."""
+    """One agent or two partners, under a name that no other entrant has. `text` is as given."""
 
     text: str
     name: str
-    specs: tuple[str, ...]
+    recipe: Recipe
 
     @property
     def players(self) -> tuple[str, ...]:
         """A name for each of its agents."""
-        return self.specs if len(self.specs) > 1 else (self.name,)
+        partners = self.recipe.partners
+        return tuple(each.name for each in partners) if len(partners) > 1 else (self.name,)
+
+    def setups(self) -> list["AgentSetup"]:
+        return list(map(AgentSetup.of, self.recipe.partners))
 
 
 @dataclass(frozen=True)
 class AgentSetup:
-    """What an agent spec stood for when it played."""
+    """What an agent was when it played. The `spec` of a live object is only its name."""
 
     spec: str
     settings: dict[str, str]
     """The settings that the spec gives. The others have this version's defaults."""
     sha256: dict[str, str]
     """By file name, the digests of its weights or its code."""
-    preset: str = ""
-    """The settings that its level stood for."""
+    fingerprint: str
+    is_object: bool = False
 
     @classmethod
-    def of(cls, spec: str) -> Self:
-        parsed = AgentSpec.parse(spec)
-        return cls(spec, dict(parsed.settings), parsed.digests(), parsed.preset())
+    def of(cls, recipe: Recipe) -> Self:
+        if (spec := recipe.spec) is None:
+            return cls(recipe.name, {}, {}, recipe.fingerprint, is_object=True)
+        return cls(recipe.name, dict(spec.settings), spec.digests(), recipe.fingerprint)
 
 
-Entry: TypeAlias = str | os.PathLike[str] | Entrant
+Field: TypeAlias = "Sequence[AgentLike | Entrant] | Mapping[str, AgentLike]"
+"""Some agents. A spec may be `NAME=SPEC`, and a dict names any agent."""
 
 
-def read_entrants(texts: Sequence[Entry], rules: Rules) -> list[Entrant]:
-    """An entrant for each text. A spec that names no agent is refused here, before any game."""
-    if isinstance(texts, str):
-        raise ShkobbaError(f'give the agents as a list, not as the one text "{texts}".')
-    if not 2 <= len(texts) <= MAX_ENTRANTS:
-        raise ShkobbaError(f"name from 2 to {MAX_ENTRANTS} agents, not {len(texts)}.")
-    return named_entrants(texts, rules)
-
-
-def named_entrants(texts: Sequence[Entry], rules: Rules) -> list[Entrant]:
-    """The same for any number of texts."""
+def read_entrants(agents: Field, players: int | None, fewest: int = 2) -> list[Entrant]:
+    """A spec that names no agent is refused here, before any game."""
+    if isinstance(agents, str):
+        raise ShkobbaError(f'give the agents as a list, not as the one text "{agents}".')
+    if not fewest <= len(agents) <= MAX_ENTRANTS:
+        raise ShkobbaError(f"name from {fewest} to {MAX_ENTRANTS} agents, not {len(agents)}.")
     entrants: list[Entrant] = []
     seen: Counter[str] = Counter()
-    for entry in texts:
-        if isinstance(entry, Entrant):
-            entrants.append(entry)
+    for label, agent in agents.items() if isinstance(agents, Mapping) else map(_labelled, agents):
+        if isinstance(agent, Entrant):
+            entrants.append(agent)
             continue
-        text = _as_text(entry)
-        label = None if _is_path(_parsed(text)) else _LABEL.fullmatch(text)
-        name = given = label["name"].strip() if label else text
+        recipe = Recipe.of(agent, players)
+        name = given = str(label) if label is not None else recipe.name
+        text = recipe.name if label is None else f"{label}={recipe.name}"
         while any(name == entrant.name for entrant in entrants):
             seen[given] += 1
             name = f"{given} #{seen[given] + 1}"
-        specs = _partners(label["spec"].strip() if label else text, rules)
-        entrants.append(Entrant(text, name, specs))
+        entrants.append(Entrant(text, name, recipe))
     return entrants
 
 
-def _as_text(given: str | os.PathLike[str]) -> str:
-    """A `Path` that exists is spelt so that it stays one, even if it is called `hard`."""
-    if isinstance(given, os.PathLike) and not os.path.exists(given):  # noqa: PTH110
-        given = os.fspath(given)
-    return given.strip() if isinstance(given, str) else str(AgentSpec.parse(given))
-
-
-def _partners(text: str, rules: Rules) -> tuple[str, ...]:
-    if whole := _parsed(text):
-        takes_any_text = whole.kind is Kind.COMMAND or (
-            whole.kind is Kind.PYTHON and whole.settings
-        )
-        if (_is_path(whole) and not whole.settings) or (takes_any_text and rules.players == 2):
-            return (text,)
-    specs = _SPACED_PLUS.split(text, maxsplit=1) if "cmd:" in text else _split_between(text)
-    specs = [spec.strip() for spec in specs]
-    if len(specs) > rules.players // 2:
-        hint = "Partners need four players." if len(specs) == 2 else "A side has two seats at most."
-        raise ShkobbaError(f'"{text}" names {len(specs)} agents for one side. {hint}')
-    for spec in specs:
-        AgentSpec.parse(spec)
-    return tuple(specs)
-
-
-def _split_between(text: str) -> list[str]:
-    """Split at a plus that has a spec on each side. Any other is within a path or a setting."""
-    for plus in _PLUS.finditer(text):
-        halves = [text[: plus.start()], text[plus.end() :]]
-        if all(map(_parsed, halves)):
-            return halves
-    if _parsed(text) and not _SPACED_PLUS.search(text):
-        return [text]
-    return _PLUS.split(text)  # One of the parts is mistyped, and will be named.
-
-
-def _parsed(text: str) -> AgentSpec | None:
+def _labelled(agent: "AgentLike | Entrant") -> "tuple[str | None, AgentLike | Entrant]":
+    """The two parts of `NAME=SPEC`, unless the whole is a path."""
+    if not isinstance(agent, str) or not (label := _LABEL.fullmatch(agent.strip())):
+        return None, agent
     with suppress(ShkobbaError):
-        return AgentSpec.parse(text)
-    return None
-
-
-def _is_path(spec: AgentSpec | None) -> bool:
-    return spec is not None and spec.kind in (Kind.WEIGHTS, Kind.ONNX)
+        if AgentSpec.parse(agent).kind in (Kind.WEIGHTS, Kind.ONNX):
+            return None, agent
+    return label["name"].strip(), label["spec"]

@@ -2,6 +2,7 @@
 
 # ruff: noqa: RUF009 (`counts` makes a field, not a shared default)
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -84,3 +85,11 @@ class Pairing:
     @property
     def score(self) -> Score:
         return self.played.score
+
+
+def games_played(pairings: Iterable[Pairing]) -> int:
+    return sum(2 * each.played.shuffles for each in pairings)
+
+
+def games_to_play(pairings: Iterable[Pairing], shuffles: int) -> int:
+    return sum(2 * (shuffles - each.played.shuffles) for each in pairings if not each.verdict)

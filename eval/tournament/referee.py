@@ -1,22 +1,22 @@
 """One process's share of a tournament: it holds the agents, and plays the chunks it is handed."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from shkobba_agents.agent import Agent
-from shkobba_env.formats.positions import view_of
-from shkobba_env.game import Game
+from shkobba_env.engine.views import views_to_move
 from shkobba_eval.batches import DuelBatch
-from shkobba_eval.parallel import Worker
 from shkobba_eval.records.recorder import Recorder
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.scores import Scorer
-from shkobba_eval.tournament.entrants import AgentSetup, Entrant
+from shkobba_eval.sides import SidesWorker, Subject
+from shkobba_eval.tournament.entrants import Entrant
 from shkobba_eval.tournament.pairing import Habits, Totals
-from shkobba_eval.yardsticks.subject import Subject
 
 if TYPE_CHECKING:
     from shkobba_eval.yardsticks.luck import LuckMeter
@@ -40,51 +40,29 @@ class Played(NamedTuple):
     records: str
 
 
-class Referee(Worker[Fixture, Played]):
+class Referee(SidesWorker[Fixture, Played]):
     """Plays fixtures. It loads the agents only then, so that it can be sent to a process first."""
 
     def __init__(
-        self,
-        entrants: Sequence[Entrant],
-        setups: Mapping[str, Sequence[AgentSetup]],
-        schedule: Schedule,
-        move_timeout: float,
-        recording: bool,
+        self, entrants: Sequence[Entrant], schedule: Schedule, move_timeout: float, recording: bool
     ) -> None:
-        self._entrants, self._schedule, self._recording = entrants, schedule, recording
-        self._sides = [
-            [Subject(setup.spec, move_timeout, setup.sha256) for setup in setups[entrant.name]]
-            for entrant in entrants
-        ]
-        self._teams: list[list[Agent]] = []
-        self._loaded: list[Agent] = []
-        self.seconds_to_close = sum(each.seconds_to_close for side in self._sides for each in side)
+        super().__init__([Subject(each.recipe, move_timeout) for each in entrants], schedule.seed)
+        self._players = [each.players for each in entrants]
+        self._schedule, self._recording = schedule, recording
 
     def run(self, fixture: Fixture) -> Played:
-        if not self._teams:
-            self._teams = [list(map(self._load, side)) for side in self._sides]
-        a, b = fixture.pair
-        names = self._entrants[a].players + self._entrants[b].players
+        everyone, (a, b) = list(map(self.team, range(len(self.sides)))), fixture.pair
+        teams, names = (everyone[a], everyone[b]), self._players[a] + self._players[b]
         with _one_torch_thread():
-            teams = self._teams[a], self._teams[b]
             totals, records = self._watch(DuelBatch(teams, self._schedule, fixture.chunk, names))
         players = self._schedule.rules.players
         seedless = not any(agent.uses_seed(players) for team in teams for agent in team)
         return Played(totals, seedless, records)
 
-    def close(self) -> None:
-        """Close every agent, also if one fails to, or is loaded meanwhile by another thread."""
-        while self._loaded:
-            with ExitStack() as stack:
-                while self._loaded:
-                    stack.callback(self._loaded.pop().close)
-
-    def _load(self, subject: Subject) -> Agent:
-        agent = subject.load(self._schedule.seed, "tournament")
-        self._loaded.append(agent)
-        # One move before any game: it fails early, and takes start-up out of the timings.
-        agent.act(view_of(Game(self._schedule.rules, seed=0).records[0], 0))
-        return agent
+    def on_load(self, agent: Agent) -> None:
+        """One move before any game: it fails early, and takes start-up out of the timings."""
+        games = self._schedule.episode.deal(np.zeros(1, dtype=np.uint64))
+        agent.act(views_to_move(games, np.arange(1)))
 
     def _watch(self, batch: DuelBatch) -> tuple[Totals, str]:
         timed = TIMED_MATCH_SHUFFLES if self._schedule.whole_match else TIMED_ROUND_SHUFFLES
@@ -99,7 +77,7 @@ class Referee(Worker[Fixture, Played]):
                 recorder.watch(turn.rows, turn.moves, turn.ended)
             if self._schedule.remove_luck:
                 kept.append(turn)
-        score = scorer.score(self._meter.in_games(batch, kept) if kept else 0.0)
+        score = scorer.score(self._meter.in_games(batch, kept) if kept else None)
         return Totals(score, *habits), recorder.lines(batch) if recorder else ""
 
     @cached_property

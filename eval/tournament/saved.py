@@ -1,7 +1,6 @@
-"""`resume.json`: a report's sums, and which of them a tournament that goes on may keep."""
+"""`resume.json`: a tournament's conditions, its agents and its sums."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -9,20 +8,21 @@ from typing import Any, Self
 import numpy as np
 from pydantic import TypeAdapter
 
-from shkobba_agents.external.trust import code_in, require_trust
-from shkobba_agents.specs import AgentSpec, Kind
+from shkobba_env.episodes import Episode
 from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_env.rules import Rules
+from shkobba_env.system.files import newest
 from shkobba_env.system.text import decode
 from shkobba_eval.migrations import current_resume
 from shkobba_eval.plain_data import plain
 from shkobba_eval.records.record_file import RecordMark
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.stats.sequential import SequentialTest, Verdict
-from shkobba_eval.tournament.entrants import AgentSetup, Entrant, named_entrants
-from shkobba_eval.tournament.pairing import Pairing, Totals
+from shkobba_eval.tournament.entrants import AgentSetup
+from shkobba_eval.tournament.pairing import Pairing, Totals, games_played, games_to_play
 
-RESULTS_FILE, RESUME_FILE, RESUME_VERSION = "results.json", "resume.json", 2
+RESULTS_FILE, RESUME_FILE, RESUME_VERSION = "results.json", "resume.json", 3
+POSITION_FILE = "position.json"
 
 
 @dataclass(frozen=True)
@@ -41,22 +41,11 @@ class SavedTournament:
 
     @property
     def games(self) -> int:
-        return sum(2 * each.played.shuffles for each in self.pairings.values())
+        return games_played(self.pairings.values())
 
-    def field_with(self, texts: Sequence[str], *, trust: bool = False) -> list[Entrant]:
-        """These agents and all the saved ones, whose order stays since it decides the seats."""
-        given = {each.name: each for each in named_entrants(texts, self.schedule.rules)}
-        if [name for name in given if name in self.texts] == list(self.texts):
-            return list(given.values())
-        stored = {
-            name: Entrant(text, name, tuple(setup.spec for setup in self.setups[name]))
-            for name, text in self.texts.items()
-        }
-        field = list((stored | given).values())
-        named = (spec for each in given.values() for spec in each.specs)
-        code = code_in(spec for each in field for spec in each.specs)
-        require_trust(code, named, "the report", trust=trust)
-        return field
+    @property
+    def games_left(self) -> int:
+        return games_to_play(self.pairings.values(), self.schedule.shuffles)
 
     def to_json(self) -> str:
         schedule = self.schedule
@@ -69,6 +58,7 @@ class SavedTournament:
             "version": RESUME_VERSION,
             "rules": schedule.rules,
             schedule.unit: 2 * schedule.shuffles,
+            "position": schedule.episode.position,
             "seed": schedule.seed,
             "remove_luck": schedule.remove_luck,
             "sprt": self.sprt,
@@ -84,7 +74,7 @@ class SavedTournament:
     @classmethod
     def read(cls, folder: Path) -> Self | None:
         """The tournament of the report in this folder, or None if there is no report."""
-        path = folder / RESUME_FILE
+        path = newest(folder / RESUME_FILE)
         way_out = "Play it again from the start, in another folder."
         with attempt(f"read {path}"):
             if not path.exists():
@@ -102,7 +92,8 @@ class SavedTournament:
     @classmethod
     def _from_data(cls, data: dict[str, Any]) -> Self:
         rules = Rules.from_dict(data["rules"])
-        schedule = Schedule.of(rules, data.get("rounds"), data.get("matches"), data["seed"])
+        game = Episode.of("endgame", rules, dict(data["position"])) if data["position"] else rules
+        schedule = Schedule.of(game, data.get("rounds"), data.get("matches"), data["seed"])
         schedule = replace(schedule, remove_luck=bool(data["remove_luck"]))
         texts = TypeAdapter(dict[str, str]).validate_python(data["agents"])
         setups = TypeAdapter(dict[str, list[AgentSetup]]).validate_python(data["setups"])
@@ -158,88 +149,3 @@ def _loaded(empty: Any, data: Any) -> Any:
     if isinstance(empty, np.ndarray):
         return np.array(data, dtype=empty.dtype).reshape(empty.shape)
     return list(map(float, data)) if kind is list else kind(data)
-
-
-def kept_pairings(
-    saved: SavedTournament,
-    schedule: Schedule,
-    sprt: SequentialTest | None,
-    setups: Mapping[str, Sequence[AgentSetup]],
-    afresh: Collection[str],
-) -> dict[tuple[str, str], Pairing]:
-    """The pairings by their names, less those of the entrants that play `afresh`.
-
-    A tournament that is not the saved one, or that one with more agents or games, is refused.
-    """
-    _check_conditions(saved, schedule, sprt)
-    names = list(saved.setups)
-    if [name for name in setups if name in names] != names:
-        raise ShkobbaError(f"name all the report's agents, in its order: {', '.join(names)}.")
-    if unknown := [name for name in afresh if name not in names]:
-        raise ShkobbaError(f'the report has no agent "{unknown[0]}". It has: {", ".join(names)}.')
-
-    shared, kept = saved.schedule.shuffles_shared_with(schedule), {}
-    for pair, pairing in saved.pairings.items():
-        if pairing.played.shuffles and not any(name in afresh for name in pair):
-            # A sequential test looks after each chunk, so it too depends on where they end.
-            if pairing.played.shuffles > shared and (sprt or not pairing.is_seedless):
-                pairing = replace(pairing, played=pairing.settled, verdict=None)
-            kept[pair] = pairing
-    for name in names:
-        if any(name in pair for pair in kept):
-            _check_agent(name, saved.setups[name], setups[name])
-    return kept
-
-
-def _check_conditions(saved: SavedTournament, now: Schedule, sprt: SequentialTest | None) -> None:
-    then = saved.schedule
-    conditions = {
-        f"rule {key}": (was, getattr(now.rules, key)) for key, was in vars(then.rules).items()
-    }
-    conditions |= {
-        "seed": (then.seed, now.seed),
-        "setting of --remove-luck": (then.remove_luck, now.remove_luck),
-        "kind of game": (then.unit, now.unit),
-        "sequential test": (_worded(saved.sprt), _worded(sprt)),
-    }
-    for name, (was, wanted) in conditions.items():
-        if was != wanted:
-            raise ShkobbaError(
-                f"cannot resume with another {name}: the report has {was}, not {wanted}.".lower()
-            )
-    if now.shuffles < then.shuffles:
-        raise ShkobbaError(
-            f"cannot resume with fewer {now.unit}: the report has {2 * then.shuffles:,} a pairing."
-        )
-
-
-def _worded(test: SequentialTest | None) -> str:
-    return f"a gap of {test.gap} at an error rate of {test.error}" if test else "none"
-
-
-def _check_agent(name: str, then: Sequence[AgentSetup], now: Sequence[AgentSetup]) -> None:
-    """Weights may have moved, but nothing may have changed."""
-    advice = "To play its games again as it is now, add --afresh and its name."
-    if len(then) != len(now) or not all(map(_is_same_spec, then, now)):
-        was, wanted = ("+".join(each.spec for each in side) for side in (then, now))
-        raise ShkobbaError(f'cannot resume: "{name}" was {was}, and is now {wanted}. {advice}')
-    for old, new in zip(then, now, strict=True):
-        if old.preset and old.preset != new.preset:
-            raise ShkobbaError(
-                f'cannot resume: the level of "{name}" had the settings {old.preset}, and now has '
-                f"{new.preset}. {advice}"
-            )
-        if sorted(old.sha256.values()) != sorted(new.sha256.values()):
-            changed = [
-                file for file, digest in new.sha256.items() if digest not in old.sha256.values()
-            ]
-            files = ", ".join(changed or sorted(old.sha256.keys() - new.sha256.keys()))
-            raise ShkobbaError(
-                f'cannot resume: the files of "{name}" have changed since it played ({files}). '
-                f"{advice}"
-            )
-
-
-def _is_same_spec(old: AgentSetup, new: AgentSetup) -> bool:
-    is_path = AgentSpec.parse(new.spec).kind in (Kind.WEIGHTS, Kind.ONNX)
-    return old.spec == new.spec or (is_path and old.settings == new.settings)

@@ -1,90 +1,49 @@
-"""A tournament's results, worked out once for the terminal, the report and the JSON."""
+"""A tournament's results, described once for the terminal, a notebook, the report and the JSON."""
 
-import platform
-import shlex
-from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
-from importlib import metadata
-from math import nan
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any, Self
 
-import numpy as np
-
-from shkobba_agents.external.command_bot import DEFAULT_TIMEOUT
-from shkobba_env.engine.cards import VALUES
-from shkobba_env.engine.records import Ints
 from shkobba_env.errors import ShkobbaError
-from shkobba_env.rules import Rules, changed_options
-from shkobba_eval.duels import DuelResult
-from shkobba_eval.plain_data import plain
-from shkobba_eval.scores import CATEGORIES, GROUPS
+from shkobba_eval.display.numbers import duration
+from shkobba_eval.display.result import Result
+from shkobba_eval.display.tables import Column, Line, Part, Table, cross_table, warning_if_partial
+from shkobba_eval.display.wording import CATEGORY_NAMES
+from shkobba_eval.duels import DuelResult, duel_columns
+from shkobba_eval.plain_data import flat_columns, plain, shown_fields
 from shkobba_eval.stats.intervals import Estimate
-from shkobba_eval.stats.ratings import rate
-from shkobba_eval.stats.sequential import SequentialTest, Verdict
-from shkobba_eval.tournament.entrants import AgentSetup
-from shkobba_eval.tournament.round_robin import Tournament
+from shkobba_eval.stats.sequential import Verdict
+from shkobba_eval.tournament.provenance import Provenance
 from shkobba_eval.tournament.saved import SavedTournament
+from shkobba_eval.tournament.standings import Standing, standings_of
 
 RESULTS_VERSION = 1
 
-_LIBRARIES = ("shkobba", "numpy", "numba", "torch", "onnxruntime")
+_SMALLEST_LEADS = {"rounds": 0.02, "matches": 0.01}
+"""A measured lead below this is too close to zero to plan a longer run by."""
+_POWER = (1.96 + 0.84) / 1.96
+"""A lead of this many half-intervals comes out clear four times in five."""
 
-
-@dataclass(frozen=True)
-class Provenance:
-    """The `setup` of a summary. `agents` has, by entrant, what each of its specs stood for."""
-
-    command: str
-    rules: Rules
-    seed: int
-    remove_luck: bool
-    sprt: SequentialTest | None
-    agents: dict[str, list[AgentSetup]]
-    versions: dict[str, str]
-    machine: str
-    workers: int
-    seconds: float
-    finished_at: str
-
-    @classmethod
-    def of(cls, tournament: Tournament) -> Self:
-        versions = {"python": platform.python_version()}
-        for library in _LIBRARIES:
-            with suppress(metadata.PackageNotFoundError):
-                versions[library] = metadata.version(library)
-        return cls(
-            command=_command(tournament),
-            rules=tournament.schedule.rules,
-            seed=tournament.schedule.seed,
-            remove_luck=tournament.schedule.remove_luck,
-            sprt=tournament.sprt,
-            agents=tournament.setups,
-            versions=versions,
-            machine=f"{platform.system()} {platform.machine()}",
-            workers=tournament.workers,
-            seconds=round(tournament.seconds, 2),
-            finished_at=datetime.now(UTC).isoformat(timespec="seconds"),
-        )
-
-
-def _command(tournament: Tournament) -> str:
-    schedule, sprt = tournament.schedule, tournament.sprt
-    options = [f"--{schedule.unit}", str(2 * schedule.shuffles), "--seed", str(schedule.seed)]
-    for rule, value in changed_options(schedule.rules).items():
-        has_flag = rule in ("players", "target")
-        options += [f"--{rule}", str(value)] if has_flag else ["--rule", f"{rule}={value}".lower()]
-    if schedule.remove_luck:
-        options += ["--remove-luck"]
-    if sprt:
-        options += ["--sprt", "--sprt-gap", str(sprt.gap), "--sprt-error", str(sprt.error)]
-    if tournament.move_timeout != DEFAULT_TIMEOUT:
-        options += ["--move-timeout", f"{tournament.move_timeout:g}"]
-    agents = [entrant.text for entrant in tournament.entrants]
-    like_options = any(agent.startswith("-") for agent in agents)
-    words = [*options, "--", *agents] if like_options else [*agents, *options]
-    return shlex.join(["shkobba", "eval", *words])
+_ENTRANT = Column("rank", "#"), Column("name", "agent")
+_TOPICS = {
+    "shkobbas": [
+        Column("points_for_shkobbas", "made", ".3f"),
+        Column("points_against_shkobbas", "given away", ".3f"),
+    ],
+    "margin": [
+        Column("margin_starting", "starting", "+.3f"),
+        Column("margin_following", "following", "+.3f"),
+    ],
+    "cuts": [Column("cut_keep_rate", "kept", ".0%")],
+    "last deal": [
+        Column("last_deal_mistake_rate", "mistakes", ".1%"),
+        Column("last_deal_points_lost", "points lost", ".3f"),
+    ],
+    "a move": [
+        Column("seconds_median", "median", duration),
+        Column("seconds_p99", "99th percentile", duration),
+    ],
+}
 
 
 @dataclass(frozen=True)
@@ -93,7 +52,7 @@ class _Names:
     b: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class PairingResult(DuelResult, _Names):
     """How the entrant named `a` did against the one named `b`."""
 
@@ -101,38 +60,9 @@ class PairingResult(DuelResult, _Names):
     """The answer of the sequential test, if it reached one."""
 
 
-@dataclass(frozen=True)
-class Standing:
-    """One entrant's figures over all its games, as docs/evaluation.md defines them.
-
-    Points and margins are averages a round. What was not measured is NaN.
-    """
-
-    rank: int
-    name: str
-    rating: Estimate
-    games: int
-    win_rate: float
-    margin: float
-    points_for: Mapping[str, float]
-    points_against: Mapping[str, float]
-    margin_starting: float
-    margin_following: float
-    cut_keep_rate: float
-    cut_keep_rates: Mapping[str, list[float]]
-    """For "diamonds" and for "plain" cards, by value from 1 to 10."""
-    last_deal_choices: int
-    last_deal_mistake_rate: float
-    last_deal_points_lost: float
-    timed_choices: int
-    seconds_median: float
-    seconds_p99: float
-    seconds_in_batches: float
-
-
-@dataclass(frozen=True)
-class Summary:
-    """A tournament's results."""
+@dataclass(frozen=True, repr=False)
+class Summary(Result):
+    """A tournament's results. Its tables are "standings" and "pairings"."""
 
     partial: bool
     """Whether it was stopped before all its games were played."""
@@ -143,8 +73,24 @@ class Summary:
     """Best first. An entrant that has not finished a game is left out."""
     pairings: list[PairingResult]
     setup: Provenance
-    saved: SavedTournament | None = field(default=None, repr=False, compare=False)
+    saved: SavedTournament = field(repr=False, compare=False)
     """What its report keeps, so that the tournament can be resumed."""
+
+    @classmethod
+    def of(cls, saved: SavedTournament) -> Self:
+        if not saved.games:
+            raise ShkobbaError("the tournament has not finished any game.")
+        pairings = [
+            PairingResult(
+                *names,
+                **vars(DuelResult.from_score(each.score, saved.schedule, names)),
+                verdict=each.verdict,
+            )
+            for names, each in saved.pairings.items()
+            if each.played.shuffles
+        ]
+        counts = saved.games_left > 0, saved.schedule.unit, saved.games
+        return cls(*counts, standings_of(saved), pairings, Provenance.of(saved), saved)
 
     def between(self, a: str, b: str) -> tuple[Estimate, Estimate] | None:
         """The margin and the win rate of `a` against `b`, if they have met."""
@@ -185,93 +131,114 @@ class Summary:
         only_pairing = plain(self.pairings[0]) if len(self.setup.agents) == 2 else {}
         return {"version": RESULTS_VERSION} | only_pairing | plain(self)
 
+    def parts(self) -> Iterator[Part]:
+        is_duel = len(self.setup.agents) == 2
+        yield from warning_if_partial(self.games, self.games + self.saved.games_left, self.unit)
+        yield Line(self.conditions(), "faint")
+        yield self.ranking()
+        yield Line(self.saved.schedule.units(), "faint")
+        if not is_duel:
+            yield self._cross_table()
+        yield self._breakdown(named=is_duel)
+        rows = [shown_fields(each) | {"partial": self.partial} for each in self.pairings]
+        yield Table("pairings", duel_columns(self.unit) if is_duel else (), rows)
+        if self.setup.sprt:
+            yield from (Line(self.conclusion(each), "strong") for each in self.pairings)
+        else:
+            yield Line(self.headline(), "strong")
+        if advice := self.how_to_settle():
+            yield Line(advice)
 
-def summarise(tournament: Tournament) -> Summary:
-    """The results of a tournament that has finished at least one game."""
-    names = [entrant.name for entrant in tournament.entrants]
-    played = {
-        pair: each for pair, each in tournament.pairings.items() if each.score.sample.shuffles
-    }
-    if not played:
-        raise ShkobbaError("the tournament has not finished any game.")
+    def ranking(self) -> Table:
+        figures = (
+            ("rating", "Elo", "+.0f"),
+            ("win_rate", "wins", ".1%"),
+            ("margin", "margin", "+.2f"),
+        )
+        columns = [*_ENTRANT, *(Column(*each) for each in figures), Column("games", self.unit, ",")]
+        rows = [flat_columns(vars(each)) | {"partial": self.partial} for each in self.standings]
+        return Table("standings", columns, rows)
 
-    wins = np.zeros((len(names), len(names), GROUPS))
-    for (a, b), pairing in played.items():
-        wins[a, b], wins[b, a] = pairing.score.half_wins / 2
-    present = sorted({entrant for pair in played for entrant in pair})
-    ratings = rate(wins[np.ix_(present, present)], tournament.schedule.seed)
-    standings = [_standing(tournament, *each) for each in zip(present, ratings, strict=True)]
-    standings.sort(key=lambda each: (-round(each.rating.mean, 6), -each.margin))
+    def topics(self) -> dict[str, Table]:
+        """How each entrant plays, in those respects that these games can show."""
+        rules, rows, is_whole = self.setup.rules, self.ranking().rows, not self.setup.position
+        shown = dict.fromkeys(_TOPICS, is_whole) | {"a move": True}
+        shown["cuts"] &= bool(rules.cut)
+        shown["last deal"] &= rules.players == 2
+        return {key: Table("", [*_ENTRANT, *_TOPICS[key]], rows) for key in _TOPICS if shown[key]}
 
-    return Summary(
-        partial=tournament.games_left > 0,
-        unit=tournament.schedule.unit,
-        games=tournament.games,
-        standings=[replace(each, rank=rank) for rank, each in enumerate(standings, 1)],
-        pairings=[
-            PairingResult(
-                **vars(DuelResult.from_score(each.score)),
-                a=names[a],
-                b=names[b],
-                verdict=each.verdict,
-            )
-            for (a, b), each in played.items()
-        ],
-        setup=Provenance.of(tournament),
-        saved=tournament.saved(),
-    )
+    def _breakdown(self, *, named: bool) -> Table:
+        categories = {} if self.setup.position else CATEGORY_NAMES
+        columns = [Column("label", "a round")]
+        columns += [Column(f"points_for_{key}", name, ".3f") for key, name in categories.items()]
+        for topic in self.topics():
+            fresh = (each for each in _TOPICS[topic] if not each.key.startswith("points_for"))
+            columns += [each._replace(heading=f"{topic}, {each.heading}") for each in fresh]
+        rows = [
+            {"label": row["name"] if named else f"#{row['rank']}", **row}
+            for row in self.ranking().rows
+        ]
+        return Table("", columns, rows, transposed=True)
 
+    def _cross_table(self) -> Table:
+        by_wins = self.unit == "matches"
+        return cross_table(
+            "wins against" if by_wins else "margin against",
+            [each.name for each in self.standings],
+            lambda a, b: met[by_wins] if (met := self.between(a, b)) else None,
+            ".1%" if by_wins else "+.2f",
+            self.clear_lead,
+        )
 
-def _standing(tournament: Tournament, entrant: int, rating: Estimate) -> Standing:
-    """An entrant's figures over all its pairings. The caller fills in its rank."""
-    scores = [
-        (pairing.score, pair.index(entrant))
-        for pair, pairing in tournament.pairings.items()
-        if entrant in pair
-    ]
+    def conditions(self) -> str:
+        return self.saved.schedule.conditions(self.games)
 
-    def total(name: str, *, own: bool = True) -> Any:
-        return sum(getattr(score, name)[team if own else 1 - team] for score, team in scores)
+    def headline(self) -> str:
+        """The first entrant's lead over the second, judged by their own games against each other.
 
-    games = sum(2 * score.sample.shuffles for score, _ in scores)
-    rounds = sum(score.sample.rounds for score, _ in scores)
-    scored, conceded = total("points") / rounds, total("points", own=False) / rounds
-    habits = tournament.habits_of(entrant)
-    solved = habits.last_deal_choices > 0
-    median, p99 = np.quantile(habits.choice_seconds or [nan], [0.5, 0.99])
-    return Standing(
-        rank=0,
-        name=tournament.entrants[entrant].name,
-        rating=rating,
-        games=games,
-        win_rate=_ratio(total("half_wins").sum(), 2 * games),
-        margin=_ratio(sum((1 - 2 * team) * score.sample.lead for score, team in scores), rounds),
-        points_for=dict(zip(CATEGORIES, scored.tolist(), strict=True)),
-        points_against=dict(zip(CATEGORIES, conceded.tolist(), strict=True)),
-        margin_starting=_ratio(total("lead_when_starting"), total("started")),
-        margin_following=_ratio(
-            -total("lead_when_starting", own=False), total("started", own=False)
-        ),
-        cut_keep_rate=_ratio(habits.cuts_kept.sum(), habits.cuts.sum()),
-        cut_keep_rates={
-            kind: list(
-                map(_ratio, _by_value(habits.cuts_kept, suits), _by_value(habits.cuts, suits))
-            )
-            for kind, suits in (("diamonds", slice(1)), ("plain", slice(1, None)))
-        },
-        last_deal_choices=habits.last_deal_choices,
-        last_deal_mistake_rate=_ratio(habits.last_deal_mistakes, habits.last_deal_choices),
-        last_deal_points_lost=habits.last_deal_regret / rounds if solved else nan,
-        timed_choices=len(habits.choice_seconds),
-        seconds_median=float(median),
-        seconds_p99=float(p99),
-        seconds_in_batches=_ratio(habits.seconds, habits.moves),
-    )
+        Their ratings' intervals may overlap although that paired difference is clear.
+        """
+        if len(self.standings) == 2:
+            return self.conclusion(self.pairings[0])
+        first, second = self.standings[:2]
+        lead = round(first.rating.mean) - round(second.rating.mean)  # As the table shows them.
+        opening = f"{first.name} ranks first, {lead} Elo above {second.name}"
+        if self.between(first.name, second.name) is None:
+            return f"{opening}, but the two have not met."
+        return {
+            1: f"{opening}, and is the stronger head to head.",
+            0: f"{opening}, but head to head there is no clear difference.",
+            -1: f"{opening}, but is the weaker head to head.",
+        }[self.clear_lead(first.name, second.name)]
 
+    def how_to_settle(self) -> str:
+        """If the first two show no clear difference, about how many games would. Else empty."""
+        a, b = (each.name for each in self.standings[:2])
+        if self.setup.sprt or (lead := self.lead(a, b)) is None or lead.side_of(0):
+            return ""
+        games = next(each.games for each in self.pairings if {each.a, each.b} == {a, b})
+        gap, reach = max(abs(lead.mean), _SMALLEST_LEADS[self.unit]), (lead.high - lead.low) / 2
+        if games < 20 or not reach:  # There is no spread to go by.
+            return ""
+        needed = float(f"{max(100, 2 * games, games * (_POWER * reach / gap) ** 2):.2g}")
+        size = (
+            f"{gap:.2f} points a round" if self.unit == "rounds" else f"{0.5 + gap:.1%} of the wins"
+        )
+        return f"About {int(needed) // 2 * 2:,} {self.unit} would settle a lead of {size}."
 
-def _by_value(by_card: Ints, suits: slice) -> Ints:
-    return by_card.reshape(VALUES, -1)[:, suits].sum(axis=1)
-
-
-def _ratio(part: float, whole: float) -> float:
-    return float(part / whole) if whole else nan
+    def conclusion(self, pairing: PairingResult) -> str:
+        """Who is stronger: by the sequential test if there is one, else by the 95% interval."""
+        a, b, by_wins = pairing.a, pairing.b, self.unit == "matches"
+        if sprt := self.setup.sprt:
+            gap = f"{sprt.gap:g} {'in win rate' if by_wins else 'points a round'}"
+            return {
+                Verdict.A_STRONGER: f"{a} is stronger than {b}",
+                Verdict.B_STRONGER: f"{b} is stronger than {a}",
+                Verdict.CLOSE: f"{a} and {b} are within {gap}",
+                None: f"{a} against {b} is undecided",
+            }[pairing.verdict] + f" (sequential test, {pairing.games:,} {self.unit})."
+        return {
+            1: f"{a} is stronger than {b}.",
+            0: f"These {self.unit} show no clear difference between {a} and {b}.",
+            -1: f"{b} is stronger than {a}.",
+        }[self.clear_lead(a, b)]

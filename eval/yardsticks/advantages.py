@@ -14,26 +14,16 @@ from shkobba_env.engine.records import Floats, Ints, Records
 from shkobba_env.stepping import play_moves
 from shkobba_eval.yardsticks.playouts import Sides, moves_of, play_on, redealt
 
-_DRAWS_A_WORLD = 3
+_DRAWS_A_WORLD = {2: 3, 4: 12}
+"""By the number of players."""
 
 
-def advantages(
-    sides: Sides,
-    openings: Records,
-    games: Records,
-    moves: tuple[Ints, Ints],
-    worlds: int,
-    generator: np.random.Generator,
-) -> Floats:
-    """What the first of `moves` gains on the second in each game, if `sides` play on from there.
-
-    The games are all at the same turn of their rounds, and `openings` has them as they were before
-    this deal's first move.
-    """
-    drawn = true_worlds(sides, openings, games, worlds, generator)
+def advantages(sides: Sides, drawn: Records, moves: tuple[Ints, Ints]) -> Floats:
+    """What the first of `moves` gains on the second in each game, over its `true_worlds`."""
+    worlds = len(drawn) // len(moves[0])
     margins = [play_on(sides, drawn.copy(), each.repeat(worlds)) for each in moves]
-    sign = 1 - 2 * (games["state"]["turn"] & 1)
-    return sign * (margins[0] - margins[1]).reshape(-1, worlds).mean(axis=1)
+    sign = 1 - 2 * (drawn["state"]["turn"] & 1)
+    return (sign * (margins[0] - margins[1])).reshape(-1, worlds).mean(axis=1)
 
 
 def true_worlds(
@@ -41,10 +31,14 @@ def true_worlds(
 ) -> Records:
     """`worlds` copies of each game, with the other side's hands drawn from the posterior.
 
+    The games are all at the same turn of their rounds, and `openings` has them as they were before
+    this deal's first move.
+
     A partner's hand and a hidden cut card stay as they are. Knowing more than the mover does leaves
     the mean as it is, and spares us a model of the partner's search.
     """
-    state, draws = games["state"], _DRAWS_A_WORLD * worlds
+    state = games["state"]
+    draws = _DRAWS_A_WORLD[state["rules"]["players"][0]] * worlds
     side, owners = state["turn"][0] & 1, np.arange(len(games)).repeat(draws)
     kept = _open_cards(games, slice(side, None, 2))[owners]
     kept[::draws] = _open_cards(games, slice(None))

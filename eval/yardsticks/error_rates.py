@@ -1,12 +1,17 @@
 """A player's error rate: the points that it loses a round against the judge, and where."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from heapq import nlargest
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from shkobba_agents.specs import load_agent
+from shkobba_agents.loading.levels import HARD
+from shkobba_agents.loading.recipes import load_agent
+from shkobba_agents.loading.stored import load_models
+from shkobba_agents.paths import SHIPPED
+from shkobba_agents.review import Evidence, Gauge
 from shkobba_env.engine.records import (
     HAND_SIZE,
     ROUND_MOVES,
@@ -34,11 +39,13 @@ _LEAST_SHOWN = 0.05  # points
 
 
 class PlayedTurns(NamedTuple):
-    """One player's turns, forced ones too. Each array has the shape `(turns,)`."""
+    """Some players' turns, forced ones too. Each array has the shape `(turns,)`."""
 
     views: Records
     moves: Ints
     actions: Ints
+    owners: Ints
+    """A number for each player."""
     observations: Ints
     """Turns with the same number here are not independent, such as those of one round."""
     seats_held: Ints
@@ -48,14 +55,47 @@ class PlayedTurns(NamedTuple):
 
 
 class Rater:
-    """`expert` as a judge, in this many worlds, and the levels that a player is compared with."""
+    """`expert` as a judge, in this many worlds, and the levels that a player is compared with.
 
-    def __init__(self, worlds: int) -> None:
-        self._judge = Judge(load_agent(f"expert:worlds={worlds}"))
+    Without worlds it is quick: the critic alone judges, and there are no levels.
+    """
+
+    def __init__(self, worlds: int | None) -> None:
+        self._gauge = Gauge(HARD, load_models(SHIPPED))
+        self._judge = Judge(load_agent(f"expert:worlds={worlds}")) if worlds else None
         self._levels = {name: load_agent(f"{name}:goal=round") for name in COMPARED_LEVELS}
+
+    def error_rates(self, turns: PlayedTurns, seed: int) -> Iterator[tuple[int, "ErrorRate"]]:
+        """Each owner with its figures. Where only half a round is known, it counts half."""
+        if not len(turns.views):
+            return
+        state, found = turns.views["state"], None
+        players, at_cut = state["rules"]["players"].astype(int), state["cut_choice"] == UNDECIDED
+        deals = np.where(at_cut, 0, (ROUND_MOVES - state["deck_size"]) // (HAND_SIZE * players))
+        shares = ~at_cut * players / (ROUND_MOVES * turns.seats_held)
+        losses, evidence = self._gauge.measure(turns.views, turns.actions)
+        figures = {"loss": losses}
+        if self._judge:
+            found, level_losses = self.rate(turns.views, turns.actions, seed)
+            figures = {"loss": found.losses, **level_losses}
+            figures |= {name: found.losses * (deals == deal) for deal, name in enumerate(DEALS)}
+
+        order = np.argsort(turns.owners, kind="stable")
+        for own in np.split(order, np.flatnonzero(np.diff(turns.owners[order])) + 1):
+            _, observations = np.unique(turns.observations[own], return_inverse=True)
+            sums = {name: np.bincount(observations, each[own]) for name, each in figures.items()}
+            rate = ErrorRate(
+                losses=Tally.of(np.bincount(observations, shares[own]), sums),
+                evidence=Evidence(*evidence[own].sum(axis=0).tolist()),
+                suspects=_suspects(turns, own, found, deals) if found else (),
+                deals=frozenset(DEALS[deal] for deal in deals[own]) if found else frozenset(),
+                with_partner=bool(players[own].max() == 4),
+            )
+            yield int(turns.owners[own[0]]), rate
 
     def rate(self, views: Records, actions: Ints, seed: int) -> tuple[Judgement, dict[str, Floats]]:
         """The judgement of some actions, and what each level would have lost at those turns."""
+        assert self._judge
         generator = np.random.default_rng(seed)
         for level in self._levels.values():
             level.reseed(int(generator.integers(2**63)))
@@ -79,9 +119,28 @@ class CostlyMove(NamedTuple):
     round: int
 
 
+def _suspects(
+    turns: PlayedTurns, own: Ints, found: Judgement, deals: Ints
+) -> tuple[CostlyMove, ...]:
+    return tuple(
+        CostlyMove(
+            float(found.suspected[turn]),
+            float(found.losses[turn]),
+            Move(int(turns.moves[turn])),
+            Move(int(found.best[turn])),
+            view_to_dict(turns.views[turn]),
+            DEALS[deals[turn]],
+            int(turns.lines[turn]),
+            int(turns.views["round"][turn]) + 1,
+        )
+        for turn in own[np.argsort(-found.suspected[own], kind="stable")[:COSTLIEST]]
+        if found.suspected[turn] >= _LEAST_SHOWN
+    )
+
+
 @dataclass(frozen=True)
 class ErrorRate:
-    """What is known so far of one player. All the figures are points a round."""
+    """What is known so far of one player. Losses and results are points a round."""
 
     rounds: int = 0
     losses: Tally = field(default_factory=Tally)
@@ -91,40 +150,7 @@ class ErrorRate:
     deals: frozenset[str] = frozenset()
     """Those in which the player has moved."""
     with_partner: bool = False
-
-    @classmethod
-    def of(cls, rounds: int, turns: PlayedTurns, rater: Rater, seed: int) -> Self:
-        """Judge the turns of some rounds. Where only half a round is known, it counts half."""
-        if not len(turns.views):
-            return cls(rounds)
-        state = turns.views["state"]
-        found, level_losses = rater.rate(turns.views, turns.actions, seed)
-        players = state["rules"]["players"].astype(np.int64)
-        at_cut = state["cut_choice"] == UNDECIDED
-        deals = np.where(at_cut, 0, (ROUND_MOVES - state["deck_size"]) // (HAND_SIZE * players))
-        _, observations = np.unique(turns.observations, return_inverse=True)
-        figures = {"loss": found.losses, **level_losses}
-        figures |= {name: found.losses * (deals == deal) for deal, name in enumerate(DEALS)}
-        losses = Tally.of(
-            np.bincount(observations, ~at_cut * players / (ROUND_MOVES * turns.seats_held)),
-            {name: np.bincount(observations, each) for name, each in figures.items()},
-        )
-        suspects = tuple(
-            CostlyMove(
-                float(found.suspected[turn]),
-                float(found.losses[turn]),
-                Move(int(turns.moves[turn])),
-                Move(int(found.best[turn])),
-                view_to_dict(turns.views[turn]),
-                DEALS[deals[turn]],
-                int(turns.lines[turn]),
-                int(turns.views["round"][turn]) + 1,
-            )
-            for turn in np.argsort(-found.suspected, kind="stable")[:COSTLIEST]
-            if found.suspected[turn] >= _LEAST_SHOWN
-        )
-        played_in = frozenset(DEALS[deal] for deal in np.unique(deals))
-        return cls(rounds, losses, Tally(), suspects, played_in, bool((players == 4).any()))
+    evidence: Evidence = field(default_factory=Evidence)
 
     def __add__(self, other: "ErrorRate") -> "ErrorRate":
         return ErrorRate(
@@ -134,11 +160,22 @@ class ErrorRate:
             tuple(nlargest(COSTLIEST, self.suspects + other.suspects, lambda m: m.suspected)),
             self.deals | other.deals,
             self.with_partner or other.with_partner,
+            self.evidence + other.evidence,
         )
 
     @property
     def loss(self) -> Estimate:
         return self.losses["loss"]
+
+    @property
+    def strength(self) -> Estimate:
+        """On the dial, from 0 to 100."""
+        return Estimate(*self.evidence.strength())
+
+    @property
+    def agreement(self) -> Estimate:
+        """The share of choices in which the player made `hard`'s move."""
+        return Estimate(*self.evidence.agreement())
 
     @property
     def by_deal(self) -> dict[str, Estimate]:

@@ -1,19 +1,15 @@
 """An agent's exact exploitability in the fifth deal of two players, over some positions."""
 
 import os
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from contextlib import closing
-from typing import Any, NamedTuple, Self
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from shkobba_agents.endgame.fifth_deal import (
-    FifthDeal,
-    in_fifth_deal,
-    read_opening,
-    require_two_players,
-)
-from shkobba_agents.specs import load_agent
+from shkobba_agents.endgame.fifth_deal import FifthDeal, Solved
+from shkobba_agents.loading.recipes import load_agent
+from shkobba_env.endgame.positions import in_fifth_deal, read_opening, require_two_players
 from shkobba_env.engine.matches import new_games
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.json_input import file_name, json_lines, located, parse_json
@@ -23,48 +19,17 @@ from shkobba_env.rules import Rules
 from shkobba_env.stepping import play_moves
 from shkobba_eval.parallel import imap
 from shkobba_eval.schedule import Schedule
-from shkobba_eval.stats.intervals import Estimate
-from shkobba_eval.stats.tallies import Tally
+from shkobba_eval.sides import Subject
 from shkobba_eval.yardsticks.playouts import moves_of
-from shkobba_eval.yardsticks.subject import WORKER_BYTES, Subject, SubjectWorker
+from shkobba_eval.yardsticks.sharing import WORKER_BYTES, SubjectWorker
 
 POSITIONS = 40
 MAX_POSITIONS = 10_000
 
-DRAWS = 8
-"""How often an agent is asked at each turn, if it chooses at random and can't say how."""
-
 _OPENER = "hard:release=2,goal=round"  # It never changes, so neither do the usual positions.
-_TRIAL_TURNS = 200
 
-Position = Mapping[str, Any]
-
-
-class Solved(NamedTuple):
-    """One position's figures, in points. `value` is the starter's margin in the equilibrium."""
-
-    exploitability: float
-    loss: float
-    value: float
-    is_exact: bool
-    """False if the agent's chances were estimated by draws, which overstates its exploitability."""
-
-
-class ExactExploitation(NamedTuple):
-    """The results so far. The intervals are over the positions."""
-
-    rounds: int
-    exploitability: Estimate
-    loss: Estimate
-    """What the agent loses to the equilibrium."""
-    is_exact: bool
-    positions: tuple[Solved, ...]
-
-    @classmethod
-    def of(cls, positions: tuple[Solved, ...]) -> Self:
-        gains, losses, _, exact = zip(*positions, strict=True)
-        means = Tally.of(np.ones(len(positions)), {"gain": gains, "loss": losses})
-        return cls(len(positions), means["gain"], means["loss"], all(exact), positions)
+Position: TypeAlias = Mapping[str, Any]
+GivenPositions: TypeAlias = str | os.PathLike[str] | Sequence[Position]
 
 
 def usual_positions(rules: Rules, size: int = POSITIONS, seed: int = 0) -> list[Position]:
@@ -78,35 +43,42 @@ def usual_positions(rules: Rules, size: int = POSITIONS, seed: int = 0) -> list[
     return [position_to_dict(game) for game in games[in_fifth_deal(games)][:size]]
 
 
-def read_positions(path: str | os.PathLike[str]) -> list[Position]:
-    """The positions of a JSON Lines file, each checked to be the opening of a fifth deal."""
-    positions: list[Position] = []
-    for line, text in json_lines(path):
-        with located(f"{file_name(path)}, line {line}"):
+def read_positions(given: GivenPositions) -> dict[str, Position]:
+    """Those of a list or a JSON Lines file, by their places. Each must open a fifth deal."""
+    listed: Iterable[tuple[str, Position | str]]
+    if isinstance(given, str | os.PathLike):
+        source = file_name(given)
+        listed = ((f"{source}, line {line}", text) for line, text in json_lines(given))
+    elif isinstance(given, Mapping):
+        raise ShkobbaError("`positions` is a file or a list of them. For one, give `position`.")
+    else:
+        source, listed = "the list", ((f"position {n}", each) for n, each in enumerate(given, 1))
+    positions: dict[str, Position] = {}
+    for place, each in listed:
+        with located(place):
             if len(positions) == MAX_POSITIONS:
                 raise ShkobbaError(f"at most {MAX_POSITIONS:,} positions can be solved at once.")
-            positions.append(parse_json(text))
-            read_opening(positions[-1])
+            positions[place] = parse_json(each) if isinstance(each, str) else each
+            read_opening(positions[place])
     if not positions:
-        raise ShkobbaError(f"there is no position in {file_name(path)}.")
+        raise ShkobbaError(f"there is no position in {source}.")
     return positions
 
 
 def exploit_exactly(
-    subject: Subject, positions: Sequence[Position], workers: int | None = None
-) -> Generator[ExactExploitation, None, None]:
-    """Solve each position, and yield the results so far."""
+    subject: Subject, positions: Mapping[str, Position], workers: int | None = None
+) -> Generator[tuple[Solved, ...], None, None]:
+    """Solve each position, and yield the results so far. An error names the position's key."""
     found: tuple[Solved, ...] = ()
-    with closing(imap(_Solver(subject), positions, workers, bytes_each=WORKER_BYTES)) as outcomes:
+    jobs = positions.items()
+    with closing(imap(_Solver(subject), jobs, workers, bytes_each=WORKER_BYTES)) as outcomes:
         for _, solved in outcomes:
-            yield ExactExploitation.of(found := (*found, solved))
+            yield (found := (*found, solved))
 
 
-class _Solver(SubjectWorker[Position, Solved]):
-    def run(self, job: Position) -> Solved:
-        deal, agent = FifthDeal(read_opening(job)), self.agent(0)
-        turns = len(deal.tree.turns)
-        some = deal.views(np.arange(0, turns, -(-turns // _TRIAL_TURNS)))
-        is_exact = np.array_equal(agent.chances(some), agent.chances(some))
-        strategy = deal.strategy_of(agent, 1 if is_exact else DRAWS)
-        return Solved(deal.exploitability(strategy), deal.loss(strategy), deal.value, is_exact)
+class _Solver(SubjectWorker[tuple[str, Position], Solved]):
+    def run(self, job: tuple[str, Position]) -> Solved:
+        place, position = job
+        agent = self.agent(0)
+        with located(place):
+            return FifthDeal(read_opening(position)).measure(agent)

@@ -13,11 +13,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from shkobba_agents.candidates import join, take
+from shkobba_agents.loading.recipes import load_agent
+from shkobba_agents.loading.stored import load_models
 from shkobba_agents.models.model import Model
+from shkobba_agents.paths import SHIPPED
 from shkobba_agents.payoffs import Doubles
 from shkobba_agents.search.solver import is_solvable
-from shkobba_agents.specs import load_agent
-from shkobba_agents.stored import SHIPPED, load_models
 from shkobba_env.engine.cards import ALL_CARDS, DECK_SIZE, cards_in
 from shkobba_env.engine.records import GAME, HAND_SIZE, MAX_SEATS, UNDECIDED, Floats, Ints, Records
 from shkobba_env.engine.views import views_to_move

@@ -6,11 +6,11 @@ import numpy as np
 
 from shkobba_agents.agent import Agent, rows_played
 from shkobba_agents.candidates import list_candidates, states_of, take
-from shkobba_agents.endgame.fifth_deal import in_fifth_deal
 from shkobba_agents.endgame.last_deal import values_at_ends
 from shkobba_agents.models.model import Model
 from shkobba_agents.payoffs import ROUND_ONLY, Doubles
 from shkobba_agents.search.distinct import judge_distinct
+from shkobba_env.endgame.positions import in_fifth_deal
 from shkobba_env.engine.cards import DECK_SIZE, NO_CARD
 from shkobba_env.engine.records import MAX_SEATS, Floats, Ints, Records
 from shkobba_env.engine.views import views_to_move

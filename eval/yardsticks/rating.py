@@ -1,94 +1,150 @@
-"""Rating an agent in games against `hard`, or each player in a file of game records."""
+"""`rate`: the error rate and the strength of an agent, or of each player in a file of records."""
 
+import json
 import os
-from collections import defaultdict
-from collections.abc import Collection, Generator, Iterable, Iterator
+from collections.abc import Collection, Generator, Iterable
 from contextlib import closing
 from dataclasses import replace
-from difflib import get_close_matches
 from functools import cached_property
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.candidates import join, take
-from shkobba_agents.specs import load_agent
-from shkobba_env.engine.records import Floats, Ints
-from shkobba_env.errors import ShkobbaError
-from shkobba_env.formats.json_input import file_name, json_lines
-from shkobba_env.inputs import whole_number
+from shkobba_agents.candidates import join
+from shkobba_agents.loading.recipes import AgentLike, load_agent
+from shkobba_agents.loading.specs import NAMED_AGENTS
+from shkobba_env.errors import ShkobbaError, attempt
+from shkobba_env.formats.json_input import STANDARD_INPUT
+from shkobba_env.inputs import path_of, whole_number
+from shkobba_env.rules import as_rules
+from shkobba_env.system.files import prepare_folder, replace_files
 from shkobba_eval.batches import DuelBatch
+from shkobba_eval.display.progress import followed, keep_with
+from shkobba_eval.keywords import GivenRules, refuse_given, rules_among, stated_rules
 from shkobba_eval.parallel import Worker, imap
-from shkobba_eval.records.games import RecordedGame
-from shkobba_eval.records.replay import replay_line
 from shkobba_eval.schedule import Schedule
-from shkobba_eval.stats.tallies import Tally
+from shkobba_eval.sides import Subject
 from shkobba_eval.yardsticks.error_rates import ErrorRate, PlayedTurns, Rater
-from shkobba_eval.yardsticks.luck import LuckMeter
-from shkobba_eval.yardsticks.subject import (
-    MAX_WORLDS,
-    WORKER_BYTES,
-    Subject,
-    SubjectWorker,
-    small_chunks,
-)
+from shkobba_eval.yardsticks.rating_tables import OPPONENT, Ratings
+from shkobba_eval.yardsticks.recorded_players import RecordRater
+from shkobba_eval.yardsticks.sharing import MAX_WORLDS, WORKER_BYTES, SubjectWorker, small_chunks
 
-OPPONENT = "hard"
-"""Whom an agent plays. The judge expects the other seats to play as this level does."""
+DEFAULT_ROUNDS = {2: 600, 4: 200}
+"""For an agent, by the number of players."""
 
-_ROUNDS_A_JOB = 8
+DEFAULT_WORLDS = 288
+
+_AGENT_SUFFIXES, _RECORD_SUFFIXES = (".safetensors", ".onnx"), (".jsonl", ".ndjson", ".json")
 
 
-class Ratings(NamedTuple):
-    """The results so far."""
+def rate(
+    subject: AgentLike,
+    *,
+    rounds: int | None = None,
+    player: str | Collection[str] | None = None,
+    views: str | os.PathLike[str] | None = None,
+    worlds: int | None = None,
+    quick: bool = False,
+    keep_going: bool = False,
+    rules: GivenRules = None,
+    players: int | None = None,
+    target: int | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    move_timeout: float | None = None,
+    quiet: bool = False,
+) -> Ratings:
+    """The points that a player loses a round against a judge, and its strength on the dial.
 
-    rounds: int
-    players: dict[str, ErrorRate]
+    `subject` is an agent, which plays `hard`, or a file of game records. With `quick`, the critic
+    judges in place of a search, and a file of any length is read as it goes.
+    """
+    if quick:
+        refuse_given({"`worlds`": worlds, "`views`": views}, "needs the search that `quick` omits")
+    else:
+        worlds = whole_number(DEFAULT_WORLDS if worlds is None else worlds, "worlds", 1, MAX_WORLDS)
+    rules, seed = stated_rules(rules, players, target), whole_number(seed, "`seed`", 0, 2**64)
+    setup: dict[str, Any] = {"seed": seed, "worlds": worlds, "quick": quick}
+    folder = _empty_folder(path_of(views)) if views else None
+    if isinstance(subject, str | os.PathLike) and _names_records(path := os.fspath(subject)):
+        refuse_given(
+            {"`players`": players, "`move_timeout`": move_timeout},
+            "is for an agent. Game records carry their own rules, and `player` picks a player",
+        )
+        named = [player] if isinstance(player, str) else player or ()
+        names = frozenset(normalize("NFC", name).strip() for name in named)
+        rater = RecordRater(path, as_rules(rules), names, keep_going, worlds, seed)
+        most = None if rounds is None else whole_number(rounds, "`rounds`", 1, 2**63)
+        jobs, total = rater.jobs(most)
+        results = _totals(rater, jobs, workers, {"records": path} | setup)
+    else:
+        for_records = {"`player`": player or None, "`keep_going`": keep_going}
+        refuse_given(for_records, "is for a file of game records")
+        agent = Subject(subject, move_timeout, rules.get("players"))
+        rules = rules_among([agent.recipe], rules)
+        wanted = DEFAULT_ROUNDS[rules.players] if rounds is None else rounds
+        schedule = Schedule.of(rules, wanted, None, seed)
+        setup = {"agent": agent.name, "fingerprint": agent.fingerprint, "rules": rules} | setup
+        total, chunks = 2 * schedule.shuffles, small_chunks(schedule.shuffles)
+        results = _totals(_AgentRater(agent, schedule, worlds), chunks, workers, setup)
+
+    try:
+        found = followed(results, total, lambda so_far: so_far.rounds, quiet=quiet)
+    except BaseException as error:
+        _write_views(getattr(error, "result", None), folder)
+        raise
+    _write_views(found, folder)
+    return found
 
 
-def rate_agent(
-    subject: Subject, schedule: Schedule, worlds: int, workers: int | None = None
+def _totals(
+    rater: Worker[Any, Ratings], jobs: Iterable[Any], workers: int | None, setup: dict[str, Any]
 ) -> Generator[Ratings, None, None]:
-    """Play single rounds on duplicate shuffles, and yield the results so far after each chunk."""
-    rater = _AgentRater(subject, schedule, whole_number(worlds, "worlds", 1, MAX_WORLDS))
-    return _running_total(rater, small_chunks(schedule.shuffles), workers)
-
-
-def _running_total(
-    rater: Worker[Any, Ratings], jobs: Iterable[Any], workers: int | None
-) -> Generator[Ratings, None, None]:
-    """The totals share one dictionary, since a file may have very many players."""
-    rounds, players = 0, dict[str, ErrorRate]()
+    """The results so far. They share one dictionary, since a file may have very many players."""
+    total = Ratings(setup=setup)
     with closing(imap(rater, jobs, workers, bytes_each=WORKER_BYTES)) as parts:
         for _, part in parts:
-            rounds += part.rounds
-            players |= {k: players.get(k, ErrorRate()) + rate for k, rate in part.players.items()}
-            yield Ratings(rounds, players)
+            for name, found in part.players.items():
+                total.players[name] = total.players.get(name, ErrorRate()) + found
+            total = replace(
+                total,
+                rounds=total.rounds + part.rounds,
+                skipped=total.skipped + part.skipped,
+                first_fault=total.first_fault or part.first_fault,
+            )
+            if total.rounds:
+                yield total
+    if isinstance(rater, RecordRater):
+        rater.require_players(total.players, total.rounds, total.first_fault)
+    yield replace(total, partial=False)
 
 
 class _AgentRater(SubjectWorker[range, Ratings]):
     """One process's share. An observation is a shuffle, played once from each side."""
 
-    def __init__(self, subject: Subject, schedule: Schedule, worlds: int) -> None:
+    def __init__(self, subject: Subject, schedule: Schedule, worlds: int | None) -> None:
         super().__init__(subject)
         self._schedule, self._worlds = schedule, worlds
 
     def run(self, chunk: range) -> Ratings:
-        name, teams = self.subject.name, ([self.agent(0)], [self._opponent])
-        batch = DuelBatch(teams, self._schedule, chunk, [name, OPPONENT])
+        names = [*(each.name for each in self.subject.recipe.partners), OPPONENT]
+        batch = DuelBatch((self.team(0), [self._opponent]), self._schedule, chunk, names)
         own = [turn for turn in batch.turns() if turn.team == 0]
         rows = np.concatenate([turn.rows for turn in own])
         turns = PlayedTurns(
             join([turn.views for turn in own]),
             np.concatenate([turn.moves for turn in own]),
             np.concatenate([turn.actions for turn in own]),
+            owners=np.zeros_like(rows),
             observations=rows // 2,
             seats_held=np.full(len(rows), self._schedule.rules.players // 2),
             lines=np.zeros_like(rows),
         )
-        rate = ErrorRate.of(2 * len(chunk), turns, self._rater, self._schedule.agent_seed(chunk, 2))
-        return Ratings(rate.rounds, {name: rate})
+        [(_, found)] = self._rater.error_rates(turns, self._schedule.agent_seed(chunk, len(names)))
+        return Ratings(2 * len(chunk), {self.subject.name: replace(found, rounds=2 * len(chunk))})
 
     @cached_property
     def _opponent(self) -> Agent:
@@ -99,144 +155,38 @@ class _AgentRater(SubjectWorker[range, Ratings]):
         return Rater(self._worlds)
 
 
-class _Excerpt(NamedTuple):
-    """Some rounds of the game on one line of a file."""
-
-    line: int
-    text: str
-    rounds: range
-
-
-class RecordRating:
-    """The players of a file of game records, which is checked whole before any move is judged.
-
-    `rounds` takes only the first so many, and `names` only those players and their games.
-    """
-
-    def __init__(
-        self, path: str | os.PathLike[str], rounds: int | None = None, names: Collection[str] = ()
-    ) -> None:
-        self._path, self._names = path, frozenset(names)
-        self._excerpts: list[_Excerpt] = []
-        self.rounds = 0
-        seen: set[str] = set()
-        for line, text in json_lines(path):
-            game = replay_line(path, line, text)
-            seen.update(game.players)
-            if not names or self._names.intersection(game.players):
-                taken = len(game.rounds) if rounds is None else rounds - self.rounds
-                self._excerpts.append(_Excerpt(line, text, range(min(len(game.rounds), taken))))
-                self.rounds += len(self._excerpts[-1].rounds)
-            if self.rounds == rounds:
-                break
-        for name in sorted(self._names - seen):
-            nearest = "".join(f' Did you mean "{n}"?' for n in get_close_matches(name, seen, n=1))
-            games = (
-                "the rounds that --rounds takes from" if self.rounds == rounds else "the games of"
-            )
-            raise ShkobbaError(f'nobody is called "{name}" in {games} {file_name(path)}.{nearest}')
-        if not self.rounds:
-            raise ShkobbaError(f"there is no round to rate in {file_name(path)}.")
-
-    def rate(
-        self, worlds: int, seed: int, workers: int | None = None
-    ) -> Generator[Ratings, None, None]:
-        """Judge the moves, and yield the results so far every few rounds."""
-        worlds = whole_number(worlds, "worlds", 1, MAX_WORLDS)
-        rater = _RecordRater(self._path, self._names, worlds, seed)
-        return _running_total(rater, self._jobs(), workers)
-
-    def _jobs(self) -> Iterator[tuple[_Excerpt, ...]]:
-        job: list[_Excerpt] = []
-        for excerpt in self._excerpts:
-            for start in excerpt.rounds[::_ROUNDS_A_JOB]:
-                job.append(excerpt._replace(rounds=excerpt.rounds[start : start + _ROUNDS_A_JOB]))
-                if sum(len(each.rounds) for each in job) >= _ROUNDS_A_JOB:
-                    yield tuple(job)
-                    job = []
-        if job:
-            yield tuple(job)
+def _names_records(text: str) -> bool:
+    """An agent's name comes before a file of that name, as in every spec."""
+    path, word = path_of(text), text.strip().lower()
+    if word in NAMED_AGENTS or word.startswith(("py:", "cmd:")) or os.path.isdir(path):  # noqa: PTH112
+        return False
+    if os.path.exists(path):  # noqa: PTH110 (A name may be too long for a path.)
+        return not word.endswith(_AGENT_SUFFIXES)
+    return text == STANDARD_INPUT or word.endswith(_RECORD_SUFFIXES)
 
 
-class _Round(NamedTuple):
-    game: RecordedGame
-    line: int
-    turns: Ints  # rows of the game's arrays
-    margin: int | None  # side 0's, if the round is finished
+def _empty_folder(folder: Path) -> Path:
+    with attempt(f"write the views to {folder}"):
+        prepare_folder(folder)
+        if any(folder.iterdir()):
+            raise ShkobbaError(f"{folder} is not empty. Give `views` a new or empty folder.")
+    return folder
 
 
-class _RecordRater(Worker[tuple[_Excerpt, ...], Ratings]):
-    """One process's share. An observation is a round."""
-
-    def __init__(
-        self, path: str | os.PathLike[str], names: frozenset[str], worlds: int, seed: int
-    ) -> None:
-        self._path, self._names, self._worlds, self._seed = path, names, worlds, seed
-
-    def run(self, job: tuple[_Excerpt, ...]) -> Ratings:
-        rounds = [each for excerpt in job for each in self._rounds_of(excerpt)]
-        place = job[0].line, job[0].rounds.start
-        seeds = np.random.default_rng([self._seed, *place])
-        luck = self._luck(rounds, int(seeds.integers(2**63)))
-        by_player: dict[str, list[int]] = defaultdict(list)
-        for number, each in enumerate(rounds):
-            for name in dict.fromkeys(each.game.players):
-                by_player[name].append(number)
-
-        players = {}
-        for name, numbers in by_player.items():
-            if name in self._names or not self._names:
-                own = [rounds[number] for number in numbers]
-                turns, seed = _turns_of(name, own), int(seeds.integers(2**63))
-                rate = ErrorRate.of(len(own), turns, self._rater, seed)
-                players[name] = replace(rate, results=_results_of(name, own, luck[numbers]))
-        return Ratings(len(rounds), players)
-
-    def _rounds_of(self, excerpt: _Excerpt) -> Iterator[_Round]:
-        game = replay_line(self._path, excerpt.line, excerpt.text)
-        for number in excerpt.rounds:
-            result = game.rounds[number].result
-            margin = None if result is None else result.points[0] - result.points[1]
-            yield _Round(game, excerpt.line, np.flatnonzero(game.arrays.rounds == number), margin)
-
-    def _luck(self, rounds: list[_Round], seed: int) -> Floats:
-        """Side 0's luck in each round, or 0 in one that is not finished."""
-        luck = np.zeros(len(rounds), dtype=np.float32)
-        if finished := [n for n, each in enumerate(rounds) if each.margin is not None]:
-            numbers = np.repeat(finished, [len(rounds[n].turns) for n in finished])
-            played = [(rounds[n].game.arrays, rounds[n].turns) for n in finished]
-            views = join([take(arrays.views, turns) for arrays, turns in played])
-            moves = np.concatenate([arrays.moves[turns] for arrays, turns in played])
-            np.add.at(luck, numbers, self._meter.luck(views, moves, numbers, seed))
-        return luck
-
-    @cached_property
-    def _rater(self) -> Rater:
-        return Rater(self._worlds)
-
-    @cached_property
-    def _meter(self) -> LuckMeter:
-        return LuckMeter("hard", "medium", "easy")
-
-
-def _turns_of(name: str, rounds: list[_Round]) -> PlayedTurns:
-    """A player's turns in these rounds, as far as the records give the hand."""
-    views, columns = [], []
-    for number, each in enumerate(rounds):
-        arrays, holds = each.game.arrays, np.array([n == name for n in each.game.players])
-        rows = each.turns[arrays.known[each.turns] & holds[arrays.seats[each.turns]]]
-        held = holds.reshape(-1, 2).sum(axis=0)[arrays.seats[rows] & 1]
-        views.append(take(arrays.views, rows))
-        figures = arrays.moves[rows], arrays.actions[rows], number, held, each.line
-        columns.append(np.broadcast_arrays(*figures))
-    return PlayedTurns(join(views), *np.concatenate(columns, axis=1))
-
-
-def _results_of(name: str, rounds: list[_Round], luck: Floats) -> Tally:
-    """A player who sits on both sides of a round neither wins nor loses it."""
-    finished = [number for number, each in enumerate(rounds) if each.margin is not None]
-    seated = [rounds[number].game.players for number in finished]
-    signs = np.array([(name in names[::2]) - (name in names[1::2]) for names in seated])
-    margins, lucks = signs * [rounds[number].margin for number in finished], signs * luck[finished]
-    figures = {"margin": margins, "luck": lucks, "skill": margins - lucks}
-    return Tally.of(np.ones(len(finished)), figures)
+def _write_views(found: Ratings | None, folder: Path | None) -> None:
+    """Write each player's costliest moves. The files are numbered, since a name may be any text."""
+    if found is None or folder is None:
+        return
+    files: dict[str, list[Path]] = {name: [] for name in found.players}
+    contents: dict[Path, bytes] = {}
+    for name, error_rate in found.players.items():
+        for move in error_rate.costliest:
+            files[name].append(folder / f"{len(contents) + 1}.json")
+            contents[files[name][-1]] = json.dumps(move.view).encode() + b"\n"
+    try:
+        with attempt(f"write the views to {folder}"):
+            replace_files(contents)
+    except ShkobbaError as error:  # A full disk must not cost the figures.
+        keep_with(error, found)
+        raise
+    found.files.update(files)

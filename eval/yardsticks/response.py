@@ -4,9 +4,13 @@ It is a rollout algorithm on top of a base agent. It plays each legal
 move to the end of the deal in believed worlds, with the exploited agent in that agent's seats, and
 leaves the base agent's move for one that does better. Nothing here needs to be exact, since what
 the response wins is measured elsewhere.
+
+In four players' last deal it solves each world instead. Playouts of agents that search would cost
+hundreds of times as much there, and their noise would hide the gain.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shkobba_agents.agent import Agent, rows_played
 from shkobba_agents.candidates import Assessment, Candidates, list_candidates, states_of, take
@@ -16,6 +20,7 @@ from shkobba_agents.search.beliefs import Worlds, pick_evenly, sample_worlds
 from shkobba_agents.search.budget import Budget
 from shkobba_agents.search.distinct import distinct_turns
 from shkobba_agents.search.race import race
+from shkobba_agents.search.solver import in_last_deal, is_solvable, values_with_open_cards
 from shkobba_agents.search.weighing import weigh_worlds
 from shkobba_agents.wrappers.split import SplitAgent
 from shkobba_env.engine.cards import DECK_SIZE, NO_CARD
@@ -28,7 +33,10 @@ LEAST_GAIN = 0.03
 """The points that a move must promise. Measuring a smaller gain would add more noise than gain."""
 
 _FIRST_WORLDS = 16
-_WEIGHED_A_WORLD = 2
+_WEIGHED_A_WORLD = {2: 2, 4: 8}
+"""By the number of players. Few worlds fit the moves of three hidden hands."""
+_ERRORS_TO_SPARE = {2: 0, 4: 1.5}
+"""How many standard errors a gain must clear. With four players, a change is costly to measure."""
 _SURPRISE = 0.02
 _DRAWS_IF_RANDOM = 4
 
@@ -64,8 +72,8 @@ def draws_needed(agent: Agent, views: Records) -> int:
 class Response:
     """Searches for one side, whose base agent is `sides[side]`. The other agent is exploited.
 
-    `model` is the critic at the end of a deal, and stands in for a partner in the beliefs. `draws`
-    is what `draws_needed` says of the exploited agent.
+    `model` is the critic at the end of a deal, and stands in for a partner in the beliefs, but
+    for the last deal. `draws` is what `draws_needed` says of the exploited agent.
     """
 
     def __init__(self, sides: Sides, side: int, model: Model, worlds: int, draws: int) -> None:
@@ -73,10 +81,10 @@ class Response:
         first, second = (
             OncePerTurn(sides[each], 1 if each == side else draws) for each in range(2)
         )
-        self._sides = first, second
+        self.sides = first, second
         self._explainer = SplitAgent(
-            self._sides[1 - side],
-            OncePerTurn(PolicyAgent(model), 1),
+            self.sides[1 - side],
+            SplitAgent(OncePerTurn(PolicyAgent(model), 1), self.sides[side], _is_solved),
             lambda views: views["seat"] & 1 == side,
         )
 
@@ -96,7 +104,8 @@ class Response:
     def _beliefs(self, views: Records, generator: np.random.Generator) -> Worlds:
         """Worlds as GAME records, weighed by whether the agent would have made its moves there."""
         seeds = draw_seeds(generator, len(views))
-        worlds = sample_worlds(views, seeds, _WEIGHED_A_WORLD * self._worlds)
+        size = _WEIGHED_A_WORLD[_players_in(views)] * self._worlds
+        worlds = sample_worlds(views, seeds, size)
         batch = BatchEnv.from_views(views, seed=0).copy(worlds.views)
         games = batch.records
         games["state"] = worlds.states
@@ -122,11 +131,23 @@ class Response:
 
         def play(drawn: Worlds, numbers: Ints, rows: Ints) -> Floats:
             games, moves = take(drawn.states, numbers), candidates.moves[rows]
-            return play_on(self._sides, games, moves, self._model) * (1 - 2 * self._side)
+            if _is_solved(games).all():
+                return values_with_open_cards(states_of(games), moves)
+            return play_on(self.sides, games, moves, self._model) * (1 - 2 * self._side)
 
         needed = np.full(len(candidates.moves), LEAST_GAIN)
         portions = Budget(self._worlds).growing(_FIRST_WORLDS, self._worlds)
-        return race(candidates, usual, needed, portions, draw, play).gains.astype(np.float32)
+        found = race(candidates, usual, needed, portions, draw, play)
+        spared = _ERRORS_TO_SPARE[_players_in(worlds.states)]
+        return (found.gains - spared * found.errors).astype(np.float32)
+
+
+def _players_in(records: Records) -> int:
+    return int(records["state"]["rules"]["players"][0])
+
+
+def _is_solved(records: Records) -> NDArray[np.bool_]:
+    return in_last_deal(records) & ~is_solvable(records)
 
 
 def _merge(keys: Ints, copies: int) -> tuple[Ints, Ints]:

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from shkobba_agents import Agent, load_agent
+from shkobba_agents import Agent, fingerprint, load_agent, mixture
 from shkobba_env import Rules
 from shkobba_env.errors import IllegalMoveError, ShkobbaError
-from shkobba_eval import Estimate
+from shkobba_eval import Estimate, Tournament
+from shkobba_eval.display.progress import Progress
 from shkobba_eval.duels import duel
 from shkobba_eval.schedule import Schedule
 
@@ -69,7 +70,9 @@ def test_specs_plain_rules_and_objects_that_only_choose_play_as_agents_do():
     assert duel(Borrower(), "counter", rules={"players": 4, "cut": False}, rounds=1e1) == expected
 
 
-@pytest.mark.parametrize(("side", "reason"), [(len, "takes an Agent"), (Agent, "not its class")])
+@pytest.mark.parametrize(
+    ("side", "reason"), [(len, "an Agent or an object with choose"), (Agent, "not its class")]
+)
 def test_what_cannot_play_is_refused(side, reason):
     with pytest.raises(ShkobbaError, match=reason):
         duel(side, "random", rounds=2)
@@ -99,3 +102,36 @@ def test_a_longer_run_begins_with_the_same_shuffles_and_repeats_none():
 
     assert seeds(5000)[:150] == seeds(300)
     assert len(set(seeds(5000))) == 2500
+
+
+def test_partners_are_a_text_or_a_pair_of_any_agents_and_the_result_knows_them_again():
+    named = duel("greedy+counter", "random", players=4, rounds=8)
+    assert (
+        duel((load_agent("greedy"), "counter"), "random", rules={"players": 4}, rounds=8) == named
+    )
+    (row,) = named.table()
+    assert (row["a"], row["a_fingerprint"]) == ("greedy+counter", fingerprint("greedy+counter"))
+    with pytest.raises(ShkobbaError, match="Partners need four players"):
+        duel("greedy+counter", "random", rounds=8)
+
+
+def test_a_mixture_keeps_one_member_for_a_whole_match():
+    class Member:
+        def __init__(self):
+            self.games = set()
+
+        def choose(self, view):
+            self.games.add(view["seat"])
+            return view["legal"][0]
+
+    for seed in range(4):
+        members = [Member(), Member()]
+        duel(mixture(members), "random", matches=2, seed=seed)
+        assert sum(len(each.games) for each in members) == 2  # One for each of the two matches.
+
+
+def test_quiet_shows_no_progress_and_nor_does_work_within_other_work(capsys):
+    Tournament(["greedy", "random"], rounds=2).play(workers=1, quiet=True)
+    with Progress("Training"):
+        Tournament(["greedy", "random"], rounds=2).play(workers=1)
+    assert capsys.readouterr() == ("", "0:00:00  Training\n")

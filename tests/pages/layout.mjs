@@ -20,6 +20,14 @@ function faultsOfThePage(isPaper) {
     const edge = cell.parentElement.closest("section")?.getBoundingClientRect().right ?? clientWidth;
     if (!scrolls && box.right > edge + 1) faults.push(`cut off: ${name}`);
   }
+  for (const table of isPaper ? [] : document.querySelectorAll(".scroll")) {
+    table.scrollLeft = table.scrollWidth;
+    const name = table.querySelector("tbody th");
+    if (name?.getBoundingClientRect().left < table.getBoundingClientRect().left - 1) {
+      faults.push(`scrolls away: ${name.textContent.trim()}`);
+    }
+    table.scrollLeft = 0;
+  }
   return faults;
 }
 

@@ -1,6 +1,8 @@
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 from contextlib import closing
 from itertools import islice, repeat
 
@@ -50,3 +52,32 @@ def test_ctrl_c_while_a_worker_starts_is_not_lost(monkeypatch, capfd):
         list(imap(Sleeper(), [0, 0], 2))
     assert not multiprocessing.active_children()
     assert "Traceback" not in capfd.readouterr().err
+
+
+@pytest.mark.slow
+def test_a_script_needs_no_guard_and_its_classes_reach_the_workers(tmp_path):
+    (script := tmp_path / "script.py").write_text("""
+import threading
+from shkobba_eval.parallel import Worker, imap
+
+class Doubler(Worker):
+    def run(self, job):
+        return 2 * job
+
+class Stuck(Doubler):
+    lock = threading.Lock()
+
+print([outcome for _, outcome in imap(Doubler(), [1, 2, 3], 2)])
+try:
+    list(imap(Stuck(), [1, 2], 2))
+except ValueError as error:
+    print(error)
+""")
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
+    assert done.stdout.startswith("[2, 4, 6]\ncannot send Stuck to a worker process")
+    assert not done.stderr
+
+
+def test_a_pool_on_windows_waits_for_at_most_63_pipes(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert Pool(Sleeper(), 64)._size == 63

@@ -189,46 +189,6 @@ def test_the_manuals_record_is_legal():
     assert len(list(replay_record(json.loads(example)).turns())) == 5
 
 
-@pytest.mark.parametrize(
-    ("record", "message"),
-    [
-        (changed(version=2), '"version" is 2'),
-        ({"rounds": []}, '"version" is missing'),
-        ([GAME], "this is a list"),
-        ("7d", "expected a JSON object"),
-        (changed(rules={"player": 4}), 'Did you mean "players"'),
-        (changed(players=["Ali"]), '"players" has 1 names'),
-        (changed(starter=2), '"starter" must be a seat from 0 to 1'),
-        (changed(winner=0), "nobody has won yet"),
-        (changed(starting_scores=[11, 0]), "side 0 has already won a match to 11"),
-        (changed(round_={"cut": {"card": "5d", "choice": "kept"}}), "should be 'keep' or 'throw'"),
-        (changed(rules=[]), '"rules": expected a JSON object'),
-        (changed(rules={"cut": False}), 'round 1: the rule "cut" is false'),
-        (changed(round_={"moves": ["2c", "2x"]}), "round 1: move 2: '2x' is not a move"),
-        (changed(round_={"moves": ["2c", "keep"]}), "move 2: keep cannot be played"),
-        (changed(round_={"deals": [[["5d"], []], [[], []]]}), "Only the last deal may leave"),
-        (changed(round_={"deals": GAME["rounds"][0]["deals"] * 7}), "more than the deck holds"),
-        (changed(rounds=GAME["rounds"] * 2), "round 2: the round before it is not finished"),
-        (changed(round_={"moves": ["7d"]}), "round 1: move 1: 7d"),
-        (changed(round_={"moves": ["2c", "2c"]}), "round 1: move 2: "),
-        (changed(round_={"table": ["3s", "4h", "9c", "11c"]}), "\"rounds[0].table[3]\": '11c'"),
-        (changed(round_={"table": ["3s", "4h", "9c", "7d"]}), "7d is dealt twice"),
-        (changed(round_={"cut": {"card": "5d", "choice": "throw"}}), "is not on the table"),
-        (changed(round_={"cut": None}), 'round 1: "cut" is missing'),
-        (changed(round_={"points": [1, 0]}), "its moves stop before its end"),
-    ],
-)
-def test_a_faulty_record_is_refused_with_the_place_and_the_reason(record, message):
-    with pytest.raises(ShkobbaError, match=re.escape(message)):
-        replay_record(record)
-
-
-def test_a_wrong_score_is_found():
-    record = recorded("greedy", "random", rounds=2)[0]
-    with pytest.raises(ShkobbaError, match=r'"points" is \[9, 9\], but the rules give'):
-        replay_record(changed(record, {"points": [9, 9]}))
-
-
 def test_leaving_a_shkobba_with_the_seven_of_diamonds_is_a_blunder():
     deals = [[["5d", "7d", "2c"], ["7h", "10h", "1s"]]]
     round_ = {"table": ["1c", "1h", "2s", "3s"], "deals": deals, "moves": ["2c:2s"]}

@@ -32,9 +32,11 @@ def test_the_check_finds_overprinted_clipped_and_unprinted_cells(tmp_path):
     (page := tmp_path / "bad.html").write_text(
         "<style>@page { margin: 0 } table { table-layout: fixed; width: 40px }</style>"
         "<table><tr><td>1234567890<td>2</table>"
+        "<div class=scroll style='overflow-x: auto'>"
+        "<table style='width: 2000px'><tr><th>Row</table></div>"
         "<section style='overflow: hidden; height: 0'><h2>Last</h2></section>"
         "<section><h2 style='width: 2000px'>Wide</h2></section>"
     )
     faults = layout_faults(page, tmp_path)
-    assert {"overflows: 1234567890", "cut off: Wide"} < set(faults["768"])
+    assert {"overflows: 1234567890", "cut off: Wide", "scrolls away: Row"} < set(faults["768"])
     assert "missing: Last" in faults["A4"]

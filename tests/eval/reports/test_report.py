@@ -9,7 +9,6 @@ from command_line import disk_with_room_for, shkobba
 
 from shkobba_env import Rules, ShkobbaError
 from shkobba_eval import Estimate, Tournament, summarise, write_report
-from shkobba_eval.reports.wording import headline, how_to_settle
 
 NAMES = ["<img src onerror><b>&amp;", '@SUM(1,"2")', "-007", "شكبة"]
 
@@ -87,7 +86,7 @@ def test_the_reports_command_repeats_the_tournament(folder):
     again = json.loads(shkobba(command, "--json", "--workers", 1, *words).out)
     assert again["pairings"] == first["pairings"]
     assert again["setup"]["rules"] == first["setup"]["rules"]
-    assert (first["setup"]["rules"]["win_by"], "cut" in first["setup"]["rules"]) == (2, False)
+    assert (first["setup"]["rules"]["win_by"], first["setup"]["rules"]["cut"]) == (2, True)
     assert {"python", "shkobba", "numba"} <= set(first["setup"]["versions"])
 
 
@@ -128,7 +127,7 @@ def test_the_headline_judges_by_the_pairs_own_games_and_the_ratings_shown(summar
     second = replace(second, name="greedy", rating=Estimate(90.4, 50, 140))
     pairings = [replace(summary.pairings[0], margin=margin)]
     changed = replace(summary, standings=[first, second, third], pairings=pairings)
-    assert headline(changed) == f"counter ranks first, 5 Elo above greedy, {verdict}."
+    assert changed.headline() == f"counter ranks first, 5 Elo above greedy, {verdict}."
 
 
 def test_in_matches_the_cells_and_the_headline_both_go_by_the_wins(summary, tmp_path):
@@ -137,7 +136,7 @@ def test_in_matches_the_cells_and_the_headline_both_go_by_the_wins(summary, tmp_
     standings = [each for each in summary.standings if each.name != "random"]
     changed = replace(summary, unit="matches", pairings=[pairing], standings=standings)
     page = write_report(changed, tmp_path)
-    assert "no clear difference" in headline(changed)
+    assert "no clear difference" in changed.headline()
     assert page.read_text("utf-8").count('class="unclear"') == 2
     assert "45.0% to 65.0%" in Page(page).texts
 
@@ -160,7 +159,7 @@ def test_in_matches_the_cells_and_the_headline_both_go_by_the_wins(summary, tmp_
 def test_an_unclear_result_says_how_many_rounds_would_settle_it(summary, margin, advice):
     standings = [each for each in summary.standings if each.name != "random"]
     pairings = [replace(summary.pairings[0], margin=margin, games=1000)]
-    assert how_to_settle(replace(summary, standings=standings, pairings=pairings)) == advice
+    assert replace(summary, standings=standings, pairings=pairings).how_to_settle() == advice
 
 
 def test_a_full_disk_leaves_the_old_report_whole(summary, tmp_path):

@@ -12,12 +12,13 @@ from command_line import SHKOBBA, disk_with_room_for, shkobba
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shkobba_agents.levels import LEVELS
+import shkobba_eval
+from shkobba_agents.loading.levels import LEVELS
 from shkobba_agents.paths import SHIPPED_FILES
-from shkobba_env import Rules
+from shkobba_env import Rules, ShkobbaError
 from shkobba_env.system.locks import locked
 from shkobba_eval import Tournament, summarise
-from shkobba_eval.migrations import current_resume
+from shkobba_eval.records.record_file import add_games
 from shkobba_eval.reports import saving
 from shkobba_eval.schedule import Schedule
 
@@ -96,9 +97,9 @@ def files(report="report"):
         ("random counter --rounds 32", "random --rounds 260", "random counter --rounds 260", 228),
         ("random counter --rounds 100", "random --rounds 260", "random counter --rounds 260", 180),
         (
-            "hard greedy --rounds 4 --players 4",
-            "hard --rounds 8",
-            "hard greedy --rounds 8 --players 4",
+            "hard:release=3 greedy --rounds 4 --players 4",  # It samples worlds.
+            "greedy --rounds 8",
+            "hard:release=3 greedy --rounds 8 --players 4",
             8,
         ),
         (
@@ -229,13 +230,72 @@ def test_code_that_the_command_names_needs_no_trust():
     assert evaluate("py:bot.py:Bot greedy --resume").status == 0
 
 
-def test_a_level_in_a_report_of_release_2_goes_on_as_it_played_then():
-    setups = {"old": [{"spec": "hard"}, {"spec": "easy:slack=0.2"}], "pimc": [{"spec": "pimc"}]}
-    agents = {"old": "old=hard+easy:slack=0.2", "pimc": "pimc"}
-    assert current_resume({"version": 1, "agents": agents, "setups": setups})["agents"] == {
-        "old": "old=hard:release=2 + easy:strength=70,release=2",
-        "pimc": "pimc",
-    }
+@pytest.mark.parametrize(("version", "release"), [(1, 2), (2, 3)])
+def test_an_earlier_releases_report_goes_on_with_the_command_that_began_it(version, release):
+    evaluate(f"easy=easy:release={release} greedy --rounds 16")
+    sums = json.loads(Path("report/resume.json").read_text())
+    sums["version"], sums["agents"]["easy"] = version, "easy"
+    sums["setups"]["easy"][0] |= {"spec": "easy", "settings": {}}
+    del sums["position"], sums["setups"]["easy"][0]["fingerprint"]
+    shutil.rmtree("report")
+    Path("report").mkdir()
+    Path("report/resume.json").write_text(json.dumps(sums))
+
+    run = evaluate("easy greedy --rounds 32 --resume --record new.jsonl")
+    assert f'"easy" stays what it was then: easy:release={release}.' in run.err
+    assert evaluate("easy greedy --rounds 32 --resume").status == 0
+    evaluate(f"easy=easy:release={release} greedy --rounds 32", "whole")
+    assert (results("report"), len(lines("new.jsonl"))) == (results("whole"), 16)
+
+
+def test_a_live_object_is_known_again_by_its_code_and_its_attributes():
+    class Picker:
+        def __init__(self, place):
+            self.place = place
+
+        def choose(self, view):
+            return view["legal"][self.place]
+
+    options = {"report": "report", "resume": True, "workers": 1}
+    shkobba_eval.evaluate({"mine": Picker(0), "greedy": "greedy"}, rounds=4, **options)
+    assert shkobba_eval.evaluate({"mine": Picker(0)}, rounds=8, **options).games == 8
+    with pytest.raises(ShkobbaError, match=r'"mine" has changed since it played.* in `afresh`'):
+        shkobba_eval.evaluate({"mine": Picker(-1)}, **options)
+    assert "played as a Python object" in evaluate("counter --resume").err
+
+
+@pytest.mark.parametrize("killed", [True, False])
+def test_games_that_another_command_added_stay_in_the_record(killed, monkeypatch):
+    evaluate("greedy random --rounds 32 --record whole.jsonl", "whole")
+    evaluate("greedy random --rounds 2 --seed 1 --record theirs.jsonl", "other")
+    whole, theirs = lines("whole.jsonl"), lines("theirs.jsonl")
+    with monkeypatch.context() as patch:
+        if killed:  # Its last save notes that the record is still growing.
+            save = saving.Saver.save
+            patch.setattr(saving.Saver, "save", lambda self, summary, **_: save(self, summary))
+        evaluate("greedy random --rounds 16 --record games.jsonl")
+    with Path("games.jsonl").open("a") as record:
+        record.write(f"{whole[16]}\n{whole[17][:300]}" * killed)
+    add_games(Path("games.jsonl"), Path("theirs.jsonl").read_text())
+    assert evaluate("greedy --rounds 32 --record games.jsonl --resume").status == 0
+    assert lines("games.jsonl") == whole[:16] + theirs + whole[16:]
+
+
+def test_a_sheet_that_is_open_elsewhere_costs_no_games(monkeypatch):
+    def as_on_windows(source, target):
+        if Path(target).name in ("standings.csv", "resume.json"):
+            raise PermissionError(13, "Access is denied")
+        return move(source, target)
+
+    evaluate("greedy random --rounds 4")
+    move = Path.replace
+    monkeypatch.setattr("shkobba_env.system.files._PATIENCE_SECONDS", 0)
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", as_on_windows)
+        assert evaluate("counter --resume").status == 0
+    assert "counter" in Path("report/standings.shkobba-new.csv").read_text()
+    assert "Going on from 12 rounds" in evaluate("counter --resume").err
+    assert "counter" in Path("report/standings.csv").read_text()
 
 
 def test_a_report_is_not_replaced_by_one_with_fewer_games():
@@ -265,7 +325,7 @@ def test_a_level_whose_settings_have_changed_is_refused_until_it_plays_afresh(sp
     assert evaluate("greedy --resume --rounds 4").status == 0
     monkeypatch.setitem(LEVELS, "easy", replace(LEVELS["easy"], strength=20))
     run = evaluate("random --resume")
-    assert (run.status, "strength=40, and now has" in run.err) == (2, True)
+    assert (run.status, '"mine" has changed since it played' in run.err) == (2, True)
     assert evaluate("random --resume --afresh mine").status == 0
 
 
@@ -305,7 +365,7 @@ def test_another_tournament_is_refused(options, reason):
         (lambda text: text[:-99], "is damaged"),
         (lambda text: text.replace('"started":[', '"started":[1,'), "is damaged"),
         (lambda _: "[]", "is damaged"),
-        (lambda text: text.replace('"version":2', '"version":3'), "Upgrade"),
+        (lambda text: text.replace('"version":3', '"version":4'), "Upgrade"),
     ],
 )
 def test_a_report_that_cannot_be_resumed_says_why(spoil, reason):

@@ -128,7 +128,7 @@ def test_a_worker_computes_in_one_thread(monkeypatch):
         monkeypatch.setenv(name, "4")
     bot = f"py:{Path(__file__).with_name('thread_counter.py')}:ThreadCounter"
     tournament = Tournament([bot, "random"], rounds=2)
-    referee = Referee(tournament.entrants, tournament.setups, tournament.schedule, 10, False)
+    referee = Referee(tournament.entrants, tournament.schedule, 10, False)
     with closing(Pool(referee, 1)) as pool:
         [(_, outcome)] = pool.imap([Fixture((0, 1), range(1))])
     assert outcome.totals.shuffles == 1
@@ -188,15 +188,15 @@ def test_a_levels_digest_is_of_its_shipped_weights_even_beside_a_folder(tmp_path
 def test_weights_that_change_before_a_worker_loads_them_are_refused(tmp_path):
     (weights := tmp_path / "mine.safetensors").write_bytes(SHIPPED_FILES[2].read_bytes())
     tournament = Tournament([weights, "random"], rounds=2)
-    referee = Referee(tournament.entrants, tournament.setups, tournament.schedule, 10, False)
+    referee = Referee(tournament.entrants, tournament.schedule, 10, False)
     weights.write_bytes(SHIPPED_FILES[4].read_bytes())
-    with pytest.raises(ShkobbaError, match="changed as the tournament began"):
+    with pytest.raises(ShkobbaError, match="changed as the work began"):
         referee.run(Fixture((0, 1), range(1)))
 
 
 def test_with_two_players_a_plus_in_a_classs_settings_is_text():
-    entrant, _ = read_entrants(["py:a.py:Mix:of=greedy+counter", "random"], Rules())
-    assert entrant.specs == ("py:a.py:Mix:of=greedy+counter",)
+    entrant, _ = read_entrants(["py:a.py:Mix:of=greedy+counter", "random"], 2)
+    assert [each.name for each in entrant.recipe.partners] == ["py:a.py:Mix:of=greedy+counter"]
 
 
 @pytest.mark.parametrize(
@@ -220,8 +220,8 @@ def test_names_and_partners_are_read(text, name, specs, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for folder in ("lr=1+2", "hard"):
         Path(folder).mkdir()
-    _, entrant = read_entrants(["random", text], Rules(players=4))
-    assert (entrant.name, entrant.specs) == (name, specs)
+    _, entrant = read_entrants(["random", text], 4)
+    assert (entrant.name, tuple(each.name for each in entrant.recipe.partners)) == (name, specs)
 
 
 @pytest.mark.parametrize(

@@ -7,18 +7,16 @@ import pytest
 
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import join, take
-from shkobba_agents.levels import EXPERT
+from shkobba_agents.loading.levels import LEVELS
 from shkobba_agents.search.solver import last_deal_regrets
 from shkobba_env import Rules
-from shkobba_eval import Tournament, summarise
+from shkobba_eval import Tournament, rate, summarise
 from shkobba_eval.batches import DuelBatch
 from shkobba_eval.judge import Judge
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.stats.tallies import Tally
 from shkobba_eval.yardsticks import luck
 from shkobba_eval.yardsticks.error_rates import ErrorRate, Rater
-from shkobba_eval.yardsticks.rating import rate_agent
-from shkobba_eval.yardsticks.subject import Subject
 
 
 def played(a, b, rounds, rules=None):
@@ -66,16 +64,16 @@ def test_experts_loss_is_measured_like_any_other():
 
 def test_the_judge_is_expert_for_the_round_on_every_move():
     judging = Judge(load_agent("expert")).agent.bot
-    assert judging == replace(EXPERT, goal="round", within=None, sensible=False)
+    assert judging == replace(
+        LEVELS["expert"], goal="round", within=None, breadth=None, sensible=False
+    )
 
 
 @pytest.mark.slow
 def test_a_weaker_agent_loses_more_and_is_nearest_to_a_weaker_level():
-    def rate(spec):
-        *_, found = rate_agent(Subject(spec), Schedule.of(Rules(), 12, None, 0), 16, workers=1)
-        return found.players[spec]
-
-    weak, strong = rate("random"), rate("hard")
+    weak, strong = (
+        rate(spec, rounds=12, worlds=16, workers=1).players[spec] for spec in ("random", "hard")
+    )
     assert weak.loss.low > strong.loss.high
     assert weak.nearest_level == "easy"
     assert strong.nearest_level in ("hard", "expert")
@@ -94,9 +92,9 @@ def test_a_weaker_agent_loses_more_and_is_nearest_to_a_weaker_level():
 def test_it_says_what_it_cannot_tell(losses, level, caveat):
     ones = np.ones(len(losses))
     levels = {"easy": 1.3 * ones, "medium": 0.7 * ones, "hard": 0.14 * ones, "expert": 0.01 * ones}
-    rate = ErrorRate(len(losses), Tally.of(ones, {"loss": losses} | levels))
-    assert (rate.nearest_level, rate.judge_too_weak) == (level, level == "expert")
-    assert [caveat in each for each in rate.caveats] == [True] * (caveat is not None)
+    found = ErrorRate(len(losses), Tally.of(ones, {"loss": losses} | levels))
+    assert (found.nearest_level, found.judge_too_weak) == (level, level == "expert")
+    assert [caveat in each for each in found.caveats] == [True] * (caveat is not None)
 
 
 @pytest.mark.slow

@@ -1,0 +1,16 @@
+from .duels import DuelResult as DuelResult
+from .duels import duel as duel
+from .evaluation import evaluate as evaluate
+from .partners import cross_play as cross_play
+from .records.games import RecordedGame as RecordedGame
+from .records.games import RecordedTurn as RecordedTurn
+from .records.replay import read_records as read_records
+from .reports.insights import insights as insights
+from .reports.report import write_report as write_report
+from .stats.intervals import Estimate as Estimate
+from .stats.sequential import SequentialTest as SequentialTest
+from .tournament.round_robin import Tournament as Tournament
+from .tournament.round_robin import summarise as summarise
+from .tournament.summary import Summary as Summary
+from .yardsticks.best_response import exploit as exploit
+from .yardsticks.rating import rate as rate

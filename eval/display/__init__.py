@@ -1,0 +1,1 @@
+"""Showing results and progress, in a terminal, a notebook or a log."""
