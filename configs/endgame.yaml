@@ -4,10 +4,9 @@ steps: 2_000_000
 workers: 1
 
 network:
-  features: 0  # Here the look ahead gains nothing at equal time.
   averaging: 0.9
 play:
-  position: shipped
+  position: mixing
   rounds: 2048
 ppo:
   advantages: sampled_playouts

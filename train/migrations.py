@@ -9,7 +9,8 @@ from operator import getitem
 from pathlib import Path
 from typing import Any
 
-from shkobba_agents.migrations import as_in_release_2, current_spec
+from shkobba_agents.loading.migrations import as_in_release, current_spec
+from shkobba_agents.loading.specs import LEVELS
 from shkobba_agents.models.migrations import current_import_path
 from shkobba_env.errors import attempt
 
@@ -23,26 +24,33 @@ def current_config(stored: dict[str, Any]) -> dict[str, Any]:
 
     They are not validated yet, so whatever is not understood is left as it is.
     """
-    settings, is_earlier = deepcopy(stored), str(stored.get("version")) in ("1", "2")
+    settings, version = deepcopy(stored), str(stored.get("version"))
     for section, key in _SPECS:
         with suppress(LookupError, TypeError, AttributeError):
             specs = [specs] if isinstance(specs := settings[section][key], str) else specs
-            specs = list(map(current_spec, specs))
-            settings[section][key] = list(map(as_in_release_2, specs)) if is_earlier else specs
+            settings[section][key] = [current_opponent(spec, version) for spec in specs]
+    if isinstance(init := settings.get("init"), str) and init.strip().lower() in LEVELS:
+        settings["init"] = current_opponent(init, version)
     if not isinstance(network := settings.setdefault("network", {}), dict):
         return settings
     network["body"] = current_import_path(network.get("body"))
-    if str(settings.get("version")) == "1":
+    if version == "1":
         settings["version"] = 2
         if network.get("features") is None and not (settings.get("init") or network.get("model")):
             network["features"] = 0
         if network["body"] and settings.get("precision") == "bfloat16":
             settings["precision"] = "float32"
-    if is_earlier:
+    if version in ("1", "2"):
         settings.setdefault("optimiser", "adam")
         with suppress(AttributeError):
             settings.setdefault("ppo", {}).setdefault("advantages", "gae")
     return settings
+
+
+def current_opponent(spec: str, version: object) -> str:
+    """The agent that a spec stood for in a config of this version. Release 1 counts as 0."""
+    release = {"0": 1, "1": 2, "2": 2, "3": 3}.get(str(version))
+    return as_in_release(spec, release) if release else current_spec(spec)
 
 
 def current_progress(header: dict[str, Any]) -> dict[str, Any]:

@@ -4,15 +4,18 @@ import numpy as np
 import pytest
 from tiny_runs import tiny
 
-from shkobba_train.dealing import deal_rounds
+from shkobba_env.episodes import Episode
 from shkobba_train.distributed.process_group import ProcessGroup
-from shkobba_train.starting import first_network
 from shkobba_train.trainer import Trainer
+from shkobba_train.updates.dealing import deal_episodes
+from shkobba_train.updates.starting import first_network
 
 
 def match_scores(win_by):
     config = tiny({"play.goal": "match", "rules.win_by": win_by})
-    states = deal_rounds(config, 3000, np.random.default_rng(0))["state"]
+    states = deal_episodes(
+        config, Episode.of("round", config.rules.build()), 3000, np.random.default_rng(0)
+    )["state"]
     return {tuple(scores) for scores in states["scores"][states["rules"]["target"] == 11].tolist()}
 
 

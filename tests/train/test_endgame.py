@@ -10,18 +10,17 @@ from command_line import shkobba
 from tiny_runs import final_state, stopped_at
 
 from shkobba_agents import load_agent
-from shkobba_agents.endgame.fifth_deal import FifthDeal, read_opening
+from shkobba_agents.endgame.fifth_deal import FifthDeal
 from shkobba_agents.endgame.strategies import value_of
 from shkobba_agents.models.description import OWN_MODELS
 from shkobba_env import Game, ShkobbaError
+from shkobba_env.episodes import Episode
 from shkobba_train import load_config, train
-from shkobba_train.dealing import deal_from
 from shkobba_train.distributed.process_group import ProcessGroup
-from shkobba_train.endgame import position_of
 from shkobba_train.evaluation.agent import trained_agent
-from shkobba_train.starting import first_network
 from shkobba_train.storage.measurements import read_curves
 from shkobba_train.trainer import Trainer
+from shkobba_train.updates.starting import first_network
 
 REINFORCE = f"{Path(__file__).parents[2] / 'examples' / 'own_method.py'}:Reinforce"
 BRIEF = ["play.rounds=100", "ppo.minibatches=4", "evaluation.every=1e9"]
@@ -33,13 +32,14 @@ def endgame(*overrides):
 
 @pytest.fixture(scope="module")
 def deal():
-    return FifthDeal(read_opening(position_of(endgame())))
+    return FifthDeal(Episode.of("endgame").opening)
 
 
 def test_episodes_pay_on_average_what_the_solved_tree_says_of_the_same_policy(deal):
     config, random = endgame("network.features=0"), np.random.default_rng(0)
     trainer = Trainer(config, first_network(config), ProcessGroup())
-    rounds = trainer.play(deal_from(trainer.opening, 10_000, random), random)
+    arena = trainer.method.arena
+    rounds = arena.play(arena.deal(random, 10_000), random)
     strategy = deal.strategy_of(trained_agent(config, trainer.published.frozen()))
     paid = rounds.rewards[:, 0].astype(float)
     assert paid.mean() == pytest.approx(
@@ -89,7 +89,8 @@ def test_compare_gives_the_exploitability_across_seeds_in_every_form(tmp_path, m
         assert group["by_moves"][-1]["exploitability"] == pytest.approx(np.mean(seeds), abs=1e-5)
         assert group["exploitability_ci95"][0] < group["exploitability"]
         assert f"${np.mean(seeds):.4f} \\pm" in Path("paper/table.tex").read_text()
-    assert len(list(Path("paper").glob("exploitability*.pdf"))) == 2
+    for axis in ("", "-by-moves", "-by-simulated-moves", "-by-time"):
+        assert Path(f"paper/exploitability{axis}.pdf").is_file()
 
 
 @pytest.mark.parametrize(
@@ -97,7 +98,7 @@ def test_compare_gives_the_exploitability_across_seeds_in_every_form(tmp_path, m
     [
         ("play.position=first.json", '"play.position": .*start of the fifth deal'),
         ("play.position=missing.json", "cannot read missing.json"),
-        ("rules.last_card_shkobba=false", "has its own rules"),
+        ("rules.last_card_shkobba=false", "the position has other rules"),
         ("evaluation.opponents=greedy", "needs whole rounds"),
     ],
 )

@@ -7,7 +7,7 @@ import pytest
 from shkobba_env import ShkobbaError, machine
 from shkobba_train import load_config, train
 from shkobba_train.config.reading import shipped_configs
-from shkobba_train.footprint import check_fits
+from shkobba_train.runs.footprint import check_fits
 
 
 @pytest.fixture(autouse=True)

@@ -20,11 +20,10 @@ from shkobba_env import Rules, ShkobbaError
 from shkobba_eval.duels import duel
 from shkobba_train import load_config, train
 from shkobba_train.config.exploit import exploit_config
-from shkobba_train.dealing import deal_rounds
 from shkobba_train.distributed.process_group import ProcessGroup
-from shkobba_train.reader_loss import reading_loss
-from shkobba_train.starting import first_network
 from shkobba_train.trainer import Trainer
+from shkobba_train.updates.reader_loss import reading_loss
+from shkobba_train.updates.starting import first_network
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 QUICK = {"learning_rate": 0.02, "final_learning_rate": 0.005}
@@ -91,7 +90,7 @@ def test_a_reader_learns_to_guess_the_other_hands_better(players):
     league = {"league.share": 1, "league.opponents": "greedy", "steps": 35_000 * players}
     config, random = tiny(BRIEF | changes | league), np.random.default_rng(123)
     trainer = trained(config)
-    fresh = trainer.play(deal_rounds(config, 300, random), random).experience
+    fresh = trainer.method.arena.play(trainer.method.arena.deal(random, 300), random).experience
     turns = np.arange(len(fresh.games))
     with_reader = reading_loss(trainer.learner, fresh, turns)
     trainer.learner.network.reader = None
@@ -100,7 +99,7 @@ def test_a_reader_learns_to_guess_the_other_hands_better(players):
 
 def test_a_new_run_has_the_best_features_and_an_earlier_one_keeps_its_own(tmp_path):
     assert first_network(tiny()).spec.features == max(FEATURE_SETS)
-    train(tiny({"version": 1, "steps": 1}), tmp_path)
+    train(tiny({"network.features": 0, "steps": 1}), tmp_path)
     assert first_network(tiny({"init": tmp_path})).spec.features == 0
     train(tiny({"steps": 1000}), tmp_path, resume=True)
     assert load_network(tmp_path).spec.features == load_config(tmp_path).network.features == 0

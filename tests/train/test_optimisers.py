@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from shkobba_train.distributed.process_group import ProcessGroup
-from shkobba_train.optimisers import Adam, Soap
+from shkobba_train.updates.optimisers import Adam, Soap
 
 
 def stepped(optimiser, *gradients):

@@ -16,10 +16,9 @@ from shkobba_agents.models.description import OWN_MODELS
 from shkobba_agents.models.weights import load_network, weights_to_bytes
 from shkobba_env import OBSERVATION_SLICES, Rules, ShkobbaError
 from shkobba_train import train
-from shkobba_train.distributed import workers
 from shkobba_train.distributed.process_group import ProcessGroup
-from shkobba_train.starting import first_network
 from shkobba_train.trainer import Trainer
+from shkobba_train.updates.starting import first_network
 
 MINE, EXAMPLES = Path(__file__).with_name("own_models.py"), Path(__file__).parents[2] / "examples"
 REINFORCE = f"{EXAMPLES / 'own_method.py'}:Reinforce"
@@ -236,7 +235,6 @@ def test_a_class_from_a_notebook_trains_with_two_workers(tmp_path, monkeypatch):
     cell = MINE.read_text().partition("class Awkward")[0]
     exec(cell, notebook := {"__name__": "__main__"})
     monkeypatch.setattr(sys.modules["__main__"], "Plain", notebook["Plain"], raising=False)
-    monkeypatch.setattr(workers, "_can_fork", lambda: False)
     assert train(with_model("__main__:Plain", {"workers": 2}), tmp_path).steps > 0
 
 

@@ -1,27 +1,30 @@
 """Reading a config from YAML and `key=value` overrides, with errors that say where."""
 
+import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from importlib.resources import files
 from pathlib import Path
 from reprlib import repr as brief
-from typing import Any, get_args, get_origin
+from typing import Any, TypeAlias, get_args, get_origin
 
 import yaml
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.inputs import path_of
+from shkobba_env.system.files import newest
+from shkobba_train.config.objects import value_as_text
 from shkobba_train.config.schema import (
     BUILT_IN_NETWORK_KEYS,
-    CONFIG_VERSION,
     METHODS,
+    SECTIONS,
     Config,
     Options,
+    Origin,
 )
 from shkobba_train.config.yaml_text import (
     compose,
@@ -36,36 +39,28 @@ from shkobba_train.config.yaml_text import (
 CONFIG_FILE = "config.yaml"
 """Its name in a run folder."""
 
+ConfigSource: TypeAlias = Config | str | os.PathLike[str]
+Overrides: TypeAlias = Sequence[str] | Mapping[str, Any]
+
 _SHIPPED = Path(str(files("shkobba_train.configs")))
-_EARLIER = _SHIPPED / "2"
-"""The shipped configs that have changed, as they were up to that version of the format."""
-
-
-def _fields_of(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """The dotted key and the type of every setting."""
-    for name, field in model.model_fields.items():
-        if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
-            yield from _fields_of(field.annotation, f"{prefix}{name}.")
-        else:
-            yield prefix + name, field.annotation
 
 
 def _is_list(annotation: Any) -> bool:
     return get_origin(annotation) is tuple or any(map(_is_list, get_args(annotation)))
 
 
-_KEYS = dict(_fields_of(Config))
-_SECTIONS = {key.rpartition(".")[0] for key in _KEYS} - {""}
+def _type_of(key: str) -> Any:
+    section, _, name = key.rpartition(".")
+    return (type(SECTIONS[section]) if section else Config).model_fields[name].annotation
+
+
+_KEYS = {key: _type_of(key) for key in Config().settings()}
 _FREE_FORM = {key for key, annotation in _KEYS.items() if annotation == Options}
 """The settings that are mappings with keys of the user's own choosing."""
 
 
-def shipped_configs(folder: Path = _SHIPPED) -> dict[str, Path]:
-    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
-
-
-def position_file(name: str) -> Path:
-    return _SHIPPED / "endgame.json" if name == "shipped" else path_of(name)
+def shipped_configs() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_SHIPPED.glob("*.yaml"))}
 
 
 def find_config(source: str | os.PathLike[str]) -> Path:
@@ -87,50 +82,81 @@ def find_config(source: str | os.PathLike[str]) -> Path:
     raise ShkobbaError(f'"{source}" is neither a config file nor a shipped config\'s name. {hint}')
 
 
-def load_config(source: str | os.PathLike[str], overrides: Sequence[str] = ()) -> Config:
-    """Read a YAML file or a shipped config, and apply overrides such as `ppo.clip=0.1`."""
-    path = find_config(source)
-    written, overridden = _Settings(), _Settings()
-    for override in overrides:
-        overridden.read_override(override)
-    if overridden.values.get("version") in ("1", "2") and path.parent == _SHIPPED:
-        path = shipped_configs(_EARLIER).get(path.stem, path)
-    written.read_file(path)
+def is_folder(source: ConfigSource) -> bool:
+    """Whether a config is given as a run's folder."""
+    return not isinstance(source, Config) and find_config(source).parent == path_of(source)
 
-    for key in _outdated_by(overridden.values):
-        written.values = {k: v for k, v in written.values.items() if not is_within(k, key)}
+
+def load_config(source: ConfigSource, overrides: Overrides = ()) -> Config:
+    """Read a shipped config, a YAML file or a run's folder, and apply overrides.
+
+    Those are a mapping such as `{"ppo.clip": 0.1}`, or texts such as `ppo.clip=0.1`.
+    """
+    written, overridden = _Settings(), _Settings()
+    for override in override_texts(overrides):
+        overridden.read_override(override)
+    if isinstance(source, Config):
+        path, name = Path("the config"), source.origin.name
+        written.read_text(config_to_yaml(source), str(path))
+        given = source.given()
+    else:
+        path = find_config(source)
+        name = None if path.name == CONFIG_FILE else path.stem
+        written.read_text(read_text(newest(path)), str(path))
+        given = set() if path.parent == _SHIPPED else set(written.values)
+    if "version" in overridden.values and source in tuple(shipped_configs()):
+        raise ShkobbaError(
+            'a shipped config has only its present "version". Leave that out: '
+            "an earlier run goes on from its own config."
+        )
+
+    for key, is_outdated in _tied_to(overridden.values).items():
+        given.add(key)
+        if is_outdated:
+            written.values = {k: v for k, v in written.values.items() if not is_within(k, key)}
     nested: dict[str, Any] = {}
     written.put_in(nested)
     overridden.put_in(nested)
     try:
-        return Config.model_validate(nested)
+        settings = Config.model_validate(nested).settings()
     except ValidationError as error:
         values, places = written.values | overridden.values, written.places | overridden.places
         raise ShkobbaError(_explain(error.errors()[0], path, values, places)) from None
+    given = {_free_form_of(key) or key for key in (*given, *overridden.values)}
+    left_out = {key: value for key, value in settings.items() if key not in given}
+    return Config.from_settings(settings, Origin(name, left_out))
 
 
-def as_begun(path: Path, overrides: Sequence[str], runs: Iterable[Path]) -> list[str]:
-    """The overrides for going on with some run folders, on the defaults that those began with."""
-    written = _Settings()
-    written.read_file(path)
-    if "version" not in {*written.values, *(each.partition("=")[0].strip() for each in overrides)}:
-        for run in runs:
-            with suppress(ShkobbaError):
-                if (version := load_config(run / CONFIG_FILE).version) < CONFIG_VERSION:
-                    return [*overrides, f"version={version}"]
-    return list(overrides)
+def override_texts(overrides: Overrides) -> list[str]:
+    """Overrides as a command has them."""
+    if isinstance(overrides, Mapping):
+        return [f"{key}={value_as_text(key, value)}" for key, value in overrides.items()]
+    return [overrides] if isinstance(overrides, str) else list(overrides)
 
 
-def _outdated_by(overrides: dict[str, Any]) -> Iterator[str]:
-    """The settings of a file that would defeat or contradict these overrides."""
-    if "rules.target" in overrides:
-        yield "play.targets"
-    if "rules.players" in overrides:
-        yield "play.solver" if overrides["rules.players"] == "4" else "league.as_partner"
-    if overrides.get("method") in tuple(METHODS):
-        yield "options"
-    if overrides.get("network.model"):
-        yield from BUILT_IN_NETWORK_KEYS
+def _tied_to(overrides: dict[str, Any]) -> dict[str, bool]:
+    """The settings that go with these overrides, and whether each must leave the file."""
+    ties = {
+        "rules.target": {"play.targets": True},
+        "rules.players": {"league.as_partner": overrides.get("rules.players") == "2"},
+        "method": {"options": overrides.get("method") in tuple(METHODS)},
+        "network.model": dict.fromkeys(BUILT_IN_NETWORK_KEYS, bool(overrides.get("network.model"))),
+        "play.reward": {"ppo.advantages": bool(overrides.get("play.reward"))},
+        "play.position": {"copies": True},
+    }
+    return {key: tie for cause in ties if cause in overrides for key, tie in ties[cause].items()}
+
+
+def value_text(value: Any) -> str:
+    """A setting's value, much as an override gives it. Different values read differently."""
+    if isinstance(value, str):
+        try:
+            json.loads(value)
+        except (ValueError, RecursionError):
+            return value
+    if isinstance(value, list):
+        return f"[{','.join(map(value_text, value))}]"
+    return json.dumps(value, ensure_ascii=False)
 
 
 def is_within(key: str, section: str) -> bool:
@@ -139,7 +165,7 @@ def is_within(key: str, section: str) -> bool:
 
 def config_to_yaml(config: Config) -> str:
     """The text from which `load_config` gives this config again."""
-    return to_yaml(config.model_dump(mode="json"))
+    return to_yaml(config.model_dump(mode="json", exclude=None if config.copies else {"copies"}))
 
 
 class _Settings:
@@ -150,9 +176,9 @@ class _Settings:
         self.places: dict[str, str] = {}
         self._source, self._has_lines = "", False
 
-    def read_file(self, path: Path) -> None:
-        self._source, self._has_lines = str(path), True
-        root = compose(read_text(path), self._source)
+    def read_text(self, text: str, path: str) -> None:
+        self._source, self._has_lines = path, True
+        root = compose(text, self._source)
         if root is None:
             raise ShkobbaError(f'{path} is empty. A config has lines such as "steps: 1e6".')
         if not isinstance(root, yaml.MappingNode):
@@ -160,7 +186,7 @@ class _Settings:
         uses = count_uses(root, self._source)
         for key, node, place in self._entries(root):
             # A key such as `common: &common` may be there only to hold what others refer to.
-            is_ours = get_close_matches(key.lower(), [*_KEYS, *_SECTIONS], 1, 0.7)
+            is_ours = get_close_matches(key.lower(), [*_KEYS, *SECTIONS], 1, 0.7)
             if uses[node] == 1 or is_ours or _free_form_of(key):
                 self._read(key, node, place)
 
@@ -199,7 +225,7 @@ class _Settings:
     def _read(self, key: str, node: yaml.Node, place: str) -> None:
         self._note_place(key, place)
         is_mapping = isinstance(node, yaml.MappingNode)
-        if key in _SECTIONS or key in _FREE_FORM:
+        if key in SECTIONS or key in _FREE_FORM:
             if not is_mapping and not is_null(node):
                 example = next((each for each in _KEYS if each.startswith(f"{key}.")), None)
                 example = example or f"{key}.width"
@@ -254,7 +280,7 @@ def _nearest(key: str) -> str:
     """The same name in another section is likelier than a misspelling."""
     name = key.rpartition(".")[2].lower()
     namesakes = [known for known in _KEYS if known.rpartition(".")[2] == name]
-    return get_close_matches(key.lower(), namesakes or [*_KEYS, *sorted(_SECTIONS)], 1, 0)[0]
+    return get_close_matches(key.lower(), namesakes or [*_KEYS, *sorted(SECTIONS)], 1, 0)[0]
 
 
 def _explain(
@@ -264,7 +290,7 @@ def _explain(
     if not error["loc"]:
         return f"{path}: {message}."
     parts = [str(part) for part in error["loc"]]
-    key = ".".join(parts[:2]) if parts[0] in _SECTIONS else parts[0]
+    key = ".".join(parts[:2]) if parts[0] in SECTIONS else parts[0]
     subject, written = f'{places.get(key, path)}: "{key}"', values.get(key)
 
     items = re.split(r"\s*[,;\s]\s*", written) if isinstance(written, str) else []

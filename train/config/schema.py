@@ -1,9 +1,10 @@
 """What a training config may say. docs/training.md explains each key."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
-from typing import Annotated, Any, ClassVar, Literal, Self
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -24,11 +25,20 @@ from shkobba_env.machine import usable_cores
 from shkobba_env.rules import MAX_TARGET, OPTIONS, Option, Rules
 from shkobba_train.migrations import current_config
 
-CONFIG_VERSION = 3
+CONFIG_VERSION = 4
 
 PAST = "past"
 """As an opponent: an earlier version of the network in training."""
 
+EQUILIBRIUM = "equilibrium"
+"""The opponent in the evaluations of an endgame run."""
+
+AGENT_KEYS = (
+    "league.opponents",
+    "league.partners",
+    "evaluation.opponents",
+    "evaluation.final_opponents",
+)
 BUILT_IN_NETWORK_KEYS = ("network.hidden", "network.reader", "network.features", "network.body")
 
 _IMPORT_PATH = r"^.+:[\w.]+$"
@@ -139,6 +149,8 @@ class LeagueConfig(Section):
     share: Share = 0.0
     opponents: Annotated[Specs, Field(min_length=1)] = (PAST,)
     as_partner: Share = 0.0
+    partners: Specs = ()
+    partner_share: Share = 0.0
     in_playouts: bool = False
     past_every: Count = 2_000_000
     past_kept: Annotated[Count, Field(le=256)] = 8
@@ -147,9 +159,6 @@ class LeagueConfig(Section):
 class Optimisation(Section):
     """The settings that every method has. A built-in one has a subclass, as a config's section."""
 
-    implementation: ClassVar[str]
-    """The import path of that built-in method."""
-
     learning_rate: Annotated[Number, Field(gt=0)] = 2e-3
     final_learning_rate: Number = 1e-4
     value_weight: Number = 0.5
@@ -157,7 +166,6 @@ class Optimisation(Section):
 
 
 class PpoConfig(Optimisation):
-    implementation = "shkobba_train.methods.ppo:Ppo"
     advantages: Literal["gae", "playouts", "sampled_playouts"] = "playouts"
     gae_lambda: Share = 0.7
     clip: Annotated[Share, Field(gt=0)] = 0.2
@@ -171,7 +179,6 @@ class PpoConfig(Optimisation):
 
 
 class SearchConfig(Optimisation):
-    implementation = "shkobba_train.methods.expert_iteration:ExpertIteration"
     simulations: Annotated[Count, Field(ge=2, le=100_000)] = 48
     anchor: Annotated[Number, Field(ge=0.001)] = 0.1
     buffer: Annotated[Count, Field(le=10_000_000)] = 50_000
@@ -180,10 +187,10 @@ class SearchConfig(Optimisation):
 
 
 class ImitationConfig(Optimisation):
-    implementation = "shkobba_train.methods.imitation:Imitation"
     value_weight: Number = 0.1
     records: Specs = ()
     players: Specs = ()
+    keep_going: bool = False
     held_out: Annotated[Number, Field(le=0.5)] = 0.05
     buffer: Annotated[Count, Field(le=10**9)] = 1_000_000
     batch: Annotated[Count, Field(ge=2, le=2**20)] = 512
@@ -203,6 +210,16 @@ class CheckpointConfig(Section):
     seconds: Number = 60.0
     kept: Annotated[Count, Field(le=10_000)] = 3
     every: Count | None = None
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a config was given. Configs that differ only in this are equal."""
+
+    name: str | None = field(default=None, compare=False)
+    """That of the shipped config or the file."""
+    left_out: Mapping[str, Any] | None = field(default=None, compare=False)
+    """The settings that came from a default or a shipped config, and not from the user."""
 
 
 class Config(Section):
@@ -225,6 +242,8 @@ class Config(Section):
     imitation: ImitationConfig = ImitationConfig()
     evaluation: EvaluationConfig = EvaluationConfig()
     checkpoints: CheckpointConfig = CheckpointConfig()
+    copies: Options = Field(default_factory=dict)
+    _origin: Origin = Origin()
 
     @model_validator(mode="before")
     @classmethod
@@ -246,12 +265,13 @@ class Config(Section):
                 '"play.reward" needs method: ppo, ppo.advantages: gae and play.solver: false, '
                 "since searches and playouts value rounds by their points"
             )
-        if play.solver and self.rules.players != 2:
-            raise ValueError('"play.solver" needs two players: with four, hands stay hidden')
         if play.targets and play.goal != "match":
             raise ValueError('"play.targets" needs play.goal: match')
-        if self.league.as_partner and self.rules.players != 4:
-            raise ValueError('"league.as_partner" needs four players')
+        for name in ("as_partner", "partners"):
+            if getattr(self.league, name) and self.rules.players != 4:
+                raise ValueError(f'"league.{name}" needs four players')
+        if bool(self.league.partners) != bool(self.league.partner_share):
+            raise ValueError('"league.partners" and "league.partner_share" need each other')
         for key, is_set in {
             "play.goal": play.goal != "round",
             "play.other_rules": play.other_rules,
@@ -290,22 +310,59 @@ class Config(Section):
             raise ValueError('"imitation.records" needs method: imitation')
         return self
 
+    @property
+    def origin(self) -> Origin:
+        return self._origin
+
+    def given(self) -> set[str]:
+        """The keys of the settings that the user chose, in a file, an override or a copy."""
+        left_out = Config().settings() if self._origin.left_out is None else self._origin.left_out
+        return {key for key, value in self.settings().items() if left_out.get(key, ...) != value}
+
+    def without_copies(self) -> Self:
+        return self.model_copy(update={"copies": {}})
+
+    @property
+    def method_settings(self) -> dict[str, Any]:
+        """What the method is given. One of the user's own has PPO's values of the shared ones."""
+        if self.method in METHODS:
+            return dict(getattr(self, self.method))
+        shared = self.ppo if self.version >= 4 else Optimisation()
+        return {name: getattr(shared, name) for name in Optimisation.model_fields} | self.options
+
+    def settings(self) -> dict[str, Any]:
+        """Every value by its dotted key. A free-form mapping is one value."""
+        return dict(_leaves(self.model_dump(mode="json"), within=SECTIONS))
+
     def flattened(self) -> dict[str, Any]:
-        """Every value by its dotted key, down to each entry of a free-form mapping."""
-        return dict(_leaves(self.model_dump(mode="json")))
+        """The same down to each entry of a free-form mapping, and without the copies."""
+        return dict(_leaves(self.model_dump(mode="json", exclude={"copies"})))
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any], origin: Origin) -> Self:
+        nested: dict[str, Any] = {}
+        for key, value in settings.items():
+            section, _, name = key.rpartition(".")
+            (nested.setdefault(section, {}) if section else nested)[name] = value
+        config = cls.model_validate(nested)
+        config._origin = origin
+        return config
 
 
-METHODS = {
-    name: field.default
-    for name, field in Config.model_fields.items()
-    if isinstance(field.default, Optimisation)
+SECTIONS = {
+    name: each.default
+    for name, each in Config.model_fields.items()
+    if isinstance(each.default, Section)
 }
+METHODS = {name: each for name, each in SECTIONS.items() if isinstance(each, Optimisation)}
 """The built-in methods, each with its section of the config."""
 
 
-def _leaves(mapping: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def _leaves(
+    mapping: dict[str, Any], prefix: str = "", within: Container[str] | None = None
+) -> Iterator[tuple[str, Any]]:
     for key, value in mapping.items():
-        if isinstance(value, dict):
-            yield from _leaves(value, f"{prefix}{key}.")
+        if isinstance(value, dict) and (within is None or prefix + key in within):
+            yield from _leaves(value, f"{prefix}{key}.", within)
         else:
             yield prefix + key, value

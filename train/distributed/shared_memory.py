@@ -1,11 +1,10 @@
 """The process group of workers on one machine. They share memory, and open no socket."""
 
-import mmap
-import os
-from collections.abc import Sequence
+import ctypes
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
-from typing import NamedTuple
+from multiprocessing.sharedctypes import RawArray
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -15,37 +14,10 @@ from shkobba_train.distributed.process_group import ProcessGroup, WorkerLostErro
 _SLOT_BYTES = 1 << 20
 """A larger tensor is exchanged in pieces."""
 
-_HERE, _LAST_WORDS = b".", b"!"
 
-
-class Link(NamedTuple):
-    """The pipes between the leader and one follower, as one of the two sees them."""
-
-    incoming: int
-    outgoing: int
-
-    def say_last_words(self, text: str) -> None:
-        """Tell the leader why this follower stops. It reads that at its next exchange."""
-        with suppress(OSError):
-            os.write(self.outgoing, _LAST_WORDS + text.encode(errors="replace")[:2000])
-
-
-class SilentPeerError(WorkerLostError):
-    """The link at this index has closed without a word."""
-
-    def __init__(self, index: int) -> None:
-        super().__init__("another worker has died.")
-        self.index = index
-
-
-def make_slots(path: Path, size: int) -> None:
-    """Write the file that a group maps. A sparse one would turn a full disk into a bus error."""
-    path.write_bytes(bytes(2 * size * _SLOT_BYTES))
-
-
-def map_slots(path: Path) -> Tensor:
-    with path.open("r+b") as file:
-        return torch.frombuffer(mmap.mmap(file.fileno(), 0), dtype=torch.uint8)
+def make_slots(size: int) -> Any:
+    """The memory that a group of this size shares. It can be given to a process as that starts."""
+    return RawArray(ctypes.c_uint8, 2 * size * _SLOT_BYTES)
 
 
 class SharedMemoryGroup(ProcessGroup):
@@ -53,12 +25,21 @@ class SharedMemoryGroup(ProcessGroup):
 
     Two sets of slots are used in turn, so nobody overwrites what another is still reading, and an
     exchange needs one barrier. That is a byte through a pipe to the leader and a byte back, so a
-    worker that has died is noticed at once. The leader has a link to each follower.
+    worker that has died is noticed at once. The leader has a link to each follower, and `why_lost`
+    says, by a link's index, why it has closed.
     """
 
-    def __init__(self, rank: int, size: int, slots: Tensor, links: Sequence[Link]) -> None:
+    def __init__(
+        self,
+        rank: int,
+        size: int,
+        slots: Any,
+        links: Sequence[Any],
+        why_lost: Callable[[int], str] = lambda _: "another worker has died.",
+    ) -> None:
         super().__init__(rank, size)
-        self._sets, self._links = list(slots.view(2, size, _SLOT_BYTES)), links
+        self._sets = list(torch.frombuffer(slots, dtype=torch.uint8).view(2, size, _SLOT_BYTES))
+        self._links, self._why_lost = links, why_lost
 
     def _all_reduce(self, flat: Tensor) -> None:
         for piece in torch.split(flat, _SLOT_BYTES // flat.element_size()):
@@ -92,13 +73,19 @@ class SharedMemoryGroup(ProcessGroup):
     def _tell_all(self) -> None:
         for link in self._links:
             with suppress(OSError):  # That it has gone will show when it is next heard.
-                os.write(link.outgoing, _HERE)
+                link.send_bytes(b".")
 
     def _hear_all(self) -> None:
         for index, link in enumerate(self._links):
-            word = os.read(link.incoming, 1)
-            if word == _LAST_WORDS:
-                reason = os.read(link.incoming, 2000).decode(errors="replace")
-                raise WorkerLostError(f"another worker has stopped: {reason}")
-            if word != _HERE:
-                raise SilentPeerError(index)
+            if not _is_heard(link):
+                raise WorkerLostError(self._why_lost(index))
+
+
+def _is_heard(link: Any) -> bool:
+    while True:
+        try:
+            return bool(link.recv_bytes())
+        except InterruptedError:  # On Windows, by a Ctrl-C that is only being noted.
+            continue
+        except (EOFError, OSError):
+            return False

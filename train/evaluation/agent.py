@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.levels import network_agent
+from shkobba_agents.loading.levels import network_agent
+from shkobba_agents.loading.specs import AgentSpec
 from shkobba_agents.models.model import Model
-from shkobba_agents.specs import AgentSpec
 from shkobba_train.config.schema import Config
 
 
@@ -18,13 +18,15 @@ def trained_agent(config: Config, model: Model) -> Agent:
 
 def spec_of(config: Config, weights: Path) -> str:
     """The agent spec that plays a run's folder, or one of its files, in that same way."""
-    trust = {"trust": "true"} if config.network.needs_trust else {}
-    return str(AgentSpec.of_path(weights, **_settings(config), **trust))
+    settings = _settings(config) | ({"trust": True} if config.network.needs_trust else {})
+    texts = {key: "true" if value is True else str(value) for key, value in settings.items()}
+    return str(AgentSpec.of_path(weights, **texts))
 
 
-def _settings(config: Config) -> dict[str, str]:
+def _settings(config: Config) -> dict[str, str | bool]:
     given = dict(each.split("=") for each in config.evaluation.settings)
-    return {"solver": "true"} | given if config.play.solver and "level" not in given else given
+    solver = {"solver": True} if config.play.solver and "level" not in given else {}
+    return {**solver, **given}
 
 
 def held_out_seed(config: Config, *purpose: int) -> int:

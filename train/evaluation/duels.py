@@ -9,17 +9,16 @@ import torch
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.endgame.fifth_deal import FifthDeal
+from shkobba_agents.loading.recipes import load_agent
 from shkobba_agents.models.weights import load_model
-from shkobba_agents.specs import load_agent
 from shkobba_env.engine.records import ROUND_MOVES
 from shkobba_eval.duels import DuelResult, duel, score_of
 from shkobba_eval.schedule import Schedule
-from shkobba_train.config.schema import PAST, Config
+from shkobba_train.config.schema import EQUILIBRIUM, PAST, Config
 from shkobba_train.distributed.process_group import ProcessGroup
 from shkobba_train.distributed.workers import tuned_for_one_core
-from shkobba_train.endgame import EQUILIBRIUM, exact_figures
 from shkobba_train.evaluation.agent import held_out_seed, trained_agent
-from shkobba_train.method import method_of
+from shkobba_train.methods.registry import method_of
 from shkobba_train.trainer import Trainer
 
 _TRAINING_MOVES_A_TEST_MOVE = 12
@@ -82,9 +81,15 @@ class Monitor:
         agent = trained_agent(config, trainer.published.frozen())
         totals = group.totals(dict(trainer.method.evaluate()))
         figures = {tag: total / group.size for tag, total in totals.items()}
-        if trainer.opening is not None:
-            self._deal = self._deal or FifthDeal(trainer.opening)
-            return figures | exact_figures(self._deal, agent)
+        if (opening := trainer.episode.opening) is not None:
+            self._deal = self._deal or FifthDeal(opening)
+            spec, keys = (
+                trainer.published.spec,
+                {s.split("=")[0] for s in config.evaluation.settings},
+            )
+            # A policy on the features alone cannot tell the plain suits apart.
+            sees_suits = bool(spec.reader or spec.model or keys - {"sample", "temperature"})
+            return figures | _exact_figures(self._deal, agent, sees_suits)
         oldest = trained_agent(config, trainer.league.past[0].frozen())
         for name, opponent in (self._opponents | {PAST: oldest}).items():
             result = self._duel(agent, opponent, name, group)
@@ -109,6 +114,13 @@ class Monitor:
     def close(self) -> None:
         for agent in self._opponents.values():
             agent.close()
+
+
+def _exact_figures(deal: FifthDeal, agent: Agent, every_suit: bool) -> dict[str, float]:
+    """An agent's exploitability and its margin over the equilibrium, by TensorBoard tag."""
+    margin = -deal.loss(strategy := deal.strategy_of(agent, every_suit=every_suit))
+    figures = {f"{tag}/{EQUILIBRIUM}": margin for tag in ("margin", "margin_low", "margin_high")}
+    return figures | {"exploitability": deal.exploitability(strategy)}
 
 
 def final_duels(config: Config, folder: Path) -> Iterator[tuple[str, DuelResult]]:

@@ -5,7 +5,8 @@ import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from io import BytesIO
-from math import isfinite, nan
+from itertools import compress, product
+from math import inf, isfinite, isnan, nan
 from typing import Any, NamedTuple, TypeAlias
 
 from matplotlib import rc_context
@@ -14,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from shkobba_eval.stats.intervals import Estimate
-from shkobba_train.experiments.comparison import Comparison, Group
+from shkobba_train.experiments.findings import Findings, Group
 from shkobba_train.experiments.seeds import mean_of
 from shkobba_train.experiments.wording import compact
 
@@ -55,7 +56,7 @@ class Drawing(NamedTuple):
     pdf: bytes
 
 
-def drawings(comparison: Comparison) -> dict[str, Drawing]:
+def drawings(comparison: Findings) -> dict[str, Drawing]:
     """By the stem of its files, each figure that there is something to draw in."""
     made = {}
     with rc_context(_STYLE), warnings.catch_warnings():
@@ -69,39 +70,53 @@ def drawings(comparison: Comparison) -> dict[str, Drawing]:
     return made
 
 
-def drawn_groups(comparison: Comparison) -> list[Group]:
+def drawn_groups(comparison: Findings) -> list[Group]:
     """All the groups, or if they are too many to tell apart, the baseline and the best."""
     baseline, *others = comparison.groups
-    others.sort(key=lambda group: (not group.seeds, -group.margin.mean if group.seeds else 0))
+    others.sort(key=lambda group: inf if isnan(group.margin.mean) else -group.margin.mean)
+    others.sort(key=lambda group: group.exploitability.mean if group.exploitability else inf)
     names = {group.name for group in (baseline, *others[: MOST_DRAWN - 1])}
     return [group for group in comparison.groups if group.name in names]
 
 
-def _figures(comparison: Comparison) -> Iterator[tuple[str, Figure]]:
+def _figures(comparison: Findings) -> Iterator[tuple[str, Figure]]:
     groups = drawn_groups(comparison)
     margin = f"Margin over {textwrap.fill(_plain(comparison.opponent), 24)}"
     if comparison.snapshots:
         curve = [(rung.step, rung.rating) for rung in comparison.snapshots.ratings]
         yield "ratings", _curves(groups, [curve], _MOVES, "Rating (Elo)")
-    if any(group.by_moves for group in groups):
-        label = f"{margin}\n(points a round)"
-        by_moves = [[(p.at, p.margin) for p in group.by_moves] for group in groups]
-        yield "curves-by-moves", _curves(groups, by_moves, _MOVES, label)
-        longest = max(point.at for group in groups for point in group.by_time)
-        units = ((3600, "hours"), (60, "minutes"))
-        size, unit = next((each for each in units if longest >= 3 * each[0]), (1, "seconds"))
-        by_time = [[(p.at / size, p.margin) for p in group.by_time] for group in groups]
-        yield "curves-by-time", _curves(groups, by_time, f"Training time ({unit})", label)
-    logged = [[(p.at, p.exploitability) for p in g.by_moves if p.exploitability] for g in groups]
-    if any(logged):
-        label = "Exploitability\n(points a round)"
-        yield "exploitability-by-moves", _curves(groups, logged, _MOVES, label)
-    if sum(group.seeds for group in groups) > 1:
-        seeds = [[run.margin.mean for run in group.runs] for group in groups]
-        yield "margins", _finals(groups, seeds, f"{margin} (points a round)")
-    if comparison.exploit:
-        seeds = [[run.exploitability or 0 for run in group.runs] for group in groups]
-        yield "exploitability", _finals(groups, seeds, "Exploitability (points a round)")
+    heights = {
+        "curves": ("margin", f"{margin}\n(points a round)"),
+        "exploitability": ("exploitability", "Exploitability\n(points a round)"),
+    }
+    for (stem, (figure, up)), (axis, (name, across, size)) in product(
+        heights.items(), _axes(groups).items()
+    ):
+        points = [[(p.at / size, getattr(p, figure)) for p in g.curves()[axis]] for g in groups]
+        curves = [[(at, y) for at, y in each if y and not isnan(y.mean)] for each in points]
+        if any(curves):
+            drawn = _curves(groups, curves, across, up)
+            if figure == "exploitability":  # A wide band may reach below zero, which none can be.
+                drawn.axes[0].set_ylim(bottom=max(0, drawn.axes[0].get_ylim()[0]))
+            yield f"{stem}-by-{name}", drawn
+    margins = [[r.margin.mean for r in g.runs if not isnan(r.margin.mean)] for g in groups]
+    if sum(map(len, margins)) > 1:
+        yield "margins", _finals(groups, margins, f"{margin} (points a round)")
+    gains = [[r.exploitability for r in g.runs if r.exploitability is not None] for g in groups]
+    if any(gains):
+        yield "exploitability", _finals(groups, gains, "Exploitability (points a round)")
+
+
+def _axes(groups: Sequence[Group]) -> dict[str, tuple[str, str, int]]:
+    """What curves go along: each axis's word in a file's name, its title, and its unit."""
+    longest = max((point.at for group in groups for point in group.by_time), default=0)
+    units = ((3600, "hours"), (60, "minutes"))
+    size, unit = next((each for each in units if longest >= 3 * each[0]), (1, "seconds"))
+    return {
+        "moves": ("moves", _MOVES, 1),
+        "simulated_moves": ("simulated-moves", "Moves simulated, with playouts and searches", 1),
+        "seconds": ("time", f"Training time ({unit})", size),
+    }
 
 
 def _curves(groups: Sequence[Group], curves: Sequence[_Curve], across: str, up: str) -> Figure:
@@ -120,7 +135,8 @@ def _curves(groups: Sequence[Group], curves: Sequence[_Curve], across: str, up: 
     axes.grid(axis="y")
     handles = [_line(axes, curve, style) for style, curve in enumerate(curves)]
     _fit_to_trained(axes, curves)
-    if labels:
+    if labels:  # A group that has no such curve keeps its colour, and has no entry.
+        handles, labels = (list(compress(each, curves)) for each in (handles, labels))
         figure.legend(handles, labels, loc="outside lower center", ncols=columns, handlelength=2.8)
     return figure
 

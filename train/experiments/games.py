@@ -3,28 +3,28 @@
 A `Tournament` would also time single moves and solve last deals, which takes several times as long.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from shkobba_agents.loading.recipes import Recipe
 from shkobba_agents.models.weights import read_header
-from shkobba_agents.specs import load_agent
 from shkobba_env.errors import ShkobbaError
+from shkobba_env.rules import changed_options
+from shkobba_eval.display.progress import Progress
 from shkobba_eval.duels import score_of
+from shkobba_eval.keywords import game_for
 from shkobba_eval.parallel import Worker, imap
 from shkobba_eval.schedule import Schedule
 from shkobba_eval.scores import GROUPS, Score
 from shkobba_eval.stats.intervals import Estimate
 from shkobba_eval.stats.ratings import rate
-from shkobba_eval.yardsticks.exact import exploit_exactly, usual_positions
-from shkobba_eval.yardsticks.exploiting import DEFAULT_ROUNDS, DEFAULT_WORLDS, exploit_by_search
-from shkobba_eval.yardsticks.subject import Subject
-from shkobba_train.endgame import position_of
+from shkobba_eval.yardsticks.best_response import exploit
 from shkobba_train.evaluation.agent import held_out_seed, spec_of
 from shkobba_train.experiments.stored_runs import StoredRun
 from shkobba_train.storage.run_folder import SNAPSHOTS, numbered_checkpoints, step_of
@@ -53,60 +53,62 @@ class Ladder:
 
 
 class _Duel(NamedTuple):
-    a: str
-    b: str
+    a: Recipe
+    b: Recipe
     schedule: Schedule
 
 
 class _Duels(Worker[_Duel, Score]):
     def run(self, job: _Duel) -> Score:
-        with closing(load_agent(job.a)) as a, closing(load_agent(job.b)) as b:
-            return score_of(([a], [b]), job.schedule, job[:2])
+        with job.a.playing() as a, job.b.playing() as b:
+            return score_of(([a], [b]), job.schedule, [job.a.name, job.b.name])
 
 
 @dataclass(frozen=True)
 class Games:
-    """How to play. `on_progress` is told what is played, how many are done, and of how many."""
+    """How to play, and where to show how far that is."""
 
-    rounds: int | None = None
-    workers: int | None = None
-    trust: bool = False
-    on_progress: Callable[[str, int, int], object] = lambda *_: None
+    rounds: int | None
+    workers: int | None
+    trust: bool
+    shown: Progress
 
-    def margins(self, runs: Sequence[StoredRun], opponent: str) -> list[Estimate]:
+    def margins(
+        self, runs: Sequence[StoredRun], opponent: Recipe
+    ) -> Iterator[tuple[StoredRun, Estimate]]:
         """Each run's margin, on the shuffles of its own final duels."""
         duels = []
         for run in runs:
-            rules, rounds = run.config.rules.build(), run.config.evaluation.final_rounds
-            schedule = Schedule.of(rules, self.rounds or rounds, None, held_out_seed(run.config, 1))
-            duels.append(_Duel(self._spec(run, run.folder), opponent, schedule))
-        return [score.sample.margin() for score in self._play(duels, f"duels with {opponent}")]
+            rounds = self.rounds or run.config.evaluation.final_rounds
+            schedule = _schedule(run, rounds, held_out_seed(run.config, 1))
+            duels.append(_Duel(self._agent(run, run.folder), opponent, schedule))
+        for run, score in zip(runs, self._play(duels, f"duels with {opponent.name}"), strict=True):
+            yield run, score.sample.margin()
 
-    def exploitabilities(self, runs: Sequence[StoredRun], method: str) -> list[float]:
+    def exploitabilities(
+        self, runs: Sequence[StoredRun], method: str
+    ) -> Iterator[tuple[StoredRun, float]]:
         """What a best response wins against each run. All meet the same cards."""
-        gains: list[float] = []
-        for run in runs:
-            self.on_progress("runs exploited", len(gains), len(runs))
-            subject, rules = Subject(self._spec(run, run.folder)), run.config.rules.build()
-            if method == "exact":
-                positions = [own] if (own := position_of(run.config)) else usual_positions(rules)
-                *_, solved = exploit_exactly(subject, positions, self.workers)
-                gains.append(solved.exploitability.mean)
+        options: Any = {"workers": self.workers, "quiet": True}
+        for done, run in enumerate(runs):
+            self.shown.update(f"{done} of {len(runs)} runs exploited", done, len(runs))
+            agent, rules = self._agent(run, run.folder), changed_options(run.config.rules.build())
+            if method == "search":
+                found = exploit(agent, method="search", rules=rules, rounds=self.rounds, **options)
+                yield run, found.margin.mean
             else:
-                schedule = Schedule.of(rules, self.rounds or DEFAULT_ROUNDS[rules.players], None, 0)
-                worlds = DEFAULT_WORLDS[rules.players]
-                *_, found = exploit_by_search(subject, schedule, worlds, self.workers)
-                gains.append(found.margin.mean)
-        return gains
+                episode: Any = "endgame" if run.config.play.position else "round"
+                found = exploit(agent, method="exact", rules=rules, episode=episode, **options)
+                yield run, found.exploitability.mean
 
     def ladder(self, run: StoredRun, notes: list[str]) -> Ladder | None:
         """The ratings of a run's snapshots, or None with the reason in `notes`."""
         rounds, files = self.rounds or SNAPSHOT_ROUNDS, _weights_to_rate(run, notes)
-        schedule = Schedule.of(run.config.rules.build(), rounds, None, seed=0)
         if len(files) < 2:
             return None
         try:
-            specs = [self._spec(run, file) for file in files]
+            specs = [self._agent(run, file) for file in files]
+            schedule = _schedule(run, rounds, seed=0)
         except ShkobbaError as error:
             notes.append(f"The snapshots are not rated: {error}")
             return None
@@ -122,21 +124,25 @@ class Games:
         rated = enumerate(zip(steps, rate(wins, schedule.seed), strict=True))
         return Ladder(rounds, [Rung(step, elo, leads.get((latest, n))) for n, (step, elo) in rated])
 
-    def _spec(self, run: StoredRun, weights: Path) -> str:
+    def _agent(self, run: StoredRun, weights: Path) -> Recipe:
         if run.config.network.needs_trust and not self.trust:
             raise ShkobbaError(
                 f'playing {run.folder} would run the code at "{run.config.network.code}". '
-                "If you trust it, add --trust."
+                "If you trust it, add `trust=True`."
             )
-        return spec_of(run.config, weights)
+        return Recipe.of(spec_of(run.config, weights))
 
-    def _play(self, duels: Sequence[_Duel], what: str) -> list[Score]:
-        scores: list[Score] = []
+    def _play(self, duels: Sequence[_Duel], what: str) -> Iterator[Score]:
         with closing(imap(_Duels(), duels, self.workers)) as outcomes:
-            for _, score in outcomes:
-                scores.append(score)
-                self.on_progress(what, len(scores), len(duels))
-        return scores
+            for done, (_, score) in enumerate(outcomes, 1):
+                self.shown.update(f"{done} of {len(duels)} {what}", done, len(duels))
+                yield score
+
+
+def _schedule(run: StoredRun, rounds: int, seed: int) -> Schedule:
+    """Of the game that the run trained on."""
+    rules = changed_options(run.config.rules.build())
+    return Schedule.of(game_for([Recipe.of(run.folder)], rules, None, None), rounds, None, seed)
 
 
 def _weights_to_rate(run: StoredRun, notes: list[str]) -> list[Path]:

@@ -3,16 +3,25 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from shkobba_agents.importing.user_code import imported
+import numpy as np
+
 from shkobba_env.errors import ShkobbaError
-from shkobba_train.config.reading import is_within, load_config
-from shkobba_train.config.schema import BUILT_IN_NETWORK_KEYS, METHODS, Config
+from shkobba_train.config.objects import value_as_text
+from shkobba_train.config.own_method import settings_class
+from shkobba_train.config.reading import (
+    ConfigSource,
+    Overrides,
+    is_within,
+    load_config,
+    override_texts,
+)
+from shkobba_train.config.schema import BUILT_IN_NETWORK_KEYS, METHODS, Config, Optimisation
 
 MAX_RUNS = 10_000
 
@@ -29,17 +38,22 @@ class PlannedRun(NamedTuple):
     folder: Path
 
 
-def plan_runs(source: Path, overrides: Sequence[str], seeds: int, out: Path) -> list[PlannedRun]:
+def plan_runs(
+    source: ConfigSource, overrides: Overrides, seeds: int, out: Path
+) -> list[PlannedRun]:
     """The runs, seed by seed, so that a sweep that is cut short has some of every combination.
 
     Every config is read here. The seeds count up from the config's own.
     """
-    choices = [_choices(override) for override in overrides]
+    if isinstance(overrides, Mapping):
+        choices = [[f"{k}={value_as_text(k, v)}" for v in _values(overrides[k])] for k in overrides]
+    else:
+        choices = [_choices(override) for override in override_texts(overrides)]
     if (size := seeds * prod(map(len, choices))) > MAX_RUNS:
         raise ShkobbaError(f"this sweep has {size:,} runs, and the limit is {MAX_RUNS:,}.")
     varied = [_key(each[0]) for each in choices if len(each) > 1]
     if "seed" in varied:
-        raise ShkobbaError("give the number of seeds with --seeds, and the first with seed=S.")
+        raise ShkobbaError("give the number of seeds with `seeds`, and the first with seed=S.")
 
     first_runs: dict[Path, PlannedRun] = {}
     for chosen in _cells(choices):
@@ -69,27 +83,32 @@ def plan_runs(source: Path, overrides: Sequence[str], seeds: int, out: Path) -> 
 def _cells(choices: list[list[str]]) -> Iterator[tuple[str, ...]]:
     """Every combination, less the overrides that apply only to other combinations."""
     axes = {_key(each[0]) for each in choices if len(each) > 1}
+    methods = [_value(each) for axis in choices for each in axis if _key(each) == "method"]
+    own = [method for method in methods if ":" in method] if "method" in axes else []
+    options = {method: set(settings_class(method).model_fields) for method in own}
     cells = list(product(*choices))
-    kept = [tuple(each for each in cell if _applies(_key(each), cell, axes)) for cell in cells]
+    kept = [tuple(x for x in cell if _applies(_key(x), cell, axes, options)) for cell in cells]
     used, seen = {_key(each) for cell in kept for each in cell}, set()
     for cell, applying in zip(cells, kept, strict=True):
-        own = tuple(each for each in cell if each in applying or _key(each) not in used)
-        if own == cell or own not in seen:
-            seen.add(own)
-            yield own
+        chosen = tuple(each for each in cell if each in applying or _key(each) not in used)
+        if chosen == cell or chosen not in seen:
+            seen.add(chosen)
+            yield chosen
 
 
-def _applies(key: str, cell: Sequence[str], axes: set[str]) -> bool:
-    """Whether a setting is one of the method and the model that this combination has."""
-    values = {_key(each): each.partition("=")[2].strip("\"' ") for each in cell}
-    section, _, name = key.partition(".")
+def _applies(key: str, cell: Sequence[str], axes: set[str], options: dict[str, set[str]]) -> bool:
+    """Whether a setting is one of the method and the model that this combination has.
+
+    `options` has those of each of the user's methods. One that none has is theirs to refuse.
+    """
+    values = {_key(each): _value(each) for each in cell}
+    section, name, *_ = *key.split("."), ""
     if "method" in axes and section in METHODS:
-        return values["method"] == section
+        is_shared = section == "ppo" and name in Optimisation.model_fields
+        return values["method"] == section or (is_shared and values["method"] in options)
     if "method" in axes and section == "options":
-        if values["method"] in METHODS:
-            return False
-        settings = getattr(imported(values["method"], "method"), "Settings", None)
-        return not name or name.partition(".")[0] in getattr(settings, "model_fields", ())
+        takers = [method for method, names in options.items() if name in names]
+        return values["method"] in (takers or options)
     if "network.model" in axes:
         has_model = ":" in values["network.model"]
         return (
@@ -100,6 +119,16 @@ def _applies(key: str, cell: Sequence[str], axes: set[str]) -> bool:
 
 def _key(override: str) -> str:
     return override.partition("=")[0].strip()
+
+
+def _value(override: str) -> str:
+    return override.partition("=")[2].strip("\"' ")
+
+
+def _values(given: Any) -> Sequence[Any]:
+    """The values to try: those of a list, or else the only one."""
+    is_many = isinstance(given, list | tuple | range) or np.ndim(given) > 0
+    return list(given) if is_many and len(given) else [given]
 
 
 def _choices(override: str) -> list[str]:

@@ -3,25 +3,33 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from shkobba_agents.features import FEATURES_VERSION
 from shkobba_env.errors import ShkobbaError
-from shkobba_train.config.reading import CONFIG_FILE, is_within, load_config
-from shkobba_train.config.schema import Config
-from shkobba_train.experiments.stored_runs import StoredRun, find_runs
+from shkobba_train.config.reading import is_within, load_config, value_text
+from shkobba_train.config.schema import METHODS, Config
+from shkobba_train.experiments.stored_runs import MeasuredRun, StoredRun, find_runs, read_outside
+from shkobba_train.storage.measurements import CURVES_FILE
 from shkobba_train.storage.sources import sources_of
+from shkobba_train.updates.starting import DEFAULT_HIDDEN
 
 NO_SETTINGS = ("version", "seed", "evaluation", "checkpoints")
 """The keys and sections that make no group: a run's seed, and what leaves its agent alone."""
 
+METHOD_SECTIONS = (*METHODS, "options")
+
+Settings = dict[str, Any]
+
 
 class Grouped(NamedTuple):
     name: str
-    settings: dict[str, Any]  # by dotted key, those that differ between the groups
-    runs: list[StoredRun]  # by seed
+    settings: Settings  # by dotted key, all that differ between the groups
+    naming: list[str]  # the keys of those that are enough to tell the groups apart
+    runs: list[MeasuredRun]  # by seed
     label: str | None = None  # the name, if the user gave it
 
 
@@ -31,73 +39,71 @@ def grouped_runs(paths: Sequence[Path], ignored: Sequence[str], notes: list[str]
     What is left out is explained in `notes`.
     """
     runs = list(_read(paths, notes))
-    changed = _changed_files([run for _, run in runs], ignored, notes)
-    found = [
-        (place, run, run.config.flattened() | {n: run.digests[n] for n in changed & {*run.digests}})
-        for place, run in runs
-    ]
+    stored = [run for _, run in runs if isinstance(run, StoredRun)]
+    changed = _changed_files(stored, ignored, notes)
+    found = [(place, run, _settings_of(run, changed)) for place, run in runs]
     every_key = list(dict.fromkeys(key for *_, settings in found for key in settings))
+    known = [*every_key, *Config().flattened()]
     for key in ignored:
-        if not any(is_within(each, key) for each in every_key):
-            nearest = get_close_matches(key, every_key, 1, 0)[0]
+        if not any(is_within(each, key) for each in known):
+            nearest = get_close_matches(key, known, 1, 0)[0]
             raise ShkobbaError(f'there is no setting "{key}" to ignore. Did you mean "{nearest}"?')
+    ours = [settings for _, run, settings in found if isinstance(run, StoredRun)]
     keys = [
         key
         for key in every_key
-        if (
-            key == "evaluation.settings"
-            or key.partition(".")[0] not in NO_SETTINGS
-            or key in changed
-        )
+        if (key in (*changed, "evaluation.settings") or key.partition(".")[0] not in NO_SETTINGS)
         and not any(is_within(key, each) for each in ignored)
-        and len({json.dumps(settings.get(key)) for *_, settings in found}) > 1
+        and _differs(key, [each for *_, each in found] if key == "method" else ours)
     ]
-    defaults = Config().flattened()
+    by_method = [
+        [each for each in ours if each["method"] == m] for m in {s["method"] for s in ours}
+    ]
+    naming = [
+        key
+        for key in keys
+        if key.partition(".")[0] not in METHOD_SECTIONS or any(_differs(key, s) for s in by_method)
+    ]
+    defaults = _as_built(Config())
 
-    def order(entry: tuple[int, StoredRun, dict[str, Any]]) -> Any:
+    def order(entry: tuple[int, MeasuredRun, Settings]) -> Any:
         place, run, settings = entry
-        values = [settings.get(key) for key in keys]
-        is_changed = values != [defaults.get(key) for key in keys]
-        return (
-            place,
-            is_changed,
-            settings["method"] != defaults["method"],
-            _sortable(values),
-            not run.is_finished,
+        values = [settings.get(key) for key in naming]
+        is_changed = any(
+            settings.get(key, defaults.get(key)) != defaults.get(key) for key in naming
         )
+        is_other_method = settings["method"] != defaults["method"]
+        return place, is_changed, is_other_method, _sortable(values), not run.is_finished
 
     groups: dict[str, Grouped] = {}
     for _, run, settings in sorted(found, key=order):
+        name = ", ".join(f"{key}={value_text(settings[key])}" for key in naming if key in settings)
+        name = name or ("the defaults" if naming else "all runs")
         own = {key: settings.get(key) for key in keys}
-        name = ", ".join(f"{k}={value_text(v)}" for k, v in own.items() if k in settings)
-        name = name or ("the defaults" if keys else "all runs")
-        seeds = groups.setdefault(name, Grouped(name, own, [])).runs
-        if twin := next((each for each in seeds if each.config.seed == run.config.seed), None):
+        seeds = groups.setdefault(name, Grouped(name, own, naming, [])).runs
+        if twin := next((each for each in seeds if each.seed == run.seed), None):
             notes.append(
                 f"{run.folder} is left out: it has the settings and seed of {twin.folder}."
             )
         else:
             seeds.append(run)
-            seeds.sort(key=lambda each: each.config.seed)
+            seeds.sort(key=lambda each: each.seed)
     return list(groups.values())
 
 
 def arranged(
-    groups: list[Grouped], baseline: Sequence[str], labels: Sequence[str]
+    groups: list[Grouped], baseline: Sequence[str], labels: Mapping[str, Sequence[str]]
 ) -> list[Grouped]:
-    """The baseline first, and each group that a `NAME=KEY=VALUE` picks under that name."""
+    """The baseline first, and each group that a label's overrides pick under that label."""
     names = {}
-    for label in labels:
-        name, _, picks = label.partition("=")
-        if not name.strip() or "=" not in picks:
-            raise ShkobbaError(f'write --label as NAME=KEY=VALUE, not "{label}".')
-        group, *others = _matching(groups, re.split(r"\s+(?=[\w.]+=)", picks.strip()))
+    for name, picks in labels.items():
+        group, *others = _matching(groups, picks)
         if others:
             raise ShkobbaError(
                 f'the label "{name}" fits both {group.name} and {others[0].name}. '
                 "Add another KEY=VALUE to it, after a space."
             )
-        names[group.name] = name.strip()
+        names[group.name] = name
     first = _matching(groups, baseline)[0] if baseline else groups[0]
     named = [
         group._replace(name=names.get(group.name, group.name), label=names.get(group.name))
@@ -108,55 +114,91 @@ def arranged(
     return named
 
 
+def parsed_labels(texts: Sequence[str]) -> dict[str, list[str]]:
+    """The overrides of each `NAME=KEY=VALUE`, which may go on with more after spaces."""
+    labels = {}
+    for text in texts:
+        name, _, picks = (part.strip() for part in text.partition("="))
+        if not name or "=" not in picks:
+            raise ShkobbaError(f'write `label` as NAME=KEY=VALUE, not "{text}".')
+        if name in labels:
+            raise ShkobbaError("two groups would have the same label.")
+        labels[name] = re.split(r"\s+(?=[\w.]+=)", picks)
+    return labels
+
+
+def setting_cell(value: Any) -> Any:
+    """A setting's value in a table: a number, or text."""
+    return value if value is None or type(value) in (int, float) else value_text(value)
+
+
+def _settings_of(run: MeasuredRun, changed: set[str]) -> Settings:
+    """Those that the run's own method was given, and the digests of the `changed` files."""
+    if not isinstance(run, StoredRun):
+        path = run.folder.resolve()
+        folder = path.parents[path.parent.name.startswith("seed-")]
+        return {"method": folder.name if path.name == CURVES_FILE else path.stem}
+    config = run.config
+    if config.method not in METHODS:
+        config = config.model_copy(update={"options": config.method_settings})
+    unused = {*METHODS} - {config.method}
+    settings = {k: v for k, v in _as_built(config).items() if k.partition(".")[0] not in unused}
+    return settings | {name: run.digests[name] for name in changed & {*run.digests}}
+
+
+def _as_built(config: Config) -> Settings:
+    """A network's setting is the same whether its default was written or left out."""
+    settings = config.flattened()
+    if config.init or config.network.model:
+        return settings
+    usual = {"hidden": list(DEFAULT_HIDDEN), "reader": [], "features": FEATURES_VERSION}
+    left_out = {key: it for key, it in usual.items() if getattr(config.network, key) is None}
+    return settings | {f"network.{key}": it for key, it in left_out.items()}
+
+
+def _differs(key: str, settings: Sequence[Settings]) -> bool:
+    return len({json.dumps(each.get(key)) for each in settings}) > 1
+
+
 def _changed_files(runs: Sequence[StoredRun], ignored: Sequence[str], notes: list[str]) -> set[str]:
-    """The agents, code and data that differ between runs that call them by the same name."""
+    """The agents, code and data that differ between runs that trained on them by the same name."""
     versions = defaultdict(set)
     for run in runs:
-        sources = sources_of(run.config)
-        for key in (key for key in sources if not any(is_within(key, each) for each in ignored)):
-            for name in run.digests.keys() & sources[key]:
-                versions[name, key].add(run.digests[name])
+        for key, names in sources_of(run.config).items():
+            if not any(is_within(key, each) for each in (*ignored, "evaluation")):
+                for name in run.digests.keys() & names:
+                    versions[name, key].add(run.digests[name])
     changed = sorted(each for each, digests in versions.items() if len(digests) > 1)
     notes += [
         f"{name} has changed between these runs, so each version has its own groups, named by its "
-        f"digest. To pool them, add --ignore {key}."
+        f'digest. To pool them, add `ignore="{key}"`.'
         for name, key in changed
     ]
     return {name for name, _ in changed}
 
 
-def value_text(value: Any) -> str:
-    """A setting's value, much as an override gives it. Different values read differently."""
-    if isinstance(value, str):
-        try:
-            json.loads(value)
-        except (ValueError, RecursionError):
-            return value
-    if isinstance(value, list):
-        return f"[{','.join(map(value_text, value))}]"
-    return json.dumps(value, ensure_ascii=False)
-
-
-def _read(paths: Sequence[Path], notes: list[str]) -> Iterator[tuple[int, StoredRun]]:
+def _read(paths: Sequence[Path], notes: list[str]) -> Iterator[tuple[int, MeasuredRun]]:
     """Each run once, with the place of the first path that leads to it."""
     seen, faults = set(), []
     for place, path in enumerate(paths):
-        if not path.is_dir():
+        if not path.is_dir() and not (path.is_file() and path.suffix.lower() == ".csv"):
             fault = "is a file" if path.exists() else "does not exist"
-            raise ShkobbaError(f"{path} {fault}. Give a run's folder, or a folder of runs.")
-        if not (folders := list(find_runs(path))):
+            raise ShkobbaError(f"{path} {fault}. Give a run, a folder of runs, or a CSV of curves.")
+        if not (found := list(find_runs(path)) if path.is_dir() else [path]):
             raise ShkobbaError(f"{path} is not a run, and holds none.")
-        for folder in folders:
-            if folder.resolve() not in seen:
-                seen.add(folder.resolve())
-                try:
-                    run = StoredRun.read(folder)
-                except ShkobbaError as error:
-                    faults.append(error)
-                    notes.append(f"{folder} is left out: {error}")
-                else:
-                    notes += run.faults
+        for each in found:
+            if each.resolve() in seen:
+                continue
+            seen.add(each.resolve())
+            try:
+                for run in [StoredRun.read(each)] if each.is_dir() else read_outside(each):
+                    notes += run.faults if isinstance(run, StoredRun) else []
                     yield place, run
+            except ShkobbaError as error:
+                if path.is_file():
+                    raise
+                faults.append(error)
+                notes.append(f"{each} is left out: {error}")
     if len(faults) == len(seen):
         raise faults[0]
 
@@ -175,7 +217,11 @@ def _matching(groups: Sequence[Grouped], overrides: Sequence[str]) -> list[Group
     for group in groups:
         run = group.runs[0]
         try:
-            if load_config(run.folder / CONFIG_FILE, overrides) == run.config:
+            if not isinstance(run, StoredRun):
+                matching += [group] * (
+                    [each.replace('"', "") for each in overrides] == [group.name]
+                )
+            elif _as_built(load_config(run.config, overrides)) == _as_built(run.config):
                 matching.append(group)
         except ShkobbaError as error:  # They may still suit another group.
             faults.append(error)

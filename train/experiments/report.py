@@ -2,21 +2,21 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from math import isfinite, isnan
 from pathlib import Path
 from typing import Any
 
 from shkobba_env.errors import ShkobbaError, attempt
-from shkobba_env.system.files import check_folder, prepare_folder, replace_folder
-from shkobba_eval.plain_data import plain
-from shkobba_eval.reports import wording as numbers
+from shkobba_env.system.files import prepare_folder
+from shkobba_env.system.folders import check_folder, replace_folder
+from shkobba_eval.display.numbers import number
 from shkobba_eval.reports.rendering import render
-from shkobba_eval.reports.sheets import flat_columns, sheet
+from shkobba_eval.reports.sheets import sheet
 from shkobba_eval.stats.intervals import Estimate
+from shkobba_train.config.reading import value_text
 from shkobba_train.experiments import wording
 from shkobba_train.experiments.comparison import Comparison
-from shkobba_train.experiments.grouping import value_text
 
 PAGE = "comparison.html"
 
@@ -29,6 +29,8 @@ _UNLISTED_FILES = (
 )
 """What a report may hold that has no list of its files."""
 
+_PAGE_COLOURS = {"#ffffff": "var(--card)", "#000000": "var(--ink)", "#e6e6e6": "var(--rule)"}
+
 _TEX = {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "[": "{[}", "*": "{*}"}
 _TEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
 _TEX |= {mark: f"\\{mark}" for mark in "&%$#_{}"}
@@ -39,7 +41,9 @@ def prepare_comparison(folder: Path, *, overwrite: bool) -> None:
     with attempt(f"write a report to {folder}"):
         prepare_folder(folder)
         if (folder / PAGE).exists() and not overwrite:
-            raise ShkobbaError(f"{folder / PAGE} exists. Name another folder, or add --overwrite.")
+            raise ShkobbaError(
+                f"{folder / PAGE} exists. Name another folder, or add `overwrite=True`."
+            )
         check_folder(folder, ["table.tex", "comparison.json", PAGE], **_ownership(folder))
 
 
@@ -48,12 +52,12 @@ def _ownership(folder: Path) -> dict[str, Any]:
     return {"manifest": ".shkobba-compare.json", "earlier": earlier}
 
 
-def write_comparison(comparison: Comparison, folder: Path) -> Path:
-    """Replace an earlier report's files, all or none, and return the page's path."""
+def write_comparison(comparison: Comparison, folder: Path) -> None:
+    """Replace an earlier report's files, all or none."""
     from shkobba_train.experiments.figures import drawings, drawn_groups  # matplotlib is slow.
 
     figures, data = drawings(comparison), comparison.to_dict()
-    texts = {f"{name}.csv": sheet(rows) for name, rows in _sheets(comparison).items() if rows}
+    texts = {f"{each.name}.csv": sheet(each.flat()) for each in comparison.sheets() if each.rows}
     texts |= {f"{name}.svg": each.svg for name, each in figures.items()}
     texts["comparison.json"] = json.dumps(data, indent=2) + "\n"
     texts["table.tex"] = "\n".join(_tex_table(comparison)) + "\n"
@@ -62,7 +66,6 @@ def write_comparison(comparison: Comparison, folder: Path) -> Path:
         package=__package__,
         comparison=comparison,
         words=wording,
-        numbers=numbers,
         figures={name: _inline(each.svg) for name, each in figures.items()},
         drawn=len(drawn_groups(comparison)),
         files=sorted([*texts, *(f"{name}.pdf" for name in figures)]),
@@ -70,48 +73,17 @@ def write_comparison(comparison: Comparison, folder: Path) -> Path:
     contents = {name: text.encode(errors="replace") for name, text in texts.items()}
     contents |= {f"{name}.pdf": each.pdf for name, each in figures.items()}
     with attempt(f"write a report to {folder}"):
-        replace_folder(folder, contents, **_ownership(folder))
-    return folder / PAGE
+        replace_folder(folder, contents, must_save=True, **_ownership(folder))
 
 
 def _inline(svg: str) -> str:
-    """The picture without what only a file of its own needs. matplotlib has escaped its text."""
-    return re.sub(r"<metadata>.*?</metadata>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
+    """The picture for the page, in its light or dark colours. matplotlib has escaped its text."""
 
+    def recoloured(tag: re.Match[str]) -> str:
+        return re.sub(r"#[0-9a-f]{6}\b", lambda each: _PAGE_COLOURS.get(each[0], each[0]), tag[0])
 
-def _sheets(comparison: Comparison) -> dict[str, list[dict[str, Any]]]:
-    def rows(items: Iterable[Any]) -> list[dict[str, Any]]:
-        flat = [flat_columns(plain(item)) for item in items]
-        every_column = {name: None for row in flat for name in row}
-        return [every_column | row for row in flat]
-
-    def cell(value: Any) -> Any:
-        return value if type(value) in (int, float) else value_text(value)
-
-    groups, against = comparison.groups, {"opponent": comparison.opponent}
-    named = [
-        (group, {"group": group.name} | {key: cell(each) for key, each in group.settings.items()})
-        for group in groups
-    ]
-    ladder = comparison.snapshots.ratings if comparison.snapshots else []
-    return {
-        "groups": rows(
-            names
-            | against
-            | {"seeds": group.seeds, "margin": group.margin}
-            | ({"exploitability": group.exploitability} if comparison.exploit else {})
-            for group, names in named
-        ),
-        "differences": rows(comparison.differences),
-        "runs": rows(names | against | vars(run) for group, names in named for run in group.runs),
-        "learning-curves": rows(
-            {"group": group.name, **against, "by": axis, **vars(point)}
-            for group in groups
-            for axis, curve in (("moves", group.by_moves), ("seconds", group.by_time))
-            for point in curve
-        ),
-        "ratings": rows(ladder),
-    }
+    bare = re.sub(r"<metadata>.*?</metadata>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
+    return re.sub(r'<[^>]* style="[^"]*"', recoloured, bare)
 
 
 def _tex_table(comparison: Comparison) -> Iterator[str]:
@@ -124,7 +96,7 @@ def _tex_table(comparison: Comparison) -> Iterator[str]:
         if estimate is None or isnan(estimate.mean):
             return "--"
         reach = rf" \pm {estimate.high - estimate.mean:{form.lstrip('+')}}"
-        return f"${estimate.mean:{form}}{reach * isfinite(estimate.high)}$"
+        return f"${number(estimate.mean, form)}{reach * isfinite(estimate.high)}$"
 
     groups, leads = comparison.groups, wording.from_baseline(comparison)
     columns = (
@@ -132,7 +104,7 @@ def _tex_table(comparison: Comparison) -> Iterator[str]:
         if any(g.label for g in groups)
         else {
             text(key): [text(value_text(group.settings[key])) for group in groups]
-            for key in groups[0].settings
+            for key in groups[0].naming
         }
     )
     left = len(columns)

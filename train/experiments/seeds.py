@@ -20,18 +20,18 @@ class Contrast(NamedTuple):
 def mean_of(values: Collection[float]) -> Estimate:
     """The mean with Student's interval, which is unbounded unless the values show a spread."""
     moments = _moments(values)
-    if moments.squares < _NO_SPREAD:
+    if moments.size < 2 or moments.squares < _NO_SPREAD:
         return Estimate(moments.mean, -inf, inf)
     return _around(moments.mean, moments.variance_of_mean(), moments.size)
 
 
-def contrast(a: Mapping[int, float], b: Mapping[int, float]) -> Contrast:
+def contrast(a: Mapping[int, float], b: Mapping[int, float], *, may_pair: bool = True) -> Contrast:
     """The mean of `a` less that of `b`, each a value by seed.
 
     Runs of one seed share their first weights and their shuffles. So where both have the same seeds
     they are compared in pairs, and otherwise by Welch's interval, which allows unequal spreads.
     """
-    if a.keys() == b.keys():
+    if may_pair and a.keys() == b.keys():
         return Contrast(mean_of([a[seed] - b[seed] for seed in a]), True)
     both = _moments(a.values()), _moments(b.values())
     difference = both[0].mean - both[1].mean

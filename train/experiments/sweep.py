@@ -1,103 +1,162 @@
-"""Training the runs of a grid side by side. Each run's folder is all the state that there is."""
+"""`sweep`: training the runs of a grid side by side. Their folders are all of its state."""
 
-import json
 import logging
+import os
 import signal
 import time
 import traceback
-from collections import defaultdict
-from collections.abc import Callable, MutableSequence, Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterator, MutableSequence
+from contextlib import closing
+from dataclasses import dataclass, field
 from multiprocessing.sharedctypes import RawArray
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from shkobba_agents.external.trust import require_trust
 from shkobba_agents.importing.user_code import forget_imported_code
 from shkobba_env.errors import ShkobbaError, attempt
+from shkobba_env.inputs import path_of, whole_number
 from shkobba_env.machine import usable_cores
 from shkobba_env.system.files import prepare_folder
 from shkobba_env.system.locks import locked
-from shkobba_eval.parallel import Pool, Worker
-from shkobba_train.config.schema import Config
-from shkobba_train.experiments.grid import PlannedRun
-from shkobba_train.experiments.stored_runs import StoredRun, find_runs
-from shkobba_train.storage.resuming import FREE_SETTINGS, with_stored_defaults
+from shkobba_env.system.shell import quoted
+from shkobba_eval.display.progress import Progress, keep_with
+from shkobba_eval.display.result import Result
+from shkobba_eval.display.tables import Line, Part, Table
+from shkobba_eval.parallel import MAX_WORKERS, Pool, Worker
+from shkobba_train.config.reading import ConfigSource, Overrides
+from shkobba_train.experiments.grid import MAX_RUNS, PlannedRun, plan_runs
+from shkobba_train.experiments.grouping import setting_cell
+from shkobba_train.experiments.growing import as_begun, command_for, is_complete
 from shkobba_train.storage.run_folder import is_run
-from shkobba_train.storage.sources import changed_since
+from shkobba_train.storage.sources import changed_since, check_trust, code_named
 
 SECONDS_TO_SAVE = 6.0
 """How long a run gets to save itself when its sweep stops or is killed."""
 
 
-class Sweep:
-    """Some planned runs under the folder `out`, and how far each has come.
+@dataclass(frozen=True, repr=False)
+class Sweep(Result):
+    """The runs of a sweep, and how far they have come."""
 
-    `finished` and `failures` go by a run's place in `runs`.
-    """
+    folder: Path
+    runs: list[PlannedRun]
+    finished: set[Path] = field(default_factory=set)
+    failures: dict[Path, str] = field(default_factory=dict)
+    """By a run's folder, the cause."""
+    commands: list[str] = field(default_factory=list)
+    """With `print_commands`, the one that trains each run."""
 
-    def __init__(self, runs: Sequence[PlannedRun], out: Path, *, accept_changes: bool) -> None:
-        with attempt(f"read {out}"):
-            if out.exists() and (not out.is_dir() or is_run(out)):
-                kind = "one run" if out.is_dir() else "a file"
-                raise ShkobbaError(f"{out} is {kind}. Give --out a folder for the sweep's runs.")
-            found = _stored_runs_of(runs, out)
-        self.runs = [
-            run._replace(folder=f.folder) if f else run for run, f in zip(runs, found, strict=True)
+    def parts(self) -> Iterator[Part]:
+        settings = [run.config.flattened() for run in self.runs]
+        keys = {key: None for each in settings for key in each}
+        varied = [key for key in keys if any(s.get(key) != settings[0].get(key) for s in settings)]
+        rows = [
+            {"folder": str(run.folder)}
+            | {key: setting_cell(own.get(key)) for key in (*varied, "seed")}
+            | {"finished": run.folder in self.finished, "failure": self.failures.get(run.folder)}
+            for run, own in zip(self.runs, settings, strict=True)
         ]
-        self.finished: set[int] = set()
-        self.failures: dict[int, str] = {}
-        self.is_checked = False
-        self._moves: Any = RawArray("q", len(runs))
-        self._out, self._accept_changes = out, accept_changes
-        for number, (run, stored) in enumerate(zip(runs, found, strict=True)):
-            if stored:
-                self._moves[number] = min(stored.steps, run.config.steps)
-                if _is_complete(stored, run.config):
-                    self.finished.add(number)
-                if not accept_changes:
-                    _check_unchanged(stored, run.config)
-
-    @property
-    def share_done(self) -> float:
-        """The share of all the moves that has been played. A run that has failed counts whole."""
-        budgets = [run.config.steps for run in self.runs]
-        left = (each - self._moves[n] for n, each in enumerate(budgets) if n not in self.failures)
-        return 1 - sum(left) / sum(budgets)
-
-    def check_for_elsewhere(self) -> None:
-        """Check the runs in this process, for all that does not depend on the machine."""
-        worker = _SweepWorker(self._moves, 0, self._accept_changes)
-        for task in self._checks():
-            _refuse(task, worker.run(task))
-
-    def train(self, jobs: int | None, on_progress: Callable[[], object]) -> None:
-        """Check every unfinished run, and then train them, `jobs` at a time or on all cores."""
-        waiting = [_Task(n, run) for n, run in enumerate(self.runs) if n not in self.finished]
-        if not waiting:
+        yield Table("runs", [], rows)
+        if self.commands:
+            yield from (Line(command, "command") for command in self.commands)
             return
+        yield Line(f"{len(self.finished):,} of {len(self.runs):,} runs are finished.")
+        if len(self.finished) < len(self.runs):
+            yield Line("The same sweep goes on with the others.")
+        if self.finished:
+            yield Line(f"To compare them: {quoted('shkobba', 'compare', self.folder)}", "command")
+
+
+def sweep(
+    config: ConfigSource,
+    overrides: Overrides = (),
+    *,
+    out: str | os.PathLike[str],
+    seeds: int = 5,
+    jobs: int | None = None,
+    print_commands: bool = False,
+    accept_changes: bool = False,
+    trust: bool = False,
+    quiet: bool = False,
+) -> Sweep:
+    """Train every combination of some settings, each with several seeds, under the folder `out`.
+
+    In `overrides`, each key has a list of the values to try: `{"ppo.clip": [0.1, 0.2]}`. Runs that
+    are there go on, `jobs` at a time or on all cores. One that fails does not stop the others.
+    """
+    folder, seeds = path_of(out), whole_number(seeds, "`seeds`", 1, MAX_RUNS)
+    jobs = None if jobs is None else whole_number(jobs, "`jobs`", 1, MAX_WORKERS)
+    planned = plan_runs(config, overrides, seeds, folder)
+    for run in planned[: len(planned) // seeds]:
+        check_trust(config, run.config, list(run.overrides), trust)
+    found = as_begun(planned, folder)
+    result, moves = Sweep(folder, [each.run for each in found]), RawArray("q", len(found))
+    waiting = []
+    for number, (given, (run, stored, _)) in enumerate(zip(planned, found, strict=True)):
+        require_trust(code_named(run.config), code_named(given.config), folder, trust=trust)
+        if stored and not accept_changes and (changed := changed_since(stored.digests, run.config)):
+            raise ShkobbaError(
+                f"nothing was trained, because {changed[0]} has changed since {run.folder} used "
+                "it. Put back what it was, or give `out` another folder. With "
+                "`accept_changes=True` the sweep goes on, and compare keeps the runs from before "
+                "and after apart."
+            )
+        moves[number] = min(stored.steps, run.config.steps) if stored else 0
+        if stored and is_complete(stored, run.config):
+            result.finished.add(run.folder)
+        else:
+            waiting.append(_Task(number, run))
+    if print_commands:
+        worker = _SweepWorker(moves, 0, accept_changes)
+        for task in _checks(waiting):
+            _refuse(task, worker.run(task))
+        result.commands.extend(command_for(config, each, accept_changes) for each in found)
+    elif waiting:
         widest = max(task.run.config.workers for task in waiting)
         size = min(len(waiting), jobs or max(1, len(usable_cores()) // widest))
-        with closing(Pool(_SweepWorker(self._moves, size, self._accept_changes), size)) as pool:
-            for task, fault in pool.imap(self._checks(), on_wait=on_progress):
-                _refuse(task, fault)
-            with attempt(f"write to {self._out}"):
-                prepare_folder(self._out)
-            self.is_checked = True
-            for task, fault in pool.imap(waiting, ordered=False, on_wait=on_progress):
-                if fault:
-                    self.failures[task.number] = fault
-                else:
-                    self.finished.add(task.number)
-                on_progress()
+        with closing(Pool(_SweepWorker(moves, size, accept_changes), size)) as pool:
+            _train(result, waiting, pool, moves, quiet)
+    return result
 
-    def _checks(self) -> list["_Task"]:
-        """One for each folder that exists, and one for all the new seeds of a combination."""
-        tasks: dict[object, _Task] = {}
-        for number, run in enumerate(self.runs):
-            if number not in self.finished:
-                kind = run.folder if run.folder.exists() else run.overrides[:-1]
-                tasks.setdefault(kind, _Task(number, run, is_check=True))
-        return list(tasks.values())
+
+def _train(
+    sweep: Sweep, waiting: list["_Task"], pool: Pool["_Task", str | None], moves: Any, quiet: bool
+) -> None:
+    """Check every unfinished run, and then train them."""
+    budgets = [run.config.steps for run in sweep.runs]
+
+    def show() -> None:
+        failed = f", {len(sweep.failures):,} failed" * bool(sweep.failures)
+        text = f"{len(sweep.finished):,} of {len(budgets):,} runs finished{failed}"
+        shown.update(text, sum(moves), sum(budgets))
+
+    try:
+        with Progress(f"Checking {len(budgets):,} runs", quiet=quiet) as shown:
+            for task, fault in pool.imap(_checks(waiting)):
+                _refuse(task, fault)
+            with attempt(f"write to {sweep.folder}"):
+                prepare_folder(sweep.folder)
+            for task, fault in pool.imap(waiting, ordered=False, on_wait=show):
+                moves[task.number] = budgets[task.number]
+                if fault:
+                    sweep.failures[task.run.folder] = fault
+                    shown.note(f"{task.run.folder} failed: {fault}")
+                else:
+                    sweep.finished.add(task.run.folder)
+                show()
+    except KeyboardInterrupt as error:
+        keep_with(error, sweep)
+        raise
+
+
+def _checks(waiting: list["_Task"]) -> list["_Task"]:
+    """One for each folder that exists, and one for all the new seeds of a combination."""
+    tasks: dict[object, _Task] = {}
+    for task in waiting:
+        kind = task.run.folder if task.run.folder.exists() else task.run.overrides[:-1]
+        tasks.setdefault(kind, task._replace(is_check=True))
+    return list(tasks.values())
 
 
 class _Task(NamedTuple):
@@ -125,7 +184,7 @@ class _SweepWorker(Worker[_Task, str | None]):
         except ShkobbaError as error:
             return str(error)
         except MemoryError:
-            return "it ran out of memory. Try fewer --jobs."
+            return "it ran out of memory. Try fewer jobs."
         except (Exception, SystemExit):
             return f"it ended in an error:\n{traceback.format_exc().rstrip()}"
 
@@ -141,7 +200,7 @@ class _SweepWorker(Worker[_Task, str | None]):
             time.sleep(0.05)
 
     def _check(self, run: PlannedRun) -> str | None:
-        from shkobba_train.run import check_run
+        from shkobba_train.runs.run import check_run
 
         logging.disable(logging.WARNING)  # The run gives its warnings when it starts.
         try:
@@ -151,7 +210,7 @@ class _SweepWorker(Worker[_Task, str | None]):
         return None
 
     def _train(self, number: int, run: PlannedRun) -> str | None:
-        from shkobba_train.run import train
+        from shkobba_train.runs.run import train
 
         def observe(steps: int, _: object) -> None:
             self._moves[number] = min(steps, run.config.steps)
@@ -162,7 +221,7 @@ class _SweepWorker(Worker[_Task, str | None]):
         self._is_training = True
         try:
             options: Any = {"observer": observe, "accept_changes": self._accept_changes}
-            ended = train(run.config, run.folder, resume=resume, **options)
+            ended = train(run.config, run.folder, resume=resume, quiet=True, **options)
         finally:
             self._is_training = False
         assert ended is not None
@@ -172,46 +231,3 @@ class _SweepWorker(Worker[_Task, str | None]):
 def _refuse(task: _Task, fault: str | None) -> None:
     if fault:
         raise ShkobbaError(f"nothing was trained, because of {task.run.folder}: {fault}")
-
-
-def _stored_runs_of(runs: Sequence[PlannedRun], out: Path) -> list[StoredRun | None]:
-    """For each planned run, the one in its folder, or else one elsewhere that has its settings.
-
-    So a sweep that gains an axis finds the runs that it had, also if it now has more `steps`.
-    """
-    settings = [run.config.model_dump(mode="json") for run in runs]
-    ignored = [key for key in FREE_SETTINGS if all(s[key] == settings[0][key] for s in settings)]
-
-    def identity(config: Config) -> str:
-        return json.dumps(config.model_dump(mode="json", exclude={*ignored}), sort_keys=True)
-
-    by_folder, alike = {}, defaultdict(list)
-    for folder in find_runs(out, depth=2) if out.exists() else ():
-        with suppress(ShkobbaError):  # If the sweep needs it, its check says what is wrong.
-            by_folder[folder] = stored = StoredRun.read(folder)
-            alike[identity(stored.config)].append(stored)
-
-    def elsewhere(config: Config) -> StoredRun | None:
-        others = alike[identity(config)]
-        if len(others) == 1 and others[0].config.steps <= config.steps:
-            return others[0]
-        return next((each for each in others if each.config == config), None)
-
-    return [by_folder.get(run.folder) or elsewhere(run.config) for run in runs]
-
-
-def _is_complete(run: StoredRun, config: Config) -> bool:
-    """Whether it has spent the config's budget, and has played its final duels."""
-    wanted = dict.fromkeys(config.evaluation.final_opponents, config.evaluation.final_rounds)
-    played = run.duels is not None and {name: each.games for name, each in run.duels.items()}
-    is_same = run.config == with_stored_defaults(config, run.config)
-    return is_same and run.is_finished and played == wanted
-
-
-def _check_unchanged(run: StoredRun, config: Config) -> None:
-    if changed := changed_since(run.digests, config):
-        raise ShkobbaError(
-            f"nothing was trained, because {changed[0]} has changed since {run.folder} used it. "
-            "Put back what it was, or give --out another folder. With --accept-changes the sweep "
-            "goes on, and compare keeps the runs from before and after apart."
-        )

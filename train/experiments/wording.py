@@ -1,26 +1,28 @@
 """A comparison in words, the same in the terminal and on the page."""
 
-from math import isfinite
+from math import isnan
 
-from shkobba_eval.reports.wording import MISSING, interval
+from shkobba_eval.display.numbers import interval, number
 from shkobba_eval.stats.intervals import Estimate
-from shkobba_train.experiments.comparison import Comparison, Difference, Group, difference
+from shkobba_train.experiments.findings import Difference, Findings, Group, difference
 from shkobba_train.experiments.games import Ladder
 
 
-def headline(comparison: Comparison) -> str:
+def headline(comparison: Findings) -> str:
     """The best group against the next, by their own difference."""
     if comparison.snapshots:
         return _trend(comparison.snapshots)
-    measured = [group for group in comparison.groups if group.seeds]
+    exploited = [group for group in comparison.groups if group.exploitability]
+    if len(exploited) > 1:
+        return _least_exploitable(exploited)
+    measured = [group for group in comparison.groups if not isnan(group.margin.mean)]
     if not measured:
-        return "No run has finished yet."
-    if comparison.exploit and len(measured) > 1:
-        return _least_exploitable(measured)
+        return f"No finished run has a margin against {comparison.opponent} yet."
     best, *others = sorted(measured, key=lambda group: -group.margin.mean)
     if not others:
         runs = "The run scores" if best.seeds == 1 else f"Over {best.seeds} seeds, the runs score"
-        return f"{runs} {best.margin.mean:+.3f} points a round against {comparison.opponent}."
+        margin = number(best.margin.mean, "+.3f")
+        return f"{runs} {margin} points a round against {comparison.opponent}."
     lead = difference(best, others[0])
     if lead.clear:
         place = ", the next best" * (len(others) > 1)
@@ -66,33 +68,37 @@ def _trend(ladder: Ladder) -> str:
     return f"{stretch}, the run {verb} {abs(lead.mean):.2f} points a round."
 
 
-def conditions(comparison: Comparison) -> str:
+def conditions(comparison: Findings) -> str:
     runs = sum(group.seeds for group in comparison.groups)
     groups = f" in {len(comparison.groups):,} groups" * (len(comparison.groups) > 1)
+    where = " and ".join(f'"{name}"' for name in comparison.positions)
+    game = f" Each run plays only the fifth deal, from one position: {where}." * bool(where)
     return (
-        f"{runs:,} finished run{'s' * (runs != 1)}{groups}. "
+        f"{runs:,} finished run{'s' * (runs != 1)}{groups}.{game} "
         f"A margin is in points a round against {comparison.opponent}."
     )
 
 
-def exploitability(comparison: Comparison) -> str:
+def exploitability(comparison: Findings) -> str:
     if comparison.exploit == "exact":
-        return "Exploitability is what a best response wins in the fifth deal, in points a round."
-    return "Exploitability is what a search wins, in points a round. The truth is at least that."
+        where = "from this position" if comparison.positions else "in the fifth deal"
+        return f"Exploitability is what a best response wins {where}, in points. Lower is better."
+    return (
+        "Exploitability is what a search wins, in points a round. The truth is at least that. "
+        "Lower is better."
+    )
 
 
-def across_seeds(estimate: Estimate, form: str = "+.3f") -> str:
-    return interval(estimate, form) if isfinite(estimate.low) else MISSING
-
-
-def from_baseline(comparison: Comparison) -> dict[str, Difference]:
+def from_baseline(comparison: Findings) -> dict[str, Difference]:
     """By its name, each group's difference from the baseline."""
     return {each.a: each for each in comparison.differences if each.b == comparison.groups[0].name}
 
 
-def verdict(lead: Estimate) -> str:
+def verdict(lead: Estimate, *, lower_is_better: bool = False) -> str:
     if lead.low <= 0 <= lead.high:
         return "too few seeds to tell"
+    if lower_is_better:
+        return "higher, so worse" if lead.mean > 0 else "lower, so better"
     return "higher" if lead.mean > 0 else "lower"
 
 

@@ -1,18 +1,31 @@
 """How much better than usual each move was, and what the critic should have said of it."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from shkobba_agents.candidates import Candidates, take
-from shkobba_agents.endgame.last_deal import LAST_DEAL, values_paid
 from shkobba_agents.models.model import Critic, Model
 from shkobba_agents.search.playouts import play_out
+from shkobba_agents.search.solver import values_before_last_deal
+from shkobba_env.endgame.last_deal import LAST_DEAL, values_paid
 from shkobba_env.engine.compiler import kernel
 from shkobba_env.engine.random import draw_seeds
-from shkobba_env.engine.records import GAME, NOBODY, UNDECIDED, Floats, Ints, Records
-from shkobba_train.selfplay import Experience, Flags, Rounds, Seating
+from shkobba_env.engine.records import (
+    GAME,
+    HAND_SIZE,
+    MAX_SEATS,
+    NOBODY,
+    UNDECIDED,
+    Floats,
+    Ints,
+    Records,
+)
+from shkobba_env.engine.views import views_to_move
+from shkobba_env.episodes import Flags
+from shkobba_train.updates.selfplay import Experience, Rounds, Seating
 
 LIKELY, UNLIKELY_SHARE = 0.02, 0.2
 """Every move with at least the first probability is played out, and that share of the others."""
@@ -49,14 +62,19 @@ def worth_playing_out(experience: Experience, random: np.random.Generator) -> Fl
 
 
 def value_by_playouts(
-    rounds: Rounds, turns: Flags, wanted: Flags, model: Model, random: np.random.Generator | None
+    rounds: Rounds,
+    turns: Flags,
+    wanted: Flags,
+    model: Model,
+    random: np.random.Generator | None,
+    count: Callable[[Records], None] = lambda worlds: None,
 ) -> Floats:
     """The result `(rows,)` of each move and the rest of its deal, with the cards as they lay.
 
     All the moves of a turn meet the same cards, so luck drops out of their differences. And in
     self-play, the true cards are a fair sample of what the seat should believe. Rows of other
     turns, and rows that are not wanted, keep the critic's values. The playouts draw their moves
-    from `random`, or without it play the likeliest.
+    from `random`, or without it play the likeliest. `count` is shown where they begin.
     """
     experience, _, payoffs, seating = rounds
     candidates, states = experience.candidates, experience.states
@@ -75,6 +93,7 @@ def value_by_playouts(
     owners = candidates.turns[rows]
     first = (candidates.moves[rows], experience.values[rows])
     worlds, games = take(states, owners), experience.games[owners]
+    count(worlds)
     steer = partial(_choose_rows, worlds, games, seating, random)
     histories = None if experience.histories is None else take(experience.histories, owners)
     values[rows] = play_out(model, worlds, first, payoffs, games, steer, histories)
@@ -104,7 +123,9 @@ def _choose_rows(
         imagined = np.zeros(len(turns), dtype=GAME)
         imagined["state"], imagined["winner"] = take(worlds, live[turns]), NOBODY
         own, own_rows = candidates.of_turns(turns)
-        actions = seating.opponent_actions(imagined, np.arange(len(turns)))
+        actions = seating.guest_actions(
+            views_to_move(imagined, np.arange(len(turns))), games[live[turns]]
+        )
         rows[turns] = own_rows[own.rows_of_actions(actions)]
     return rows
 
@@ -143,7 +164,8 @@ def link_deals(targets: Targets, rounds: Rounds, turns: Flags, values: Floats) -
 
     A playout stops at that move and takes the critic's word, so it has nothing to teach there,
     except before a last deal of known value. So the values of the deals' ends are learnt backwards
-    from that one. `turns` must hold all of a game's turns or none.
+    from that one. With four players, the solver tries many last deals and not only the true one.
+    `turns` must hold all of a game's turns or none.
     """
     experience = rounds.experience
     candidates, states = experience.candidates, experience.states
@@ -160,3 +182,10 @@ def link_deals(targets: Targets, rounds: Rounds, turns: Flags, values: Floats) -
     signs = np.where((states["turn"][linked] ^ states["turn"][later]) & 1, -1, 1)
     best = candidates.best(experience.probabilities)
     targets.returns[experience.chosen[linked]] = signs * values[best[later]]
+
+    if rounds.seating.solver and rounds.seating.episode.rules.players == MAX_SEATS:
+        last = np.flatnonzero(ending & (states["deck_size"] == HAND_SIZE * MAX_SEATS))
+        rows, payoffs = experience.chosen[last], rounds.payoffs[experience.games[last]]
+        targets.returns[rows] = values_before_last_deal(
+            take(states, last), candidates.moves[rows], payoffs
+        )

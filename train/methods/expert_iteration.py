@@ -1,59 +1,36 @@
 """Expert iteration (Anthony, Tian and Barber, 2017): the network learns from its own search."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 import torch
-from safetensors.numpy import load, save
 from torch import Tensor
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.candidates import Candidates, starts_of
+from shkobba_agents.candidates import take
 from shkobba_agents.models.inputs import Arrays, Inputs
 from shkobba_agents.models.trainable import Trainable
-from shkobba_agents.models.weights import with_prefix
 from shkobba_agents.search.budget import Budget
 from shkobba_agents.search.mcts import TreeSearch
 from shkobba_env.engine.records import ROUND_MOVES
 from shkobba_train.config.schema import Config
-from shkobba_train.method import ROUND_BYTES, TURNS_A_ROUND, Figures, Method, averaged, minibatches
 from shkobba_train.methods.advantages import Targets, link_deals, use_all_moves
-from shkobba_train.selfplay import Rounds
+from shkobba_train.updates.method import (
+    ROUND_BYTES,
+    TURNS_A_ROUND,
+    Figures,
+    Method,
+    averaged,
+    minibatches,
+)
+from shkobba_train.updates.replay_buffer import ReplayBuffer
+from shkobba_train.updates.selfplay import Rounds
 
 _BUFFERED_TURN_BYTES = 1e3
-_BY_TURN = "by_turn."
-
-
-class ReplayBuffer:
-    """Holds a network's inputs, oldest first. A turn's targets are more columns of `by_move`."""
-
-    def __init__(self, capacity: int) -> None:
-        self._capacity = capacity
-        self.turns: Inputs | None = None
-
-    def __len__(self) -> int:
-        return len(self.turns.candidates.sizes) if self.turns else 0
-
-    def extend(self, newer: Sequence[Inputs]) -> None:
-        """Add some turns, and drop the oldest beyond the capacity."""
-        candidates, by_turn, by_move = Inputs.joined([self.turns, *newer] if self.turns else newer)
-        sizes = candidates.sizes[-self._capacity :]
-        rows = int(sizes.sum())
-        self.turns = Inputs(
-            Candidates(starts_of(sizes), candidates.moves[-rows:]),
-            {name: array[-len(sizes) :] for name, array in by_turn.items()},
-            {name: array[-rows:] for name, array in by_move.items()},
-        )
-
-    def sample(self, size: int, random: np.random.Generator) -> Inputs:
-        """Some turns, drawn with replacement."""
-        assert self.turns is not None
-        return self.turns.of_turns(random.integers(len(self), size=size))
 
 
 class ExpertIteration(Method):
-    """The workers pool their turns, so one replay buffer is all that a checkpoint needs."""
+    """A tree search plays, and the network learns its policy and values from a replay buffer."""
 
     @classmethod
     def memory(cls, config: Config, workers: int, turn: float, copies: int) -> dict[str, float]:
@@ -67,7 +44,7 @@ class ExpertIteration(Method):
 
     @cached_property
     def _buffer(self) -> ReplayBuffer:
-        return ReplayBuffer(self.config.search.buffer)
+        return ReplayBuffer(self.config.search.buffer, self.group)
 
     def player(self) -> Agent:
         settings = self.config.search
@@ -76,8 +53,9 @@ class ExpertIteration(Method):
 
     def learn(self, rounds: Rounds, progress: float, random: np.random.Generator) -> Figures:
         settings, experience = self.config.search, rounds.experience
-        own = to_arrays(_with_targets(rounds, self.learner.network))
-        self._buffer.extend([from_arrays(load(part)) for part in self.group.exchange(save(own))])
+        self._buffer.add(experience.inputs, random, **_targets(rounds, self.learner.network))
+        searched = np.flatnonzero(~experience.solved & (experience.candidates.sizes > 1))
+        self.arena.count_playouts(take(experience.states, searched), settings.simulations)
 
         steps = []  # The buffer holds no hands, so a reader learns from the new turns alone.
         for turns in minibatches(len(experience.games), settings.batches, random):
@@ -107,45 +85,17 @@ class ExpertIteration(Method):
         }
 
     def state_dict(self) -> dict[str, Tensor]:
-        arrays = to_arrays(self._buffer.turns) if self._buffer.turns else {}
-        return {name: torch.from_numpy(array) for name, array in arrays.items()}
+        return self._buffer.state_dict()
 
     def load_state_dict(self, state: dict[str, Tensor]) -> None:
-        self._buffer.turns = from_arrays({name: each.numpy() for name, each in state.items()})
+        self._buffer.load_state_dict(state)
 
 
-def _with_targets(rounds: Rounds, network: Trainable) -> Inputs:
-    """The network's inputs in half precision, with the search's policy and values as targets."""
+def _targets(rounds: Rounds, network: Trainable) -> Arrays:
+    """By row, the search's policy and what the critic should have said."""
     experience = rounds.experience
     turns, policy = np.ones(len(experience.games), dtype=np.bool_), experience.probabilities
     targets = Targets.empty(len(policy))
     use_all_moves(targets, experience, turns, experience.values, policy, network.critic)
     link_deals(targets, rounds, turns, experience.values)
-    candidates, by_turn, by_move = experience.inputs
-    columns = {"policy": policy, "returns": targets.returns, "value_weights": targets.value_weights}
-    return Inputs(candidates, _halved(by_turn), _halved(by_move) | columns)
-
-
-def _halved(arrays: Arrays) -> Arrays:
-    return {
-        name: array.astype(np.float16) if array.dtype == np.float32 else array
-        for name, array in arrays.items()
-    }
-
-
-def to_arrays(turns: Inputs) -> Arrays:
-    """Some turns as flat arrays by name, for a checkpoint or for another worker."""
-    by_turn = {_BY_TURN + name: array for name, array in turns.by_turn.items()}
-    return {"sizes": turns.candidates.sizes} | by_turn | turns.by_move
-
-
-def from_arrays(arrays: Arrays) -> Inputs:
-    """The turns again, with zeros for their moves: learning needs only how rows are grouped."""
-    starts = starts_of(arrays["sizes"])
-    by_move = {
-        name: array
-        for name, array in arrays.items()
-        if name != "sizes" and not name.startswith(_BY_TURN)
-    }
-    groups = Candidates(starts, np.zeros(starts[-1], dtype=np.int64))
-    return Inputs(groups, with_prefix(arrays, _BY_TURN), by_move)
+    return {"policy": policy, "returns": targets.returns, "value_weights": targets.value_weights}

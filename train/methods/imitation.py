@@ -1,5 +1,6 @@
 """Imitation, or behavioural cloning: learning the recorded move, and its round's final margin."""
 
+import logging
 from functools import cached_property
 from math import ceil
 from typing import NamedTuple
@@ -13,15 +14,24 @@ from shkobba_env.errors import ShkobbaError
 from shkobba_env.inputs import path_of
 from shkobba_train.config.schema import Config
 from shkobba_train.distributed.process_group import ProcessGroup
-from shkobba_train.learner import Learner
-from shkobba_train.method import Figures, OfflineMethod, Update, as_figures, averaged, minibatches
 from shkobba_train.methods.recorded_turns import Examples, recorded_turns
+from shkobba_train.updates.arena import Tally
+from shkobba_train.updates.learner import Learner
+from shkobba_train.updates.method import (
+    Figures,
+    OfflineMethod,
+    as_figures,
+    averaged,
+    minibatches,
+)
 
 HELD_OUT_ROOM = 0.25
 """The turns held out that are kept in memory and measured, as a share of `imitation.buffer`."""
 
 _TURNS_AT_ONCE = 4096
 _TURN_BYTES, _LEAST_RECORDED_BYTES = 500, 5  # in memory, and in a file of records
+
+_log = logging.getLogger(__name__)
 
 
 class _Loaded(NamedTuple):
@@ -47,6 +57,9 @@ class Imitation(OfflineMethod):
         self._parts = min(ceil(turns / settings.buffer), len(records.training))
         self._updates_a_visit = ceil(turns / self._parts / self.moves_an_update(config))
         self._loaded: _Loaded | None = None
+        if records.skipped and group.leads:
+            message = "%s of %s lines were skipped. The first was %s"
+            _log.warning(message, records.skipped, len(records.sizes), records.first_fault)
 
     @classmethod
     def check(cls, config: Config) -> None:
@@ -77,7 +90,7 @@ class Imitation(OfflineMethod):
             "imitation.buffer": turns * _TURN_BYTES / workers,
         }
 
-    def update(self, number: int) -> Update:
+    def update(self, number: int) -> tuple[Figures, Tally]:
         config, settings = self.config, self.config.imitation
         visit, place = divmod(number, self._updates_a_visit)
         _, examples, by_update = self._load(visit)
@@ -90,8 +103,9 @@ class Imitation(OfflineMethod):
 
         updates_an_epoch = self._parts * self._updates_a_visit
         figures = averaged(steps) | {"charts/epochs": (number + 1) / updates_an_epoch}
+        figures |= {"charts/skipped_lines": self._records.skipped} if settings.keep_going else {}
         outcomes = self._records.outcomes / np.float32(updates_an_epoch * self.group.size)
-        return Update(figures, len(turns), outcomes)
+        return figures, Tally(len(turns), 0, outcomes)
 
     def _losses(self, batch: Examples) -> dict[str, Tensor]:
         """The cross-entropy of the recorded moves, and the squared error of their values."""

@@ -11,8 +11,6 @@ from torch import Tensor
 
 from shkobba_agents.models.trainable import Trainable
 from shkobba_env.engine.records import Floats
-from shkobba_train.learner import Batch, anneal, move_towards
-from shkobba_train.method import Figures, Method, averaged
 from shkobba_train.methods.advantages import (
     Targets,
     estimate_by_gae,
@@ -21,7 +19,9 @@ from shkobba_train.methods.advantages import (
     value_by_playouts,
     worth_playing_out,
 )
-from shkobba_train.selfplay import Rounds
+from shkobba_train.updates.learner import Batch, anneal, move_towards
+from shkobba_train.updates.method import Figures, Method, averaged
+from shkobba_train.updates.selfplay import Rounds
 
 
 class Ppo(Method):
@@ -71,7 +71,9 @@ class Ppo(Method):
         turns = alone[experience.games] | self.config.league.in_playouts
         wanted = worth_playing_out(experience, random)
         drawing = random if settings.advantages == "sampled_playouts" else None
-        values = value_by_playouts(rounds, turns & ~solved, wanted, network.frozen(), drawing)
+        values = value_by_playouts(
+            rounds, turns & ~solved, wanted, network.frozen(), drawing, self.arena.count_playouts
+        )
         use_all_moves(
             targets, experience, turns | solved, values, experience.policy, network.critic
         )

@@ -12,12 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shkobba_agents.candidates import list_candidates, states_of, take
-from shkobba_agents.payoffs import MARGINS, OUTCOMES, ROUND_ONLY, TEN_DIAMONDS
+from shkobba_agents.payoffs import ROUND_ONLY
 from shkobba_env.engine.records import HISTORY, STATE, Floats, Ints, Records
 from shkobba_env.errors import ShkobbaError, attempt
 from shkobba_env.formats.json_input import json_lines
 from shkobba_env.game import RoundResult
 from shkobba_env.inputs import path_of
+from shkobba_env.outcomes import MARGINS, OUTCOMES, TEN_DIAMONDS
 from shkobba_eval.records.games import RecordedGame
 from shkobba_eval.records.replay import replay_line
 from shkobba_train.config.schema import ImitationConfig
@@ -47,26 +48,35 @@ class RecordedTurns:
     """Checks every record once, keeps a few bytes about each game, and reads games when asked.
 
     Games are numbered through all the files. `training` and `held_out` list those that have turns
-    to learn from, and `sizes` has each game's count of such turns.
+    to learn from, and `sizes` has each game's count of such turns. A line that was `skipped`
+    counts as a game without any.
     """
 
     def __init__(self, settings: ImitationConfig, seats: int) -> None:
         self._settings = settings
         self.outcomes = np.zeros(OUTCOMES, dtype=np.float32)
+        self.skipped, self.first_fault = 0, ""
         sizes, openings, names = array("q"), array("q"), set[str]()
         for path, line, text in self._lines():
-            game = replay_line(path, line, text)
-            if game.rules.players != seats:
-                raise ShkobbaError(
-                    f"{path}, line {line}: this game has {game.rules.players} players, "
-                    f'and "rules.players" is {seats}.'
-                )
+            try:
+                game = _game_for(seats, path, line, text)
+            except ShkobbaError as error:
+                if not settings.keep_going:
+                    raise ShkobbaError(
+                        f"{error}\n`imitation.keep_going=true` skips such lines."
+                    ) from None
+                self.skipped, self.first_fault = self.skipped + 1, self.first_fault or str(error)
+                sizes.append(0)
+                openings.append(0)
+                continue
             sizes.append(len(self._useful_rows(game)))
             openings.append(crc32(game.arrays.moves[:_OPENING_MOVES].tobytes()))
             names.update(
                 name for name in game.players if name in settings.players or len(names) < 1000
             )
             self._count_outcomes(game)
+        if self.skipped == len(sizes) > 0:
+            raise ShkobbaError(f"every line was skipped. The first was {self.first_fault}")
         _check_players(settings.players, names)
         self.sizes = np.array(sizes)
         self.training, self.held_out = _split(self.sizes, np.array(openings), settings.held_out)
@@ -134,6 +144,16 @@ def recorded_turns(settings: ImitationConfig, seats: int) -> RecordedTurns:
 @lru_cache(maxsize=1)
 def _checked(settings: ImitationConfig, seats: int, _stamps: object) -> RecordedTurns:
     return RecordedTurns(settings, seats)
+
+
+def _game_for(seats: int, path: Path, line: int, text: str) -> RecordedGame:
+    game = replay_line(path, line, text)
+    if game.rules.players != seats:
+        raise ShkobbaError(
+            f"{path}, line {line}: this game has {game.rules.players} players, "
+            f'and "rules.players" is {seats}.'
+        )
+    return game
 
 
 def _paths(settings: ImitationConfig) -> list[Path]:

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from pydantic import BaseModel
 
-from shkobba_agents.models.weights import WEIGHTS_FILE, read_header, weights_to_bytes
+from shkobba_agents.models.weights import read_header, weights_to_bytes
+from shkobba_agents.paths import WEIGHTS_FILE
 from shkobba_env.errors import ShkobbaError
+from shkobba_env.system.files import discard
 from shkobba_train.config.schema import Config
 from shkobba_train.migrations import current_progress
 from shkobba_train.storage.run_folder import (
@@ -32,6 +34,8 @@ class RunState(BaseModel):
     steps: int = 0
     seconds: float = 0.0
     evaluation_seconds: float = 0.0
+    simulated_moves: int | None = None
+    """The moves of playouts and searches too, if they have been counted from the start."""
     best_margin: float | None = None
     event_files: dict[str, int] = {}
     """The size of each, so that what was logged later can be cut off."""
@@ -88,7 +92,7 @@ class HeldCheckpoint(NamedTuple):
             folder.write_mark()
         with writing(checkpoints):
             for old in numbered_checkpoints(folder.path)[kept:]:
-                old.unlink(missing_ok=True)
+                discard(old)
 
 
 def write_snapshot(folder: RunFolder, trainer: "Trainer", step: int) -> None:

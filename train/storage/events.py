@@ -1,8 +1,9 @@
 """A run's TensorBoard log.
 
 It is written without a background thread, so that a checkpoint can note exactly where it stood.
-A resumed run cuts it back to there, and no step appears twice. TensorBoard offers no public writer
-of that kind, which is why pyproject.toml allows only the releases that have been tried.
+A resumed run cuts it back to there, and no step appears twice. `SummaryWriter` would leave those
+steps in the files, and meets a full disk with a traceback from its thread. So this uses
+TensorBoard's internals, and pyproject.toml allows only the releases that have been tried.
 """
 
 import os
@@ -16,6 +17,7 @@ from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.summary.writer.record_writer import RecordWriter
 from torch.utils.tensorboard import summary
 
+from shkobba_env.system.files import discard
 from shkobba_train.config.reading import config_to_yaml
 from shkobba_train.config.schema import Config
 from shkobba_train.storage.run_folder import LOG_PREFIX, RunFolder, writing
@@ -30,9 +32,10 @@ class EventLog:
             for path in (folder.path / name for name in folder.mark.logs):
                 if path.name in kept_sizes and path.exists():
                     self._earlier[path.name] = min(kept_sizes[path.name], path.stat().st_size)
-                    os.truncate(path, self._earlier[path.name])
+                    with suppress(PermissionError):  # Another program has it open.
+                        os.truncate(path, self._earlier[path.name])
                 else:
-                    path.unlink(missing_ok=True)
+                    discard(path)
             folder.mark.logs = [*self._earlier, self._path.name]
             folder.write_mark()
             self._file = self._path.open("wb")

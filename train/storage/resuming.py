@@ -7,9 +7,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from shkobba_agents.models.weights import WEIGHTS_FILE, NewerFormatError, read_header
+from shkobba_agents.external.trust import require_trust
+from shkobba_agents.models.weights import NewerFormatError, read_header
+from shkobba_agents.paths import WEIGHTS_FILE
 from shkobba_env.errors import ShkobbaError
+from shkobba_env.system.files import newest
+from shkobba_train.config.own_method import with_defaults
+from shkobba_train.config.position import with_copy
 from shkobba_train.config.schema import Config
+from shkobba_train.config.stored import FREE_SETTINGS, as_stored, say_what_is_kept
 from shkobba_train.storage.checkpoints import Header, RunState
 from shkobba_train.storage.run_folder import (
     BEST_FILE,
@@ -20,12 +26,30 @@ from shkobba_train.storage.run_folder import (
     unused,
     writing,
 )
-from shkobba_train.storage.sources import SOURCE_KEYS, Digests, continued, digests_of, sources_of
-
-FREE_SETTINGS = ("version", "steps", "workers", "device", "precision", "evaluation", "checkpoints")
-"""The settings and sections that may change when a run is resumed."""
+from shkobba_train.storage.sources import (
+    SOURCE_KEYS,
+    Digests,
+    code_named,
+    continued,
+    current_digests,
+    digests_of,
+    sources_of,
+)
 
 _log = logging.getLogger(__name__)
+
+
+def config_to_run(given: Config, path: Path | None, *, trust: bool) -> Config:
+    """All that a run needs to know, with what the user has left out taken from the folder.
+
+    A folder may come from anyone, so code that only its config names needs `trust`.
+    """
+    folder = RunFolder(path) if path else None
+    stored = folder.stored_config() if folder and folder.mark.is_of(given) else None
+    config = as_stored(given, stored.settings()) if stored else given
+    require_trust(code_named(config), code_named(given), path, trust=trust)
+    say_what_is_kept(path or "The run", given, config)
+    return with_defaults(with_copy(config), stored.options if stored else ())
 
 
 class Resumption:
@@ -37,7 +61,6 @@ class Resumption:
 
     def __init__(self, folder: RunFolder, config: Config, *, accept_changes: bool) -> None:
         stored = folder.stored_config()
-        config = with_stored_defaults(config, stored) if stored else config
         self._folder, self.config = folder, config
         self._faults: dict[Path, ShkobbaError] = {}
         self._outdated_best: Header | None = None
@@ -45,7 +68,7 @@ class Resumption:
             raise self._refusal(change)
         self.checkpoint = self._latest()
         digests = digests_of(config)
-        self.progress = RunState(unevaluated={})  # A run begins with an evaluation.
+        self.progress = RunState(simulated_moves=0, unevaluated={})  # It begins by evaluating.
         if self.checkpoint:
             self.progress = self.checkpoint.progress.model_copy()
             self._check_sources(self.checkpoint, digests, accept_changes)
@@ -54,7 +77,7 @@ class Resumption:
                     f'cannot resume with "steps" at {config.steps:,}: '
                     f"the run has already played {self.progress.steps:,} moves."
                 )
-        earlier = self.progress.digests
+        earlier = current_digests(self.progress.digests, config)
         self.progress.digests = {n: continued(earlier.get(n), now) for n, now in digests.items()}
         self._find_margin_to_beat(digests)
 
@@ -68,7 +91,7 @@ class Resumption:
                 name = best.path.with_stem(f"best-at-{best.progress.steps}")
                 aside = best.path.replace(unused(name))
                 _log.warning("The evaluation has changed. The best so far is now %s.", aside)
-            weights, steps = self._folder.path / WEIGHTS_FILE, 0
+            weights, steps = newest(self._folder.path / WEIGHTS_FILE), 0
             with suppress(ShkobbaError):
                 steps = read_header(weights).get("steps", 0)
             if isinstance(steps, int) and steps > self.progress.steps:
@@ -103,7 +126,7 @@ class Resumption:
     def _check_sources(self, before: Header, digests: Digests, accept_changes: bool) -> None:
         """Refuse an opponent, code or data that is not what the run has been trained with."""
         had, wanted = sources_of(before.config), sources_of(self.config)
-        known = _digests_in(before)
+        known = self._digests_in(before)
         for key in (key for key in SOURCE_KEYS if not key.startswith("evaluation.")):
             for old, new in zip(had[key], wanted[key], strict=True):
                 if key == "init" and old == new:  # Its weights were read once, and are not needed.
@@ -118,7 +141,7 @@ class Resumption:
                     raise ShkobbaError(
                         f'cannot resume {self._folder.path}: "{key}" names {new}, which has '
                         "changed since the run was saved. Put back what it was, or give the path "
-                        "of a copy. To go on with it as it is now, add --accept-changes."
+                        "of a copy. To go on with it as it is now, add `accept_changes=True`."
                     )
                 else:
                     raise self._refusal(
@@ -129,9 +152,9 @@ class Resumption:
         """That of the best checkpoint, if it was measured as the run will measure from now on."""
         self.progress.best_margin = None
         with suppress(ShkobbaError):
-            best = Header.read(self._folder.path / CHECKPOINTS / BEST_FILE)
+            best = Header.read(newest(self._folder.path / CHECKPOINTS / BEST_FILE))
             then, now = best.config.evaluation, self.config.evaluation
-            earlier = [_digests_in(best).get(name) for name in then.opponents[-1:]]
+            earlier = [self._digests_in(best).get(name) for name in then.opponents[-1:]]
             is_same_opponent = earlier == [digests.get(name) for name in now.opponents[-1:]]
             if is_same_opponent and (then.rounds, then.settings) == (now.rounds, now.settings):
                 self.progress.best_margin = best.progress.best_margin
@@ -139,6 +162,13 @@ class Resumption:
             self._outdated_best = best
             if self.progress.steps >= self.config.steps:  # No update is left to bring one about.
                 self.progress.unevaluated = self.progress.unevaluated or {}
+
+    def _digests_in(self, header: Header) -> Digests:
+        """Those that were in use at a checkpoint. Where it has none, the file is hashed now."""
+        stored = current_digests(header.progress.digests, self.config)
+        return digests_of(header.config) | {
+            n: each.rpartition("+")[2] for n, each in stored.items()
+        }
 
     def _refusal(self, change: str) -> ShkobbaError:
         return ShkobbaError(
@@ -153,28 +183,16 @@ class Resumption:
                 return (
                     f"A new run in another folder can start from its weights with {as_init(path)}"
                 )
-        return "Give --out another folder to start a new run."
-
-
-def with_stored_defaults(config: Config, stored: Config) -> Config:
-    """What a config leaves out keeps the default that it had when the run began."""
-    if stored.version < config.version:
-        given = config.model_dump(exclude_unset=True)
-        config = Config.model_validate(given | {"version": stored.version})
-    if config.network.features is not None:
-        return config
-    network = config.network.model_copy(update={"features": stored.network.features})
-    return config.model_copy(update={"network": network})
-
-
-def _digests_in(header: Header) -> Digests:
-    """Those that were in use at a checkpoint. Where it has none, the file is hashed now."""
-    stored = {name: each.rpartition("+")[2] for name, each in header.progress.digests.items()}
-    return digests_of(header.config) | stored
+        return "Give `out` another folder to start a new run."
 
 
 def _first_change(before: Config, now: Config) -> str | None:
     """Words for a setting that must stay the same and does not. Files are compared elsewhere."""
+    if before.options.keys() != now.options.keys():  # Its method may have gained or lost some.
+        completed = with_defaults(
+            now.model_copy(update={"options": before.options}), before.options
+        )
+        before = before.model_copy(update={"options": completed.options})
     had, wanted = before.flattened(), now.flattened()
     for key in had | wanted:
         is_free = key.partition(".")[0] in FREE_SETTINGS

@@ -8,7 +8,6 @@ import logging
 import os
 import platform
 import re
-import shlex
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from difflib import get_close_matches
@@ -19,10 +18,12 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
 
-from shkobba_agents.models.weights import VERSIONS, WEIGHTS_FILE
+from shkobba_agents.models.weights import VERSIONS
+from shkobba_agents.paths import WEIGHTS_FILE
 from shkobba_env.errors import ShkobbaError, attempt
-from shkobba_env.system.files import is_draft, replace_file
-from shkobba_env.system.locks import LOCK_FILES, locked
+from shkobba_env.system.files import discard, is_draft, newest, replace_file
+from shkobba_env.system.locks import LOCK_FILES, LostFolderError, check_held, locked
+from shkobba_env.system.shell import quoted
 from shkobba_train.config.reading import CONFIG_FILE, config_to_yaml, load_config
 from shkobba_train.config.schema import Config
 from shkobba_train.migrations import has_versions_file
@@ -52,6 +53,12 @@ class Mark(BaseModel):
     """As in its checkpoints, which a comparison may have to do without."""
     precision: str | None = None
     """What it has trained in, whatever `auto` chose."""
+    recipe: str | None = None
+    """The name of the shipped config or the file that it began from, if that is known."""
+
+    def is_of(self, config: Config) -> bool:
+        """Whether this may be the run's own config given again, and not another."""
+        return self.recipe is None or config.origin.name in (None, self.recipe)
 
 
 class RunFolder:
@@ -76,6 +83,8 @@ class RunFolder:
             "platform": platform.platform(),
             "packages": {package: version(package) for package in _PACKAGES},
         }
+        if self.is_new:
+            self.mark.recipe = config.origin.name
         self.write_mark()
         if self.stored_config() != config:  # Otherwise the user's comments stay.
             write_whole(self.path / CONFIG_FILE, config_to_yaml(config).encode())
@@ -83,7 +92,7 @@ class RunFolder:
         with writing(self.path):
             for room in (".", CHECKPOINTS, SNAPSHOTS):
                 for leftover in filter(is_draft, self.path.glob(f"{room}/*")):
-                    leftover.unlink()
+                    discard(leftover)
 
     def write_mark(self) -> None:
         write_whole(self.path / MARK_FILE, self.mark.model_dump_json(indent=2).encode() + b"\n")
@@ -93,17 +102,17 @@ def check_available(path: Path, *, resume: bool) -> None:
     """Refuse a folder that is neither new, nor empty, nor a run that is to be resumed."""
     with attempt(f"read {path}"):
         if path.exists() and not path.is_dir():
-            raise ShkobbaError(f"{path} is a file. Give --out a folder.")
+            raise ShkobbaError(f"{path} is a file. Give `out` a folder.")
         if not path.exists() or not _holds_anything(path):
             return
         if not is_run(path):
             raise ShkobbaError(
-                f"{path} holds other files, and is not a run. Give --out a new or empty folder."
+                f"{path} holds other files, and is not a run. Give `out` a new or empty folder."
             )
     if not resume:
         raise ShkobbaError(
-            f"{path} already holds a run. Add --resume to go on with it, "
-            "or give --out another folder."
+            f"{path} already holds a run. Add `resume=True` to go on with it, "
+            "or give `out` another folder."
         )
 
 
@@ -114,8 +123,6 @@ def claimed(path: Path | None, name: str, *, resume: bool) -> Iterator[RunFolder
     A new run that fails before it has anything to save is taken away again, so that the same
     command works once the mistake is mended.
     """
-    if resume:
-        path = path or latest_folder(name) or RUNS / name
     made = [
         each for each in ((path, *path.parents) if path else [RUNS]) if not os.path.lexists(each)
     ]
@@ -134,6 +141,8 @@ def claimed(path: Path | None, name: str, *, resume: bool) -> Iterator[RunFolder
                 "There is no run to resume in %s, so a new one starts.%s", path, _hint(path)
             )
         yield folder
+    except LostFolderError:
+        raise
     except Exception:
         if folder and folder.is_new and not (path / CHECKPOINTS).exists():
             with suppress(OSError):
@@ -193,7 +202,8 @@ def numbered_checkpoints(path: Path, room: str = CHECKPOINTS) -> list[Path]:
 
 def writing(path: Path) -> AbstractContextManager[None]:
     """Turn a full disk, and the like, into a clear error."""
-    advice = "What was saved before is whole; put that right and go on with --resume."
+    check_held(path)
+    advice = "What was saved before is whole; put that right and go on with `resume=True`."
     return attempt(f"write {path}", advice)
 
 
@@ -224,7 +234,7 @@ def unmistakable(path: Path) -> str:
 
 def as_init(path: Path) -> str:
     """The override that starts a new run from these weights, ready to be pasted into a shell."""
-    return f"init={shlex.quote(unmistakable(path).replace(os.sep, '/'))}"
+    return f"init={quoted(unmistakable(path).replace(os.sep, '/'))}"
 
 
 def _holds_anything(path: Path) -> bool:
@@ -235,7 +245,7 @@ def _holds_anything(path: Path) -> bool:
 def _mark_of(path: Path) -> Mark | None:
     """A run's mark. If the file is missing, it is made from the run's other files."""
     with suppress(OSError, ValidationError):
-        mark = Mark.model_validate_json((path / MARK_FILE).read_bytes())
+        mark = Mark.model_validate_json(newest(path / MARK_FILE).read_bytes())
         if mark.version > MARK_VERSION:
             raise ShkobbaError(f"{path} is a run of a later version of Shkobba. Upgrade Shkobba.")
         return mark

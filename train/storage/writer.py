@@ -27,7 +27,7 @@ class RunWriter:
         self._folder, self._config, self._progress = folder, config, progress
         self._events = EventLog(folder, progress.event_files, progress.steps)
         self._events.describe(config, margin_tags(config), progress.steps)
-        self._curves = Curves(folder.path, progress.steps)
+        self.curves = Curves(folder.path, progress.steps)
         every = config.checkpoints.every
         self._snapshots = Milestones.of(config, every) if every else None
         self._evaluations = evaluation_steps(config)
@@ -62,8 +62,10 @@ class RunWriter:
         margin, best = figures.get(margin_tags(config)[-1]), progress.best_margin
         if margin is not None:
             step = self._evaluations.latest(progress.steps)
-            seconds = progress.seconds - progress.evaluation_seconds
-            self._curves.add(step, progress.steps, seconds, figures)
+            place = {"seconds": round(progress.seconds - progress.evaluation_seconds, 3)}
+            if progress.simulated_moves is not None:
+                place["simulated_moves"] = progress.simulated_moves
+            self.curves.add(step, progress.steps, place, figures)
         if not progress.updates:  # Untrained weights are not worth a checkpoint.
             self.hold(trainer)
             return
@@ -79,7 +81,7 @@ class RunWriter:
     def save_held(self, *, even_untrained: bool = True) -> None:
         with self._lock:
             if self._held and (even_untrained or self._held.progress.updates):
-                self._curves.write()  # It may run ahead of a checkpoint, but never lags behind one.
+                self.curves.write()  # It may run ahead of a checkpoint, but never lags behind one.
                 self._held.write(self._folder, self._config.checkpoints.kept)
                 self.saved, self._held = self._held.progress, None
                 self._saved_at, self._is_saved = time.monotonic(), True

@@ -16,7 +16,6 @@ from command_line import shkobba
 from tiny_runs import TIMEOUT, final_state, overrides, saved_steps, tiny, wait_for
 
 from shkobba_train import train
-from shkobba_train.distributed import workers
 
 HOST = Path(__file__).with_name("host.py")
 ADDRESSES = ("10.231.0.1", "10.231.0.2")
@@ -121,7 +120,6 @@ def test_two_hosts_recover_from_a_kill_stop_and_resume_as_two_local_workers_trai
     first, second = hosts
     changes = {"steps": 30_000, "checkpoints.seconds": 0, "evaluation.every": 10_000}
     folder = first.folder / "runs" / "quickstart"
-    monkeypatch.setattr(workers, "_can_fork", lambda: True)
     train(tiny(changes | {"workers": 2}), tmp_path / "local")
 
     def wait_for_progress():

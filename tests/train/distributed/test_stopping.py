@@ -24,9 +24,8 @@ from tiny_runs import (
 from shkobba_agents.models.weights import read_header
 from shkobba_env.system import signals
 from shkobba_train import train
-from shkobba_train.distributed import workers
 from shkobba_train.evaluation.duels import Monitor
-from shkobba_train.learner import Learner
+from shkobba_train.updates.learner import Learner
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these tests fork")
 
@@ -159,9 +158,9 @@ def test_a_signal_cuts_long_work_short(kind, method, calls, least, tmp_path, unb
     assert_resumes_to_the_same_end(tmp_path, unbroken)
 
 
+@pytest.mark.slow
 def test_a_signal_cuts_the_long_evaluation_of_two_workers_short(tmp_path, monkeypatch):
     changes = {"workers": 2, "steps": 3000}
-    monkeypatch.setattr(workers, "_can_fork", lambda: True)
     train(tiny(changes), tmp_path / "whole")
     with monkeypatch.context() as patch, handling(signal.SIGTERM):
         hang_after(2, Monitor, "evaluate", patch)

@@ -3,24 +3,19 @@
 import signal
 import sys
 
-import numpy as np
 import pytest
 import torch
 from tiny_runs import ENDLESS, LEAGUE, final_state, saved_steps, stopped_at, tiny, training
 
 from shkobba_train import train
 from shkobba_train.distributed import workers
-from shkobba_train.trainer import Trainer
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these tests fork")
+pytestmark = [
+    pytest.mark.slow,  # Each follower imports torch.
+    pytest.mark.skipif(sys.platform != "linux", reason="these tests fork"),
+]
 
 TWO = {"workers": 2}
-
-
-@pytest.fixture(autouse=True)
-def _forking(monkeypatch):
-    """Threads that other tests have left would make every worker import torch anew."""
-    monkeypatch.setattr(workers, "_can_fork", lambda: True)
 
 
 def test_three_workers_add_up_and_exchange_more_than_fits_their_slots():
@@ -50,15 +45,6 @@ def test_two_workers_resume_bit_for_bit(method, tmp_path):
     assert final_state(tmp_path / "broken") == final_state(tmp_path / "whole")
 
 
-@pytest.mark.slow
-def test_a_worker_that_is_a_new_python_trains_as_a_fork_does(tmp_path, monkeypatch):
-    train(tiny(TWO), tmp_path / "forked")
-    monkeypatch.setattr(workers, "_can_fork", lambda: False)
-    train(tiny(TWO), tmp_path / "new")
-    assert final_state(tmp_path / "new") == final_state(tmp_path / "forked")
-
-
-@pytest.mark.slow
 def test_workers_open_no_port_and_stop_together_whichever_is_hit(tmp_path):
     train(tiny(ENDLESS | {"steps": 1}), tmp_path)
 
@@ -66,7 +52,7 @@ def test_workers_open_no_port_and_stop_together_whichever_is_hit(tmp_path):
         before = saved_steps(tmp_path)
         with training(tmp_path, ENDLESS | TWO | {"checkpoints.seconds": 0}) as leader:
             leader.until(lambda: saved_steps(tmp_path) > before)
-            [follower] = leader.children()
+            [follower] = [each for each in leader.children() if "spawn_main" in str(each.cmdline())]
             assert leader.net_connections() == follower.net_connections() == []
             {"leader": leader, "follower": follower}[victim].send_signal(number)
             return leader.ending()
@@ -85,20 +71,21 @@ def test_workers_open_no_port_and_stop_together_whichever_is_hit(tmp_path):
     assert train(tiny(ENDLESS | {"steps": steps}), tmp_path, resume=True).steps >= steps
 
 
-@pytest.mark.parametrize("library", [np, torch])
-def test_a_follower_that_runs_out_of_memory_gets_one_line_and_loses_nothing(
-    library, tmp_path, monkeypatch
-):
-    def update(trainer):
-        if trainer.group.rank and trainer.updates:
-            library.empty(2**50)
-        return healthy(trainer)
-
-    healthy = Trainer.update
-    monkeypatch.setattr(Trainer, "update", update)
-    with training(tmp_path, TWO) as process:
+@pytest.mark.parametrize("library", ["numpy", "torch"])
+def test_a_follower_that_runs_out_of_memory_gets_one_line_and_loses_nothing(library, tmp_path):
+    (reward := tmp_path / "greedy_reward.py").write_text(
+        f"""import itertools, multiprocessing, {library}
+calls = itertools.count()
+def reward(results):
+    if multiprocessing.parent_process() and next(calls) > 3:
+        {library}.empty(2**50)
+    return results["points"].astype("float32")
+"""
+    )
+    folder = tmp_path / "run"
+    with training(folder, TWO | ENDLESS | {"play.reward": f"{reward}:reward"}) as process:
         process.until_it_says("moves/s")
         status, said = process.ending()
     [line] = [line for line in said.splitlines() if "moves/s" not in line]
     assert (status, "ran out of memory" in line) == (1, True)
-    assert f"Saved at {saved_steps(tmp_path):,} moves" in line
+    assert f"Saved at {saved_steps(folder):,} moves" in line

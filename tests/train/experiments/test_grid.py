@@ -51,7 +51,7 @@ def test_any_values_get_folders_of_their_own_inside_the_sweeps():
         ("ppo.clip=0.1,0.1", "repeats an earlier value"),
         ("ppo.clip=0.1,", "empty value"),
         ("steps=1,000,000", "ambiguous"),
-        ("seed=1,2", "--seeds"),
+        ("seed=1,2", "with `seeds`"),
         ("0.1,0.2", "key=value"),
         (f"seed={2**63 - 1}", '"seed" should be less'),
         ("steps=" + ",".join(map(str, range(1, 6000))), "11,998 runs, and the limit is 10,000"),
@@ -72,8 +72,9 @@ def test_a_setting_is_left_out_of_the_combinations_that_it_does_not_apply_to():
         ({"entropy": 0.2}, 0.2),
     ]
     assert runs[0].folder == Path("out/method=ppo/seed-0")
-    with pytest.raises(ShkobbaError, match='"options" is for a method of your own'):
-        plan(f"method=ppo,{mine}", "options.entrpy=0.1")
+    runs = plan(f"method=ppo,{mine}", "options.entrpy=0.1", "ppo.learning_rate=0.25")
+    assert [run.config.options for run in runs] == [{}, {"entrpy": 0.1}]  # Its check refuses that.
+    assert [run.config.method_settings["learning_rate"] for run in runs] == [0.25, 0.25]
     runs = plan("network.model=null,my.py:Net", "network.options.width=8", "network.hidden=[4]")
     assert [(run.config.network.options, run.config.network.hidden) for run in runs] == [
         ({}, (4,)),

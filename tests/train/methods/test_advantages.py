@@ -7,15 +7,15 @@ from shkobba_agents import load_agent
 from shkobba_agents.candidates import Candidates, starts_of, states_of, take
 from shkobba_agents.endgame.last_deal import values_at_ends
 from shkobba_agents.endgame.reply import _play as play_in_states
+from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.inputs import Inputs
-from shkobba_agents.models.network import Network, NetworkSpec
+from shkobba_agents.models.network import Network
 from shkobba_agents.payoffs import payoff_tables
 from shkobba_agents.search.playouts import play_out
 from shkobba_agents.search.solver import Solver
 from shkobba_env.engine.records import STATE
-from shkobba_train.dealing import deal_rounds
+from shkobba_env.episodes import Episode
 from shkobba_train.distributed.process_group import ProcessGroup
-from shkobba_train.learner import Learner
 from shkobba_train.methods.advantages import (
     UNLIKELY_SHARE,
     Targets,
@@ -25,7 +25,16 @@ from shkobba_train.methods.advantages import (
     value_by_playouts,
     worth_playing_out,
 )
-from shkobba_train.selfplay import Experience, Rounds, Seating, play_rounds
+from shkobba_train.updates.dealing import deal_episodes
+from shkobba_train.updates.learner import Learner
+from shkobba_train.updates.selfplay import (
+    LEARNER,
+    Experience,
+    Players,
+    Rounds,
+    Seating,
+    play_rounds,
+)
 
 NETWORK = Network(NetworkSpec(hidden=(8,), players=4))
 
@@ -76,7 +85,7 @@ def test_a_deals_last_move_is_worth_what_the_next_deals_likeliest_move_is():
     experience.states["in_hands"] = [1, 1, 1, 1, 6, 6]
     experience.states["deck_size"] = [6, 6, 6, 0, 0, 0]
     targets = Targets(*np.full((4, 8), 0.5, dtype=np.float32))
-    seating = Seating(None, np.zeros((4, 4), dtype=bool), None, 11, None)
+    seating = Seating(None, Players([], np.full((4, 4), LEARNER)), Episode.of("round"), None)
     rounds = Rounds(experience, np.tile(np.float32([-3, 3]), (4, 1)), None, seating)
     link_deals(targets, rounds, np.ones(6, dtype=bool), experience.values)
     assert targets.value_weights.tolist() == [0, 1, 1, 1, 0.5, 0.5, 0.5, 0.5]
@@ -106,10 +115,12 @@ def test_advantages_match_a_case_worked_out_on_paper():
 
 def played_rounds(players, opponent_seats=(), forgetful=False, solver=None):
     random = np.random.default_rng(0)
-    games = deal_rounds(tiny({"rules.players": players}), 20, random)
-    seats = np.tile(np.isin(range(4), opponent_seats), (20, 1))
-    seating = Seating(np.full((20, 2), forgetful), seats, load_agent("greedy"), 11, solver)
-    return games, play_rounds(games, seating, NETWORK, None, random), seating
+    episode = Episode.of("round", {"players": players})
+    games = deal_episodes(tiny({"rules.players": players}), episode, 20, random)
+    seats = np.tile(np.where(np.isin(range(4), opponent_seats), 0, LEARNER), (20, 1))
+    guests, network = Players([load_agent("greedy")], seats), Players([None], 0 * seats)
+    seating = Seating(np.full((20, 2), forgetful), guests, episode, solver)
+    return games, play_rounds(games, seating, NETWORK, network, random), seating
 
 
 def test_a_forced_move_is_a_turn_only_if_it_ends_a_deal():

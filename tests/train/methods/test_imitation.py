@@ -16,8 +16,8 @@ from shkobba_eval import Tournament, duel, read_records
 from shkobba_train import train
 from shkobba_train.distributed.process_group import ProcessGroup
 from shkobba_train.methods.recorded_turns import recorded_turns
-from shkobba_train.starting import first_network
 from shkobba_train.trainer import Trainer
+from shkobba_train.updates.starting import first_network
 
 DATA = Path(__file__).parents[2] / "data"
 SMALL = {"imitation.batch": 64, "imitation.batches": 8, "evaluation.every": 10**9, "steps": 1500}
@@ -167,3 +167,21 @@ def test_a_mistake_is_explained_before_a_folder_is_made(
     with pytest.raises(ShkobbaError, match=message):
         train(imitating("few.jsonl", changes), "run")
     assert not Path("run").exists()
+
+
+def test_keep_going_skips_and_counts_bad_lines_and_learns_from_the_others(
+    records, tmp_path, caplog
+):
+    clean, mixed = first_lines(records, 20, tmp_path / "clean"), tmp_path / "mixed"
+    lines = clean.read_text().splitlines(keepends=True)
+    mixed.write_text("".join([*lines[:3], '{"version": \n', *lines[3:], "[]\n"]))
+    with pytest.raises(ShkobbaError, match=r"(?s)mixed, line 4: .*keep_going=true"):
+        trainer_for(imitating(mixed))
+    plain, going = (
+        trainer_for(imitating(path, {"imitation.keep_going": True})) for path in (clean, mixed)
+    )
+    assert "2 of 22 lines were skipped" in caplog.text
+    assert going.update() == plain.update() | {"charts/skipped_lines": 2}
+    mixed.write_text("[]\n")
+    with pytest.raises(ShkobbaError, match="every line was skipped"):
+        trainer_for(imitating(mixed, {"imitation.keep_going": True}))

@@ -6,11 +6,11 @@ import torch
 from tiny_runs import tiny
 
 from shkobba_train.distributed.process_group import ProcessGroup
-from shkobba_train.learner import Batch
 from shkobba_train.methods.advantages import Targets
 from shkobba_train.methods.ppo import loss_parts
-from shkobba_train.starting import first_network
 from shkobba_train.trainer import Trainer
+from shkobba_train.updates.learner import Batch
+from shkobba_train.updates.starting import first_network
 
 CLIP = 0.2
 

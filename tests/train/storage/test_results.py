@@ -13,11 +13,12 @@ from tiny_runs import checkpoints, contents, final_state, overrides, stopped_at,
 
 from shkobba_agents.models.weights import read_header
 from shkobba_env import ShkobbaError
-from shkobba_train import load_config, train, trainer
+from shkobba_train import load_config, train
 from shkobba_train.evaluation.duels import Milestones, evaluation_steps
 from shkobba_train.experiments.stored_runs import StoredRun
 from shkobba_train.migrations import logged_curves
 from shkobba_train.storage.measurements import read_curves
+from shkobba_train.updates.arena import Arena
 
 RELEASED = Path(__file__).parents[2] / "data" / "releases" / "1" / "runs" / "ppo"
 KEEPING = {"checkpoints.every": 1500, "evaluation.every": "null", "checkpoints.seconds": 0}
@@ -74,14 +75,14 @@ def test_the_steps_are_the_same_however_many_rounds_end_early(every, steps, rand
 
 
 def test_a_critic_that_foretells_every_reward_explains_all_the_variance(tmp_path, monkeypatch):
-    def play(self, *arguments):
-        rounds = healthy(self, *arguments)
+    def play(*arguments):
+        rounds = healthy(*arguments)
         turns = rounds.experience
         turns.values[turns.chosen] = rounds.rewards[turns.games, turns.states["turn"] & 1]
         return rounds
 
-    healthy = trainer.Trainer.play
-    monkeypatch.setattr(trainer.Trainer, "play", play)
+    healthy = Arena.play
+    monkeypatch.setattr(Arena, "play", play)
     assert train(tiny({"steps": 1}), tmp_path).figures["losses/explained_variance"] == 1
 
 

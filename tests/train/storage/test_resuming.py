@@ -13,7 +13,8 @@ from tiny_runs import LEAGUE, checkpoints, contents, final_state, logged, stoppe
 from shkobba_agents import load_agent
 from shkobba_agents.models.weights import VERSIONS, load_network, read_header, weights_to_bytes
 from shkobba_env import Game, ShkobbaError
-from shkobba_train import load_config, train, trainer
+from shkobba_train import load_config, train
+from shkobba_train.updates import arena
 
 STORED_RUNS = Path(__file__).parents[2] / "data" / "runs"
 SAMPLING = {"league.opponents": "past:sample=true", "evaluation.settings": "sample=true"}
@@ -125,9 +126,9 @@ def test_a_loss_that_is_not_finite_stops_the_run_before_it_is_saved(
 ):
     def poison(steps, _):
         if steps > 2000:
-            monkeypatch.setattr(trainer, "payoff_tables", lambda *both: np.nan * healthy(*both))
+            monkeypatch.setattr(arena, "payoff_tables", lambda *both: np.nan * healthy(*both))
 
-    healthy = trainer.payoff_tables
+    healthy = arena.payoff_tables
     with pytest.raises(ShkobbaError, match="no longer a finite number"):
         train(tiny(EVERY_UPDATE), tmp_path, observer=poison)
     monkeypatch.undo()

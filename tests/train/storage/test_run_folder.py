@@ -8,8 +8,9 @@ from tiny_runs import checkpoints, contents, tiny
 
 from shkobba_agents.models.weights import read_header
 from shkobba_env import ShkobbaError
-from shkobba_train import load_config, train, trainer
+from shkobba_train import load_config, train
 from shkobba_train.config.reading import config_to_yaml
+from shkobba_train.trainer import Trainer
 
 RELEASED_RUN = Path(__file__).parents[2] / "data" / "releases" / "1" / "runs" / "ppo"
 SHORT = {"steps": 1000, "checkpoints.seconds": 0}
@@ -123,7 +124,7 @@ def test_resuming_where_there_is_no_run_says_so_and_starts(caplog):
 
 
 def test_a_run_that_fails_before_its_first_update_leaves_no_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(trainer.Trainer, "update", lambda _: 1 / 0)
+    monkeypatch.setattr(Trainer, "update", lambda _: 1 / 0)
     for out in ("deep/down", None):
         with pytest.raises(ZeroDivisionError):
             train(tiny(), out)

@@ -5,13 +5,13 @@ from collections.abc import Callable
 import torch
 
 from shkobba_agents.features import feature_set
-from shkobba_agents.levels import weights_named
+from shkobba_agents.loading.levels import weights_named
+from shkobba_agents.loading.stored import load_networks
 from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.network import Network
 from shkobba_agents.models.on_observations.module_network import ModuleNetwork
 from shkobba_agents.models.trainable import Trainable, seeded
 from shkobba_agents.models.weights import build_network
-from shkobba_agents.stored import load_networks
 from shkobba_env.errors import ShkobbaError
 from shkobba_train.config.schema import Config
 

@@ -10,8 +10,8 @@ from shkobba_agents.models.network import Network
 from shkobba_env.encoding.observations import OBSERVATION_SLICES
 from shkobba_env.engine.cards import DECK_SIZE, VALUES
 from shkobba_env.engine.records import MAX_SEATS, WAYS_TO_PASS, Floats, Ints, Records
-from shkobba_train.learner import Learner
-from shkobba_train.selfplay import Experience
+from shkobba_train.updates.learner import Learner
+from shkobba_train.updates.selfplay import Experience
 
 
 def reading_loss(learner: Learner, experience: Experience, turns: Ints) -> Tensor:

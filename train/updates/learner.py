@@ -1,5 +1,7 @@
 """The network in training, with its optimiser and the running average of its weights."""
 
+from contextlib import nullcontext
+from functools import partial
 from math import exp, isfinite
 from typing import Any, NamedTuple
 
@@ -8,16 +10,20 @@ from numpy.typing import NDArray
 from safetensors.torch import load, save
 from torch import Tensor
 
-from shkobba_agents.candidates import Candidates
+from shkobba_agents.candidates import Candidates, list_candidates, states_of
 from shkobba_agents.models.inputs import Inputs
+from shkobba_agents.models.model import histories_for
 from shkobba_agents.models.trainable import Trainable, blamed
 from shkobba_agents.models.weights import with_prefix
-from shkobba_env.engine.records import Floats, Ints
+from shkobba_agents.payoffs import ROUND_ONLY
+from shkobba_agents.policy import PolicyAgent
+from shkobba_env.engine.records import Floats, Ints, Records
 from shkobba_env.errors import ShkobbaError
+from shkobba_env.formats.view_records import as_views
 from shkobba_train.config.schema import Config, Optimisation
 from shkobba_train.distributed.process_group import ProcessGroup
-from shkobba_train.optimisers import OPTIMISERS
-from shkobba_train.selfplay import Experience
+from shkobba_train.updates.optimisers import OPTIMISERS
+from shkobba_train.updates.selfplay import Experience
 
 OUTCOME_MEMORY = 50_000
 """About how many of its latest rounds a network's match odds rest on."""
@@ -50,7 +56,11 @@ class Batch(NamedTuple):
 
 
 class Learner:
-    """`network` plays and learns. `average` is what a run evaluates and publishes."""
+    """`network` plays and learns. `average` is what a run evaluates and publishes.
+
+    While losses have reached only its values and never its logits, as in Q-learning, it plays by
+    its values as an agent.
+    """
 
     def __init__(
         self, network: Trainable, settings: Optimisation, config: Config, group: ProcessGroup
@@ -62,6 +72,7 @@ class Learner:
         self._optimiser = OPTIMISERS[config.optimiser](learnt, group)
         self._frozen = [each for each in network.parameters() if not each.requires_grad]
         self._learning_rate = settings.learning_rate
+        self._taught: set[str] = set()  # the outputs that a gradient has reached
 
     def tensor(self, array: NDArray[Any]) -> Tensor:
         """An array as a tensor on the network's device."""
@@ -69,10 +80,33 @@ class Learner:
 
     def outputs(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         """Each candidate's logit and value, `(rows,)`, in train mode and with gradients."""
-        if not self.network.spec.code:  # The built-in layers are the same in both modes.
-            return self.network.outputs(inputs)
-        with self.network.learning():
-            return self.network.outputs(inputs)
+        # The built-in layers are the same in both modes.
+        with self.network.learning() if self.network.spec.code else nullcontext():
+            logits, values = self.network.outputs(inputs)
+        for name, output in (("logits", logits), ("values", values)):
+            if output.requires_grad and "logits" not in self._taught:
+                output.register_hook(partial(self._note_gradient, name))  # type: ignore[no-untyped-call]
+        return logits, values
+
+    def _note_gradient(self, name: str, gradient: Tensor | None) -> None:
+        if gradient is not None:
+            self._taught.add(name)
+
+    def _play_by_what_was_taught(self) -> None:
+        for network in (self.network, self.average):
+            network.play_by_values(self._taught == {"values"} and network.critic == "moves")
+
+    def agent(self) -> PolicyAgent:
+        """The network as it now is, to be a player in the arena."""
+        return PolicyAgent(self.network.frozen())
+
+    def encode(self, views: Records) -> Inputs:
+        """The network's inputs for some view records, in each of which the seat is to move."""
+        states = states_of(views := as_views(views, to_move=True))
+        if self.network.goal == "round":
+            states["rules"]["target"] = ROUND_ONLY
+        histories = histories_for(self.network, views)
+        return self.network.encode(states, list_candidates(states), histories)
 
     def batch(self, experience: Experience, turns: Ints) -> Batch:
         """Run the network on some turns that were played."""
@@ -118,6 +152,7 @@ class Learner:
         """Count how this update's rounds ended, and move the average towards the network."""
         counts = self._group.add_up(self.tensor(outcomes))
         self.network.outcomes.mul_(exp(-float(counts.sum()) / OUTCOME_MEMORY)).add_(counts)
+        self._play_by_what_was_taught()
         if self._group.size > 1 and self.network.spec.code:
             self._take_leaders_buffers()
         if self.average is not self.network:
@@ -136,6 +171,8 @@ class Learner:
     def state_dict(self) -> dict[str, Tensor]:
         """All but the average, which a checkpoint holds as its network."""
         parts = {"live": self.network.state_dict(), "adam": self._optimiser.state_dict()}
+        if "logits" not in self._taught:
+            parts["no_policy"] = {"has_values": torch.tensor("values" in self._taught)}
         return {
             f"{prefix}.{name}": tensor.clone()
             for prefix, part in parts.items()
@@ -145,6 +182,9 @@ class Learner:
     def load_state_dict(self, state: dict[str, Tensor]) -> None:
         self.network.load_state_dict(with_prefix(state, "live."))
         self._optimiser.load_state_dict(with_prefix(state, "adam."))
+        has_values = state.get("no_policy.has_values")
+        self._taught = {"logits"} if has_values is None else {"values"} if has_values else set()
+        self._play_by_what_was_taught()
 
 
 @torch.no_grad()

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from shkobba_agents.payoffs import OUTCOMES, ROUND_ONLY, outcomes_of
-from shkobba_env.engine.matches import new_games, open_rounds
+from shkobba_agents.payoffs import ROUND_ONLY, outcomes_of
+from shkobba_env.engine.matches import open_rounds
 from shkobba_env.engine.random import draw_seeds
 from shkobba_env.engine.records import Floats, Ints, Records
-from shkobba_env.rules import OPTIONS
-from shkobba_env.sampled_games import deal_again
+from shkobba_env.episodes import Episode
+from shkobba_env.outcomes import OUTCOMES
 from shkobba_train.config.schema import Config
 
 ROUND_SHARE = 0.15
@@ -16,25 +16,31 @@ ROUND_SHARE = 0.15
 OPENING_SHARE = 0.15
 """The share of match rounds that start from 0–0, as every match does."""
 
+VARIED_RULES = ("last_card_shkobba", "cut_shown", "ten_diamonds_wins")
+"""The switches that a network is told of, and that `play.other_rules` flips."""
+
 OVERTIME = 2
 """How far past the target the stages of a match go, where it must be won by two."""
 
 
-def deal_from(opening: Records, size: int, random: np.random.Generator) -> Records:
-    """Game records at one position, each with the unseen cards dealt anew, for the round."""
-    games = deal_again(opening, draw_seeds(random, size))
-    games["state"]["rules"]["target"] = ROUND_ONLY
+def deal_episodes(
+    config: Config, episode: Episode, size: int, random: np.random.Generator
+) -> Records:
+    """Game records that stand before an episode's first move."""
+    games = episode.deal(draw_seeds(random, size))
+    if episode.opening is None:
+        _vary(games, config, random)
+    else:
+        games["state"]["rules"]["target"] = ROUND_ONLY
     return games
 
 
-def deal_rounds(config: Config, size: int, random: np.random.Generator) -> Records:
-    """Game records that stand before the first move of a round."""
-    games = new_games(config.rules.build(), draw_seeds(random, size))
-    states, play = games["state"], config.play
+def _vary(games: Records, config: Config, random: np.random.Generator) -> None:
+    """Open each new round again with its own rules, starter and score."""
+    states, play, size = games["state"], config.play, len(games)
     rules = states["rules"]
-    for option in OPTIONS:
-        if option.is_switch and option.original:
-            rules[option.name] ^= random.random(size) < play.other_rules
+    for name in VARIED_RULES:
+        rules[name] ^= random.random(size) < play.other_rules
     states["starter"] = random.integers(config.rules.players, size=size)
 
     targets = np.full(size, ROUND_ONLY)
@@ -45,7 +51,6 @@ def deal_rounds(config: Config, size: int, random: np.random.Generator) -> Recor
         targets[for_the_round], states["scores"][for_the_round] = ROUND_ONLY, 0
     rules["target"] = targets
     open_rounds(games)
-    return games
 
 
 def _draw_scores(targets: Ints, win_by: int, random: np.random.Generator) -> Ints:

@@ -20,12 +20,12 @@ from shkobba_train.distributed.launcher import local_place
 from shkobba_train.distributed.process_group import ProcessGroup, WorkerLostError
 from shkobba_train.distributed.workers import tuned_for_one_core
 from shkobba_train.evaluation.duels import Monitor
-from shkobba_train.footprint import check_fits
-from shkobba_train.starting import device_for
+from shkobba_train.runs.footprint import check_fits
 from shkobba_train.storage.checkpoints import RunState
 from shkobba_train.storage.sources import changed_since, code_named
 from shkobba_train.storage.writer import RunWriter
 from shkobba_train.trainer import Trainer
+from shkobba_train.updates.starting import device_for
 
 Observer: TypeAlias = Callable[[int, dict[str, float]], None]
 """Told the steps so far and the latest figures, by TensorBoard tag, after every update."""
@@ -154,6 +154,9 @@ def _update(trainer: Trainer, monitor: Monitor, progress: RunState) -> dict[str,
     figures = trainer.update()
     seconds = time.perf_counter() - started
     figures["charts/SPS"] = (trainer.steps - progress.steps) / seconds
+    if progress.simulated_moves is not None:
+        played = trainer.steps - progress.steps
+        progress.simulated_moves += round(figures.get("charts/simulated_moves", played))
     if monitor.is_due(progress.steps, trainer.steps):
         progress.unevaluated = figures
     progress.updates, progress.steps = trainer.updates, trainer.steps

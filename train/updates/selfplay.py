@@ -1,11 +1,11 @@
 """Playing a batch of rounds to their end, all in step, and recording the learner's turns."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from shkobba_agents.agent import Agent
 from shkobba_agents.candidates import Candidates, join, list_candidates, starts_of, states_of, take
@@ -22,38 +22,59 @@ from shkobba_env.engine.matches import play_in_round
 from shkobba_env.engine.random import draw_seeds
 from shkobba_env.engine.records import MAX_SEATS, Floats, Ints, Records
 from shkobba_env.engine.views import views_to_move
+from shkobba_env.episodes import Episode, Flags
 from shkobba_env.stepping import moves_for, play_moves
 
-Flags: TypeAlias = NDArray[np.bool_]
+LEARNER = -1
+"""In the seats of a league's agents: one that none of them has."""
+
+
+class Players(NamedTuple):
+    """Some agents, and for each game and seat the number of the one that sits there."""
+
+    agents: Sequence[Agent | None]
+    by_seat: Ints
+
+    def to_move(self, games: Ints, seats: Ints) -> Iterator[tuple[Any, Flags]]:
+        """Each agent that has some of these seats, one in each game, and which of them it has."""
+        numbers = self.by_seat[games, seats]
+        for number, agent in enumerate(self.agents):
+            if (own := numbers == number).any():
+                yield agent, own
 
 
 @dataclass(frozen=True)
 class Seating:
-    """Who plays which seat of each game."""
+    """How each game is played: by whom, and how far."""
 
     forgetful: Flags  # (games, 2): the side is shown no history
-    opponent_seats: Flags  # (games, seats): the opponent plays this seat, not the learner
-    opponent: Agent
-    target: int  # what the opponent is told where the learner plays for the round alone
+    guests: Players  # the league's opponent and partner
+    episode: Episode
     solver: Solver | None  # plays the learner's last deal
-    skips_last_deal: bool = False
 
     @cached_property
     def anyone_forgets(self) -> bool:
         return bool(self.forgetful.any())
 
     @cached_property
+    def opponent_seats(self) -> Flags:
+        """`(games, seats)`: a guest plays this seat, not the learner."""
+        return self.guests.by_seat != LEARNER
+
+    @cached_property
     def ends_exactly(self) -> Flags:
         """By game: whether both seats play the last deal perfectly, so that its value is known."""
         is_alone = self.opponent_seats.sum(axis=1) == 0
-        return is_alone & (self.solver is not None) | self.skips_last_deal
+        is_solved = self.solver is not None and self.episode.rules.players == 2
+        return is_alone & is_solved | (self.episode.kind == "endgame")
 
-    def opponent_actions(self, games: Records, rows: Ints) -> Ints:
-        """The opponent's action in each of these games, where it is to move."""
-        views = views_to_move(games, rows)
-        targets = views["state"]["rules"]["target"]
-        targets[targets == ROUND_ONLY] = self.target
-        return self.opponent.act(views)
+    def guest_actions(self, views: Records, games: Ints) -> Ints:
+        """The action in each view, which is of a guest's turn in the game of that number."""
+        targets, actions = views["state"]["rules"]["target"], np.empty(len(views), dtype=np.int64)
+        targets[targets == ROUND_ONLY] = self.episode.rules.target
+        for guest, own in self.guests.to_move(games, views["seat"]):
+            actions[own] = guest.act_in(take(views, np.flatnonzero(own)), games[own])
+        return actions
 
 
 class Experience(NamedTuple):
@@ -73,7 +94,7 @@ class Experience(NamedTuple):
     inputs: Inputs  # what the network was given
     policy: Floats  # the network's probabilities
     probabilities: Floats  # those of whoever played: the network, a search or the solver
-    values: Floats  # likewise
+    values: Floats  # likewise, but the network's where the player has none
 
     @property
     def candidates(self) -> Candidates:
@@ -118,10 +139,10 @@ def play_rounds(
     games: Records,
     seating: Seating,
     network: FrozenNetwork | Trainable,
-    player: Agent | None,
+    players: Players,
     random: np.random.Generator,
 ) -> Experience:
-    """Finish the games' rounds. The learner's moves are drawn from the network, or the player."""
+    """Finish the episodes. The learner's moves are drawn from its players; None is the network."""
     steps = []
     take_turns = partial(_take_turns, games, seating, network, random)
     live = np.arange(len(games))
@@ -130,17 +151,16 @@ def play_rounds(
     while len(live := live[: _play_forced_moves(games, live)]):
         rows = live.copy()  # The games in which nobody has moved yet in this step.
         if has_opponent and (theirs := seating.opponent_seats[rows, seats[rows]]).any():
-            actions = seating.opponent_actions(games, rows[theirs])
+            actions = seating.guest_actions(views_to_move(games, rows[theirs]), rows[theirs])
             moves = moves_for(games, rows[theirs], actions)
             play_moves(games, rows[theirs], moves, whole_match=False)
             rows = rows[~theirs]
         if seating.solver and (last_deal := games["state"]["deck_size"][rows] == 0).any():
             steps.append(take_turns(rows[last_deal], seating.solver))
             rows = rows[~last_deal]
-        if len(rows):
-            steps.append(take_turns(rows, player))
-        if seating.skips_last_deal:
-            live = live[games["state"]["deck_size"][live] > 0]
+        for player, own in players.to_move(rows, seats[rows]):
+            steps.append(take_turns(rows[own], player))
+        live = live[~seating.episode.is_over(games)[live]]
     return _joined(steps)
 
 
@@ -160,8 +180,9 @@ def _take_turns(
     inputs = network.encode(seen, candidates, histories)
     logits, values = network.score(inputs)
     policy = probabilities = candidates.softmax(logits)
-    if player:
-        _, probabilities, values = player.assess(views)
+    if player is not None:
+        _, probabilities, own_values = player.assess(views)
+        values = np.where(np.isnan(own_values), values, own_values)
     chosen = candidates.sample(probabilities, draw_seeds(random, len(rows)))
     play_moves(games, rows, candidates.moves[chosen], whole_match=False)
     solved = np.full(len(rows), player is not None and player is seating.solver)

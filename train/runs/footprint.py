@@ -10,14 +10,15 @@ from shkobba_agents.features import FEATURES_VERSION, feature_set
 from shkobba_env.encoding.observations import OBSERVATION_SIZE
 from shkobba_env.machine import check_memory
 from shkobba_train.config.schema import Config
-from shkobba_train.method import method_of
-from shkobba_train.starting import DEFAULT_HIDDEN
+from shkobba_train.methods.registry import method_of
+from shkobba_train.updates.starting import DEFAULT_HIDDEN
 
 _FEATURES = feature_set(FEATURES_VERSION).size
 _ROWS_A_TURN = 2.7  # A row is one legal move.
 
 # Bytes, beyond what a process holds once it has imported torch.
 _WORKER = 150e6
+_FOLLOWER = 200e6  # A follower imports torch too.
 _MODEL_TURN = 15e3  # in a batch of a model on observations, whose layers only its code knows
 
 _SAVING = 4
@@ -30,7 +31,7 @@ def check_fits(config: Config, workers: int, here: int, parameters: int | None =
     Without `parameters`, the network's are counted from the config, so that it need not be built.
     """
     leader = _parts(config, workers, parameters, _SAVING)
-    follower = _parts(config, workers, parameters, 0)
+    follower = _parts(config, workers, parameters, 0) | {"workers": _WORKER + _FOLLOWER}
     every = {key: leader[key] + (here - 1) * follower[key] for key in leader}
     for parts, processes in ((leader, 1), (every, here)):
         largest = max(parts, key=parts.__getitem__)

@@ -2,40 +2,29 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from difflib import get_close_matches
-from inspect import isabstract
-from pkgutil import resolve_name
 from statistics import fmean
-from typing import ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
-from pydantic import ValidationError
 from torch import Tensor
 
 from shkobba_agents.agent import Agent
-from shkobba_agents.importing.user_code import imported
-from shkobba_agents.policy import PolicyAgent
-from shkobba_env.engine.records import HAND_SIZE, ROUND_MOVES, Floats, Ints
-from shkobba_env.errors import ShkobbaError
-from shkobba_train.config.schema import METHODS, Config, Optimisation
+from shkobba_agents.wrappers.mixture import Mixture
+from shkobba_env.engine.records import Ints
+from shkobba_train.config.position import episode_of
+from shkobba_train.config.schema import Config, Optimisation
 from shkobba_train.distributed.process_group import ProcessGroup
-from shkobba_train.learner import Batch, Learner
-from shkobba_train.reader_loss import reading_loss
-from shkobba_train.selfplay import Experience, Rounds
+from shkobba_train.updates.arena import Arena, Tally
+from shkobba_train.updates.learner import Batch, Learner
+from shkobba_train.updates.reader_loss import reading_loss
+from shkobba_train.updates.replay_buffer import ReplayBuffer
+from shkobba_train.updates.selfplay import Experience, Rounds
 
 Figures: TypeAlias = dict[str, float]
 """Numbers for TensorBoard, by tag."""
 
 TURNS_A_ROUND, ROUND_BYTES = 28, 140e3
 """About how many turns a round has, and the memory that its experience takes."""
-
-
-class Update(NamedTuple):
-    """What one worker did in an update."""
-
-    figures: Figures
-    moves: int  # counted against the run's `steps`
-    outcomes: Floats  # how many rounds ended each way, as `count_outcomes` gives it
 
 
 class BaseMethod:
@@ -49,6 +38,8 @@ class BaseMethod:
         self.learner = self.published = learner
         """`published` is the one whose network the run evaluates and saves as its agent."""
         self.learners = [learner]
+        self.buffers: list[ReplayBuffer] = []
+        self.arena = Arena(config, learner.network, group)
 
     @classmethod
     def check(cls, config: Config) -> None:
@@ -57,8 +48,7 @@ class BaseMethod:
     @classmethod
     def moves_an_update(cls, config: Config) -> int:
         """The most that one update adds to a run's steps."""
-        moves = 2 * HAND_SIZE if config.play.position else ROUND_MOVES + config.rules.cut
-        return max(config.play.rounds, config.workers) * moves
+        return max(config.play.rounds, config.workers) * episode_of(config).moves
 
     @classmethod
     def memory(cls, config: Config, workers: int, turn: float, copies: int) -> dict[str, float]:
@@ -75,6 +65,11 @@ class BaseMethod:
         self.learners.append(Learner(network, self.settings, self.config, self.group))
         return self.learners[-1]
 
+    def add_buffer(self, capacity: int, *, reservoir: bool = False) -> ReplayBuffer:
+        """A replay buffer of so many turns, which checkpoints hold. Call it in `__init__`."""
+        self.buffers.append(ReplayBuffer(capacity, self.group, reservoir=reservoir))
+        return self.buffers[-1]
+
     def evaluate(self) -> Figures:
         """Figures to log at each of the run's evaluations. They are averaged over the workers."""
         return {}
@@ -88,14 +83,25 @@ class BaseMethod:
 
 
 class Method(BaseMethod, ABC):
-    """Chooses the learner's moves in self-play, and improves the network from the games."""
+    """Collects data, by default games of self-play, and improves the network from it."""
+
+    def collect(self, random: np.random.Generator) -> Any:
+        """What `learn` gets in this update. Moves made outside the arena need `arena.count`."""
+        games = self.arena.deal(random)
+        if type(self).player is Method.player:  # Or else the network would run twice.
+            return self.arena.play(games, random)
+        if not isinstance(player := self.player(), Mixture):
+            return self.arena.play(games, random, [player])
+        seats = len(games), self.arena.episode.rules.players
+        chosen = random.choice(len(player.members), seats, p=player.weights)
+        return self.arena.play(games, random, player.members, chosen)
 
     def player(self) -> Agent:
         """The agent for one update, from whose probabilities the learner's moves are drawn.
 
-        By default it is the network's own policy.
+        By default it is the network's own policy. A mixture draws for each game and seat.
         """
-        return PolicyAgent(self.learner.network.frozen())
+        return self.learner.agent()
 
     @abstractmethod
     def learn(self, rounds: Rounds, progress: float, random: np.random.Generator) -> Figures:
@@ -124,32 +130,8 @@ class OfflineMethod(BaseMethod, ABC):
     """Learns from stored data, and plays no games."""
 
     @abstractmethod
-    def update(self, number: int) -> Update:
+    def update(self, number: int) -> tuple[Figures, Tally]:
         """Take gradient steps, as many on every worker. The number decides on which data."""
-
-
-def method_of(config: Config) -> tuple[type[Method | OfflineMethod], Optimisation]:
-    """The class of the config's method, and its settings."""
-    if config.method in METHODS:
-        return resolve_name(METHODS[config.method].implementation), getattr(config, config.method)
-    method, name = imported(config.method, "method"), f'the method "{config.method}"'
-    if not (isinstance(method, type) and issubclass(method, Method | OfflineMethod)):
-        raise ShkobbaError(f"{name} must be a subclass of shkobba_train.Method.")
-    if isabstract(method):
-        raise ShkobbaError(
-            f"{name} must define {' and '.join(sorted(method.__abstractmethods__))}."
-        )
-    if not (isinstance(method.Settings, type) and issubclass(method.Settings, Optimisation)):
-        raise ShkobbaError(f"the Settings of {name} must be a subclass of Method.Settings.")
-    try:
-        return method, method.Settings.model_validate(config.options)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        key, reason = ".".join(["options", *map(str, fault["loc"])]), f"{fault['msg']}."
-        if fault["type"] == "extra_forbidden":
-            nearest = get_close_matches(str(fault["loc"][0]), method.Settings.model_fields, 1, 0)
-            reason = f'It has no such setting. Did you mean "options.{nearest[0]}"?'
-        raise ShkobbaError(f'{name} refuses "{key}". {reason}') from None
 
 
 def as_figures(losses: Mapping[str, Tensor | float]) -> Figures:

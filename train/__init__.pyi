@@ -1,0 +1,12 @@
+from .best_response import train_response as train_response
+from .config.reading import load_config as load_config
+from .config.schema import Config as Config
+from .experiments.compare import compare as compare
+from .experiments.comparison import Comparison as Comparison
+from .experiments.sweep import Sweep as Sweep
+from .experiments.sweep import sweep as sweep
+from .runs.result import Run as Run
+from .runs.run import train as train
+from .updates.method import Method as Method
+from .updates.replay_buffer import ReplayBuffer as ReplayBuffer
+from .updates.selfplay import Rounds as Rounds

@@ -1,0 +1,1 @@
+"""One update: dealing, playing, and a step of the learner."""
