@@ -36,6 +36,8 @@ def build_app() -> "typer.Typer":
 
     import typer  # Here, where Ctrl-C is already taken care of.
 
+    from shkobba_app.options import Command
+
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
@@ -50,7 +52,7 @@ def build_app() -> "typer.Typer":
         """A self-play laboratory for Shkobba, Tunisia's card game."""
 
     for name, function in COMMANDS.items():
-        app.command(name)(resolve_name(function))
+        app.command(name, cls=Command)(resolve_name(function))
     return app
 
 

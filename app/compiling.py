@@ -14,18 +14,16 @@ import numpy as np
 
 import shkobba_env
 from shkobba_agents.hints import rate_moves
+from shkobba_agents.loading.recipes import load_agent
 from shkobba_agents.search.weighing import weigh_worlds
-from shkobba_agents.specs import load_agent
 from shkobba_env import BatchEnv, Game, Rules
 from shkobba_env.encoding.actions import move_for
 from shkobba_env.encoding.histories import encode_histories
 from shkobba_env.engine.compiler.cache import KernelCache
 from shkobba_env.engine.matches import open_rounds, play_in_round
 from shkobba_env.errors import ShkobbaError
-from shkobba_eval import Tournament, read_records
+from shkobba_eval import Tournament, exploit, rate, read_records
 from shkobba_eval.parallel import Worker, imap
-from shkobba_eval.yardsticks.exact import exploit_exactly, usual_positions
-from shkobba_eval.yardsticks.subject import Subject
 
 
 def _play_a_round(*specs: str, players: int = 2) -> None:
@@ -45,11 +43,12 @@ def levels() -> None:
 
 def searches() -> None:
     _play_a_round("expert:worlds=2", "hard:search=mcts,simulations=2")
+    _play_a_round("hard:deduction=0", players=4)
     weigh_worlds(load_agent("hard"), BatchEnv.from_views(Game(seed=0).view(0)))
 
 
 def endgames() -> None:
-    list(exploit_exactly(Subject("greedy:solver=equilibrium"), usual_positions(Rules(), 1)))
+    exploit("greedy:solver=equilibrium", method="exact", rounds=1, workers=1, quiet=True)
 
 
 def environments() -> None:
@@ -60,6 +59,7 @@ def environments() -> None:
         batch.play_out()
     BatchEnv(2, position=Game(seed=0).position()).reset()
     shkobba_env.observe(batch.views())
+    shkobba_env.true_states(batch.records["state"])
     encode_histories(batch.views()["history"])
     for env in (gymnasium.make("Shkobba-v0"), gymnasium.make_vec("Shkobba-v0", 2)):
         masks = env.reset(seed=0)[1]["action_mask"]
@@ -80,6 +80,7 @@ def tournaments() -> None:
         with path.open("w") as file:
             Tournament(agents, rounds=2).play(workers=1, on_records=file.write)
         [turn.view for turn in next(read_records(path)).turns()]
+        rate(path, quick=True, workers=1, quiet=True)
 
 
 def training() -> None:
@@ -87,7 +88,7 @@ def training() -> None:
 
     brief = ["steps=1", "play.rounds=8", "evaluation.opponents=[]", "evaluation.rounds=4"]
     with TemporaryDirectory() as folder:
-        train(load_config("quickstart", [*brief, "ppo.advantages=playouts"]), folder)
+        train(load_config("quickstart-2v2", [*brief, "play.solver=true"]), folder)
 
 
 # Neighbours in this order share few kernels, so two cores seldom compile the same one.

@@ -1,14 +1,54 @@
 """The options that several commands share."""
 
-from collections.abc import Mapping
+import re
+from collections import Counter
 from contextlib import suppress
+from contextvars import ContextVar
 from math import inf
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
+from typer.core import TyperCommand
 
-if TYPE_CHECKING:
-    from shkobba_env.rules import Rules
+_KEYWORD = re.compile(r'`(?P<name>[a-z_]+)(=True|="?(?P<value>[^`"]+)"?)?`')
+_flags: ContextVar[frozenset[str]] = ContextVar("flags", default=frozenset())
+
+
+class Command(TyperCommand):
+    """It refuses an option that is repeated by mistake, and its errors name flags, not keywords."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(args=list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and not (option.multiple or getattr(option, "is_flag", False)):
+                advice = "Give it once. A value with spaces goes in quotes."
+                ctx.fail(f"{option.opts[0]} is given {times} times. {advice}")
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        from shkobba_env.errors import ShkobbaError
+
+        before = _flags.set(frozenset(flag for each in self.params for flag in each.opts))
+        try:
+            return super().invoke(ctx)
+        except ShkobbaError as error:
+            error.args = (as_flags(str(error)),)
+            raise
+        finally:
+            _flags.reset(before)
+
+
+def as_flags(text: str) -> str:
+    """A message for Python, reworded for the command that is running.
+
+    `resume=True` in backticks becomes --resume, `out` --out, and `method="exact"` --method exact.
+    """
+
+    def reworded(keyword: re.Match[str]) -> str:
+        flag = f"--{keyword['name'].replace('_', '-')}"
+        return f"{flag} {keyword['value'] or ''}".strip() if flag in _flags.get() else keyword[0]
+
+    return _KEYWORD.sub(reworded, text)
 
 
 def count_option(
@@ -64,24 +104,28 @@ MoveTimeout = Annotated[
     float | None,
     typer.Option(metavar="SECONDS", help="How long a cmd: bot may take for a move. [default: 10]"),
 ]
+EpisodeKind = Annotated[
+    Literal["round", "endgame"] | None,
+    typer.Option(
+        "--episode",
+        case_sensitive=False,
+        help="Whole rounds, or the fifth deal from one position. [default: endgame if an agent "
+        "was trained on one]",
+    ),
+]
+Position = Annotated[
+    str | None,
+    typer.Option(metavar="FILE", help="Where the endgame starts: a JSON file, or a shipped name."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 
 
-def refuse_given(options: Mapping[str, object], reason: str) -> None:
-    """Refuse the first of these options that was given, where it would have no effect."""
+def given_rules(
+    players: int | None, target: int | None, settings: list[str] | None
+) -> dict[str, object]:
+    """The rules that `--players`, `--target` and `--rule` set, and no others."""
     from shkobba_env.errors import ShkobbaError
-
-    for name, value in options.items():
-        if value is not None and value is not False:
-            raise ShkobbaError(f"{name} {reason}.")
-
-
-def rules_from(
-    players: int | None, target: int | None, settings: list[str] | None, base: "Rules | None" = None
-) -> "Rules":
-    """The rules that `--players`, `--target` and `--rule` make of `base`, or of the defaults."""
-    from shkobba_env.errors import ShkobbaError
-    from shkobba_env.rules import OPTIONS, Rules
+    from shkobba_env.rules import OPTIONS
     from shkobba_env.system.text import TRUTHS
 
     given = {"players": players, "target": target}
@@ -94,4 +138,4 @@ def rules_from(
         key, value = key.lower().replace("-", "_"), TRUTHS.get(text.lower(), _count(text))
         if options.setdefault(key, value) != value:
             raise ShkobbaError(f'the rule "{key}" is given twice, with different values.')
-    return Rules.from_dict((base.to_dict() if base else {}) | options)
+    return options

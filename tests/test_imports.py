@@ -1,12 +1,15 @@
 """Imports run one way, among the packages and within each, and play needs no heavy library."""
 
 import ast
+import re
 import subprocess
 import sys
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 import pytest
+
+from shkobba_agents.models.description import OWN_MODELS
 
 ROOT = Path(__file__).parents[1]
 LAYERS = {
@@ -38,7 +41,18 @@ def imports_of(module):
             yield from ((node, name if name in SOURCES else node.module) for name in names)
 
 
-IMPORTS = {module: {name for _, name in imports_of(module)} for module in SOURCES}
+def named_in(text):
+    """The modules that a source names in strings, as `module` or `module:name`, to import later."""
+    strings = (node.value for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Constant))
+    return {re.sub(r":[\w.]+$", "", each) for each in strings if isinstance(each, str)} & {*SOURCES}
+
+
+IMPORTS = {
+    module: {name for _, name in imports_of(module)} | named_in(path.read_text("utf-8"))
+    for module, path in SOURCES.items()
+}
+# `OWN_MODELS` only lists the names that need no trust.
+IMPORTS["shkobba_agents.models.description"] -= {name.partition(":")[0] for name in OWN_MODELS}
 
 
 def cycle_among(imports, parent):
@@ -63,6 +77,7 @@ def test_every_room_is_looked_at_and_a_circle_would_be_found():
     assert {"shkobba_agents.export.graph", "shkobba_agents.features.position"} < SOURCES.keys()
     imports = {"p.a.one": {"p.b.two"}, "p.b.three": {"p.a.four"}}
     assert cycle_among(imports, "p") == ["a", "b", "a"]
+    assert named_in('resolve_name("shkobba_agents.bot:build")') == {"shkobba_agents.bot"}
 
 
 @pytest.mark.parametrize("package", list(LAYERS.values())[:-1])
@@ -72,6 +87,11 @@ def test_no_package_imports_a_later_one(package):
     ours = {module: names for module, names in IMPORTS.items() if module.startswith(package)}
     wrong = {m: n for m, names in ours.items() for n in names if n.partition(".")[0] in forbidden}
     assert wrong == {}
+
+
+def test_the_javascript_takes_its_constants_from_the_game_and_the_agents_only():
+    texts = "".join(path.read_text("utf-8") for path in (ROOT / "js").rglob("*.mjs"))
+    assert set(re.findall(r'"python:(\w+)', texts)) == {"shkobba_env", "shkobba_agents"}
 
 
 def test_within_each_package_and_room_imports_run_one_way():

@@ -48,7 +48,8 @@ def test_the_wheel_holds_every_file_of_the_packages(installed):
 @pytest.mark.slow
 def test_the_installed_package_finds_its_configs_and_weights(installed, tmp_path):
     script = (
-        "from shkobba_agents.stored import SHIPPED, load_networks;"
+        "from shkobba_agents.loading.stored import load_networks;"
+        "from shkobba_agents.paths import SHIPPED;"
         "from shkobba_train.config.reading import find_config;"
         "load_networks(SHIPPED); print(SHIPPED); print(find_config('quickstart'))"
     )

@@ -15,12 +15,11 @@ def bot(
     ],
     seed: Annotated[int | None, seed_option("Decides the agent's random choices.")] = None,
 ) -> None:
-    """Answer each line of JSON on standard input, a view, with a move.
+    """Answer each line of JSON on standard input, a view or {"record": GAME}, with a move.
 
     A line may also have an "id", which its answer repeats, a "level" or a "strength", and
-    "assess": true for a hint.
+    "assess": true for a hint. With a record, "review": SEAT asks how that seat has played.
     """
-    from shkobba_agents.specs import AgentSpec
     from shkobba_app.server.players import Players
     from shkobba_app.server.requests import waiting_lines
     from shkobba_app.server.serving import replies, warm_up
@@ -30,7 +29,7 @@ def bot(
 
     with (
         prints_to_stderr() as answers,
-        closing(Players(AgentSpec.parse(agent), seed)) as players,
+        closing(Players(agent, seed)) as players,
         open_binary(STANDARD_INPUT) as requests,
     ):
         warm_up(players)

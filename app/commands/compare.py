@@ -1,6 +1,5 @@
 """`shkobba compare`: which setting is better over its seeds, or whether one run still improves."""
 
-import json
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -8,12 +7,16 @@ from typing import Annotated, Literal
 import typer
 from typer import Option
 
-from shkobba_app.options import AsJson, count_option
+from shkobba_app.options import AsJson, as_flags, count_option
 
 
 def compare(
     runs: Annotated[
-        list[Path], typer.Argument(metavar="DIR_OR_RUN...", help="Runs, or folders that hold runs.")
+        list[Path],
+        typer.Argument(
+            metavar="DIR_OR_RUN...",
+            help="Runs, folders that hold runs, or other programs' CSV curves.",
+        ),
     ],
     report: Annotated[
         Path | None,
@@ -52,38 +55,28 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Compare settings across their seeds, or rate one run's snapshots."""
-    from shkobba_app.terminal.comparison_tables import tables
-    from shkobba_app.terminal.console import console, pasteable
-    from shkobba_app.terminal.progress import Progress
-    from shkobba_env.errors import ShkobbaError
-    from shkobba_env.inputs import path_of
-    from shkobba_env.system.output import prints_to_stderr
-    from shkobba_train.experiments.comparison import compare_groups
-    from shkobba_train.experiments.games import Games
-    from shkobba_train.experiments.grouping import arranged, grouped_runs
-    from shkobba_train.experiments.report import prepare_comparison, write_comparison
+    import shkobba_train
+    from shkobba_app.terminal.results import measure_and_show
+    from shkobba_eval.display.terminal import pasteable
+    from shkobba_train.experiments.report import PAGE
 
-    def show(what: str, done: int, total: int) -> None:
-        progress.update(f"{done} of {total} {what}", done, total)
+    def compared() -> "shkobba_train.Comparison":
+        found = shkobba_train.compare(
+            runs,
+            report=report,
+            overwrite=overwrite,
+            against=against,
+            exploit=exploit,
+            baseline=baseline or [],
+            ignore=ignore or [],
+            label=label or [],
+            rounds=rounds,
+            workers=workers,
+            trust=trust,
+        )
+        found.notes[:] = map(as_flags, found.notes)
+        return found
 
-    notes: list[str] = []
-    groups = grouped_runs(list(map(path_of, runs)), ignore or [], notes)
-    groups = arranged(groups, baseline or [], label or [])
-    is_one_run = sum(len(group.runs) for group in groups) == 1
-    if against == "past" and not is_one_run:
-        raise ShkobbaError('"past" is another agent for each run. Give --against one for all.')
-    if report := report and path_of(report):
-        prepare_comparison(report, overwrite=overwrite)
-    plays = against or exploit or is_one_run
-    with prints_to_stderr(), Progress("Playing", quiet=not plays) as progress:
-        games = Games(rounds, workers, trust, show)
-        comparison = compare_groups(groups, against, exploit, games, notes)
-    try:
-        page = write_comparison(comparison, report) if report else None
-    finally:
-        if as_json:
-            print(json.dumps(comparison.to_dict(), indent=2))
-        else:
-            console().print(*tables(comparison), sep="\n")
-    if page:
-        print(f"Report: {pasteable(page)}", file=sys.stderr)
+    measure_and_show(compared, as_json=as_json)
+    if report:
+        print(f"Report: {pasteable(report / PAGE)}", file=sys.stderr)

@@ -5,7 +5,7 @@ from time import monotonic
 
 def compile_everything() -> None:
     """Compile everything now, so that no later command or server waits for it."""
-    from shkobba_app.terminal.progress import Progress
+    from shkobba_eval.display.progress import Progress
 
     started = monotonic()
     with Progress("Compiling") as shown:

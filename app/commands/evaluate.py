@@ -1,38 +1,29 @@
 """`shkobba eval`: play agents against each other."""
 
-import json
-from contextlib import ExitStack, closing, suppress
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
 
 from shkobba_app.options import (
     AsJson,
+    EpisodeKind,
+    MoveTimeout,
     Players,
+    Position,
     RuleSettings,
-    Seed,
     Target,
     Workers,
     count_option,
-    refuse_given,
-    rules_from,
+    given_rules,
+    seed_option,
 )
-from shkobba_app.terminal.failures import INTERRUPTED
 from shkobba_app.terminal.streams import tell
-
-if TYPE_CHECKING:
-    from shkobba_eval.reports.saving import Saver
-    from shkobba_eval.tournament.round_robin import Tournament
-    from shkobba_eval.tournament.saved import SavedTournament
-
-DEFAULT_ROUNDS = 2000
-DEFAULT_SPRT_ROUNDS = 1_000_000
 
 
 def evaluate(
-    context: typer.Context,
     agents: Annotated[
         list[str],
         typer.Argument(
@@ -42,13 +33,21 @@ def evaluate(
     ],
     rounds: Annotated[
         int | None,
-        count_option(help=f"Single rounds for each pairing. [default: {DEFAULT_ROUNDS}]"),
+        count_option(help="Single rounds for each pairing. [default: 2000]"),
     ] = None,
     matches: Annotated[int | None, count_option(help="Whole matches instead.")] = None,
     players: Players = None,
     target: Target = None,
     rule: RuleSettings = None,
-    seed: Seed = 0,
+    episode: EpisodeKind = None,
+    position: Position = None,
+    cross_play: Annotated[
+        str | None,
+        Option(metavar="OPPONENT", help="Pair the agents as partners, against this opponent."),
+    ] = None,
+    seed: Annotated[
+        int | None, seed_option("Decides the shuffles and the agents' random choices. [default: 0]")
+    ] = None,
     remove_luck: Annotated[
         bool,
         Option(
@@ -94,137 +93,34 @@ def evaluate(
         ),
     ] = False,
     workers: Workers = None,
-    move_timeout: Annotated[
-        float, Option(metavar="SECONDS", help="How long a cmd: bot may take for a move.")
-    ] = 10,
+    move_timeout: MoveTimeout = None,
     as_json: AsJson = False,
 ) -> None:
     """Play agents against each other, each shuffle twice with the sides swapped."""
-    from shkobba_env.inputs import path_of
-    from shkobba_eval.reports.report import claimed_report
-    from shkobba_eval.reports.saving import Saver
-    from shkobba_eval.stats.sequential import DEFAULT_ERROR, SequentialTest
-    from shkobba_eval.tournament.round_robin import Tournament
+    import shkobba_eval
+    from shkobba_app.terminal.results import measure_and_show
+    from shkobba_eval.keywords import refuse_given
 
-    def is_given(name: str) -> bool:
-        source = context.get_parameter_source(name)
-        return source is not None and source.name != "DEFAULT"
-
-    if not resume:
-        refuse_given({"--afresh": afresh or None, "--trust": trust}, "needs --resume")
-    if not report:
-        refuse_given({"--resume": resume}, "needs --report, with the report's folder")
-    held, report = context.with_resource(ExitStack()), report and path_of(report)
-    saved = _saved_tournament(report, held) if report and resume else None
-    test = saved.sprt if saved else None
-    if sprt or sprt_gap is not None or sprt_error is not None:
-        gap, error = (test.gap, test.error) if test else (None, DEFAULT_ERROR)
-        test = SequentialTest(
-            gap if sprt_gap is None else sprt_gap, error if sprt_error is None else sprt_error
-        )
-    games = {"rounds": rounds, "matches": matches}
-    if rounds is None and matches is None:
-        games["rounds"] = DEFAULT_SPRT_ROUNDS if test else DEFAULT_ROUNDS
-        games = {saved.schedule.unit: 2 * saved.schedule.shuffles} if saved else games
-    tournament = Tournament(
-        saved.field_with(agents, trust=trust) if saved else agents,
-        rules=rules_from(players, target, rule, saved.schedule.rules if saved else None),
-        rounds=games.get("rounds"),
-        matches=games.get("matches"),
-        seed=saved.schedule.seed if saved and not is_given("seed") else seed,
-        sprt=test,
-        remove_luck=remove_luck or bool(saved and saved.schedule.remove_luck),
-        move_timeout=saved.move_timeout if saved and not is_given("move_timeout") else move_timeout,
-    )
-    if saved:
-        tournament.resume(saved, afresh=afresh or ())
-    elif report:
-        held.enter_context(claimed_report(report, overwrite=overwrite))
-    saver = Saver(tournament, report, record and path_of(record), saved, overwrite=overwrite)
-    held.enter_context(closing(saver))
-    if saved:
-        tell(_resumption(saved.games, tournament, bool(afresh)))
-    _play(tournament, workers, saver, as_json)
-
-
-def _saved_tournament(report: Path, held: ExitStack) -> "SavedTournament | None":
-    """The report's tournament, if there is one. Its folder then stays locked while `held` is."""
-    from shkobba_eval.reports.report import claimed_report
-    from shkobba_eval.tournament.saved import SavedTournament
-
-    if not SavedTournament.read(report):
-        tell(f"There is no report to resume in {report}, so a new tournament starts.")
-        return None
-    held.enter_context(claimed_report(report, overwrite=True))
-    return SavedTournament.read(report)  # Another command may have added to it meanwhile.
-
-
-def _resumption(had: int, tournament: "Tournament", is_asked: bool) -> str:
-    opening = f"Going on from {tournament.games:,} {tournament.schedule.unit}."
-    if tournament.games == had or is_asked:
-        return opening
-    return (
-        f"{opening} The report's other {had - tournament.games:,} are played again, because a "
-        "longer tournament has larger batches, on which random choices and the sequential test "
-        "depend."
-    )
-
-
-def _play(tournament: "Tournament", workers: int | None, saver: "Saver", as_json: bool) -> None:
-    """Play, then publish whatever there is. A signal stops the games, but not the saving."""
-    from shkobba_app.terminal.progress import Progress
-    from shkobba_env.system.output import prints_to_stderr
-    from shkobba_env.system.signals import Abandoned, StopRequests
-
-    def on_progress() -> None:
-        done = tournament.games
-        progress.update(_played(tournament), done, done + tournament.games_left)
-        if stop.number:  # A bot or the compiler has swallowed the interruption.
-            raise Abandoned
-        saver.save_if_due()
-
-    with StopRequests(grace=0) as stop:
-        try:
-            with (
-                prints_to_stderr(),
-                Progress(_played(tournament)) as progress,
-                suppress(Abandoned),
-                stop.abandonable(),
-            ):
-                tournament.play(
-                    workers=workers, on_records=saver.on_records, on_progress=on_progress
-                )
-        finally:
-            if stop.number:
-                tell(f"Interrupted after {tournament.games:,} games.")
-            if saver.would_lose_games:
-                tell("The report had more games than there are now, so it is left as it was.")
-            elif tournament.games:
-                _publish(tournament, saver, as_json)
-    if stop.number:
-        raise typer.Exit(INTERRUPTED)
-
-
-def _publish(tournament: "Tournament", saver: "Saver", as_json: bool) -> None:
-    """Write the report and print the results, each even if the other fails."""
-    from shkobba_app.terminal.console import console, pasteable
-    from shkobba_app.terminal.eval_tables import results
-    from shkobba_eval.tournament.summary import summarise
-
-    summary = summarise(tournament)
+    shared = _given(rounds=rounds, seed=seed, workers=workers, move_timeout=move_timeout)
+    shared["rules"] = given_rules(players, target, rule)
+    own = _given(matches=matches, episode=episode, position=position, remove_luck=remove_luck)
+    own |= _given(sprt=sprt, sprt_gap=sprt_gap, sprt_error=sprt_error, report=report, record=record)
+    own |= _given(overwrite=overwrite, resume=resume, afresh=afresh or None, trust=trust)
+    if cross_play is not None:
+        refuse_given({f"`{key}`": True for key in own}, "is not for --cross-play")
+        measure: Any = partial(shkobba_eval.cross_play, agents, cross_play, **shared)
+    else:
+        measure = partial(shkobba_eval.evaluate, agents, **shared, **own)
     try:
-        page = saver.save(summary, is_last=True)
-    finally:
-        if as_json:
-            print(json.dumps(summary.to_dict(), indent=2))
-        else:
-            console().print(*results(summary), sep="\n")
-    if page:
-        tell(f"Report: {pasteable(page)}")
-        if summary.partial:
+        measure_and_show(measure, as_json=as_json)
+    except BaseException as error:
+        if report and getattr(getattr(error, "result", None), "partial", False):
             tell("To go on, give the same command with --resume.")
+        raise
 
 
-def _played(tournament: "Tournament") -> str:
-    most = f"{'at most ' * bool(tournament.sprt)}{tournament.games + tournament.games_left:,}"
-    return f"{tournament.games:,} of {most} {tournament.schedule.unit}"
+def _given(**options: Any) -> dict[str, Any]:
+    """The options that were typed. A report that is resumed has its own for the others."""
+    return {
+        key: value for key, value in options.items() if value is not None and value is not False
+    }

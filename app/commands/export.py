@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from shkobba_app.options import Players, RuleSettings, Target, rules_from
+from shkobba_app.options import Players, RuleSettings, Target, given_rules
 
 
 def export(
@@ -13,8 +13,8 @@ def export(
         list[str],
         typer.Argument(
             metavar="AGENT [AGENT]",
-            help="hard, a run folder, a weights file or an .onnx policy; or two runs, one trained "
-            "for two players and one for four.",
+            help="A level, a run folder, a weights file or an .onnx policy; or two runs, one "
+            "trained for two players and one for four.",
         ),
     ],
     out: Annotated[
@@ -24,29 +24,40 @@ def export(
         ),
     ],
     name: Annotated[
-        str, typer.Option("--name", metavar="NAME", help="The name of the npm package.")
-    ] = "shkobba-bot",
+        str | None,
+        typer.Option("--name", metavar="NAME", help="The npm package's. [default: shkobba-bot]"),
+    ] = None,
+    package_version: Annotated[
+        str | None, typer.Option(metavar="X.Y.Z", help="The npm package's. [default: Shkobba's]")
+    ] = None,
     players: Players = None,
     target: Target = None,
     rule: RuleSettings = None,
 ) -> None:
     """Write a bot for an app: an npm package, a script for native apps, and an ONNX model.
 
-    It plays under every rule. Those given here hold for any view that leaves them out.
+    It plays under every rule. Those given here hold wherever a view or a record leaves them out.
     """
-    from shkobba_app.terminal.console import pasteable, printable
-    from shkobba_app.terminal.progress import Progress
     from shkobba_env.inputs import path_of
-    from shkobba_env.rules import changed_options
+    from shkobba_env.system.text import printable
+    from shkobba_eval.display.progress import Progress
+    from shkobba_eval.display.terminal import pasteable
 
-    folder, rules, named = path_of(out), rules_from(players, target, rule), " and ".join(agents)
+    folder, rules, named = path_of(out), given_rules(players, target, rule), " and ".join(agents)
     with Progress(f"Loading {named}") as shown:
-        from shkobba_agents.export.agent import NETWORK_FILES
         from shkobba_agents.export.bundle import CHECKED_POSITIONS, export_agent
         from shkobba_agents.export.javascript.package import download_size
-        from shkobba_agents.specs import AgentSpec
+        from shkobba_agents.loading.exports.agent import NETWORK_FILES
+        from shkobba_agents.loading.specs import AgentSpec
 
-        remarks = export_agent(agents, folder, rules=rules, name=name, progress=shown.update)
+        remarks = export_agent(
+            agents,
+            folder,
+            rules=rules,
+            name=name,
+            package_version=package_version,
+            progress=shown.update,
+        )
 
     if (folder / NETWORK_FILES[2]).exists():
         size = f"createBot is {download_size(folder) / 1e3:.0f} kB gzipped"
@@ -56,5 +67,4 @@ def export(
     print(f"Exported {printable(named)} to {pasteable(spec)}: {size}.", *remarks, sep="\n")
     print(f"The graph agrees with Python on {CHECKED_POSITIONS:,} positions from real games.")
     print(f"{pasteable(folder / 'README.md')} shows how to use it.")
-    given = (f"--rule={key}={value}".lower() for key, value in changed_options(rules).items())
-    print(f"To measure it: {pasteable('shkobba', 'eval', spec, 'counter', *given)}")
+    print(f"To measure it: {pasteable('shkobba', 'eval', spec, 'counter')}")

@@ -15,8 +15,7 @@ from shkobba_app.options import (
     RuleSettings,
     Target,
     count_option,
-    refuse_given,
-    rules_from,
+    given_rules,
     seed_option,
 )
 
@@ -36,7 +35,7 @@ def hint(
     context: typer.Context,
     view_file: Annotated[
         str | None,
-        typer.Argument(metavar="[VIEW_FILE]", help="A view as JSON, or - for standard input."),
+        typer.Argument(metavar="[VIEW_FILE]", help="A view or a game record; - is standard input."),
     ] = None,
     hand: Annotated[str | None, _cards_option('Your cards, such as "7d 5c Kh".')] = None,
     table: Annotated[str | None, _cards_option('The cards on the table, or "".')] = None,
@@ -67,28 +66,33 @@ def hint(
         from shkobba_agents.agent import read_turn
         from shkobba_agents.hints.ratings import rate_on_average
         from shkobba_agents.hints.remembered import Remembered
-        from shkobba_agents.specs import load_agent
+        from shkobba_agents.loading.house_rules import rules_for
+        from shkobba_agents.loading.recipes import load_agent
         from shkobba_app.terminal.streams import tell
         from shkobba_env.errors import ShkobbaError
         from shkobba_env.formats.json_input import file_name, located, read_json
+        from shkobba_env.formats.positions import read_legal
         from shkobba_env.rules import rules_from_record
         from shkobba_env.system.output import prints_to_stderr
 
+    house, listed = rules_for([agent], given_rules(players, target, rule)), None
     if view_file is not None:
-        typed = {
-            f"--{key.replace('_', '-')}": value
-            for key, value in context.params.items()
-            if key not in ("view_file", "agent", "seed", "as_json") and value not in ((), [])
-        }
-        refuse_given(typed, "can't be given with a view file, which says it all")
+        for key, value in context.params.items():
+            if key not in ("view_file", "agent", "seed", "as_json") and value not in (None, (), []):
+                raise ShkobbaError(f"`{key}` can't be given with a view file, which says it all.")
         view = read_json(view_file)
         with located(file_name(view_file)):
-            views = read_turn(view)
+            if isinstance(view, dict) and "rounds" in view and "hand" not in view:
+                from shkobba_eval.records.replay import replay_record
+
+                view = replay_record(view, house).view()
+            views = read_turn(view, house)
+            listed = read_legal(view, views)
     elif hand is None or table is None:
         raise ShkobbaError('give a view file, or both --hand "7d 5c Kh" and --table "3s 4h 9c".')
     else:
         remembered = Remembered(
-            rules_from(players, target, rule),
+            house,
             _cards(hand),
             _cards(table),
             piles=(_cards(ours), _cards(theirs)),
@@ -102,15 +106,15 @@ def hint(
         views = remembered.sample_views(seed)
 
     with prints_to_stderr(), closing(load_agent(agent, seed=seed)) as adviser:
-        rated = rate_on_average(adviser, views)
+        rated = rate_on_average(adviser, views, listed)
     note = "" if view_file else _what_was_sampled(views)
     if as_json:
         print(json.dumps([each.to_dict() for each in rated], indent=2))
         if note:
             tell(note)
     else:
-        from shkobba_app.terminal.console import console
         from shkobba_app.terminal.move_display import hint_tables
+        from shkobba_eval.display.terminal import console
 
         rules = rules_from_record(views[0]["state"]["rules"])
         console().print(hint_tables(rated, rules), *([f"\n{note}"] if note else []))

@@ -1,12 +1,11 @@
 """`shkobba insights`."""
 
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from shkobba_app.options import Players, RuleSettings, Seed, Target, count_option, rules_from
+from shkobba_app.options import Players, RuleSettings, Seed, Target, count_option, given_rules
 
 
 def insights(
@@ -21,24 +20,13 @@ def insights(
     seed: Seed = 0,
 ) -> None:
     """Report on an agent's cuts, the worth of starting, and its odds by score."""
-    from shkobba_agents.specs import load_agent
-    from shkobba_app.terminal.console import pasteable
-    from shkobba_app.terminal.progress import Progress
-    from shkobba_env.errors import ShkobbaError, attempt
+    from shkobba_app.terminal.results import measure_and_show
     from shkobba_env.inputs import path_of
-    from shkobba_env.system.files import prepare_folder, replace_files
-    from shkobba_env.system.output import prints_to_stderr
-    from shkobba_eval.reports.insights import PAGE, page_files, study
+    from shkobba_eval.display.terminal import pasteable
+    from shkobba_eval.reports import insights as study
 
-    rules, out = rules_from(players, target, rule), path_of(out)
-    with prints_to_stderr(), closing(load_agent(agent)) as player:
-        with attempt(f"write to {out}"):
-            prepare_folder(out)
-            if any(out.iterdir()):
-                raise ShkobbaError(f"{out} holds other files. Give --out a new or empty folder.")
-        with Progress(text := f"Playing {matches:,} matches") as shown:
-            studied = study(player, rules, matches, seed, lambda n: shown.update(text, n, matches))
-    files = page_files(studied, agent, seed)
-    with attempt(f"write to {out}"):
-        replace_files({out / name: content for name, content in files.items()})
-    print(f"The page: {pasteable(out / PAGE)}")
+    rules = given_rules(players, target, rule)
+    measure_and_show(
+        lambda: study.insights(agent, out=out, matches=matches, rules=rules, seed=seed)
+    )
+    print(f"The page: {pasteable(path_of(out) / study.PAGE)}")

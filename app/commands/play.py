@@ -1,11 +1,10 @@
 """`shkobba play`."""
 
-from contextlib import closing
 from typing import Annotated
 
 import typer
 
-from shkobba_app.options import Players, RuleSettings, Target, rules_from, seed_option
+from shkobba_app.options import Players, RuleSettings, Target, given_rules, seed_option
 
 
 def play(
@@ -25,20 +24,22 @@ def play(
     name: Annotated[str, typer.Option(help="Your name in the record.")] = "you",
 ) -> None:
     """Play a match in the terminal."""
-    from shkobba_agents.specs import load_agent
+    from shkobba_agents.loading.recipes import Recipe
     from shkobba_app.terminal.failures import termination_as_interrupt
     from shkobba_app.terminal.match import TerminalMatch
     from shkobba_env.game import Game
     from shkobba_env.inputs import path_of
+    from shkobba_eval.keywords import rules_among
     from shkobba_eval.records.record_file import add_games
     from shkobba_eval.records.recorder import Recorder
 
-    game = Game(rules_from(players, target, rule), seed=seed)
+    recipes = Recipe.of(agent, players), Recipe.of(coach, players)
+    game = Game(rules_among(recipes, given_rules(players, target, rule)), seed=seed)
     recorder = Recorder(game.records, game.rules)
     names = [name, *[agent] * (game.rules.players - 1)]
     with (
-        closing(load_agent(agent, seed)) as bot,
-        closing(load_agent(coach, seed)) as adviser,
+        recipes[0].playing(seed) as bot,
+        recipes[1].playing(seed) as adviser,
         termination_as_interrupt(),
     ):
         if record is not None:

@@ -9,7 +9,15 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from shkobba_app.options import AsJson, Seed, count_option
+from shkobba_app.options import (
+    AsJson,
+    Players,
+    RuleSettings,
+    Seed,
+    Target,
+    count_option,
+    given_rules,
+)
 
 
 def replay(
@@ -26,20 +34,29 @@ def replay(
     keep_going: Annotated[
         bool, Option("--keep-going", help="Report each faulty record, and go on to the next.")
     ] = False,
+    players: Players = None,
+    target: Target = None,
+    rule: RuleSettings = None,
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Check, show and grade recorded games."""
-    from shkobba_agents.specs import load_agent
-    from shkobba_app.terminal.console import console, printable
+    """Check, show and grade recorded games.
+
+    Where a record leaves a rule out, it is as given here, or else as in the agent's export.
+    """
+    from shkobba_agents.loading.house_rules import rules_for
+    from shkobba_agents.loading.recipes import load_agent
     from shkobba_app.terminal.replay_display import game_as_data, game_tables, report_cards
     from shkobba_env.errors import ShkobbaError
     from shkobba_env.formats.json_input import file_name, json_lines
+    from shkobba_env.system.text import printable
+    from shkobba_eval.display.terminal import console
     from shkobba_eval.judge import Judge
     from shkobba_eval.records.grading import ReportCard, grade
     from shkobba_eval.records.replay import replay_line
 
     terminal, name = console(), file_name(file)
+    house = rules_for([agent] if agent else [], given_rules(players, target, rule))
     cards: dict[str, ReportCard] = defaultdict(ReportCard)
     number = checked = moves = faulty = 0
     with ExitStack() as stack:
@@ -48,7 +65,7 @@ def replay(
             if game and number < game:
                 continue
             try:
-                replayed = replay_line(file, line, text)
+                replayed = replay_line(file, line, text, house)
             except ShkobbaError as error:
                 if game or not keep_going:
                     raise

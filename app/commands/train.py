@@ -1,15 +1,11 @@
 """`shkobba train`."""
 
-import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from shkobba_app.options import AsJson, Players, RuleSettings, Target, rules_from
-
-if TYPE_CHECKING:
-    from shkobba_train.config.schema import Config
+from shkobba_app.options import AsJson, Players, RuleSettings, Target, given_rules
 
 ConfigSource = Annotated[
     str,
@@ -48,65 +44,28 @@ def train(
     rule: RuleSettings = None,
     resume: Resume = False,
     accept_changes: AcceptChanges = False,
+    keep_going: Annotated[
+        bool, typer.Option("--keep-going", help="In imitation, skip records that are not valid.")
+    ] = False,
     trust: Trust = False,
     as_json: AsJson = False,
 ) -> None:
     """Train an agent by self-play."""
-    from shkobba_app.terminal.training import follow_if_launched, print_standing, train_in_view
-    from shkobba_env.inputs import path_of
-    from shkobba_train.config.reading import as_begun, find_config, load_config
-    from shkobba_train.storage.run_folder import latest_folder
+    import shkobba_train
+    from shkobba_app.terminal.results import show
+    from shkobba_app.terminal.training import train_in_view
 
-    rules = rules_from(players, target, rule).to_dict()
-    given = {each.partition("=")[0].strip().lower().replace("-", "_") for each in rule or []}
-    given |= {key for key, value in (("players", players), ("target", target)) if value}
-    changes = [*(f"rules.{key}={json.dumps(rules[key])}" for key in given), *(overrides or [])]
-
-    def read(source: str | Path = config) -> "Config":
-        settings = load_config(source, changes)
-        check_trust(source, settings, changes, trust)
-        return settings
-
-    follow_if_launched(read, trust=trust)
-    meant = _run_meant(config, out) if resume else config
-    source = find_config(meant)
-    is_folder = source.parent == path_of(config)
-    if is_folder and resume:
-        out = out or source.parent
-    name = source.parent.resolve().name if is_folder else source.stem
-    if resume and (begun := out or latest_folder(name)):
-        changes = as_begun(source, changes, [path_of(begun)])
-    settings = read(meant)
-    run = train_in_view(settings, out, name, resume=resume, accept_changes=accept_changes)
-    if as_json:
-        print(json.dumps(run.to_dict(), indent=2))
-    else:
-        print_standing(settings, run)
-
-
-def check_trust(source: str | Path, config: "Config", overrides: list[str], trust: bool) -> None:
-    """A run folder may come from anyone, so the code in its config needs `--trust`."""
-    from shkobba_agents.external.trust import require_trust
-    from shkobba_env.inputs import path_of
-    from shkobba_train.config.reading import find_config
-    from shkobba_train.storage.sources import code_named
-
-    if (file := find_config(source)).parent == path_of(source):
-        stored = code_named(config, but=[each.partition("=")[0].strip() for each in overrides])
-        require_trust(stored, [], str(file), trust=trust)
-
-
-def _run_meant(config: str, out: Path | None) -> str | Path:
-    """On resuming, a run folder here comes before a shipped config of the same name."""
-    from shkobba_app.terminal.console import pasteable
-    from shkobba_env.errors import ShkobbaError
-    from shkobba_train.config.reading import shipped_configs
-    from shkobba_train.storage.run_folder import is_run, latest_folder
-
-    if config not in shipped_configs() or out or not is_run(Path(config)):
-        return config
-    if other := latest_folder(config):
-        raise ShkobbaError(
-            f'"{config}" may mean two runs. Write ./{config} or {pasteable(other)} in its place.'
+    run = train_in_view(
+        lambda **hooks: shkobba_train.train(
+            config,
+            out,
+            overrides=overrides or [],
+            rules=given_rules(players, target, rule),
+            keep_going=keep_going,
+            resume=resume,
+            accept_changes=accept_changes,
+            trust=trust,
+            **hooks,
         )
-    return Path(config)
+    )
+    show(run, as_json=as_json)

@@ -6,22 +6,24 @@ from contextlib import contextmanager
 from reprlib import repr as brief
 from typing import Any, NamedTuple, TypeAlias
 
-from shkobba_agents.specs import LEVELS
+from shkobba_agents.loading.specs import LEVELS
 from shkobba_agents.wrappers.dial import check_strength
-from shkobba_env.engine.records import NOBODY, Records
+from shkobba_env.engine.records import Records
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.json_input import MAX_CHARACTERS, is_blank, parse_json
-from shkobba_env.formats.positions import read_view
+from shkobba_env.formats.positions import read_legal, read_view
+from shkobba_env.formats.validation import NotToMoveError
 from shkobba_env.formats.view_records import as_views
-from shkobba_env.inputs import one_of
+from shkobba_env.inputs import one_of, whole_number
 from shkobba_env.rules import Rules
 from shkobba_env.system.text import decode
+from shkobba_eval.records.games import RecordedGame
+from shkobba_eval.records.replay import replay_record
 
 Answer: TypeAlias = dict[str, Any]
 
 _BYTES_A_READ = 1 << 18
 _MOST_BYTES = 4 * MAX_CHARACTERS  # UTF-8 has up to four for a character.
-_WHOLE_RULES = Rules().to_dict().keys()
 
 
 class RefusedError(Exception):
@@ -32,12 +34,19 @@ class RefusedError(Exception):
 
 
 class Request(NamedTuple):
-    data: dict[str, Any]
+    view: dict[str, Any]
     views: Records
-    """The one view record that the data holds."""
+    """That view as a batch of one record."""
+    listed: list[int] | None
+    """The moves that its `legal` allows, unless those are all."""
     level: str | None
     strength: float | None
     assess: bool
+
+
+class Review(NamedTuple):
+    game: RecordedGame
+    seat: int
 
 
 def waiting_lines(stream: io.BufferedReader) -> Iterator[list[bytes]]:
@@ -67,22 +76,15 @@ def read_line(line: bytes) -> Any:
         return parse_json(decode(line, "this line", "utf-8-sig"), finite=True)
 
 
-def read_request(data: Any, house_rules: dict[str, int | bool]) -> Request:
-    """The request in a line's JSON. An option that is null counts as left out.
-
-    An export's house rules fill the gaps in the view's, unless those are whole, as Python's are.
-    """
-    rules = data.get("rules", {}) if house_rules and isinstance(data, dict) else None
-    if isinstance(rules, dict) and not rules.keys() >= _WHOLE_RULES:
-        data = data | {"rules": house_rules | rules}
+def read_request(data: Any, house: Rules | None) -> Request | Review:
+    """The request in a line's JSON. An option that is null counts as left out."""
     with _refused_as("bad_view"):
-        views = read_view(data)
-    try:
-        as_views(views, to_move=True)
-    except ShkobbaError as error:
-        view = views[0]
-        to_move = view["winner"] == NOBODY and view["seat"] == view["state"]["turn"]
-        raise RefusedError("bad_view" if to_move else "not_to_move", error) from None
+        game = _game_in(data, house)
+        if isinstance(data, dict) and data.get("review") is not None:
+            return _review_of(game, data["review"])
+        view = game.view() | {"legal": data.get("legal")} if game else data
+        views = as_views(read_view(view, house), to_move=True)
+        listed = read_legal(view, views)
 
     level, strength, assess = data.get("level"), data.get("strength"), data.get("assess")
     if level is not None and strength is not None:
@@ -96,7 +98,24 @@ def read_request(data: Any, house_rules: dict[str, int | bool]) -> Request:
             strength = check_strength(strength)
     if not isinstance(assess, bool | None):
         raise RefusedError("bad_assess", f'"assess" must be true or false, not {brief(assess)}.')
-    return Request(data, views, level, strength, bool(assess))
+    return Request(view, views, listed, level, strength, bool(assess))
+
+
+def _review_of(game: RecordedGame | None, seat: Any) -> Review:
+    with _refused_as("bad_review"):
+        if game is None:
+            raise ShkobbaError('"review" needs a "record".')
+        seat = game.players.index(seat) if seat in game.players else seat
+        return Review(game, whole_number(seat, '"review"', 0, game.rules.players - 1))
+
+
+def _game_in(data: Any, house: Rules | None) -> RecordedGame | None:
+    """Beside a view's keys, "record" is an app's own key."""
+    if not isinstance(data, dict) or data.get("record") is None or "hand" in data:
+        return None
+    if data.get("rules") is not None:
+        raise ShkobbaError('"rules" must be inside the "record".')
+    return replay_record(data["record"], house)
 
 
 @contextmanager
@@ -104,4 +123,5 @@ def _refused_as(code: str) -> Iterator[None]:
     try:
         yield
     except ShkobbaError as error:
-        raise RefusedError(code, error) from None
+        is_waiting = isinstance(error, NotToMoveError)
+        raise RefusedError("not_to_move" if is_waiting else code, error) from None

@@ -9,7 +9,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from shkobba_agents.hints.remembered import Remembered
 from shkobba_agents.importing.folders import blame
 from shkobba_app.server.players import Players
-from shkobba_app.server.requests import Answer, RefusedError, Request, read_line, read_request
+from shkobba_app.server.requests import (
+    Answer,
+    RefusedError,
+    Request,
+    Review,
+    read_line,
+    read_request,
+)
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.positions import view_to_dict
 from shkobba_env.rules import Rules
@@ -42,7 +49,10 @@ def answers_to(players: Players, lines: Sequence[bytes]) -> list[Answer]:
             if isinstance(data, dict) and "id" in data:
                 answer["id"] = data["id"]
             request = read_request(data, players.house_rules)
-            queues[players.assign(request)].append((request, answer))
+            if isinstance(request, Review):
+                answer |= _review(players, request)
+            else:
+                queues[players.assign(request)].append((request, answer))
         except RefusedError as refusal:
             answer |= refusal.answer
     for player, queue in queues.items():
@@ -58,10 +68,20 @@ def _outcomes(players: Players, player: str, requests: Sequence[Request]) -> lis
         return list(players.answers(player, requests))
     except Exception as error:
         if len(requests) == 1:
-            is_worded = isinstance(error, ShkobbaError)
-            cause = error if is_worded else blame(error) or traceback.format_exc()
-            return [RefusedError("agent_failed", cause).answer]
+            return [_failure(error)]
     return [_outcomes(players, player, [request])[0] for request in requests]
+
+
+def _review(players: Players, asked: Review) -> Answer:
+    try:
+        return players.review(asked)
+    except Exception as error:
+        return _failure(error)
+
+
+def _failure(error: Exception) -> Answer:
+    cause = error if isinstance(error, ShkobbaError) else blame(error) or traceback.format_exc()
+    return RefusedError("agent_failed", cause).answer
 
 
 def warm_up(players: Players) -> None:

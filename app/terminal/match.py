@@ -7,8 +7,7 @@ from shkobba_agents.agent import Agent, read_turn
 from shkobba_agents.candidates import join
 from shkobba_agents.hints import rate_moves
 from shkobba_agents.hints.reasons import explain
-from shkobba_app.terminal.console import console, table
-from shkobba_app.terminal.move_display import coloured, hint_tables, reason_list
+from shkobba_app.terminal.move_display import hint_tables, reason_list
 from shkobba_app.terminal.prompts import HELP, QuitError, ask_move
 from shkobba_env.encoding.actions import action_of
 from shkobba_env.engine.records import Records
@@ -16,9 +15,10 @@ from shkobba_env.formats.legality import exact_moves
 from shkobba_env.formats.notation import Move, card_texts, face_of
 from shkobba_env.game import Game, RoundResult
 from shkobba_env.render.text import table_text, wants_colour
+from shkobba_eval.display.terminal import coloured, console, table
+from shkobba_eval.display.wording import CATEGORY_NAMES
 from shkobba_eval.judge import Judge
 from shkobba_eval.records.recorder import Recorder
-from shkobba_eval.reports.wording import CATEGORY_NAMES
 
 _PERSON = 0
 _NAMES = {2: ("You", "Bot"), 4: ("You", "East", "Partner", "West")}

@@ -4,20 +4,12 @@ from collections.abc import Sequence
 
 from rich.console import Group
 from rich.table import Column, Table
-from rich.text import Text
 
 from shkobba_agents.hints.ratings import RatedMove
 from shkobba_agents.hints.reasons import REASONS
-from shkobba_app.terminal.console import table
 from shkobba_env.formats.notation import Move
 from shkobba_env.rules import Rules
-
-
-def coloured(text: str) -> Text:
-    """Text with its diamonds and hearts in red."""
-    shown = Text(text)
-    shown.highlight_regex(r"\w[♦♥]", "red")
-    return shown
+from shkobba_eval.display.terminal import coloured, table
 
 
 def hint_tables(rated: Sequence[RatedMove], rules: Rules) -> Group:

@@ -5,13 +5,13 @@ from copy import copy
 
 from rich.console import Console
 
-from shkobba_app.terminal.console import printable
-from shkobba_app.terminal.move_display import coloured
 from shkobba_env.errors import ShkobbaError
 from shkobba_env.formats.notation import Move, face_of
 from shkobba_env.game import Game
 from shkobba_env.render.text import in_lines
 from shkobba_env.rules import Rules
+from shkobba_env.system.text import printable
+from shkobba_eval.display.terminal import coloured
 
 HELP = "Type a card (7d, Kh), a move (7d:3s+4h) or a menu number; h for a hint, q to quit."
 

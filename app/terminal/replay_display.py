@@ -9,15 +9,17 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from shkobba_app.terminal.console import printable, table
-from shkobba_app.terminal.move_display import coloured
+from shkobba_env.engine.cards import NO_CARD
 from shkobba_env.engine.records import HAND_SIZE
 from shkobba_env.engine.rounds import hand_size
 from shkobba_env.formats.notation import CARD_TEXTS, Move, card_texts, face_of
 from shkobba_env.rules import Rules
+from shkobba_env.system.text import printable
+from shkobba_eval.display.numbers import number
+from shkobba_eval.display.terminal import coloured, table
+from shkobba_eval.display.wording import CATEGORY_NAMES
 from shkobba_eval.records.games import RecordedGame, RecordedRound
 from shkobba_eval.records.grading import Grade, ReportCard
-from shkobba_eval.reports.wording import CATEGORY_NAMES, number
 
 Grades = Sequence[Grade | None] | None
 
@@ -81,7 +83,7 @@ def _cards_and_move(game: RecordedGame, row: int) -> list[Text]:
     state, seat = arrays.views[row]["state"], int(arrays.seats[row])
     move = Move.from_code(arrays.moves[row])
     played = move.pretty(rules)
-    if move.card is None:
+    if move.card is None and state["cut_card"] != NO_CARD:
         played += f" {face_of(CARD_TEXTS[state['cut_card']], rules)}"
     elif arrays.shkobbas[row]:
         played += ", shkobba!"

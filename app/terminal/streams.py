@@ -39,7 +39,7 @@ def drop_unwritable_output() -> None:
 
 def tell(message: str) -> None:
     """Print a line on standard error, unless its terminal or pipe is gone."""
-    from shkobba_app.terminal.console import printable
+    from shkobba_env.system.text import printable
 
     if sys.stderr:
         with suppress(OSError):

@@ -18,6 +18,17 @@ pytestmark = pytest.mark.slow
 VIEW = view_with("7d 2c", "3s 4h")
 MOVE = {"move": "7d:3s+4h"}
 
+ROUND = {
+    "cut": {"card": "5d", "choice": "keep"},
+    "table": ["3s", "4h", "9c", "10c"],
+    "deals": [[["5d", "7d", "2c"], None]],
+    "moves": [],
+}
+
+
+def recorded(*moves, **options):
+    return json.dumps({"record": {"version": 1, "rounds": [ROUND | {"moves": moves}]}} | options)
+
 
 def line(view=VIEW, **options):
     return json.dumps(view | options, ensure_ascii=False)
@@ -48,6 +59,17 @@ CASES = {
     "half a surrogate pair as id": (with_text(r'"id": "\ud800"'), {"id": "\ud800", **MOVE}),
     **{f"level {level}": (line(level=level), MOVE) for level in ("easy", " Hard", "expert")},
     **{f"strength {each}": (line(strength=each), MOVE) for each in (0, 12.5, 100)},
+    "a record": (recorded(id=3, level="hard"), {"id": 3, **MOVE}),
+    "a record with a limit": (recorded(legal=["2c"]), {"move": "2c"}),
+    "an app's own record": (line(record="12 wins"), MOVE),
+    "a limit": (line(legal=["2C", "7h"], strength=50), {"move": "2c"}),
+    "no legal move listed": (line(legal=["7d"]), refusal("bad_view")),
+    "a record with an illegal move": (recorded("7d"), refusal("bad_view")),
+    "a record without the mover's hand": (recorded("2c"), refusal("bad_view")),
+    "rules beside a record": (recorded(rules={"target": 21}), refusal("bad_view")),
+    "a review without a record": (line(review=0), refusal("bad_review")),
+    "a review of a faulty record": (recorded("7d", review=0), refusal("bad_view")),
+    **{f"review {it!r}": (recorded(review=it), refusal("bad_review")) for it in (2, True, "Ali")},
     "words": ("hello", refusal("bad_json")),
     "a NUL": ("\0", refusal("bad_json")),
     "a cut line": (line(id=1)[:-9], refusal("bad_json")),
@@ -64,6 +86,7 @@ CASES = {
     "a bad view before a bad level": (line(hand=[], level="pro"), refusal("bad_view")),
     "another seat's turn": (line(Game(seed=0).view(1)), refusal("not_to_move")),
     "a finished match": (line(played(1000).view(0)), refusal("not_to_move")),
+    "scores that have won": (line(scores=[11, 3]), refusal("not_to_move")),
     "an unknown level": (line(id="a", level="pro"), refusal("bad_level", id="a")),
     "a list for a level": (line(level=["easy"]), refusal("bad_level")),
     "a level and a strength": (line(level="easy", strength=0), refusal("bad_level")),
@@ -138,7 +161,8 @@ def test_both_give_the_same_hints(server, script):
         while not game.rounds:
             view = game.view(game.turn) | {"scores": [4, 7]}
             if players == 2 or view["deck_size"]:  # Four players' last deal is sampled.
-                lines.append(line(view, assess=True))
+                listed = view["legal"][len(lines) % 4 // 2 :] or None
+                lines.append(line(view, assess=True, legal=listed))
             game.play(greedy.choose(view))
     for ours, theirs in zip(server(lines[::2]), script(lines[::2]), strict=True):
         assert ours["move"] == theirs["move"]
@@ -146,3 +170,20 @@ def test_both_give_the_same_hints(server, script):
         for move, twin in zip(ours["moves"], theirs["moves"], strict=True):
             assert move.pop("reasons") == twin.pop("reasons")
             assert move == pytest.approx(twin, abs=0.02)
+
+
+def test_both_review_a_record_alike(server, script):
+    """Seat 0 lays a two where its seven of diamonds could take."""
+    deals = [[["5d", "7d", "2c"], ["7h", "10h", "1s"]]]
+    round_ = ROUND | {"deals": deals, "moves": ["2c", "7h:3s+4h", "7d"]}
+    record = {"version": 1, "players": ["Amel", "Hédi"], "rounds": [round_]}
+    lines = [json.dumps({"id": 1, "record": record, "review": seat}) for seat in (0, "Amel")]
+    (ours, theirs), by_name = zip(server(lines), script(lines), strict=True)
+    assert (ours, theirs) == by_name
+    for answer in (ours, theirs):
+        assert list(answer) == ["id", "moves", "loss", "agreement", "strength"]
+        assert [each["move"] for each in answer["moves"]] == ["keep", "2c", "7d"]
+        assert answer["moves"][1]["best"] == "7d:3s+4h"
+        assert answer["moves"][1]["loss"] > 0.5
+    assert ours["agreement"] == pytest.approx(theirs["agreement"])
+    assert ours["strength"] == pytest.approx(theirs["strength"], abs=0.5)

@@ -27,7 +27,7 @@ from shkobba_env import BatchEnv, Game, Rules, random_actions
 CHECKOUT = Path(shkobba_env.__file__).parents[1]
 TINY = (
     "steps=3000 play.rounds=16 checkpoints.kept=1 evaluation.rounds=8 evaluation.final_rounds=8 "
-    "precision=float32"
+    "precision=float32 optimiser=adam"  # SOAP's checkpoints are large, so only one run has it.
 )
 PLAIN = f"quickstart {TINY} network.hidden=[2]"
 LEAGUE = (
@@ -35,7 +35,10 @@ LEAGUE = (
     "league.opponents=[past,counter] league.past_every=1000 league.past_kept=2"
 )
 SEARCH = "method=search search.simulations=4 search.batch=32 search.batches=2 search.buffer=100"
-HANDICAPPED = "runs/ppo:forgets=0.4,slack=0.37"
+HANDICAPPED = "runs/ppo:strength=40"
+SMALL = "network.hidden=[2] checkpoints.kept=1 precision=float32"
+ENDGAME = f"endgame steps=600 play.rounds=50 {SMALL}"
+HOUSE_FLAGS = "--target 21 --rule cut=false --rule win_by=2 --rule queen_is_eight=true"
 COMMANDS = [
     "eval greedy random --matches 2 --workers 1 --record two-players.jsonl",
     "eval greedy+counter random --players 4 --target 5 --rule cut_shown=false --matches 2 "
@@ -51,23 +54,32 @@ COMMANDS = [
     "play.reward=examples/own_reward.py:misere --out runs/own-body",
     f"train observations {TINY} network.model=examples/own_model.py:Attentive "
     "network.options={width:\\ 1} --out runs/own-model",
-    "train imitation steps=200 network.hidden=[2] imitation.records=two-players.jsonl "
+    f"train imitation steps=200 {SMALL} imitation.records=two-players.jsonl "
     "imitation.batch=32 imitation.batches=2 evaluation.rounds=8 evaluation.final_rounds=8 "
-    "checkpoints.kept=1 precision=float32 --out runs/imitation",
+    "optimiser=adam --out runs/imitation",
     f"train {PLAIN} league.share=0.5 'league.opponents=[\"{HANDICAPPED}\"]' "
-    "'evaluation.opponents=[\"hard:slack=0.1\"]' --out runs/handicaps",
+    "'evaluation.opponents=[\"hard:strength=85\"]' --out runs/handicaps",
+    f"train {ENDGAME} --out runs/endgame",
+    f"train {ENDGAME} optimiser=adam play.position=position.json --out runs/own-position",
+    f"exploit hard --method train {TINY} network.hidden=[2] --out runs/response",
     f"sweep {PLAIN} ppo.entropy=0.03,0 --seeds 2 --jobs 1 --out sweep",
     "compare sweep --report comparison",
     "export runs/lookahead --out export",
+    f"export runs/lookahead runs/search {HOUSE_FLAGS} --name house-bot --out house-export",
+    "insights greedy --matches 200 --out insights",
+    "eval hard py:examples/bot.py:Collector export:level=easy --rounds 4 --workers 1 "
+    "--report bots-report",
     "eval greedy counter runs/ppo --rounds 40 --workers 1 --report report",
-    f"eval greedy {HANDICAPPED} hard:forgets=0.1 --rounds 8 --workers 1 --report handicaps-report",
+    f"eval greedy {HANDICAPPED} easy --rounds 8 --workers 1 --report handicaps-report",
 ]
-REMADE = ("*.html", "*.svg", "*.pdf", ".lock", "__pycache__")
+REMADE = ("*.html", "*.svg", "*.pdf", ".lock", "__pycache__", "vectors.json", "shkobba.js")
 """Files that no command reads."""
 AGENTS = [
     *("hard", "hard:goal=round", "hard:solver=false", "hard:history=false", "export"),
     *("runs/ppo", "runs/lookahead", "runs/search", "runs/imitation"),
     *("runs/own-body:trust=true", "runs/own-model:trust=true"),
+    *("easy", "hard:sample=true", "hard:within=0.2", "expert:worlds=16", "greedy:solver=true"),
+    *("hard:search=mcts,simulations=16", "hard:search=rollouts,worlds=16", "runs/ppo:level=hard"),
 ]
 RULES = [
     Rules(players, target, *switches)
@@ -75,10 +87,11 @@ RULES = [
 ]
 HOUSE_RULES = {"win_by": 2, "cut": False, "queen_is_eight": True, "last_card_shkobba": False}
 SAVE_A_WEB_MATCH = """
-import { movesIn, newMatch, positionOf } from "./match.mjs";
+import { viewOf } from "./bot/index.mjs";
+import { newMatch, positionOf, withMove } from "./match.mjs";
 import { save } from "./storage.mjs";
-const match = newMatch(21, 3, [12, 5]);
-while (match.moves.length < 15) match.moves.push(movesIn(positionOf(match)).at(-1));
+let match = { ...newMatch({ players: 4, target: 21 }), first_round: 3, starting_scores: [12, 5] };
+for (let moves = 0; moves < 15; moves++) match = withMove(match, viewOf(match).legal.at(-1));
 const { hands, table } = positionOf(match);
 globalThis.localStorage = { getItem: () => null, setItem(key, text) {
   console.log(JSON.stringify({ key, text, hands, table }));
@@ -122,12 +135,15 @@ def games_digest():
         for _ in range(120):
             step = batch.step(random_actions(step.action_mask, generator))
             digest.update(b"".join(part.tobytes() for part in step))
-        digest.update(json.dumps([batch.game(0).position(), batch.game(1).view(1)]).encode())
+        last = [batch.game(0).position(), batch.game(1).view(1)]
+        for each in last:  # A later release may write more rules than the five that vary here.
+            each["rules"] = dict(list(each["rules"].items())[:5])
+        digest.update(json.dumps(last).encode())
     return digest.hexdigest()
 
 
 def record_programs():
-    """The examples, each page's code as one script a language, and every command shown."""
+    """The examples and walkthroughs, each page's code as one script a language, its commands."""
     shutil.copytree(CHECKOUT / "examples", "examples", ignore=shutil.ignore_patterns("web"))
     Path("pages").mkdir()
     commands = []
@@ -136,9 +152,18 @@ def record_programs():
         for language, suffix in (("python", "py"), ("js", "mjs")):
             if blocks := re.findall(rf"(?ms)^```{language}\n(.*?)^```", text):
                 Path(f"pages/{page.stem.lower()}.{suffix}").write_text("\n".join(blocks), "utf-8")
-        for block in re.findall(r"(?ms)^```sh\n(.*?)^```", text):
+        for block in re.findall(r"(?ms)^```sh\n(.*?)^```", re.sub(r"\\\n *", "", text)):
             commands += re.findall(r"(?m)^(?:\.venv/bin/)?(shkobba .*?)(?: +[#>].*)?$", block)
+    shutil.copytree(CHECKOUT / "docs/walkthroughs", "walkthroughs")
     Path("commands.txt").write_text("".join(f"{each}\n" for each in dict.fromkeys(commands)))
+
+
+def record_position():
+    """The start of the fifth deal of a greedy round."""
+    game, agent = Game(seed=1), load_agent("greedy")
+    while game.view(game.turn)["deck_size"] > 6:
+        game.play(agent.choose(game.view(game.turn)))
+    Path("position.json").write_text(json.dumps(game.position()) + "\n")
 
 
 def record_web_match():
@@ -153,12 +178,14 @@ def record_moves():
     views = some_views(320)
     Path("views.json.gz").write_bytes(gzip.compress(json.dumps(views).encode(), mtime=0))
     settings = product(("hard", "hard:goal=round"), (2, 4), ({}, {"target": 21}, HOUSE_RULES))
+    house = {"target": 21, "cut": False, "win_by": 2, "queen_is_eight": True}
+    housed = [("house-export", players, house) for players in (2, 4)]
     played = {
         "games": games_digest(),
         "moves": {spec: moves_of(spec, views) for spec in AGENTS},
         "matches": [
             match_of(spec, {"players": players, **rules}, seed)
-            for seed, (spec, players, rules) in enumerate(settings)
+            for seed, (spec, players, rules) in enumerate([*settings, *housed])
         ],
     }
     Path("played.json").write_text(json.dumps(played, indent=1) + "\n")
@@ -168,8 +195,10 @@ def record(folder):
     folder.mkdir(parents=True)
     os.chdir(folder)
     record_programs()
+    record_position()
     for command in COMMANDS:
         subprocess.run([sys.executable, "-m", "shkobba_app", *shlex.split(command)], check=True)
+    Path("recorded-with.txt").write_text("".join(f"{each}\n" for each in COMMANDS))
     record_web_match()
     record_moves()
     for path in [path for pattern in REMADE for path in Path().rglob(pattern)]:

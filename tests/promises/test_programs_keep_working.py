@@ -1,5 +1,6 @@
 """A program that follows the last release's docs keeps working, and seeds keep their meaning."""
 
+import re
 import runpy
 import shlex
 import shutil
@@ -18,8 +19,7 @@ from shkobba_app.cli import build_app
 
 PAGES = RELEASES[LAST] / "pages"
 COMMANDS = (RELEASES[LAST] / "commands.txt").read_text().splitlines()
-REMOVED_COMMANDS = {"bench"}
-"""CHANGELOG.md has the upgrade step of each."""
+WALKTHROUGHS = sorted((RELEASES[LAST] / "walkthroughs").glob("*.md"))
 
 
 @pytest.mark.slow
@@ -69,10 +69,16 @@ def is_understood(line):
 
 
 def test_every_command_line_of_the_docs_is_understood():
-    kept = [line for line in COMMANDS if line.split()[1] not in REMOVED_COMMANDS]
-    assert [line for line in kept if not is_understood(line)] == []
-    assert len(kept) > 40
+    assert [line for line in COMMANDS if not is_understood(line)] == []
+    assert len(COMMANDS) > 30
     assert not is_understood("shkobba eval hard greedy --no-such-flag")
+
+
+@pytest.mark.parametrize("page", WALKTHROUGHS, ids=lambda page: page.stem)
+def test_every_command_line_of_a_walkthrough_is_understood(page):
+    lines = re.findall(r"(?m)^shkobba .*", page.read_text("utf-8"))
+    assert [line for line in lines if not is_understood(line)] == []
+    assert len(lines) > 3
 
 
 def test_the_same_seeds_give_the_same_games(recorded):

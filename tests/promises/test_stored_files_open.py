@@ -3,11 +3,11 @@
 import csv
 import json
 import shlex
+from itertools import chain, product
 
 import pytest
 import yaml
 from command_line import shkobba
-from promises.recording import COMMANDS
 from promises.releases import for_each
 from tiny_runs import checkpoints, logged
 
@@ -16,6 +16,8 @@ from shkobba_train import load_config, train
 
 MEASURED = ("seconds", "finished_at", "versions", "machine")
 """The keys of a report that depend on the machine and the moment begin so."""
+
+PINNED = {"hard": "hard:release=3", "hard:strength=85": "hard:strength=85,release=3"}
 
 
 def assert_holds(now, then):
@@ -33,12 +35,17 @@ def assert_holds(now, then):
 
 
 @for_each("runs/*", "run")
-def test_a_config_means_what_it_meant(release, run):
+def test_a_config_means_what_it_meant(number, release, run):
     stored = yaml.safe_load((release / run / "config.yaml").read_text())
-    if run == "runs/handicaps":  # Its opponents are now points on the dial.
+    if (number, run) == (2, "runs/handicaps"):  # Its opponents are now points on the dial.
         del stored["league"]["opponents"], stored["evaluation"]["opponents"]
+    elif number == 3:  # A level goes on as it was then.
+        for section, key in product(("league", "evaluation"), ("opponents", "final_opponents")):
+            specs = stored[section].get(key) or []
+            specs[:] = [PINNED.get(spec, spec) for spec in specs]
     network = stored["network"]
-    if network.get("features") is None and not (stored["init"] or network.get("model")):
+    is_open = network.get("features") is None and not (stored["init"] or network.get("model"))
+    if is_open and stored["version"] == 1:
         network["features"] = 0  # What the default was.
     if network["body"] == "shkobba_agents.layers:perceptron":
         network["body"] = "shkobba_agents.models.layers:perceptron"
@@ -88,7 +95,11 @@ def test_a_record_plays_again_to_the_same_end(release, name):
 
 def test_a_tournament_is_recorded_as_it_was(release):
     shkobba("eval", "greedy", "random", "--matches", 2, "--workers", 1, "--record", "again.jsonl")
-    assert (release / "again.jsonl").read_text() == (release / "two-players.jsonl").read_text()
+    now, then = (
+        list(map(json.loads, (release / name).read_text().splitlines()))
+        for name in ("again.jsonl", "two-players.jsonl")
+    )
+    assert_holds(now, then)
 
 
 def test_a_reports_command_gives_that_report_again(release, recorded):
@@ -97,6 +108,8 @@ def test_a_reports_command_gives_that_report_again(release, recorded):
             return set(next(csv.reader(file)))
 
     then = recorded("report/results")
+    for setup in chain.from_iterable(then["setup"]["agents"].values()):
+        setup.pop("preset", None)  # No page showed it, and the fingerprint has taken its place.
     shkobba(*shlex.split(then["setup"]["command"])[1:], "--workers", 1, "--report", "again")
     assert_holds(recorded("again/results"), then)
     for sheet in ("standings.csv", "pairings.csv"):
@@ -107,7 +120,8 @@ def test_a_reports_command_gives_that_report_again(release, recorded):
 def test_a_tournament_goes_on_with_another_agent(release, sums):
     report = (release / sums).parent
     then = json.loads((report / "results.json").read_text("utf-8"))
-    run = shkobba("eval", "random", "--report", report, "--resume", "--workers", 1, "--json")
+    options = "--resume", "--trust", "--workers", 1, "--json"
+    run = shkobba("eval", "random", "--report", report, *options)
     assert run.status == 0, run.err
     now = {(each["a"], each["b"]): each for each in json.loads(run.out)["pairings"]}
     assert len(now) == 6
@@ -132,7 +146,8 @@ def test_a_sweep_gives_its_comparison_again(release, recorded, sweep):
 @for_each("sweep", "sweep")
 def test_a_sweep_goes_on_with_another_seed_and_keeps_its_runs(release, sweep):
     kept = {file: file.read_bytes() for file in release.glob(f"{sweep}/*/*/weights.safetensors")}
-    command = next(each for each in COMMANDS if each.startswith("sweep"))
+    commands = (release / "recorded-with.txt").read_text().splitlines()
+    command = next(each for each in commands if each.startswith("sweep"))
     run = shkobba(*shlex.split(command.replace("--seeds 2", "--seeds 3")))
     assert run.status == 0, run.err
     assert len(list(release.glob(f"{sweep}/*/*/results.json"))) == 6

@@ -10,10 +10,13 @@ import pytest
 from command_line import disk_with_room_for, shkobba
 from javascript.fixtures import needs_chromium, needs_node  # noqa: F401
 from pages.checking import layout_faults
+from pypdf import PdfReader
 from simulated_runs import simulate
 from tiny_runs import contents, tiny
 
-from shkobba_train import train
+from shkobba_agents.importing.user_code import forget_imported_code
+from shkobba_env import ShkobbaError
+from shkobba_train import compare, train
 from shkobba_train.experiments.games import Games
 
 RELEASED = Path(__file__).parents[2] / "data" / "releases" / "1" / "runs"
@@ -55,6 +58,18 @@ def test_runs_are_grouped_by_what_differs_and_the_default_is_the_baseline(sweep)
     assert (data["opponent"], best["seeds"], best["margin"]) == ("counter", 3, pytest.approx(0.53))
     reach = 4.3027 * 0.03 / 3**0.5  # Student's t for three seeds.
     assert best["margin_ci95"] == pytest.approx([0.53 - reach, 0.53 + reach], abs=1e-5)
+
+
+def test_a_default_of_the_network_makes_no_group_by_being_written_out():
+    simulate(Path("runs/a"), 0.5, "network.hidden=null")
+    written = "network.hidden=[128,128]", "network.reader=[]", "network.features=1"
+    simulate(Path("runs/b"), 0.4, *written, seed=1)
+    simulate(Path("runs/c"), 0.3)
+    groups = compared("runs", "--label", "Wide=network.hidden=[128,128]")["groups"]
+    assert [(each["name"], each["seeds"]) for each in groups] == [
+        ("Wide", 2),
+        ("network.hidden=[64,64]", 1),
+    ]
 
 
 def test_a_difference_is_clear_by_its_own_interval_although_the_groups_overlap(sweep):
@@ -186,6 +201,111 @@ def test_duels_that_the_runs_lack_are_played_as_their_final_duels_would_have_bee
     assert (group["seeds"], contents(Path("runs"))) == (2, before)
 
 
+def test_a_stored_duel_counts_only_for_the_agent_that_played_it():
+    def against(name):
+        data = compared("run", "--against", f"py:{name}.py:Bot", "--workers", 1)
+        (run,) = data["groups"][0]["runs"]
+        return run["source"], run["margin"], " ".join(data["notes"])
+
+    bot = "class Bot:\n    def choose(self, view): return min(view['legal'], key=len)"
+    for name in ("rival", "copy"):
+        Path(f"{name}.py").write_text(bot)
+    run = train(tiny({"steps": 1, "evaluation.final_opponents": "py:rival.py:Bot"}), "run")
+    (stored,) = (duel.margin.mean for duel in run.duels.values())
+    Path("rival.py").write_text(bot.replace("min", "max"))
+    forget_imported_code(only_if_edited=True)
+    source, margin, notes = against("rival")
+    assert (source, margin < stored, "has changed" in notes) == ("duel played now", True, True)
+    assert against("copy")[:2] == ("final duel", stored)
+
+
+def test_a_level_in_a_released_run_is_that_of_its_release():
+    def source(level):
+        options = ["--against", level, "--rounds", 4, "--workers", 1]
+        return compared(run, *options)["groups"][0]["runs"][0]["source"]
+
+    run = simulate(Path("run"), 0.5, "evaluation.final_opponents=hard")
+    shutil.copy(RELEASED / "ppo" / "weights.safetensors", run)
+    for name, old, new in (
+        ("config.yaml", "version: 4", "version: 1"),
+        ("results.json", "greedy", "hard"),
+    ):
+        (run / name).write_text((run / name).read_text().replace(old, new))
+    assert (source("hard:release=2"), source("hard")) == ("final duel", "duel played now")
+
+
+def test_every_setting_in_which_two_methods_differ_is_shown_and_none_that_they_ignore():
+    simulate(Path("runs/a"), 0.1, "search.batch=2")
+    simulate(Path("runs/b"), 0.2, "method=mine.py:Mine", "options.entropy=0.5", "ppo.clip=0.1")
+    simulate(Path("runs/c"), 0.3, "method=mine.py:Mine", "options.entropy=0.5", seed=1)
+    found = compare("runs")
+    assert [(g.name, g.seeds) for g in found.groups] == [
+        ("method=ppo", 1),
+        ("method=mine.py:Mine", 2),
+    ]
+    said = " ".join(repr(found).split())
+    assert all(
+        words in said for words in ("entropy 0.02 0.5", "clip 0.2 –", "also differ in entropy,")
+    )
+    assert "learning_rate" not in said
+    simulate(Path("search"), 0.1, "method=search")
+    assert " learning_rate 0.01 0.002 " in " ".join(repr(compare("runs/a", "search")).split())
+
+
+@pytest.mark.parametrize(("delimiter", "point"), [",.", ";,", ";.", "\t."])
+def test_another_programs_curves_are_read_as_a_spreadsheet_saves_them(delimiter, point):
+    text = "moves,exploitability\r\n0,0.6\r\n1000,0.125\r\n"
+    Path("cfr.csv").write_text(text.replace(",", delimiter).replace(".", point), "utf-8-sig")
+    [group] = compared("cfr.csv")["groups"]
+    assert [(p["at"], p["exploitability"]) for p in group["by_moves"]] == [(0, 0.6), (1000, 0.125)]
+
+
+def test_an_endgame_study_says_so_and_takes_another_programs_curves():
+    ours = RELEASED.parents[1] / "3" / "runs" / "endgame"
+    lines = [
+        "algorithm, Seed , moves, exploitability",
+        "cfr,0,0,0.9",
+        "cfr,0,50,0.01",
+        "cfr,1,50,0.03",
+    ]
+    Path("cfr.csv").write_text("\r\n".join([*lines, "cfr,1,0,0.7", ",,,"]), "utf-16")
+    found = compare(ours, "cfr.csv", label={"CFR": {"method": "cfr"}})
+    ppo, cfr = found.table()
+    assert (cfr["group"], cfr["seeds"], cfr["margin"]) == ("CFR", 2, None)
+    assert (cfr["exploitability"], ppo["group"]) == (pytest.approx(0.02), "method=ppo")
+    curve = [(p.at, p.exploitability.mean) for p in found.groups[1].by_simulated_moves]
+    assert curve == [(0, pytest.approx(0.8)), (50, pytest.approx(0.02))]
+    said = " ".join(repr(found).split())
+    assert all(words in said for words in ("from one position", "Lower is better", "baseline"))
+    assert "too few games" not in said + repr(compare(ours, rounds=4, workers=1))
+
+    Path("cfr.csv").write_text("moves,exploitability\n1,0.5\nmany,0.4")
+    with pytest.raises(ShkobbaError, match=r"cfr\.csv: line 3"):
+        compare(ours, "cfr.csv")
+    Path("cfr.csv").write_text("run,moves,exploitability\n0,1,0.5\n1,1,0.4")
+    with pytest.raises(ShkobbaError, match="its own `seed`"):
+        compare(ours, "cfr.csv")
+
+
+def test_an_interrupted_comparison_keeps_what_it_has_played(sweep, monkeypatch):
+    def exploitabilities(_, runs, __):
+        yield runs[0], 0.25
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Games, "exploitabilities", exploitabilities)
+    with pytest.raises(KeyboardInterrupt) as stop:
+        compare(sweep, exploit="exact")
+    assert [row["exploitability"] for row in stop.value.result.table()] == [0.25, None, None]
+
+
+@pytest.mark.slow
+def test_edits_to_a_report_of_release_2_are_kept(sweep):
+    shutil.copytree(RELEASED.parents[1] / "2" / "comparison", "paper")
+    Path("paper/table.tex").write_text("mine")
+    compared(sweep / "0.1/0", "--report", "paper", "--overwrite")
+    assert Path("paper/replaced/table.tex").read_text() == "mine"
+
+
 @pytest.mark.slow
 def test_labels_reach_the_table_and_a_new_report_leaves_nothing_of_the_last(sweep):
     labels = ["--label", "Tight & safe=ppo.clip=1e-1", "--label", "PPO=ppo.clip=0.2 steps=1.2e6"]
@@ -199,7 +319,7 @@ def test_labels_reach_the_table_and_a_new_report_leaves_nothing_of_the_last(swee
 
 
 def test_of_many_groups_only_the_differences_from_the_baseline_are_listed(sweep, monkeypatch):
-    monkeypatch.setattr("shkobba_train.experiments.comparison.MOST_PAIRED", 2)
+    monkeypatch.setattr("shkobba_train.experiments.findings.MOST_PAIRED", 2)
     assert [each["b"] for each in compared(sweep)["differences"]] == ["ppo.clip=0.2"] * 2
     said = " ".join(shkobba("compare", sweep / "0.1", sweep / "0.2").out.split())
     assert "more than ppo.clip=0.2 (95% interval 0.075 to 0.125)" in said
@@ -246,8 +366,13 @@ def test_exploitability_by_search_is_what_the_exploit_command_finds():
 @pytest.mark.usefixtures("needs_chromium")
 def test_the_page_fits_every_screen_and_paper(sweep, tmp_path, monkeypatch):
     monkeypatch.setattr(
-        Games, "exploitabilities", lambda _, runs, __: [r.config.seed / 7 for r in runs]
+        Games, "exploitabilities", lambda _, runs, __: [(r, r.seed / 7) for r in runs]
     )
     label = "runs-of-a-sweep-with-a-long-name_learning_rate_0.0003=ppo.clip=0.3"
-    compared(sweep, "--exploit", "exact", "--label", label, "--report", tmp_path)
-    assert layout_faults(tmp_path / "comparison.html", tmp_path) == {}
+    for seed in range(3, 40):
+        simulate(Path(f"more/{seed}"), 0.5 + seed / 1000, "ppo.clip=0.1", seed=seed)
+    compared(sweep, "more", "--exploit", "exact", "--label", label, "--report", "paper")
+    assert layout_faults(tmp_path / "paper" / "comparison.html", tmp_path) == {}
+    sheets = [sheet.extract_text() for sheet in PdfReader(tmp_path / "A4.pdf").pages]
+    assert "more/39" in "".join(sheets)
+    assert "1,200,000" in next(text for text in sheets if "The runs" in text)

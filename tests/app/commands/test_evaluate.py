@@ -15,7 +15,7 @@ from shkobba_env.system.signals import STOP_SIGNALS
 
 
 def evaluate(*arguments):
-    return shkobba("eval", "--workers", 1, *arguments)
+    return shkobba("eval", *([] if "--workers" in arguments else ["--workers", 1]), *arguments)
 
 
 @pytest.mark.parametrize("unit", ["rounds", "matches"])
@@ -133,6 +133,17 @@ def test_the_sequential_test_gives_its_verdict():
         ("random --move-timeout 0", "above 0 seconds"),
         ("random --workers 0", "workers must be"),
         ("random --record .", "cannot write"),
+        ("random --rounds 2 --rounds 4", "--rounds is given 2 times"),
+        ("random --resume", "--resume needs --report"),
+        (
+            "random --matches 2 --episode endgame",
+            "with --episode endgame, give the number of games as --rounds",
+        ),
+        ("random --episode round --position shipped", "--position is for the endgame"),
+        ("random --episode endgame --remove-luck", "--remove-luck is for whole rounds"),
+        ("random --episode endgame --players 4", "has other rules"),
+        ("random --cross-play counter --players 2", "need four players"),
+        ("random --cross-play counter --sprt", "--sprt is not for --cross-play"),
     ],
 )
 def test_a_mistake_exits_with_status_2_and_its_cause(arguments, reason):

@@ -223,7 +223,10 @@ def test_a_reason_that_depends_on_forgotten_cards_is_not_given():
         (["--hand", "", "--table", "3s"], "1 to 3 cards, not 0"),
         (["--hand", "7d", "--table", "3s", "--deal", 7], "a round has 6 deals"),
         (["--hand", "7d", "--table", "3s", "--deal", 1, "--pile-sizes", "9-9"], "no turn"),
-        (["--hand", "7d", "--table", "3s", "--scores", "11-3"], "won"),
+        (
+            ["--hand", "7d", "--table", "3s", "--scores", "11-3"],
+            "is over. If yours goes on, give its --target",
+        ),
         (["--hand", "7d", "--table", "3s", "--scores", "11"], "two numbers"),
         (["--hand", "7h", "--table", "", "--ours", "1d 2d 3d 4d 5d 6d 7d 8d 9d Kd"], "ten diam"),
         (["view.json", "--deal", 2], "--deal can't be given"),

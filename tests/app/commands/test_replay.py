@@ -82,6 +82,21 @@ def test_a_game_is_shown_by_its_own_rules(tmp_path):
     assert re.search(r"─ \n 1 +seat 0 .* Q♦ takes Q♣", shkobba("replay", path).out)
 
 
+@pytest.mark.parametrize(
+    "round_",
+    [
+        {"cut": {"card": "7d"}},
+        {"cut": {"choice": "keep"}, "table": ["3s", "4h", "9c", "8c"], "deals": [[None, None]]},
+    ],
+    ids=["at the cut", "an unknown cut card"],
+)
+def test_a_record_that_hardly_begins_is_shown_and_graded(round_, tmp_path):
+    record = {"version": 1, "rules": {"cut_shown": False}, "rounds": [round_ | {"moves": []}]}
+    (path := tmp_path / "game.json").write_text(json.dumps(record))
+    run = shkobba("replay", path, "--agent", "greedy")
+    assert (run.status, "K♣" in run.out) == (0, False)
+
+
 def test_a_missing_file_is_named(tmp_path):
     run = shkobba("replay", tmp_path / "none.jsonl")
     assert run.status == 2

@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -12,6 +13,7 @@ from tiny_runs import contents, final_state, overrides, saved_steps, stopped_at,
 from shkobba_train import load_config, train
 
 BRIEF = {"steps": 1200}
+RELEASED_SWEEP = Path(__file__).parents[2] / "data" / "releases" / "2" / "sweep"
 MANUAL = Path(__file__).parents[3] / "docs" / "experiments.md"
 
 
@@ -35,9 +37,9 @@ def sweep(changes, *options, out="out"):
 def test_the_manuals_experiment_gives_its_table_and_figures():
     commands = re.search(r"```sh\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[1]
     train_all, compare = (shlex.split(line)[1:] for line in commands.splitlines())
-    smaller = [word for word in train_all if not word.startswith("steps=")]
+    smaller = [{"5": "2"}.get(word, word) for word in train_all if not word.startswith("steps=")]
     brief = [each for each in overrides(BRIEF) if not each.startswith("ppo.entropy=")]
-    assert shkobba(*smaller, *brief, "--seeds", 2).status == 0
+    assert shkobba(*smaller, *brief).status == 0
     assert shkobba(*compare).status == 0
     report = Path(compare[-1])
     groups = json.loads((report / "comparison.json").read_text())["groups"]
@@ -128,6 +130,31 @@ def test_seeds_from_before_and_after_an_edit_are_refused_or_kept_apart():
     for options, seeds in (([], [1, 1]), (["--ignore", "play.reward"], [2])):
         groups = json.loads(shkobba("compare", "out", "--json", *options).out)["groups"]
         assert [group["seeds"] for group in groups] == seeds
+
+
+@pytest.mark.slow
+def test_new_runs_of_a_released_sweep_are_trained_as_its_stored_runs_were():
+    shutil.copytree(RELEASED_SWEEP, "out")
+    words = ["sweep", "quickstart", "ppo.entropy=0.03,0.5", "--seeds", 1, "--out", "out"]
+    _, line = shkobba(*words, "--print").out.splitlines()
+    assert shkobba(*shlex.split(line.replace("out/ppo.entropy=0.5", "pasted"))[1:]).status == 0
+    assert "2 of 2 runs are finished" in shkobba(*words).out
+    wanted = load_config("out/ppo.entropy=0.03/seed-0", ["ppo.entropy=0.5"])
+    assert load_config("out/ppo.entropy=0.5/seed-0") == load_config("pasted/seed-0") == wanted
+    assert (wanted.optimiser, wanted.steps) == ("adam", 3000)
+
+
+def test_a_sweep_of_another_config_inherits_nothing():
+    sweep({"steps": 1}, "--seeds", 1)
+    assert 'another "' in shkobba("sweep", "mcts", "--seeds", 1, "--out", "out").err
+    run = shkobba("sweep", "mcts", "search.batch=2,4", "--seeds", 1, "--out", "out", "--print")
+    assert run.out.startswith("shkobba train mcts search.batch=2 seed=0 --out")
+
+
+def test_a_misspelt_option_of_one_of_several_methods_is_named():
+    mine = f"{MANUAL.parents[1] / 'examples' / 'own_method.py'}:Reinforce"
+    run = sweep({"method": f"ppo,{mine}", "options.entrpy": "0.1,0.2"}, "--print")
+    assert 'Did you mean "options.entropy"' in run.err
 
 
 def test_what_a_users_file_prints_is_not_among_the_printed_commands():

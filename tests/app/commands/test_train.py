@@ -11,15 +11,15 @@ from command_line import shkobba
 from simulated_runs import simulate
 from tiny_runs import TINY, overrides, tiny
 
+from shkobba_agents.loading.specs import AgentSpec
 from shkobba_agents.models.description import NetworkSpec
-from shkobba_agents.specs import AgentSpec
 from shkobba_env import Rules
 from shkobba_train import load_config
 from shkobba_train.distributed.process_group import ProcessGroup
-from shkobba_train.loop import Briefing
-from shkobba_train.starting import first_network
+from shkobba_train.runs.loop import Briefing
 from shkobba_train.storage.checkpoints import RunState
 from shkobba_train.trainer import Trainer
+from shkobba_train.updates.starting import first_network
 
 
 @pytest.fixture(autouse=True)
@@ -53,6 +53,7 @@ def test_a_run_folder_serves_as_its_own_config(tmp_path):
         (["train", "quickstart", "device=mps"], "Use cpu or auto"),
         (["train", "quickstart", "evaluation.opponents=greedy,counter"], "[greedy,counter]"),
         (["train", "quickstart", "network.hidden=256,128"], "brackets"),
+        (["train", "quickstart", "version=1"], 'only its present "version"'),
         (["exploit", "gredy"], 'Did you mean "greedy"'),
     ],
 )
@@ -108,19 +109,34 @@ def test_resuming_by_a_shipped_name_finds_the_run_folder_of_that_name():
     assert "./quickstart or runs/quickstart" in shkobba("train", "quickstart", "--resume").err
 
 
-def test_a_run_of_an_earlier_version_goes_on_by_the_shipped_config_as_it_was_then():
+def test_a_run_goes_on_from_its_own_config_whatever_the_shipped_one_now_says():
+    Path("quickstart.yaml").write_text("version: 2\nnetwork.hidden: [4]")
     brief = ["play.rounds=16", "evaluation.rounds=4", "evaluation.final_opponents=[]"]
-    shkobba("train", "quickstart", "version=2", "steps=1", *brief)
+    shkobba("train", "quickstart.yaml", "steps=1", *brief)
     began = load_config("runs/quickstart")
     assert (began.optimiser, began.ppo.advantages, began.ppo.learning_rate) == ("adam", "gae", 2e-3)
-    assert shkobba("train", "quickstart", "steps=1000", *brief, "--resume").status == 0
+    assert shkobba("train", "quickstart", "steps=1000", "--resume").status == 0
     assert load_config("runs/quickstart") == began.model_copy(update={"steps": 1000})
+    assert 'another "' in shkobba("train", "mcts", "--out", "runs/quickstart", "--resume").err
+
+
+def test_a_rule_may_be_given_at_its_default():
+    rules = ["--rule", "cut=true", "--rule", "win_by=2"]
+    assert shkobba("train", "quickstart", *overrides({"steps": 1}), *rules).status == 0
+    assert load_config("runs/quickstart").rules.build() == Rules(win_by=2)
 
 
 MARKS = "import pathlib\npathlib.Path('ran').touch()\nreward = lambda results: results['points']\n"
 
 
-@pytest.mark.parametrize("command", [["train", "run", "--resume"], ["sweep", "run", "--out", "s"]])
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["train", "run", "--resume"],
+        ["sweep", "run", "--out", "s"],
+        ["train", "quickstart", "--out", "run", "--resume"],
+    ],
+)
 @pytest.mark.parametrize(
     "naming", ["play.reward=m.py:reward", "method=m.py:M", "evaluation.final_opponents=py:m.py:B"]
 )
@@ -144,8 +160,10 @@ def test_a_follower_runs_no_code_that_only_its_leader_names(monkeypatch):
     Path("m.py").write_text(MARKS)
     sent = Briefing(tiny({"method": "m.py:M"}), NetworkSpec(), RunState(), b"")
     monkeypatch.setattr(Briefing, "receive", lambda _: sent)
-    monkeypatch.setattr("shkobba_train.run.launched_group", lambda: nullcontext(ProcessGroup()))
-    monkeypatch.setattr("shkobba_app.terminal.training.launched_rank", lambda: 1)
+    monkeypatch.setattr(
+        "shkobba_train.runs.run.launched_group", lambda: nullcontext(ProcessGroup())
+    )
+    monkeypatch.setattr("shkobba_train.runs.run.launched_rank", lambda: 1)
     assert "m.py:M. If you trust it" in shkobba("train", "quickstart").err
     assert not Path("ran").exists()
     for allowing in ("--trust", "method=m.py:M"):

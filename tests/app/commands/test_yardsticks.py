@@ -35,7 +35,7 @@ def report_of(*arguments):
 
 @pytest.mark.slow
 def test_exploit_by_search_reports_a_margin_and_makes_no_run():
-    report = report_of("exploit", "random", "--rounds", 16, "--worlds", 16)
+    report = report_of("exploit", "random", "--rounds", 16)
     low, high = report["margin_ci95"]
     assert low < report["margin"] == pytest.approx(report["base_margin"] + report["gain"])
     assert high > report["margin"] > 0
@@ -140,6 +140,10 @@ def test_a_faulty_bot_is_named_and_stopped(tmp_path):
         ("rate missing.jsonl", "missing.jsonl"),
         ("rate empty", "no round to rate"),
         ("rate faulty.jsonl", "line 2"),
+        ("rate faulty.jsonl --quick", "--keep-going skips bad lines"),
+        ("rate games.jsonl --quick --views v", "--views needs the search that --quick omits"),
+        ("rate games.jsonl --quick --player nobody", 'nobody is called "nobody"'),
+        ("rate hard --keep-going", "--keep-going is for a file of game records"),
         ("rate games.jsonl --players 4", "carry their own rules"),
         ("rate games.jsonl --player suoth", 'Did you mean "south"'),
         ("rate games.jsonl --views .", "is not empty"),
