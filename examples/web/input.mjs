@@ -3,7 +3,8 @@
 // The page never puts the focus on a control that makes a move, so a stray Enter makes none.
 
 import { cardsOf } from "./bot/index.mjs";
-import { atCut, movesIn, without } from "./match.mjs";
+import { atCut, without } from "./match.mjs";
+import { captureList } from "./view/captures.mjs";
 import { $, all, element, withCards } from "./view/dom.mjs";
 import { showResult } from "./view/scores.mjs";
 import { mark, say, sayHint } from "./view/table.mjs";
@@ -15,8 +16,8 @@ const DOUBLE_TAP = { ms: 500, pixels: 30 };
  * Offers the legal moves until the player has made one. A card with several captures opens a
  * choice, which a button settles, or else taps on the table until one capture is left.
  */
-export function askPlayer(position, news, assess, signal) {
-  const moves = movesIn(position).sort((a, b) => cardsOf(a).length - cardsOf(b).length);
+export function askPlayer(view, news, assess, signal) {
+  const moves = [...view.legal].sort((a, b) => cardsOf(a).length - cardsOf(b).length);
   const hand = all("#hand .card");
   let picked = []; // While a choice is open: the card from the hand, then those from the table.
   let hinted = [];
@@ -32,10 +33,10 @@ export function askPlayer(position, news, assess, signal) {
     Object.assign(cancel, { id: "cancel", className: "choice plain", ...name });
 
     function show() {
-      const offered = picked.length || atCut(position) ? options() : [];
+      const offered = picked.length || atCut(view) ? options() : [];
       const takeable = picked.length ? offered.flatMap(cardsOf) : [];
       const buttons = offered.map(moveButton);
-      if (picked.length) offer(element("div", "options", ...buttons), cancel);
+      if (picked.length) offer(...captureList(buttons), cancel);
       else offer(...buttons);
       for (const card of hand) {
         card.ariaExpanded = card.dataset.card === picked[0] ? "true" : null;
@@ -47,7 +48,7 @@ export function askPlayer(position, news, assess, signal) {
         enable(card, takeable.includes(name) ? () => pick(toggled) : null);
       }
       light();
-      $(".options .marked")?.scrollIntoView({ block: "nearest", inline: "center" });
+      $(".options .marked")?.scrollIntoView({ block: "nearest" });
     }
 
     function pick(cards) {
@@ -73,23 +74,25 @@ export function askPlayer(position, news, assess, signal) {
       if (!assessment || !isOpen()) return;
       hinted = cardsOf(assessment.move);
       picked = []; // The best move may be another card's.
-      sayHint(assessment, position);
+      sayHint(assessment, view);
       show();
     });
-    say(
-      atCut(position) ? `${news} ${words.youCut(position.cut.card)}` : `${news} ${words.yourTurn}`,
-    );
+    say(`${news} ${atCut(view) ? words.youCut(view.cut.card) : words.yourTurn}`);
     show();
   });
 }
 
-/** Shows a round's result until the player goes on. Esc only uncovers the table. */
-export function askToGoOn(position, ending, signal) {
+/**
+ * Shows a round's result until the player goes on. Esc only uncovers the table. Gives the strength
+ * that is `offered`, if the player takes it.
+ */
+export function askToGoOn(position, offered, signal) {
   return question(signal, (answer) => {
-    say(showResult(position, ending));
-    offer(choice($("#go-on").textContent, answer));
+    say(showResult(position));
+    offer(choice($("#go-on").textContent, () => answer(null)));
     $("#choices").focus(); // The dialog gives the focus back to here.
-    $("#result").onsubmit = answer;
+    Object.assign($("#suited"), { hidden: offered === null, textContent: words.playAt(offered) });
+    $("#result").onsubmit = ({ submitter }) => answer(submitter === $("#suited") ? offered : null);
     $("#result").showModal();
   });
 }
@@ -168,7 +171,7 @@ function drop(event) {
 function dropSecondTap(event) {
   if (event.detail === 0) return; // A key made this click.
   const near = Math.hypot(event.x - lastTap?.x, event.y - lastTap?.y) < DOUBLE_TAP.pixels;
-  const control = event.target.closest(".live, button:not([aria-disabled=true])");
+  const control = event.target.closest(".live, button:not([aria-disabled=true], #more)");
   // The table's cards may lie closer together than a finger can aim twice.
   const onTable = [control, lastTap?.control].every((each) => each?.closest("#table"));
   const isAgain = near && soonAfter(lastTap, event) && !(onTable && control !== lastTap.control);
@@ -195,7 +198,7 @@ function onKey(event) {
   else if (onDial && ["Enter", "Escape"].includes(event.key)) $("#hand").focus();
   else if (event.key === "Escape") $("#cancel")?.click();
   else if (!onDial && ["ArrowLeft", "ArrowRight"].includes(event.key)) {
-    const controls = all("#choices button, #hand button");
+    const controls = all("#choices button:not(#more), #hand button");
     const index = controls.indexOf(document.activeElement);
     const onwards = (event.key === "ArrowRight") === (document.dir === "ltr");
     controls.at((onwards ? index + 1 : Math.max(index, 0) - 1) % controls.length)?.focus();

@@ -1,10 +1,11 @@
-// The course of a match. The bot takes three lines: createBot, bot.choose and bot.assess.
+// The course of a match. It gives the bot `viewOf` the record so far, and at the end the record.
 
-import { createBot, LEVELS, STRENGTHS } from "./bot/index.mjs";
+import { BOT, createBot, LEVELS, playCard, STRENGTHS, viewOf } from "./bot/index.mjs";
 import { askPlayer, askToGoOn, askToRetry, ignoreInputNear, listen } from "./input.mjs";
-import { atCut, endingOf, newMatch, play, positionOf, roleOf, viewOf, YOU } from "./match.mjs";
+import { atCut, newMatch, positionOf, roleOf, withMove, withRound, YOU } from "./match.mjs";
 import { load, save, savedByAnotherTab } from "./storage.mjs";
 import { $, element } from "./view/dom.mjs";
+import { showReview } from "./view/review.mjs";
 import { celebrate, draw, newsOf, say, translate } from "./view/table.mjs";
 import { chooseLanguage, LANGUAGES, words } from "./words/index.mjs";
 
@@ -25,10 +26,10 @@ function change(part) {
 
 /** Takes up what is saved. If another tab saved it, that tab may be about to move for a bot. */
 function restore(patience = 0) {
-  const { language, level, match = newMatch({ players: 2, target: 11 }), unreadable } = load();
+  const { language, level, match = newMatch(), unreadable } = load();
   change({
     language: chooseLanguage(language),
-    level: STOPS.includes(level) ? level : stopOf("hard"),
+    level: STOPS.includes(level) ? level : stopOf("medium"),
     match,
   });
   restart(unreadable ? words.unreadable : "", patience);
@@ -38,9 +39,10 @@ function restore(patience = 0) {
 function restart(notice = "", patience = 0) {
   playing.abort();
   playing = new AbortController();
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  translate(state.match.players);
+  $("#result").close(); // The player opened any other dialog, and only the player closes it.
+  translate(state.match.rules);
   showDial();
+  showLoss();
   const { signal } = playing;
   playOn(notice, patience, signal).catch((error) => askToRetry(error, signal).then(() => restart()));
 }
@@ -55,31 +57,40 @@ async function playOn(notice, patience, signal) {
     const { match } = state;
     const position = positionOf(match);
     const news = notice || newsOf(position);
-    const ending = endingOf(position);
+    const { ending } = position;
     draw({ ...position, scores: ending?.scores ?? position.scores });
     if (ending) {
-      await unlessLeft(askToGoOn(position, ending, signal));
+      const isOver = ending.winner !== null;
+      const review = await unlessLeft(isOver ? reviewOf(match) : Promise.resolve());
+      await pause(0);
+      showReview(match, review);
+      const suited = 5 * Math.round((review?.strength.estimate ?? NaN) / 5);
+      const offered = STOPS.includes(suited) && suited !== state.level ? suited : null;
+      const level = await unlessLeft(askToGoOn(position, offered, signal));
       if (savedByAnotherTab()) return restore();
-      const next = ending.winner === null ? [match.round + 1, ending.scores] : [];
-      change({ match: newMatch(match, ...next) });
+      const { players, target } = match.rules;
+      change({ match: isOver ? newMatch({ players, target }) : withRound(match), level: level ?? state.level });
+      translate(state.match.rules);
+      showDial();
       continue;
     }
 
-    const view = viewOf(position);
+    const view = viewOf(match);
     let move;
     if (position.turn === YOU) {
-      move = await unlessLeft(askPlayer(position, news, () => bot.assess(view), signal));
+      move = await unlessLeft(askPlayer(view, news, () => bot.assess(view), signal));
     } else {
       const role = roleOf(position.turn, position);
-      say(atCut(position) ? words.did[role].cut(position.cut.card) : news);
+      say(atCut(position) ? words.did[role].cut(position.cut.card ?? words.aCard) : news);
       const thought = bot.choose(view, optionsAt(role === "partner" ? stopOf("hard") : state.level));
       const reading = rest(patience + (atCut(position) ? 1300 : 600));
       [move] = await unlessLeft(Promise.all([thought, reading]));
     }
     if (savedByAnotherTab()) return restore(); // This move was for a position that is gone.
-    const after = play(position, move);
-    change({ match: { ...match, moves: [...match.moves, move] } }); // A reload takes nothing back.
+    change({ match: withMove(match, move) }); // A reload takes nothing back.
 
+    const { hands, deck } = atCut(position) ? position : playCard(position, move); // Before any deal.
+    const after = { ...positionOf(state.match), hands, deck };
     say(newsOf(after));
     if (move.includes(":")) {
       draw(position, move);
@@ -89,12 +100,15 @@ async function playOn(notice, patience, signal) {
       draw(after);
       celebrate(position.turn % 2 === YOU);
       await pause(1500);
-    } else if (!atCut(position) && after.hands.flat().length === 0) {
+    } else if (!atCut(position) && hands.flat().length === 0) {
       draw(after);
       await pause(after.last.leftovers.length ? 1500 : 800);
     }
   }
 }
+
+/** The match goes on without a review if the export has none, or if it fails. */
+const reviewOf = async (match) => bot.review?.(match, { seat: YOU }).catch(console.error);
 
 /** Waits that long, and then for as long as a dialog hides the table. */
 async function rest(ms) {
@@ -118,18 +132,30 @@ $("#dial").oninput = ({ target }) => {
   showDial();
 };
 
+function showLoss() {
+  const { round, last, ending, ...position } = positionOf(state.match);
+  const { scores, winner = null } = ending ?? position;
+  $("#loss").textContent = (round > 0 || last) && winner === null ? words.loss(...scores) : "";
+}
+
 // The players and the target are part of a match, so they are chosen here, as one begins.
+for (const value of new Set([11, 21, BOT.rules.target].sort((a, b) => a - b)))
+  $("#new .plain").before(Object.assign(element("button", "choice"), { value }));
 $("#open-new").onclick = () => {
-  const { scores, winner = null } = endingOf(positionOf(state.match)) ?? state.match;
-  const begun = state.match.round > 0 || state.match.moves.length > 0;
-  $("#loss").textContent = begun && winner === null ? words.loss(...scores) : "";
-  $("#new form").elements.players.value = state.match.players;
+  showLoss();
+  $("#new form").elements.players.value = state.match.rules.players;
   $("#new").showModal();
+};
+$("#new .players").onkeydown = (event) => {
+  if (event.key !== "Enter") return;
+  event.preventDefault(); // It would press the first button, which gives the match up.
+  event.target.checked = true;
 };
 $("#new").onsubmit = ({ submitter, target: form }) => {
   if (!submitter.value) return;
   const [players, target] = [form.elements.players.value, submitter.value].map(Number);
   change({ match: newMatch({ players, target }) });
+  $("#new").close();
   restart();
   $("#hand").focus();
 };

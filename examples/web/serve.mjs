@@ -12,6 +12,7 @@ const [folder = "build/bot", port = "8000"] = process.argv.slice(2);
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 const EXPORT = resolve(process.env.INIT_CWD ?? ".", folder);
+const CURRENT = resolve(process.env.INIT_CWD ?? ".", "build/bot");
 const RUNTIME = here("../../node_modules/onnxruntime-web/dist");
 const TYPES = {
   ".html": "text/html; charset=utf-8",
@@ -35,15 +36,25 @@ const places = [
   ["/ort/", RUNTIME],
   ["/", here(".")],
 ];
+const load = (...path) => import(pathToFileURL(join(...path)));
+const readsRecords = (place) => load(place, "bot.mjs").then(({ viewOf }) => viewOf, () => false);
+let entry = join(EXPORT, "index.mjs");
 try {
-  (await import(pathToFileURL(join(EXPORT, "index.mjs")))).createBot();
+  (await load(entry)).createBot();
 } catch {
   if (!existsSync(join(EXPORT, "policy.onnx")))
     stop(`${folder} is not an export. Run: shkobba export hard --out ${folder}`);
   if (!existsSync(RUNTIME)) stop(`${folder} needs onnxruntime-web, which is missing. Run: npm ci`);
   console.error(`${folder} has no createBot, so it plays through loadBot and an ONNX runtime.`);
-  places.unshift(["/bot/index.mjs", here("onnx-bot.mjs")]);
+  entry = here("onnx-bot.mjs");
 }
+if (!(await readsRecords(EXPORT))) {
+  if (!(await readsRecords(CURRENT)))
+    stop(`${folder} is of an earlier release, so the table needs a current export for the rules. Run: shkobba export hard --out build/bot`);
+  places.unshift(["/bot/own.mjs", entry], ["/current/", CURRENT]);
+  entry = here("earlier-bot.mjs");
+}
+places.unshift(["/bot/index.mjs", entry]);
 
 const server = createServer(async (request, response) => {
   const path = request.url.split("?")[0].replace(/^\/$/, "/index.html");

@@ -1,13 +1,37 @@
 // What outlasts a reload: { version, language, level, match }, as JSON in localStorage.
 
-import { positionOf } from "./match.mjs";
+import { CARDS } from "./bot/index.mjs";
+import { positionOf, withMove, withRound } from "./match.mjs";
 
 const KEY = "shkobba";
-const VERSION = 2;
+const VERSION = 3;
 
-/** Version 1 had only matches of two players. */
-const migrated = (saved) =>
-  saved.version === 1 ? { ...saved, version: 2, match: { players: 2, ...saved.match } } : saved;
+/** Versions 1 and 2 held only the round in play, under these rules. Version 1 had two players. */
+const FORMER_RULES = {
+  last_card_shkobba: true,
+  cut_shown: true,
+  ten_diamonds_wins: true,
+  win_by: 1,
+  cut: true,
+  queen_is_eight: false,
+};
+
+function asRecord({ players = 2, target, round, scores, deck, moves }) {
+  const rules = { ...FORMER_RULES, players, target };
+  const start = { starter: round % players, first_round: round, starting_scores: scores };
+  return moves.reduce(withMove, withRound({ version: 1, rules, ...start, rounds: [] }, deck));
+}
+
+/** Any record may leave cards out. The page must know them all, to deal them. */
+function checked(match) {
+  const { table, deals } = match.rounds.at(-1);
+  const cards = [...table, ...deals.flat(2)];
+  const isWhole = cards.length === 40 && CARDS.every((card) => cards.includes(card));
+  const counts = [match.starter, match.first_round, ...(match.starting_scores ?? [])];
+  if (!isWhole || !counts.every((count) => Number.isInteger(count) && count >= 0))
+    throw new Error("This is not a match.");
+  return { ...match, rules: positionOf(match).rules };
+}
 
 let known = null; // The text that this tab last read or wrote.
 
@@ -28,11 +52,10 @@ export function load() {
   if (known === null) return {};
   let settings = {};
   try {
-    const { version, language, level, match } = migrated(JSON.parse(known));
-    if (version !== VERSION) throw new Error(`Version ${version} is unknown.`);
+    const { version, language, level, match } = JSON.parse(known);
+    if (![1, 2, VERSION].includes(version)) throw new Error(`Version ${version} is unknown.`);
     settings = { language, level };
-    positionOf(match);
-    return { ...settings, match };
+    return { ...settings, match: checked(version === VERSION ? match : asRecord(match)) };
   } catch (error) {
     console.warn(`The saved match is now in localStorage["${KEY}.unreadable"].`, error);
     withStorage((storage) => storage.setItem(`${KEY}.unreadable`, known));

@@ -14,8 +14,8 @@ BROWSER = Path(__file__).parent / "browser"
 def table_with(exported, tmp_path):  # noqa: F811
     """Serves the table with a module of browser/ between the page and the export."""
 
-    def serve(module):
-        folder = shutil.copytree(exported, tmp_path / module)
+    def serve(module, export=exported):
+        folder = shutil.copytree(export, tmp_path / f"{export.name} with {module}")
         (folder / "index.mjs").rename(folder / "real.mjs")
         shutil.copy(BROWSER / module, folder / "index.mjs")
         shutil.copy(BROWSER / "clock.mjs", folder)

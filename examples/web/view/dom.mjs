@@ -24,7 +24,12 @@ const PIPS = [
   "00 20 11 02 22 04 24",
 ];
 
-const rankOf = (card) => words.ranks[parseInt(card)] ?? parseInt(card);
+let faceOfValue = {};
+
+/** Under one of the rules, the queen is the 8 and the jack the 9. */
+export const setFaces = ({ queen_is_eight }) => (faceOfValue = queen_is_eight ? { 8: 9, 9: 8 } : {});
+
+const rankOf = (card) => words.ranks[faceOfValue[parseInt(card)] ?? parseInt(card)] ?? parseInt(card);
 const spoken = (card) => words.card(parseInt(card), words.suits[card.at(-1)]);
 
 function faceOf(card) {
@@ -51,9 +56,13 @@ export function cardElement(card, tag = "div") {
   return made;
 }
 
+const CARD = /\b((?:10|[1-9])[dhsc])\b/g;
+
+export const inWords = (text) => text.replace(CARD, spoken);
+
 /** A text's nodes. A card in it, such as 7d, is seen as 7♦ and heard as "7 of diamonds". */
 export function withCards(text) {
-  return text.split(/\b((?:10|[1-9])[dhsc])\b/).flatMap((part, index) => {
+  return text.split(CARD).flatMap((part, index) => {
     if (index % 2 === 0) return [part];
     const seen = element("bdi", `chip ${part.at(-1)}`, rankOf(part), SUITS[part.at(-1)], "\ufe0e");
     seen.ariaHidden = true;

@@ -37,7 +37,8 @@ export function leftoversOf(position) {
 }
 
 /** Fills in the dialog that tells how a round was scored, and returns its title. */
-export function showResult(position, { result, scores, winner }) {
+export function showResult(position) {
+  const { result, scores, winner } = position.ending;
   const wins = words.wins[position.rules.players];
   const outcome = wins[winner] ?? words.roundOver(position.round + 1, ...result.points);
   const title = result.ten_diamonds === null ? outcome : `${words.tenDiamonds} ${outcome}`;

@@ -3,19 +3,20 @@
 import { CARDS, cardsOf } from "../bot/index.mjs";
 import { atCut, roleOf, YOU } from "../match.mjs";
 import { words } from "../words/index.mjs";
-import { $, all, cardElement, element, withCards } from "./dom.mjs";
+import { $, all, cardElement, element, inWords, setFaces, withCards } from "./dom.mjs";
 import { leftoversOf, scoreRows } from "./scores.mjs";
 
-/** Puts the page's fixed text into the chosen language, for a match of so many players. */
-export function translate(players) {
+/** Puts the page's fixed text into the chosen language, for a match under these rules. */
+export function translate(rules) {
+  setFaces(rules);
   Object.assign(document.documentElement, { lang: words.tag, dir: words.direction });
   for (const each of all("[data-word]")) each.textContent = words[each.dataset.word];
   for (const each of all("[data-label]")) each.ariaLabel = words[each.dataset.label];
-  for (const each of all("[data-side]")) each.textContent = words.sides[players][each.dataset.side];
+  for (const each of all("[data-side]")) each.textContent = words.sides[rules.players][each.dataset.side];
   for (const each of all("#new button[value]")) each.textContent = words.playTo(each.value);
   for (const each of all("#languages button")) each.ariaPressed = each.lang === words.tag;
-  const rules = words.howToPlay.map((rule) => element("li", "", ...withCards(rule)));
-  $("#rules ul").replaceChildren(...rules);
+  const lines = words.howToPlay(rules).map((line) => element("li", "", ...withCards(line)));
+  $("#rules ul").replaceChildren(...lines);
 }
 
 const backs = (count) => Array.from({ length: count }, () => element("div", "card back"));
@@ -29,11 +30,11 @@ export function draw(position, capture) {
   const held = hands.map((hand) =>
     CARDS.filter((card) => hand.includes(card) && card !== played[0]),
   );
-  const faceUp = atCut(position) ? [cut.card] : [...table, ...played];
+  const faceUp = atCut(position) ? [cut.card].filter(Boolean) : [...table, ...played];
 
   if ($("#hand").contains(document.activeElement)) $("#hand").focus();
   $("#hand").replaceChildren(...held[YOU].map((card) => cardElement(card, "button")));
-  $("#bots").replaceChildren(...held.slice(1).map((hand, at) => botAt(at + 1, hand, position)));
+  $("#bots").replaceChildren(...held.slice(1).map((hand, at) => botAt(at + 1, hand, position, capture)));
   $("#table").replaceChildren(...faceUp.map((card) => cardElement(card)));
   $("#table").style.setProperty("--fit", widthToFit(faceUp.length));
   $("#deck").replaceChildren(...backs(Math.min(3, deck.length)));
@@ -64,14 +65,23 @@ export function draw(position, capture) {
   }
 }
 
-/** A bot's hand, face down. With four players it has its name under it. */
-function botAt(seat, hand, position) {
-  const name = words.seats[roleOf(seat, position)];
-  const label = position.rules.players === 4 ? [element("span", "", name)] : [];
-  const cards = element("div", "hand", ...backs(hand.length));
-  const bot = element("div", position.turn === seat ? "bot to-move" : "bot", cards, ...label);
-  const ariaLabel = words.holds(name, hand.length);
-  return Object.assign(bot, { id: `bot-${seat}`, role: "img", ariaLabel });
+/** A bot's hand, face down. With four players it has its name, and the last card that it played. */
+function botAt(seat, hand, position, capture) {
+  const { rules, starter, turn, moves } = position;
+  const role = roleOf(seat, position);
+  const bot = element("div", turn === seat ? "bot to-move" : "bot", element("div", "hand", ...backs(hand.length)));
+  Object.assign(bot, { id: `bot-${seat}`, role: "img", ariaLabel: words.holds(words.seats[role], hand.length) });
+  if (rules.players === 2) return bot;
+
+  bot.append(element("span", "name", words.seats[role]));
+  const move = [...moves, capture].findLast((each, at) => each && (starter + at) % rules.players === seat);
+  if (!move) return bot;
+  const [card, ...taken] = cardsOf(move);
+  const count = taken.length ? element("small", "", `+${taken.length}`) : "";
+  bot.firstChild.append(element("span", "last", ...withCards(card), count));
+  bot.title = inWords(describe(move, position, words.did[role]));
+  bot.ariaLabel += `. ${bot.title}`;
+  return bot;
 }
 
 /** As CSS, the most width that each of so many cards can have on the table, in one to four rows. */
@@ -101,8 +111,8 @@ export function say(text, ...more) {
 }
 
 /** A move in one of the forms that `words` has: yours, a bot's, or advice. */
-function describe(move, { cut }, forms) {
-  if (move === "keep" || move === "throw") return forms[move](cut.card);
+export function describe(move, { cut }, forms) {
+  if (move === "keep" || move === "throw") return forms[move](cut.card ?? words.aCard);
   const [card, ...taken] = cardsOf(move);
   return taken.length ? forms.take(card, taken.join(" + ")) : forms.lay(card);
 }

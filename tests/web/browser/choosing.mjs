@@ -13,7 +13,6 @@ import {
   open,
   page,
   press,
-  saved,
   set,
   tap,
   twice,
@@ -53,8 +52,7 @@ test("Enter twice on Next round, however slowly, makes no move in it", async () 
   await press("Enter");
   await look('[data-move="keep"]');
   await press("Enter");
-  const { round, moves } = (await saved()).match;
-  assert.deepEqual([round, moves], [2, []]);
+  assert.deepEqual([await page.innerText("#round"), await movesMade()], ["Round 3, to 11", []]);
 });
 
 test("on a crowded table, a quick tap on a neighbouring card counts, and on the same card not", async () => {

@@ -1,4 +1,4 @@
-// Matches as the table stores them, for tests to start from.
+// Matches for tests to start from, in the short form in which version 2 was saved.
 
 const CARDS = Array.from({ length: 40 }, (_, at) => `${(at >> 2) + 1}${"dhsc"[at & 3]}`);
 

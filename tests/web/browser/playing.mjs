@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { LANGUAGES } from "../../../examples/web/words/index.mjs";
-import { CHOICES, CUT, FOUR, LAST_CARD, matchOf } from "./matches.mjs";
+import { CHOICES, CUT, ENDED, FOUR, LAST_CARD, matchOf } from "./matches.mjs";
 import {
   card,
   centreOf,
@@ -70,6 +70,7 @@ test("a match can be played to its end by keyboard, and loads no runtime and not
     assert.ok(Math.max(yours, bots) >= 11);
     assert.equal(result.title, yours > bots ? "You win the match!" : "The bot wins the match");
   }
+  assert.match(await page.evaluate('document.querySelector("#strength").textContent'), /strength \d+ \(\d+ to \d+\)/);
   assert.deepEqual((await look()).scores, ["0/11", "0/11"]);
   assert.deepEqual(
     requests.filter((url) => !url.startsWith(process.env.TABLE)),
@@ -101,16 +102,19 @@ test("four can be chosen, and a round played, with the dial setting only the opp
   assert.deepEqual(strengths, Array(9).fill([30, 100, 30]).flat());
   await tap("#go-on");
   await look();
-  const { players, round } = (await saved()).match;
-  assert.deepEqual([players, round], [4, 1]);
+  const { rules, rounds } = (await saved()).match;
+  assert.deepEqual([rules.players, rounds.length], [4, 2]);
 });
 
-test("the page names the bot that moved", async () => {
+test("the page names the bot that moved, and shows each seat's last card", async () => {
   await open({ match: FOUR });
   await press("2");
   const { message, bots } = await look();
   assert.match(message, /^The bot on the left (laid|took)/);
   assert.deepEqual(bots, [2, 2, 2]);
+  const shown = await page.evaluate(() => [...document.querySelectorAll(".last .unseen")].map((each) => each.textContent));
+  const played = (await movesMade()).slice(2).map((move) => move.split(":")[0]);
+  assert.deepEqual(shown, played.map((card) => LANGUAGES.en.card(parseInt(card), LANGUAGES.en.suits[card.at(-1)])));
 });
 
 test("only a sure win reads 100%", async () => {
@@ -240,15 +244,49 @@ test("the page says who took the leftovers", async () => {
   );
 });
 
+test("a finished match shows the three costliest moves, and offers the strength that suits", async () => {
+  const moves = [
+    { round: 0, move: "keep", best: "throw", loss: 0.3 },
+    { round: 0, move: "3h", best: "6d", loss: 1.24 },
+    { round: 0, move: "1d", best: "5c", loss: 0.1 },
+    { round: 0, move: "9c:4s+5c", best: "2h", loss: 0.6 },
+  ];
+  await open({ match: CUT });
+  await set({ reviewed: { moves, strength: { estimate: 43, low: 20, high: 66 } } });
+  await open({ match: { ...ENDED, round: 2, scores: [10, 5] } });
+  const lines = await page.evaluate(() => [...document.querySelectorAll("#review li")].map((line) => line.textContent));
+  assert.deepEqual(lines.map((line) => line.slice(0, 4)), ["−1.2", "−0.6", "−0.3"]);
+  assert.match(lines[0], /Round 3: You laid .*3 of hearts\. Better: Lay .*6 of diamonds\./);
+  assert.match(await page.innerText("#strength"), /43 \(20 to 66\)/);
+  await set({ reviewed: null });
+  await tap("#suited");
+  const { level, scores } = await look();
+  assert.deepEqual([level, scores], ["45", ["0/11", "0/11"]]);
+});
+
+test("the table plays by its export's house rules, and says them", async () => {
+  await page.goto(process.env.HOUSE_TABLE);
+  const { hand, scores, choices } = await look();
+  assert.deepEqual([hand.length, scores, choices], [3, ["0/15", "0/15"], []]); // There is no cut.
+  assert.match(await page.evaluate('document.querySelector("#rules").textContent'), /the queen 8.*15 points or more, and a lead of 2/s);
+  const faces = await page.evaluate(async () => {
+    const { cardElement } = await import("./view/dom.mjs");
+    return ["8h", "9h"].map((card) => cardElement(card).querySelector("text").textContent);
+  });
+  assert.deepEqual(faces, ["Q", "J"]);
+  await playRound(() => tap("#hint"), byTouch, [0, 0]);
+  assert.equal((await saved()).match.rules.last_card_shkobba, false);
+});
+
 test("an export of the first release plays through loadBot, with its three levels", async () => {
   await page.goto(process.env.RELEASED_TABLE);
-  assert.equal((await look()).level, "Hard");
+  assert.equal((await look()).level, "Medium");
   await page.focus("#dial");
   await press("ArrowLeft", "Enter", "ArrowRight", "Enter");
-  assert.equal((await look()).level, "Medium");
+  assert.equal((await look()).level, "Easy");
   assert.match((await hint()).message, /Chance of winning against Hard: \d+%\.$/);
   await press("1");
   if (await page.$("#cancel")) await press("ArrowRight", "Enter");
   assert.equal((await look()).hand.length, 2);
-  assert.equal((await saved()).match.moves.length, 3);
+  assert.equal((await movesMade()).length, 3);
 });

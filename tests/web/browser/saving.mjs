@@ -12,6 +12,7 @@ import {
   ELSEWHERE,
   IN_CHROMIUM,
   look,
+  movesIn,
   movesMade,
   open,
   page,
@@ -31,6 +32,7 @@ test("the match, level, target and language survive a reload, and Back", async (
   await page.evaluate("localStorage.clear()");
   await page.goto(process.env.TABLE);
   assert.match((await look()).message, /^You cut/);
+  assert.equal((await look()).level, "Medium · 70");
   await tap("#open-new", '#new [value="21"]', '#languages [lang="fr"]', '[data-move="keep"]');
   await page.focus("#dial");
   await press("End", "1");
@@ -55,20 +57,25 @@ test("a reload while a move is being shown does not take it back", async () => {
   assert.equal((await movesMade())[1], "7h:3s+4h");
 });
 
-test("the match that release 2 saved opens, as one of two players", async () => {
-  const file = new URL("../../data/releases/2/web-match.json", import.meta.url);
-  const { text, hands, table } = JSON.parse(readFileSync(file));
-  await page.goto(ELSEWHERE);
-  await page.evaluate((text) => (localStorage.shkobba = text), text);
-  await page.goto(process.env.TABLE);
-  const shown = await look();
-  const { version, match } = await saved();
-  const stored = JSON.parse(text).match;
-  assert.deepEqual([shown.hand.sort(), shown.bots], [hands[0].sort(), [hands[1].length - 1]]);
-  assert.deepEqual([shown.scores, shown.level], [["12/21", "5/21"], "Moyen · 70"]);
-  assert.deepEqual([version, { ...match, moves: match.moves.slice(0, -1) }], [2, { ...stored, players: 2 }]);
-  assert.deepEqual([table, shown.table], [[], match.moves.slice(-1)]); // The bot has laid a card.
-});
+for (const release of [2, 3]) {
+  test(`the match that release ${release} saved opens where it stood`, async () => {
+    const file = new URL(`../../data/releases/${release}/web-match.json`, import.meta.url);
+    const { text, hands, table } = JSON.parse(readFileSync(file));
+    await open({ match: CUT });
+    await page.evaluate((text) => {
+      Object.assign(window, { frozen: true }); // No bot moves.
+      localStorage.shkobba = text;
+      dispatchEvent(new Event("focus"));
+    }, text);
+    const shown = await look("#hand .card");
+    const { version, match } = await saved();
+    const stored = JSON.parse(text).match;
+    assert.deepEqual([shown.hand.sort(), shown.table], [hands[0].sort(), table]);
+    assert.deepEqual(shown.bots, hands.slice(1).map((hand) => hand.length));
+    assert.deepEqual([shown.scores, shown.level], [["12/21", "5/21"], "Moyen · 70"]);
+    assert.deepEqual([version, match.first_round, movesIn(match)], [3, stored.round, stored.moves]);
+  });
+}
 
 test("a damaged match is put aside, and the player is told", async () => {
   const stored = (match, more) =>
@@ -78,6 +85,7 @@ test("a damaged match is put aside, and the player is told", async () => {
     "",
     "null",
     stored({}, { version: 3 }),
+    stored({}, { version: 4 }),
     stored({ players: 3 }),
     stored({}, { match: 7 }),
     stored({ deck: [...CHOICES.deck.slice(1), "7h"] }),
@@ -98,7 +106,7 @@ test("a damaged match is put aside, and the player is told", async () => {
 
 test("an unknown level or language does not cost the match", async () => {
   const { hand, level, message } = await open({ match: CHOICES, level: 1e9, language: ["x"] });
-  assert.deepEqual([hand, level], [["1c", "7h", "9d"], "Hard · 100"]);
+  assert.deepEqual([hand, level], [["1c", "7h", "9d"], "Medium · 70"]);
   assert.match(message, /Your turn/);
 });
 
@@ -137,7 +145,7 @@ test("a click that wakes a stale tab plays no card, neither the old nor the new"
     const spot = await centreOf(card("1c"));
     await page.evaluate(
       ([match, wakes]) => {
-        localStorage.shkobba = JSON.stringify({ ...JSON.parse(localStorage.shkobba), match });
+        localStorage.shkobba = JSON.stringify({ ...JSON.parse(localStorage.shkobba), version: 2, match });
         if (wakes) dispatchEvent(new Event("focus"));
       },
       [later, wakes],
@@ -147,7 +155,7 @@ test("a click that wakes a stale tab plays no card, neither the old nor the new"
     await set({ hurried: false });
     const { hand, choices } = await look();
     assert.deepEqual([hand.sort(), choices], [later.deck.slice(0, 3).sort(), []]);
-    assert.deepEqual((await saved()).match, later);
+    assert.deepEqual(await movesMade(), later.moves);
   }
 });
 
@@ -158,7 +166,7 @@ test("a switch of tabs during a bot's move loses no move and makes none twice", 
   const other = await context.newPage();
   await other.goto(process.env.TABLE);
   const { hand, table } = await look(undefined, other);
-  const moves = await other.evaluate(() => JSON.parse(localStorage.shkobba).match.moves);
+  const moves = movesIn(await other.evaluate(() => JSON.parse(localStorage.shkobba).match));
   await other.close();
   await page.bringToFront();
   await page.evaluate(() => window.go());
@@ -169,14 +177,32 @@ test("a switch of tabs during a bot's move loses no move and makes none twice", 
 
 test("New match asks first, and Esc, Cancel or a second Enter keeps the match", async () => {
   await open({ match: AT_12_5 });
+  const { match } = await saved();
   for (const refuse of [() => press("Escape"), () => tap("#new .plain"), () => press("Enter")]) {
     await page.focus("#open-new");
     await press("Enter");
     assert.equal(await page.innerText("#loss"), "This match, at 12–5, will be lost.");
     await refuse();
     assert.equal((await look()).dialog, null);
-    assert.deepEqual((await saved()).match, AT_12_5);
+    assert.deepEqual((await saved()).match, match);
   }
+});
+
+test("New match stays open while another tab plays, and Enter on a radio button starts none", async () => {
+  await open({ match: CUT });
+  await tap("#open-new");
+  const other = await context.newPage();
+  await other.goto(process.env.TABLE);
+  await look(undefined, other);
+  await other.evaluate(() => document.querySelector('[data-move="keep"]').click());
+  await look(undefined, other);
+  await other.close();
+  await page.bringToFront();
+  assert.equal((await look("#hand .card")).dialog, "new");
+  assert.equal(await page.innerText("#loss"), "This match, at 0–0, will be lost.");
+  await page.focus('#new [name="players"][value="4"]');
+  await press("Enter");
+  assert.deepEqual([(await look()).dialog, await movesMade()], ["new", ["keep"]]);
 });
 
 test("choosing to 11 at 12–5 shows no target but the one in force", async () => {
@@ -186,12 +212,12 @@ test("choosing to 11 at 12–5 shows no target but the one in force", async () =
   await tap('#new [value="11"]');
   assert.deepEqual((await look()).scores, ["0/11", "0/11"]);
   assert.equal(await page.innerText("#round"), "Round 1, to 11");
-  assert.equal((await saved()).match.target, 11);
+  assert.equal((await saved()).match.rules.target, 11);
 });
 
 test("Esc on the result starts no match, and a button is left that does", async () => {
-  const match = { ...ENDED, scores: [10, 10] };
-  assert.equal((await open({ match })).dialog, "result");
+  assert.equal((await open({ match: { ...ENDED, scores: [10, 10] } })).dialog, "result");
+  const { match } = await saved();
   await twice(() => press("Escape"));
   await press("Enter");
   const { dialog, message } = await look();

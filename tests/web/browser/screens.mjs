@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { LANGUAGES } from "../../../examples/web/words/index.mjs";
-import { CROWDED, ENDED, FOUR, LONG, TIED } from "./matches.mjs";
+import { CROWDED, ELEVEN, ENDED, FOUR, LONG, TIED } from "./matches.mjs";
 import { card, context, hint, look, open, page, press, SCREENS, set, tap } from "./table.mjs";
 
 /** Those of these elements that are off the screen, covered or too small to see. */
@@ -77,15 +77,58 @@ test("ten cards on the table, with a choice and a long hint, push nothing off a 
   }
 });
 
-test("four players, and two buttons for the longest captures, fit every screen", async () => {
+test("four players, with their last cards, fit every screen", async () => {
   for (const language of Object.keys(LANGUAGES)) {
     await open({ match: FOUR, language });
+    await press("2");
+    await look();
     await hint();
-    await onEveryScreen([...ALWAYS, ".reason"], `four players in ${language}`);
-    await open({ match: LONG, language });
-    await tap(card("10h"));
-    const buttons = [".options .choice:nth-child(-n + 2)", "#cancel"];
-    await onEveryScreen([...ALWAYS, ...buttons], `long captures in ${language}`);
+    await onEveryScreen([...ALWAYS, ".reason", ".last"], `four players in ${language}`);
+  }
+});
+
+/** Which captures are whole and in view, whether any shows only in part, and what `#more` says. */
+const captures = () =>
+  page.evaluate(async () => {
+    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+    const list = document.querySelector(".options");
+    const box = list.getBoundingClientRect();
+    const shareOf = (button) => {
+      const { left, right, top, bottom, width, height } = button.getBoundingClientRect();
+      const across = Math.min(right, box.right, innerWidth) - Math.max(left, box.left, 0);
+      const down = Math.min(bottom, box.bottom) - Math.max(top, box.top);
+      return (Math.max(0, across) * Math.max(0, down)) / (width * height);
+    };
+    const sharing = (test) => [...list.children].filter((each) => test(shareOf(each))).map((each) => each.dataset.move);
+    const more = document.querySelector("#more");
+    return {
+      whole: sharing((share) => share > 0.99),
+      cut: sharing((share) => share > 0.01 && share <= 0.99),
+      more: more.hidden ? 0 : Number(more.textContent),
+    };
+  });
+
+test("every capture is whole and in view, or counted on a button that brings it there", async () => {
+  for (const [match, played, language] of [[CROWDED, "8h", "fr"], [ELEVEN, "10h", "ar-TN"], [LONG, "10h", "en"]]) {
+    for (const screen of ["small", "smallSideways", "desktop"]) {
+      await open({ match, screen, language });
+      await tap(card(played));
+      const { choices } = await look();
+      const [seen, what] = [new Set(), `${played} in ${language}, ${screen}`];
+      for (let taps = 0; seen.size < choices.length; taps++) {
+        assert.ok(taps < choices.length, what);
+        if (taps) await tap("#more");
+        const { whole, cut, more } = await captures();
+        assert.deepEqual([cut, whole.length + more], [[], choices.length], what);
+        assert.deepEqual(await hidden([...ALWAYS, "#cancel", ...(more ? ["#more"] : [])]), [], what);
+        for (const move of whole) seen.add(move);
+      }
+      for (const move of choices) {
+        await press(language === "ar-TN" ? "ArrowLeft" : "ArrowRight");
+        const { whole, cut } = await captures();
+        assert.deepEqual([(await look()).focus, whole.includes(move), cut], [move, true, []], what);
+      }
+    }
   }
 });
 
@@ -117,6 +160,21 @@ test("the result opens with who won, the scores and its button in sight", async 
     assert.deepEqual(await hidden(needed), [], language);
     await onEveryScreen(needed, language);
   }
+});
+
+test("the review is in sight on a large screen, and one tap away on a phone", async () => {
+  const moves = Array(3).fill({ round: 0, move: "6d:2d+4d", best: "9c:4s+5c", loss: 1 });
+  const needed = ["#review li", "#strength", "#suited", "#go-on"];
+  await open({ match: CROWDED });
+  await set({ reviewed: { moves, strength: { estimate: 43, low: 20, high: 66 } } });
+  for (const language of Object.keys(LANGUAGES)) {
+    await open({ match: { ...ENDED, scores: [10, 5] }, language });
+    assert.deepEqual(await hidden(needed), [], language);
+    await page.setViewportSize(SCREENS.small);
+    await tap("#open-review");
+    await onEveryScreen(needed, language);
+  }
+  await set({ reviewed: null });
 });
 
 test("phones get the rules, which say that the translations are model-written", async () => {

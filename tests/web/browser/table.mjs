@@ -74,8 +74,9 @@ const ASKED = "#hint.live, #choices button";
 export const look = (until = ASKED, tab = page) => tab.evaluate(lookInPage, until);
 
 /**
- * Shows this saved state, or this `text` in its place. Loading the page is most of a test's cost,
- * so unless `reload` is set it takes the state up as it would another tab's.
+ * Shows this saved state, with a `match` of matches.mjs, or this `text` in its place.
+ * Loading the page is most of a test's cost, so unless `reload` is set it takes the state up as it
+ * would another tab's.
  */
 export async function open({ screen = "desktop", reload, text, ...state }) {
   await page.setViewportSize(SCREENS[screen]);
@@ -98,7 +99,13 @@ export async function open({ screen = "desktop", reload, text, ...state }) {
 }
 
 export const saved = () => page.evaluate(() => JSON.parse(localStorage.shkobba));
-export const movesMade = async () => (await saved()).match.moves;
+
+/** The moves of the round in play, from the cut on. */
+export function movesIn({ rounds }) {
+  const { cut, moves } = rounds.at(-1);
+  return cut?.choice ? [cut.choice, ...moves] : moves;
+}
+export const movesMade = async () => movesIn((await saved()).match);
 export const set = (values) =>
   page.evaluate((values) => void Object.assign(window, values), values);
 
