@@ -8,7 +8,7 @@ QUICKJS := -isystem $(TOOLS)/include/quickjs -L$(TOOLS)/lib/quickjs -lquickjs -l
 all: $(addprefix $(OUT)/,c-quickjs c-javascriptcore csharp.exe dart.exe)
 
 $(OUT)/libshkobba.so: quickjs.c shkobba.h | $(OUT)
-	$(CC) $(CFLAGS) -shared -fPIC -s -Wl,--exclude-libs,ALL $< -o $@ $(QUICKJS)
+	$(CC) $(CFLAGS) -shared -fPIC -fvisibility=hidden -s -Wl,--exclude-libs,ALL $< -o $@ $(QUICKJS)
 
 $(OUT)/c-quickjs: main.c $(OUT)/libshkobba.so
 	$(CC) $(CFLAGS) $< -o $@ -L$(OUT) -lshkobba -Wl,-rpath,'$$ORIGIN'

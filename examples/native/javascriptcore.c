@@ -3,6 +3,7 @@
 #include <JavaScriptCore/JavaScript.h>
 #include <stdlib.h>
 
+#define SHKOBBA_IMPLEMENTATION
 #include "shkobba.h"
 
 struct Shkobba {

@@ -11,13 +11,18 @@ typedef _Text = Pointer<Uint8>;
 typedef _Open = Pointer Function(_Text);
 typedef _Call = _Text Function(Pointer, _Text);
 
-final _library = Platform.isIOS ? DynamicLibrary.process() : DynamicLibrary.open('libshkobba.so');
+final _library = switch (Platform.operatingSystem) {
+  'ios' => DynamicLibrary.process(), // iOS links the library into the app.
+  'macos' => DynamicLibrary.open('libshkobba.dylib'),
+  'windows' => DynamicLibrary.open('shkobba.dll'),
+  _ => DynamicLibrary.open('libshkobba.so'),
+};
 final _open = _library.lookupFunction<_Open, _Open>('shkobba_open');
 final _call = _library.lookupFunction<_Call, _Call>('shkobba_call');
 final _close = _library.lookupFunction<Void Function(Pointer), void Function(Pointer)>('shkobba_close');
 
 // package:ffi has the same as toNativeUtf8 and toDartString. This example needs no package.
-final _libc = DynamicLibrary.process();
+final _libc = Platform.isWindows ? DynamicLibrary.open('ucrtbase.dll') : DynamicLibrary.process();
 final _malloc = _libc.lookupFunction<_Text Function(Size), _Text Function(int)>('malloc');
 final _free = _libc.lookupFunction<Void Function(_Text), void Function(_Text)>('free');
 final _strlen = _libc.lookupFunction<Size Function(_Text), int Function(_Text)>('strlen');

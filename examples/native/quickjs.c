@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define SHKOBBA_IMPLEMENTATION
 #include "shkobba.h"
 
 struct Shkobba {
