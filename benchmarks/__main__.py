@@ -2,6 +2,7 @@
 
 In place of the rows, ARGS may begin with one of these, which have their own --help:
   levels   the levels' dial, prizes, play at a lopsided score, and time a move
+  review   a review's blunders and speed, and the strengths that it gives
   export   an export's size, speed and strength
   profile  where the time of a training update goes
 """
@@ -13,12 +14,12 @@ import sys
 
 from benchmarks.results import Result, chosen_rows, machine, results_of
 from benchmarks.rows import NAMES
-from shkobba_app.terminal.console import console, table
 from shkobba_app.terminal.failures import explained
 from shkobba_env.errors import ShkobbaError
+from shkobba_eval.display.terminal import console, table
 
 FORMAT_VERSION = 2
-SCRIPTS = {"levels": "levels", "export": "export", "profile": "profiling"}
+SCRIPTS = {"levels": "levels", "review": "review", "export": "export", "profile": "profiling"}
 
 
 def main(arguments: list[str]) -> None:

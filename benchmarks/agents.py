@@ -14,7 +14,7 @@ from benchmarks.playing import speed_of
 from benchmarks.process import Figures, megabytes
 from shkobba_agents.agent import read_turn
 from shkobba_agents.candidates import join
-from shkobba_agents.specs import load_agent
+from shkobba_agents.loading.recipes import load_agent
 from shkobba_env.game import Game
 
 WORLDS = 256

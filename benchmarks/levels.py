@@ -4,7 +4,7 @@ The figures of docs/levels.md. The tests take some of them on a small sample.
 """
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from time import process_time
 
@@ -160,6 +160,19 @@ def _half_width(sample: Numbers) -> float:
     return 1.96 * sample.std(ddof=1) / len(sample) ** 0.5
 
 
+def main(
+    figures: Mapping[str, tuple[Callable[[Rules, int], None], int]], usage: str | None
+) -> None:
+    """Print the figure that the command names. Each has its function and its usual size."""
+    parser = argparse.ArgumentParser("make bench", usage=usage)
+    parser.add_argument("figure", choices=figures)
+    parser.add_argument("--players", type=int, default=2)
+    parser.add_argument("--size", type=int)
+    arguments = parser.parse_args()
+    show, size = figures[arguments.figure]
+    show(Rules(arguments.players), arguments.size or size)
+
+
 if __name__ == "__main__":
     figures = {
         "dial": (print_dial, 600),
@@ -167,10 +180,4 @@ if __name__ == "__main__":
         "lead": (print_lead, 10_000),
         "times": (print_times, 40),
     }
-    parser = argparse.ArgumentParser("make bench", usage=__doc__)
-    parser.add_argument("figure", choices=figures)
-    parser.add_argument("--players", type=int, default=2)
-    parser.add_argument("--size", type=int)
-    arguments = parser.parse_args()
-    show, size = figures[arguments.figure]
-    show(Rules(arguments.players), arguments.size or size)
+    main(figures, __doc__)

@@ -14,8 +14,8 @@ from shkobba_train.config.reading import load_config
 from shkobba_train.config.schema import Config
 from shkobba_train.distributed.process_group import ProcessGroup
 from shkobba_train.distributed.workers import tuned_for_one_core
-from shkobba_train.starting import first_network
 from shkobba_train.trainer import Trainer
+from shkobba_train.updates.starting import first_network
 
 _ROUNDS = 5120  # Timed in whole updates, at least one.
 _MOST_UPDATES = 10

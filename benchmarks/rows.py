@@ -162,6 +162,9 @@ ROWS = (
         Figure("two separate runs", f"{_TRAINING}:two_separate_runs", cores=2),
     ),
     Row(
+        "gloo", "moves/s", _TWO_WORKERS, Figure("over gloo", f"{_TRAINING}:two_over_gloo", cores=2)
+    ),
+    Row(
         "learning",
         "s",
         Figure("Training to +0.30 against counter", f"{_TRAINING}:time_to_margin", "seconds"),

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.playing import speed_of
 from benchmarks.process import Figures
-from shkobba_agents.specs import load_agent
+from shkobba_agents.loading.recipes import load_agent
 from shkobba_env import BatchEnv, Game, action_of
 from shkobba_env.engine.records import Records
 

@@ -10,7 +10,7 @@ from typing import IO, cast
 
 from benchmarks.playing import speed_of
 from benchmarks.process import Figures
-from shkobba_agents.specs import load_agent
+from shkobba_agents.loading.recipes import load_agent
 from shkobba_env.game import Game
 
 OURS = (sys.executable, "-P", "-m", "shkobba_app")

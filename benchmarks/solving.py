@@ -7,9 +7,10 @@ from time import perf_counter
 from benchmarks.playing import speed_of
 from benchmarks.process import Figures, measure_apart, megabytes
 from shkobba_agents import load_agent
-from shkobba_agents.endgame.fifth_deal import FifthDeal, in_fifth_deal, read_opening
+from shkobba_agents.endgame.fifth_deal import FifthDeal
 from shkobba_agents.endgame.strategies import RegretMinimiser
 from shkobba_env import Game
+from shkobba_env.endgame.positions import in_fifth_deal, read_opening
 from shkobba_env.engine.records import Records
 
 POSITIONS = 15

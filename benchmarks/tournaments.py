@@ -11,12 +11,11 @@ from time import perf_counter, process_time
 from typing import Any, NamedTuple
 
 from benchmarks.process import Figures, megabytes
-from shkobba_agents.specs import load_agent
+from shkobba_agents.loading.recipes import load_agent
 from shkobba_env.rules import Rules
 from shkobba_eval.batches import DuelBatch
 from shkobba_eval.schedule import Schedule
-from shkobba_eval.tournament.round_robin import Tournament
-from shkobba_eval.tournament.summary import summarise
+from shkobba_eval.tournament.round_robin import Tournament, summarise
 
 _A, _B = "greedy", "counter"
 _ROUNDS_A_SECOND = 50_000  # For each of the benchmark's `--seconds`.
@@ -58,7 +57,7 @@ def _bare_games(rounds: int) -> None:
 
 def _tournament(rounds: int, workers: int = 1) -> Any:
     tournament = Tournament([_A, _B], rounds=rounds)
-    tournament.play(workers=workers)
+    tournament.play(quiet=True, workers=workers)
     return summarise(tournament).pairings
 
 

@@ -1,6 +1,8 @@
 """The benchmark's figures for training, which all use shipped configs."""
 
+import os
 import signal
+import socket
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +18,7 @@ from typing import Any
 import gymnasium
 
 from benchmarks.process import Figures, measure_apart
-from shkobba_agents.specs import load_agent
+from shkobba_agents.loading.recipes import load_agent
 from shkobba_eval.duels import duel
 
 LONGER = 4
@@ -84,6 +86,16 @@ def with_playouts(seconds: float) -> Figures:
 
 def two_workers(seconds: float) -> Figures:
     return _ppo_speed(seconds, "quickstart", "workers=2")
+
+
+def two_over_gloo(seconds: float) -> Figures:
+    """Two workers that meet as they do under `torchrun`."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address, port = free.getsockname()
+    os.environ.update(MASTER_ADDR=address, MASTER_PORT=str(port), WORLD_SIZE="2", RANK="0")
+    command = [sys.executable, "-m", "shkobba_app", "train", "quickstart"]
+    with subprocess.Popen(command, env=os.environ | {"RANK": "1"}, stdout=sys.stderr):
+        return two_workers(seconds)
 
 
 def two_separate_runs(seconds: float) -> Figures:

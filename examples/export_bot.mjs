@@ -8,7 +8,7 @@ import { resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 
-const [folder = "build/bot", level = "hard"] = process.argv.slice(2);
+const [folder = "build/bot", level] = process.argv.slice(2);
 const options = /^[\d.]+$/.test(level) ? { strength: Number(level) } : { level };
 const load = (name) => import(pathToFileURL(resolve(folder, name)));
 

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from javascript.comparing import agreement, is_sampled, loss_against, sampled_gain
+from javascript.comparing import agreement, guessed_gain, is_guessed, loss_against
 from javascript.running import (
     NATIVE_CALLERS,
     ROOT,
@@ -70,7 +70,8 @@ def start(folder: Path, agent: Agent, options: argparse.Namespace) -> None:
 
 def speed(folder: Path, agent: Agent, options: argparse.Namespace) -> None:
     views = sample_views(agent, 3000, seed=1)
-    groups = {"two players": views["state"]["rules"]["players"] == 2, "sampled": is_sampled(views)}
+    is_two = views["state"]["rules"]["players"] == 2
+    groups = {"two players": is_two, "four": ~is_two, "their last deal": is_guessed(views)}
     with served(folder) as url, answering(["node"]) as answers:
         for entry in ENTRIES:
             given = answers(url, plain(views), entry=entry)
@@ -138,9 +139,9 @@ def moves(folder: Path, agent: Agent, options: argparse.Namespace) -> None:
             print(f"{entry}: {same:,} the same move as Python's, {ties} ties, {others} others")
             print(f"  least under any rule's value: {least_share(agent, some, played):.2%}")
             print(f"  {loss_against(agent, some, played):+.6f} points a move lost, by its values")
-            gain, error = sampled_gain(agent, some, played)
+            gain, error = guessed_gain(agent, some, played)
             print(
-                f"  in {is_sampled(some).sum():,} positions with sampled worlds, "
+                f"  in {is_guessed(some).sum():,} turns of four players' last deal, "
                 f"{gain:+.4f} ± {1.96 * error:.4f} points a move against Python's choice"
             )
 

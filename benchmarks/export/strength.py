@@ -19,7 +19,7 @@ from shkobba_env.engine.random import draw_seeds
 from shkobba_env.engine.records import HAND_SIZE, Floats
 from shkobba_env.engine.views import views_to_move
 from shkobba_env.stepping import play_moves
-from shkobba_eval.yardsticks.advantages import advantages
+from shkobba_eval.yardsticks.advantages import advantages, true_worlds
 from shkobba_eval.yardsticks.playouts import moves_of
 
 PLAYOUTS = 96
@@ -51,8 +51,8 @@ def gains_against(
                 times += [each["milliseconds"] for view, each in asked if len(view["legal"]) > 1]
             if len(rows := live[changed := moves != usual]):
                 then, now = take(openings, rows), take(games, rows)
-                pair = moves[changed], usual[changed]
-                gains[side, rows] += advantages(sides, then, now, pair, PLAYOUTS, generator)
+                drawn = true_worlds(sides, then, now, PLAYOUTS, generator)
+                gains[side, rows] += advantages(sides, drawn, (moves[changed], usual[changed]))
             play_moves(games, live, moves, whole_match=False)
         margins[side] = np.diff(games["result"]["points"]).ravel() * (2 * side - 1)
     return gains.mean(0), margins.mean(0), np.array(times)
