@@ -94,18 +94,23 @@ def nonzero_bytes(_: Any, array: Any, first: Any) -> Any:
 
 
 def bit_writer(size: int) -> Callable[..., Any]:
-    """A primitive that writes `size` bits as 0 or 1, from `array[first]` on, as one vector."""
+    """A primitive that writes `size` bits as 0 or 1, from `array[first]` on, as vectors.
+
+    None has over 32 lanes: without AVX-512, LLVM aborts on one of 40.
+    """
 
     @intrinsic
     def write(_: Any, array: Any, first: Any, bits: Any) -> Any:
         def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-            block = ir.VectorType(context.get_data_type(array.dtype), size)
-            flags = builder.trunc(arguments[2], ir.IntType(size))
-            flags = builder.bitcast(flags, ir.VectorType(cgutils.bool_t, size))
             widen = builder.uitofp if isinstance(array.dtype, types.Float) else builder.zext
             start = context.make_array(array)(context, builder, arguments[0]).data
-            pointer = builder.bitcast(builder.gep(start, [arguments[1]]), block.as_pointer())
-            builder.store(widen(flags, block), pointer, align=1)
+            for done in range(0, size, 32):
+                lanes, offset = min(32, size - done), arguments[2].type(done)
+                block = ir.VectorType(context.get_data_type(array.dtype), lanes)
+                flags = builder.trunc(builder.lshr(arguments[2], offset), ir.IntType(lanes))
+                flags = builder.bitcast(flags, ir.VectorType(cgutils.bool_t, lanes))
+                pointer = builder.gep(start, [builder.add(arguments[1], offset)])
+                builder.store(widen(flags, block), builder.bitcast(pointer, block.as_pointer()), 1)
             return context.get_dummy_value()
 
         return types.void(array, types.intp, types.int64), generate
