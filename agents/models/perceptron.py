@@ -1,7 +1,8 @@
 """A multi-layer perceptron with ReLUs, in compiled code: the twin of the one in `layers.py`.
 
-Most of its inputs and hidden units are zero, and it skips them, which a matrix product cannot. It
-runs on one thread, and a row's result does not depend on the other rows of the batch.
+Reading the weights takes longer than multiplying by them. So four rows share each read, and it
+skips the inputs and hidden units that are zero in all four, which a matrix product cannot. It runs
+on one thread, and a row's result does not depend on the other rows of the batch.
 """
 
 from collections.abc import Sequence
@@ -10,11 +11,10 @@ from typing import Any
 import numpy as np
 
 from shkobba_env.engine.compiler import inlined, kernel, lowest
-from shkobba_env.engine.compiler.vectors import LANES, loader, store
+from shkobba_env.engine.compiler.vectors import LANES, Vector, at_least, loader, store
 from shkobba_env.engine.records import Floats, Ints
 
-_TILE = 32
-"""How many rows go through a block of weights while it is in the nearest cache."""
+_ROWS = 4
 
 SCANNED = 64
 """How many units are searched at once for those that are not zero."""
@@ -28,7 +28,7 @@ class Perceptron:
     def __init__(self, layers: Sequence[tuple[Floats, Floats]]) -> None:
         self._layers = [(weight.copy(), bias.copy()) for weight, bias in layers]
         self._widths = np.array([layers[0][0].shape[1], *(len(bias) for _, bias in layers)])
-        self._stride = _whole_blocks(int(self._widths.max())) + 16  # Rows avoid one cache set.
+        self._stride = -(-int(self._widths.max()) // SCANNED) * SCANNED
         blocks = np.concatenate([_in_blocks(weight, bias).ravel() for weight, bias in layers])
         self._weights = _aligned(len(blocks))
         self._weights[:] = blocks
@@ -36,8 +36,7 @@ class Perceptron:
     def __call__(self, inputs: Floats) -> Floats:
         """`(rows, outputs)`. Columns of `inputs` beyond the first layer's width are ignored."""
         outputs = np.empty((len(inputs), self._widths[-1]), dtype=np.float32)
-        units = _aligned(2 * min(len(inputs), _TILE) * self._stride)
-        _forward(self._weights, self._widths, inputs, self._stride, units, outputs)
+        _forward(self._weights, self._widths, inputs, _aligned(2 * _ROWS * self._stride), outputs)
         return outputs
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -45,13 +44,9 @@ class Perceptron:
         return type(self), (self._layers,)
 
 
-def _whole_blocks(width: int) -> int:
-    return -(-width // LANES) * LANES
-
-
 def _in_blocks(weight: Floats, bias: Floats) -> Floats:
     """`(blocks of outputs, 1 + inputs, LANES)`: the bias, then the weights, padded with zeros."""
-    columns = np.zeros((_whole_blocks(len(bias)), 1 + weight.shape[1]), dtype=np.float32)
+    columns = np.zeros((-(-len(bias) // LANES) * LANES, 1 + weight.shape[1]), dtype=np.float32)
     columns[: len(bias), 0], columns[: len(bias), 1:] = bias, weight
     return columns.reshape(-1, LANES, columns.shape[1]).transpose(0, 2, 1)
 
@@ -63,47 +58,44 @@ def _aligned(size: int) -> Floats:
 
 
 @kernel
-def _forward(
-    weights: Floats, widths: Ints, inputs: Floats, stride: int, units: Floats, outputs: Floats
-) -> None:
-    """`units` has two halves, for a layer's inputs and its outputs, with `stride` floats a row."""
-    for start in range(0, len(inputs), _TILE):
-        rows = min(_TILE, len(inputs) - start)
-        before, after, block = 0, len(units) // 2, 0
-        for row in range(rows):
+def _forward(weights: Floats, widths: Ints, inputs: Floats, units: Floats, outputs: Floats) -> None:
+    """`units` has two halves, for the rows of a layer's inputs and those of its outputs."""
+    stride, last = len(units) // (2 * _ROWS), len(widths) - 2
+    for start in range(0, len(inputs), _ROWS):
+        before, after, block = 0, _ROWS * stride, 0
+        for row in range(_ROWS):
+            given = min(start + row, len(inputs) - 1)
             for column in range(widths[0]):
-                units[np.uint64(row * stride + column)] = inputs[start + row, np.uint64(column)]
-        for layer in range(len(widths) - 1):
+                units[np.uint64(row * stride + column)] = inputs[given, np.uint64(column)]
+        for layer in range(last + 1):
+            least = -np.inf if layer == last else 0.0
             for first in range(0, widths[layer + 1], LANES):
-                for row in range(0, rows * stride, stride):
-                    store(units, after + row + first, load(weights, block))
-                for unit in range(0, widths[layer], SCANNED):
-                    left = widths[layer] - unit
-                    real, part = (
-                        -1 if left >= SCANNED else (1 << left) - 1,
-                        block + (1 + unit) * LANES,
-                    )
-                    for row in range(0, rows * stride, stride):
-                        source, target = before + row + unit, after + row + first
-                        scanned = _scan(units, source)
-                        active = real & (scanned > 0 if layer else scanned != 0)
-                        _accumulate(weights, part, active, units, source, target)
+                sums = _weighted_sums(weights, block, widths[layer], units, before, stride)
+                for row in range(_ROWS):
+                    store(units, after + row * stride + first, at_least(sums[row], least))
                 block += (1 + widths[layer]) * LANES
             before, after = after, before
-        for row in range(rows):
+        for row in range(min(_ROWS, len(inputs) - start)):
             for column in range(outputs.shape[1]):
                 outputs[start + row, column] = units[before + row * stride + column]
 
 
 @inlined
-def _accumulate(
-    weights: Floats, part: int, active: int, units: Floats, source: int, target: int
-) -> None:
-    """Add what the `active` units give to a block of outputs. Leaving the rest out is the ReLU."""
-    total = load(units, target)
-    while active:
-        unit = lowest(active)
-        active &= active - 1
-        factor = units[np.uint64(source + unit)]
-        total = total + factor * load(weights, part + unit * LANES)
-    store(units, target, total)
+def _weighted_sums(
+    weights: Floats, block: int, width: int, units: Floats, source: int, stride: int
+) -> tuple[Vector, Vector, Vector, Vector]:
+    """One block of a layer's outputs, for the four rows of `width` units from `source` on."""
+    first = second = third = fourth = load(weights, block)
+    for scanned in range(0, width, SCANNED):
+        active = 0
+        for row in range(_ROWS):
+            active |= _scan(units, source + row * stride + scanned) != 0
+        active &= -1 if width - scanned >= SCANNED else (1 << width - scanned) - 1
+        while active:
+            unit, active = scanned + lowest(active), active & active - 1
+            column, place = load(weights, block + (1 + unit) * LANES), source + unit
+            first = first + units[np.uint64(place)] * column
+            second = second + units[np.uint64(place + stride)] * column
+            third = third + units[np.uint64(place + 2 * stride)] * column
+            fourth = fourth + units[np.uint64(place + 3 * stride)] * column
+    return first, second, third, fourth

@@ -1,7 +1,7 @@
 """Many numbers as one value in compiled code, which LLVM keeps in the vector registers.
 
 `+ - * /` work on vectors of float32 lane by lane, and `&` on those of integers. A plain number
-stands for a vector of copies. `>` and `!=` give an integer with a bit for each lane, as `where`
+stands for a vector of copies. A comparison gives an integer with a bit for each lane, as `where`
 takes it. None of these functions checks its bounds.
 """
 
@@ -23,8 +23,8 @@ Vector: TypeAlias = Any
 
 _TARGET = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 
-LANES = 128 if "+avx512f" in _TARGET else 64
-"""How many floats fill the vector registers that a running sum may use.
+LANES = 64 if "+avx512f" in _TARGET else 16
+"""How many floats a running sum may have, so that four such sums fit in the vector registers.
 
 It follows the CPU features that numba compiles for, which are in the key of every cached kernel,
 and not those of the CPU that happens to run it.
@@ -70,28 +70,48 @@ def _vector_among(*kinds: Any) -> Any:
     return next((kind for kind in kinds if isinstance(kind, _VectorType)), None)
 
 
-def loader(size: int) -> Callable[..., Vector]:
-    """A primitive that reads `size` numbers of a contiguous array, from the flat index `first`."""
+def _resized(builder: Any, vector: Any, size: int) -> Any:
+    """The first lanes of a vector, and then zeros."""
+    places = [min(place, vector.type.count) for place in range(size)]
+    return builder.shuffle_vector(
+        vector, vector.type(None), ir.VectorType(cgutils.int32_t, size)(places)
+    )
+
+
+def loader(size: int, width: int | None = None) -> Callable[..., Vector]:
+    """A primitive that reads `size` numbers of a contiguous array, from the flat index `first`.
+
+    With a `width`, zeros follow them up to so many lanes.
+    """
 
     @intrinsic
     def load(_: Any, array: Any, first: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            vector = context.get_value_type(signature.return_type)
-            return builder.load(_address(context, builder, array, arguments, vector), align=1)
+        def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+            vector = context.get_value_type(_VectorType(array.dtype, size))
+            numbers = builder.load(_address(context, builder, array, arguments, vector), align=1)
+            return _resized(builder, numbers, width or size)
 
-        return _VectorType(array.dtype, size)(array, types.intp), generate
+        return _VectorType(array.dtype, width or size)(array, types.intp), generate
 
     return load
 
 
-@intrinsic
-def store(_: Any, array: Any, first: Any, vector: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        address = _address(context, builder, array, arguments, arguments[2].type)
-        builder.store(arguments[2], address, align=1)
-        return context.get_dummy_value()
+def storer(size: int | None = None) -> Callable[..., None]:
+    """A primitive that writes a vector's first `size` lanes, or all, from the index `first` on."""
 
-    return types.void(array, types.intp, vector), generate
+    @intrinsic
+    def store(_: Any, array: Any, first: Any, vector: Any) -> Any:
+        def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+            numbers = _resized(builder, arguments[2], size or vector.size)
+            builder.store(numbers, _address(context, builder, array, arguments, numbers.type), 1)
+            return context.get_dummy_value()
+
+        return types.void(array, types.intp, vector), generate
+
+    return store
+
+
+store = storer()
 
 
 @intrinsic
@@ -106,6 +126,17 @@ def where(_: Any, bits: Any, chosen: Any, other: Any) -> Any:
         return builder.select(flags, *both)
 
     return kind(types.int64, chosen, other), generate
+
+
+@intrinsic
+def at_least(_: Any, vector: Any, least: Any) -> Any:
+    """The larger of two floats in each lane. `least` may be a number."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        lanes, floor = _spread(context, builder, vector, signature.args, arguments)
+        return builder.select(builder.fcmp_ordered("<", lanes, floor), floor, lanes)
+
+    return vector(vector, least), generate
 
 
 @intrinsic
@@ -125,10 +156,10 @@ def total(_: Any, vector: Any) -> Any:
 
 @intrinsic
 def counts(_: Any, sets: Any) -> Any:
-    """How many bits are set in each lane of a vector of int64, as floats."""
+    """How many bits are set in each lane of a vector of integers, as floats."""
 
     def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        kind, name = arguments[0].type, f"llvm.ctpop.v{sets.size}i64"
+        kind, name = arguments[0].type, f"llvm.ctpop.v{sets.size}i{sets.lane.bitwidth}"
         count = cgutils.get_or_insert_function(builder.module, ir.FunctionType(kind, [kind]), name)
         few = builder.trunc(
             builder.call(count, arguments), ir.VectorType(cgutils.int32_t, sets.size)
@@ -192,4 +223,6 @@ _define(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=_FUSED))
 _define(operator.truediv, lambda builder, a, b: builder.fdiv(a, b))
 _define(operator.and_, lambda builder, a, b: builder.and_(a, b))
 _define(operator.gt, _compare(">"), types.int64)
+_define(operator.lt, _compare("<"), types.int64)
+_define(operator.eq, _compare("=="), types.int64)
 _define(operator.ne, _compare("!="), types.int64)

@@ -50,7 +50,7 @@ def test_a_pickle_plays_alike_on_a_cpu_with_other_vector_registers(monkeypatch):
     generator = np.random.default_rng(0)
     weight, bias, inputs = (generator.random(size, np.float32) for size in ((200, 9), 200, (3, 9)))
     with monkeypatch.context() as elsewhere:
-        elsewhere.setattr("shkobba_agents.models.perceptron.LANES", 192 - LANES)
+        elsewhere.setattr("shkobba_agents.models.perceptron.LANES", 80 - LANES)
         sent = pickle.dumps(Perceptron([(weight, bias)]))
     assert pickle.loads(sent)(inputs) == pytest.approx(inputs @ weight.T + bias, abs=1e-4)
 
@@ -58,7 +58,7 @@ def test_a_pickle_plays_alike_on_a_cpu_with_other_vector_registers(monkeypatch):
 def test_kernels_compiled_for_any_cpu_have_one_layout_on_every_cpu():
     program = (
         "from numba.core import codegen; codegen.get_host_cpu_features = lambda: '+avx512f';"
-        "from shkobba_env.engine.compiler.vectors import LANES; assert LANES == 64"
+        "from shkobba_env.engine.compiler.vectors import LANES; assert LANES == 16"
     )
     generic = os.environ | {"NUMBA_CPU_NAME": "generic"}
     subprocess.run([sys.executable, "-c", program], env=generic, check=True)
