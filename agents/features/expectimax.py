@@ -16,46 +16,44 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from shkobba_agents.features.tables import DRAWS, SUMS, TAKERS, TAKES
-from shkobba_env.engine.cards import OF_VALUE, VALUES, alike, is_diamond
+from shkobba_agents.features.by_value import CARDS, WIDTH, by_value, lanes, only_lane
+from shkobba_agents.features.choices import CHOICE, Choice, choose
+from shkobba_agents.features.plays import (
+    ANY,
+    CHANGED,
+    PLAYS,
+    SWEEP,
+    THREATS,
+    Plays,
+    Shares,
+    chance_to_hold,
+    exposed_by,
+    gains_of,
+    plays_on,
+    pool_of,
+    sweepers_share,
+)
+from shkobba_env.engine.cards import alike, is_diamond
 from shkobba_env.engine.compiler import compiled, count, highest, inlined, local, lowest
-from shkobba_env.engine.compiler.vectors import Vector, counts, exp, loader, store, total, where
+from shkobba_env.engine.compiler.vectors import Vector, counts, store, total, where
 from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS, record
 
 DEPTH, WIDE_DEPTH = 4, 2
 """How many moves are followed; and with four players before the last deal, where lines are many."""
 
-# A seat's choice. A card's appeal is what it gains, less what it exposes, less these shares of it.
-PLAYED_SHARE = 0.3
-LAID_SHARE = 0.2
-TEMPERATURE = 0.17
-FOLLOW_UP = 12.0
-"""How many times likelier a card is to be played first, if the other could capture after it."""
-FLOOR = 0.05
-"""What is added to the chance of each choice between two cards, so that none is ruled out."""
-
-# What a table exposes, for a seat's choice: by the chance of each card, any capture, a sweep.
-FEARED_CARD = 1.25
-FEARED_CAPTURE = 0.85
-FEARED_SWEEP = 2.0
-# The same at the end of a line,
+# What a table exposes at the end of a line: by the chance of each card, any capture, a sweep.
 LEFT_CARD = 0.4
 LEFT_CAPTURE = 0.05
 LEFT_SWEEP = 1.45
 LEFT_REST = -0.15
-# and at the end of a deal. The rest is the share of the table's worth that goes the other way.
+# The same at the end of a deal. The rest is the share of the table's worth that goes the other way.
 DEALT_CARD = 1.3
 DEALT_CAPTURE = 0.45
 DEALT_SWEEP = 1.25
 DEALT_REST = 0.45
 
 _DEALT = DEALT_CARD, DEALT_CAPTURE, DEALT_SWEEP, DEALT_REST
-_FEARED = FEARED_CARD, FEARED_CAPTURE, FEARED_SWEEP, 0.0
 _LEFT = LEFT_CARD, LEFT_CAPTURE, 0.0, LEFT_REST
-
-WIDTH = 16
-_ANY, _SWEEP = VALUES, VALUES + 1  # The lanes for any capture, and for a sweep.
-lanes = loader(WIDTH)
 
 LINE = record(
     ("factors", np.float32, (MAX_SEATS, WIDTH)),  # by seats ahead: how likely it has each card
@@ -71,52 +69,25 @@ Table: TypeAlias = tuple[int, int, Vector, int]
 """Its values, those that are doubled, the worth of its card of each value, and who captured last
 (1 for this side, -1 for the other)."""
 
+Seat: TypeAlias = tuple[int, int, int]
+"""How many seats ahead it is, how many there are, and how many cards all the hands hold."""
+
 Look: TypeAlias = Callable[[Line, Table, int, int, int], Vector]
 """From a table, the cards left to this seat, the unseen cards and how many cards the hands hold, to
 the points that this side can expect to gain."""
 
-_CHOICE = record(
-    ("weights", np.float32, WIDTH),  # how likely each value is to be played
-    ("kept", np.float32, (VALUES, WIDTH)),  # by the value played: the factors for the rest
-    ("appeals", np.float32, WIDTH),
-    ("captors", np.int64, WIDTH),  # the cards that could capture after each value
-)
-
-_OF_VALUE = np.pad(OF_VALUE[1:], (0, WIDTH - VALUES))
-_LANE = np.eye(WIDTH, dtype=np.float32)
-_POINTS = np.outer([0, 1], _LANE[0]).astype(np.float32)
-
-_CHANGED = np.where(TAKES, TAKES, 1 << np.arange(VALUES)).astype(np.uint16)
-"""`(tables, VALUES)`: the values that a card takes, or else its own."""
-
-_THREATS = np.zeros((len(TAKERS), WIDTH), dtype=np.int64)
-"""By table: the cards that would take each value, that would take anything, and that sweep."""
-_THREATS[:, :_ANY], _THREATS[:, _ANY] = TAKERS, np.bitwise_or.reduce(TAKERS, axis=1)
-_THREATS[:, _SWEEP] = _OF_VALUE[SUMS.clip(None, WIDTH) - 1]
+_POINTS = np.outer([0, 1], np.eye(WIDTH)[0]).astype(np.float32)
 
 
 @inlined
-def by_value(cards: int) -> Vector:
-    """How many of the cards have each value."""
-    return counts(lanes(_OF_VALUE, 0) & cards)
-
-
-@inlined
-def _lane(lane: int) -> Vector:
-    return lanes(_LANE, lane * WIDTH)
-
-
-@inlined
-def _exposed(table: Table, held: int, pool: int, shares: tuple[float, ...]) -> Vector:
+def _exposed(table: Table, held: int, pool: int, shares: Shares) -> Vector:
     """What the seat to move stands to take, if its hand is drawn from `pool`."""
     (values, doubled, worths, _), (card, capture, sweep, rest) = table, shares
-    takers = counts(lanes(_THREATS, values * WIDTH) & pool)
-    draws = DRAWS[np.uint64(held), np.uint64(count(pool))]
-    holds = 1 - (1 - takers * draws[0]) * (1 - takers * draws[1]) * (1 - takers * draws[2])
-    stakes = card * worths + (capture * _lane(_ANY) + sweep * _lane(_SWEEP))
+    takers = counts(lanes(THREATS, values * WIDTH) & pool)
+    stakes = card * worths + (capture * only_lane(ANY) + sweep * only_lane(SWEEP))
     if doubled:
-        stakes = where(1 << _SWEEP, 0, stakes)
-    return stakes * holds - rest * worths
+        stakes = where(1 << SWEEP, 0, stakes)
+    return stakes * chance_to_hold(takers, held, count(pool)) - rest * worths
 
 
 @inlined
@@ -125,8 +96,8 @@ def _played(
 ) -> tuple[Vector, Table]:
     """What a card gains, and the table that it leaves. `cards` has its worth, by its value."""
     values, doubled, worths, capturer = table
-    changed = int(_CHANGED[np.uint64(values), np.uint64(value)])
-    left, gain = values ^ changed, cards * _lane(value) + worths
+    changed = int(CHANGED[np.uint64(values), np.uint64(value)])
+    left, gain = values ^ changed, cards * only_lane(value) + worths
     if doubled & changed:
         left, gain = left | doubled, gain + where(doubled & changed, worths, 0)
     worths = where(left, where(values, worths, cards), 0)
@@ -138,50 +109,54 @@ def _played(
 def _left(line: Line, table: Table, unseen: int, held: int, ahead: int) -> Vector:
     """What the seat to move can expect of the table, where a line is cut short in a deal."""
     exposed = _exposed(table, held, unseen, _LEFT)
-    sweepers = unseen & _THREATS[np.uint64(table[0]), _SWEEP]
+    sweepers = unseen & THREATS[np.uint64(table[0]), SWEEP]
     if table[1] or not sweepers:
         return exposed
     weights = lanes(line.factors, ahead * WIDTH) * by_value(unseen)
-    others = 1 - weights / total(weights)
+    return exposed + _sweep_risk(weights / total(weights), held) * only_lane(lowest(sweepers) >> 2)
+
+
+@inlined
+def _sweep_risk(shares: Vector, held: int) -> Vector:
+    """From the chance that one card of a hand is a sweeper."""
+    others = 1 - shares
     missed = others * where(-(held > 1), others, 1) * where(-(held > 2), others, 1)
-    return exposed + LEFT_SWEEP * (1 - missed) * _lane(lowest(sweepers) >> 2)
+    return LEFT_SWEEP * (1 - missed)
+
+
+@inlined
+def _choose(
+    line: Line, table: Table, plays: Plays, unseen: int, seat: Seat, choice: Choice
+) -> None:
+    """Fill in a CHOICE for another seat. With no card to keep, it has only `weights`."""
+    (ahead, players, in_hands), sizes = seat, by_value(unseen)
+    factors = lanes(line.factors, ahead * WIDTH)
+    store(choice.table_worths, 0, table[2])
+    store(choice.weights, 0, factors * sizes)
+    if in_hands > players:
+        keeps, next_holds = (in_hands - 1) // players, (in_hands + players - 2) // players
+        store(choice.card_worths, 0, lanes(line.unseen_worths, 0))
+        store(choice.unseen, 0, sizes)
+        store(choice.factors, 0, factors)
+        choose(choice, plays, table[0], keeps, next_holds, line.public)
 
 
 @compiled
-def _find_appeals(line: Line, table: Table, unseen: int, next_holds: int, choice: Any) -> None:
-    """Fill `choice.appeals` and `choice.captors`, for the values that are unseen."""
-    cards, values = lanes(line.unseen_worths, 0), by_value(unseen) > 0
-    captures = lanes(_OF_VALUE, 0) & _THREATS[np.uint64(table[0]), _ANY] != 0
-    appeals = -PLAYED_SHARE * cards - where(captures, 0, LAID_SHARE * cards)
-    while values:
-        value, values = lowest(values), values & values - 1
-        gain, after = _played(table, value, cards, 0, True)
-        fear = _exposed(after, next_holds, line.public, _FEARED)
-        appeals = appeals + total(gain - fear) * _lane(value)
-        choice.captors[value] = _THREATS[np.uint64(after[0]), _ANY]
-    store(choice.appeals, 0, exp(appeals * (1 / TEMPERATURE)))
-
-
-@compiled
-def _weigh_choices(line: Line, unseen: int, ahead: int, keeps: int, choice: Any) -> None:
-    """Fill the rest of a choice, for a seat that keeps one or two cards.
-
-    A value is as likely as the hands from which it would be played first.
-    """
-    factors, sizes = lanes(line.factors, ahead * WIDTH), by_value(unseen)
-    appeals, captors = lanes(choice.appeals, 0), lanes(choice.captors, 0)
-    sums, squares, values = 0 * sizes, 0 * sizes, sizes > 0
-    while values:
-        value, values = lowest(values), values & values - 1
-        follow = lanes(_OF_VALUE, 0) & choice.captors[value] != 0
-        first = choice.appeals[value] * where(follow, FOLLOW_UP, 1 + 0 * sizes)
-        second = where(captors & _OF_VALUE[value] != 0, FOLLOW_UP * appeals, appeals)
-        chances = first / (first + second)  # That this value is played before each other one.
-        store(choice.kept, value * WIDTH, factors * (FLOOR + chances))
-        kept = line.factors[ahead, value] * (FLOOR + 1 - chances)  # That it stays, after each.
-        ways = kept * (count(unseen & _OF_VALUE[value]) - _lane(value))
-        sums, squares = sums + ways, squares + ways * kept
-    store(choice.weights, 0, factors * sizes * (sums if keeps == 1 else sums * sums - squares))
+def _at_partners_turn(line: Line, table: Table, hand: int, unseen: int, in_hands: int) -> Vector:
+    """The last move of a wide look. It needs no loop, since each value's line ends with it."""
+    if not in_hands:
+        return _exposed(table, HAND_SIZE, unseen, _DEALT)
+    choice, plays = local(CHOICE), plays_on(table[0], table[1], local(PLAYS))
+    _choose(line, table, plays, unseen, (2, MAX_SEATS, in_hands), choice)
+    cards, held = lanes(line.unseen_worths, 0), (in_hands + 2) // MAX_SEATS
+    before, pool = (table[0], choice.table_worths, cards), pool_of(unseen)
+    if held:
+        shares = sweepers_share(plays, lanes(line.factors, 3 * WIDTH), unseen)
+        left = exposed_by(plays, before, held, pool, True, _LEFT) + _sweep_risk(shares, held)
+    else:
+        left = exposed_by(plays, before, HAND_SIZE, pool, True, _DEALT)
+    weights = lanes(choice.weights, 0)
+    return weights / total(weights) * (gains_of(plays, choice.table_worths, cards) - left)
 
 
 def _look(players: int, depth: int, moves: int = 0) -> Look:
@@ -214,23 +189,17 @@ def _look(players: int, depth: int, moves: int = 0) -> Look:
     def at_others_turn(line: Line, table: Table, hand: int, unseen: int, in_hands: int) -> Vector:
         if not in_hands:
             return end(line, table, hand, unseen, 0)
-        factors, sizes, choice = (
-            lanes(line.factors, ahead * WIDTH),
-            by_value(unseen),
-            local(_CHOICE),
-        )
-        keeps, may_score = (in_hands - 1) // players, in_hands > 1 or not line.last_deal
-        store(choice.weights, 0, factors * sizes)
-        if keeps:
-            _find_appeals(line, table, unseen, (in_hands + players - 2) // players, choice)
-            _weigh_choices(line, unseen, ahead, keeps, choice)
+        factors, sizes, choice = lanes(line.factors, ahead * WIDTH), by_value(unseen), local(CHOICE)
+        keeps, may_score = in_hands > players, in_hands > 1 or not line.last_deal
+        plays = plays_on(table[0], table[1] * keeps, local(PLAYS))
+        _choose(line, table, plays, unseen, (ahead, players, in_hands), choice)
         mean, values, cards = 0 * sizes, sizes > 0, lanes(line.unseen_worths, 0)
         while values:
             value, values = lowest(values), values & values - 1
             if keeps:
                 store(line.factors, ahead * WIDTH, lanes(choice.kept, value * WIDTH))
             gain, after = _played(table, value, cards, side, may_score)
-            rest = unseen ^ 1 << lowest(unseen & _OF_VALUE[value])
+            rest = unseen ^ 1 << lowest(unseen & CARDS[value])
             points = side * gain + later(line, after, hand, rest, in_hands - 1)
             mean = mean + choice.weights[value] * points
         store(line.factors, ahead * WIDTH, factors)
@@ -241,6 +210,8 @@ def _look(players: int, depth: int, moves: int = 0) -> Look:
     end = inlined(at_the_end)
     if moves == depth:
         return end
+    if (depth, moves) == (WIDE_DEPTH, 1):
+        return _at_partners_turn
     later = _look(players, depth, moves + 1)
     return compiled(at_others_turn) if ahead else inlined(at_own_turn)
 

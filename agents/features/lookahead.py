@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from shkobba_agents.features.blocks import Block
+from shkobba_agents.features.by_value import WIDTH, by_value, lanes
 from shkobba_agents.features.estimates import MAJORITY, TIE, expected
-from shkobba_agents.features.expectimax import LINE, WIDTH, Line, by_value, look_ahead
+from shkobba_agents.features.expectimax import LINE, Line, look_ahead
 from shkobba_agents.features.hands import OUTLOOK, Outlook, guess_hands
 from shkobba_agents.features.tables import (
     DINARI_SLOPES,
@@ -14,9 +15,9 @@ from shkobba_agents.features.tables import (
     MAJORITY_SLOPES,
     TIE_SLOPES,
 )
-from shkobba_env.engine.cards import ALL_CARDS, DIAMONDS, OF_VALUE, VALUES
-from shkobba_env.engine.compiler import compiled, count, inlined, kernel, local
-from shkobba_env.engine.compiler.vectors import Vector, store, where
+from shkobba_env.engine.cards import ALL_CARDS, DIAMONDS, OF_VALUE
+from shkobba_env.engine.compiler import compiled, inlined, kernel, local
+from shkobba_env.engine.compiler.vectors import Vector, at_least, store, where
 from shkobba_env.engine.moves import card_of, taken_by
 from shkobba_env.engine.records import NOBODY, UNDECIDED, Floats, Ints, Records, State
 
@@ -58,12 +59,10 @@ BLOCK = Block(FEATURES, _write_looks)
 @compiled
 def _describe_turn(state: State, outlook: Outlook, line: Line) -> None:
     line.last_deal = state.deck_size == 0
+    sizes = at_least(by_value(outlook.elsewhere), 1)
     for ahead in range(1, state.rules.players):
-        store(line.factors, ahead * WIDTH, by_value(0))
-        for value in range(VALUES):
-            cards = max(1, count(outlook.elsewhere & OF_VALUE[value + 1]))
-            factor = outlook.weights[ahead, value] / cards
-            line.factors[ahead, value] = min(MOST_FACTOR, max(LEAST_FACTOR, factor))
+        factors = at_least(lanes(outlook.weights, ahead * WIDTH) / sizes, LEAST_FACTOR)
+        store(line.factors, ahead * WIDTH, where(factors > MOST_FACTOR, MOST_FACTOR, factors))
 
 
 @compiled

@@ -5,7 +5,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from shkobba_agents.features.blocks import Block
+from shkobba_agents.features.by_value import WIDTH, by_value, lanes, write_ten
 from shkobba_agents.features.estimates import (
+    A_CARD,
+    A_DIAMOND,
+    A_SEVEN,
+    A_SIX,
     DINARI,
     KARTA,
     POINT,
@@ -13,11 +18,27 @@ from shkobba_agents.features.estimates import (
     expected_barmila,
     worth,
 )
-from shkobba_agents.features.hands import OUTLOOK, Outlook, guess_hands, holds
+from shkobba_agents.features.hands import (
+    OUTLOOK,
+    Outlook,
+    first_choices,
+    guess_hands,
+    holds,
+    next_holds_any,
+    weights_of,
+)
 from shkobba_agents.features.replies import TAKES, describe_exchange, write_takes
 from shkobba_agents.payoffs import ROUND_ONLY
-from shkobba_env.engine.cards import ALL_CARDS, DIAMONDS, OF_VALUE, SEVEN_OF_DIAMONDS, VALUES
-from shkobba_env.engine.compiler import assign, compiled, count, kernel, local, lowest
+from shkobba_env.engine.cards import (
+    ALL_CARDS,
+    DIAMONDS,
+    OF_VALUE,
+    SEVEN_OF_DIAMONDS,
+    VALUES,
+    value_of,
+)
+from shkobba_env.engine.compiler import assign, compiled, count, inlined, kernel, local, lowest
+from shkobba_env.engine.compiler.vectors import Vector, at_least, store, total, where
 from shkobba_env.engine.moves import KEEP, card_of, taken_by
 from shkobba_env.engine.records import (
     HAND_SIZE,
@@ -121,23 +142,22 @@ def _write_turn(
         _describe_races(state, card | taken if taken else 0, shkobba, row)
 
 
-@compiled
+@inlined
 def _count_values(cards: int, counts: Floats, diamonds: Floats) -> None:
-    for index in range(VALUES):
-        counts[index] = count(cards >> 4 * index & 0b1111) / 2
-        diamonds[index] = cards >> 4 * index & 1
+    write_ten(counts, 0, 0.5 * by_value(cards))
+    write_ten(diamonds, 0, by_value(cards & DIAMONDS))
 
 
 @compiled
 def _describe_turn(state: State, outlook: Outlook, row: Features) -> None:
     seat, players = state.turn, state.rules.players
     _count_values(unseen_by(state, seat), row.unseen, row.unseen_diamonds)
-    for index in range(VALUES):
-        row.next_holds[index] = outlook.next_holds[index]
-        for other in range(2):
-            row.others_hold[other * VALUES + index] = (
-                holds(outlook, 2 + other, outlook.weights[2 + other, index]) if players > 2 else 0
-            )
+    write_ten(row.next_holds, 0, lanes(outlook.next_holds, 0))
+    for other in range(2):
+        held = by_value(0)
+        if players > 2:
+            held = holds(outlook, 2 + other, weights_of(outlook, 2 + other))
+        write_ten(row.others_hold, other * VALUES, held)
 
     row.stage[0] = state.deck_size / 32
     row.stage[1] = state.cut_choice == UNDECIDED
@@ -155,73 +175,70 @@ def _describe_turn(state: State, outlook: Outlook, row: Features) -> None:
     row.options[1] = state.in_hands > 0 and accounted_for < HAND_SIZE
 
 
-@compiled
-def _expected_reply(outlook: Outlook, ahead: int, gains: Floats) -> float:
-    """The mean of a seat's best gain: each value counts where the seat holds it and none better."""
-    mean = better = held_before = 0.0
-    left = 0
-    for index in range(VALUES):
-        left |= (gains[index] > 0) << index
-    while left:
-        top, top_gain, rest = 0, 0.0, left
-        while rest:
-            index = lowest(rest)
-            rest &= rest - 1
-            gain = gains[index] + outlook.card_worth[index] / POINT
-            if gain > top_gain:
-                top, top_gain = index, gain
-        left ^= 1 << top
-        better += outlook.weights[ahead, top]
-        held = holds(outlook, ahead, better)
-        mean += top_gain * (held - held_before)
-        held_before = held
-    return mean
+_BY_VALUE = record(("numbers", np.float32, WIDTH))
+_VALUES = np.arange(1, WIDTH + 1, dtype=np.float32)
+_PLAIN_WORTHS = (A_CARD + A_SIX * (_VALUES == 6) + A_SEVEN * (_VALUES == 7)).astype("f4") / POINT
+_DIAMOND_WORTHS = (A_DIAMOND + POINT * (_VALUES == 7)).astype("f4") / POINT
 
 
 @compiled
 def _describe_table(state: State, outlook: Outlook, table: int, hand: int, row: Features) -> None:
     _count_values(table, row.table, row.table_diamonds)
-    total = 0
+    table_sum = 0
     for value in range(1, VALUES + 1):
-        total += value * count(table & OF_VALUE[value])
+        table_sum += value * count(table & OF_VALUE[value])
     row.layout[0] = min(count(table), 12) / 4
-    row.layout[1] = min(total, 40) / 20
+    row.layout[1] = min(table_sum, 40) / 20
     row.layout[2] = table == 0
-    takes = local(TAKES).takes
+    takes, worths = local(TAKES).takes, local(_BY_VALUE).numbers
     write_takes(table, takes)
+    store(worths, 0, by_value(0))
     for value in range(1, VALUES + 1):
-        row.gains[value - 1] = (worth(takes[value]) + POINT * (value == total)) / POINT
-    describe_exchange(outlook, table, total, hand, takes, row)
+        worths[value - 1] = worth(takes[value]) + POINT * (value == table_sum)
+    describe_exchange(outlook, table, table_sum, hand, takes, row)
+    gains = lanes(worths, 0) / POINT
+    write_ten(row.gains, 0, gains)
+    _describe_threats(state, outlook, gains, table_sum, row)
+    _describe_follow_up(outlook, gains > 0, table_sum, hand, row)
 
-    capturing = best_own = own_captures = bait_laid = bait_taken = 0.0
-    for index in range(VALUES):
-        value, gain, weight = index + 1, row.gains[index], outlook.weights[1, index]
-        row.threats[index] = gain * row.next_holds[index]
-        left = total - value if gain > 0 else total + value  # the table's sum after this value
-        baited = weight * (0 < left <= VALUES and hand & OF_VALUE[left] != 0)
-        if gain > 0:
-            capturing += weight
-            bait_taken += baited
-            own = hand & OF_VALUE[value]
-            if own:
-                best_own = max(best_own, gain + worth(own & -own) / POINT)
-                own_captures += count(own)
-        else:
-            bait_laid += baited
 
-    sweepable = 0 < total <= VALUES
-    row.reply[0] = _expected_reply(outlook, 1, row.gains)
-    row.reply[1] = holds(outlook, 1, capturing)
-    row.reply[2] = row.next_holds[total - 1] if sweepable else 0
-    row.reply[3] = row.next_holds[7 - 1] * (row.gains[7 - 1] > 0)
-    row.follow_up[0] = best_own
-    row.follow_up[1] = own_captures
-    row.follow_up[2] = sweepable and hand & OF_VALUE[total] != 0
-    row.bait[0] = holds(outlook, 1, bait_laid)
-    row.bait[1] = holds(outlook, 1, bait_taken)
+@inlined
+def _describe_threats(
+    state: State, outlook: Outlook, gains: Vector, table_sum: int, row: Features
+) -> None:
+    captors, appeals = gains > 0, local(_BY_VALUE).numbers
+    write_ten(row.threats, 0, gains * lanes(outlook.next_holds, 0))
+    row.reply[1] = next_holds_any(outlook, captors)
+    row.reply[2] = outlook.next_holds[table_sum - 1] if 0 < table_sum <= VALUES else 0
+    row.reply[3] = outlook.next_holds[7 - 1] * (captors >> 7 - 1 & 1)
+
+    # The mean of each seat's best gain, with the card that it plays.
+    diamonds = by_value(outlook.elsewhere & DIAMONDS) / at_least(by_value(outlook.elsewhere), 1)
+    gains = gains + lanes(_PLAIN_WORTHS, 0) + diamonds * lanes(_DIAMOND_WORTHS, 0)
+    store(appeals, 0, gains)
+    row.reply[0] = total(gains * first_choices(outlook, 1, appeals, captors))
     for other in range(2):
-        four = state.rules.players > 2
-        row.others_reply[other] = _expected_reply(outlook, 2 + other, row.gains) if four else 0
+        row.others_reply[other] = 0
+        if state.rules.players > 2:
+            chances = first_choices(outlook, 2 + other, appeals, captors)
+            row.others_reply[other] = total(gains * chances)
+
+
+@inlined
+def _describe_follow_up(
+    outlook: Outlook, captors: int, table_sum: int, hand: int, row: Features
+) -> None:
+    row.follow_up[2] = 0 < table_sum <= VALUES and hand & OF_VALUE[table_sum] != 0
+    best, captures, baits = 0.0, 0, 0  # A bait is a value after which this hand could sweep.
+    sums_after = table_sum + where(captors, -1 * lanes(_VALUES, 0), lanes(_VALUES, 0))
+    while hand:
+        card, value, hand = hand & -hand, value_of(lowest(hand)), hand & hand - 1
+        can_capture = captors >> value - 1 & 1
+        best = max(best, can_capture * (row.gains[value - 1] + worth(card) / POINT))
+        captures, baits = captures + can_capture, baits | (sums_after == value)
+    row.follow_up[0], row.follow_up[1] = best, captures
+    row.bait[0] = next_holds_any(outlook, baits & ~captors)
+    row.bait[1] = next_holds_any(outlook, baits & captors)
 
 
 @compiled

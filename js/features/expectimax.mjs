@@ -2,12 +2,15 @@
 //
 // It follows every value that each other seat could play, and this hand's best answers. A seat
 // prefers the cards that appeal to it, so each one that it plays also changes the guess at the rest
-// of its hand. The Python module says what each constant means.
+// of its hand. The Python modules say what each constant means.
 
 import {
-  DEALT_CAPTURE, DEALT_CARD, DEALT_REST, DEALT_SWEEP, DEPTH, FEARED_CAPTURE, FEARED_CARD,
-  FEARED_SWEEP, FLOOR, FOLLOW_UP, LAID_SHARE, LEFT_CAPTURE, LEFT_CARD, LEFT_REST, LEFT_SWEEP,
-  PLAYED_SHARE, TEMPERATURE,
+  FEARED_CAPTURE, FEARED_CARD, FEARED_SWEEP, FLOOR, FOLLOW_UP, LAID_SHARE, PLAYED_SHARE,
+  TEMPERATURE,
+} from "python:shkobba_agents.features.choices";
+import {
+  DEALT_CAPTURE, DEALT_CARD, DEALT_REST, DEALT_SWEEP, DEPTH, LEFT_CAPTURE, LEFT_CARD, LEFT_REST,
+  LEFT_SWEEP,
 } from "python:shkobba_agents.features.expectimax";
 import { countOf, lowestCard } from "../game/kinds.mjs";
 import { sizeOf } from "./turn.mjs";

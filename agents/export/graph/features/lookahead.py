@@ -18,9 +18,9 @@ from shkobba_agents.export.graph.cards import (
     total,
 )
 from shkobba_agents.export.graph.features.position import RACED, Moves, look_up
+from shkobba_agents.features import choices, tables
 from shkobba_agents.features import expectimax as look
 from shkobba_agents.features import lookahead as block
-from shkobba_agents.features import tables
 from shkobba_agents.features.estimates import MAJORITY, TIE
 from shkobba_env.engine.cards import DECK_SIZE, VALUES
 from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS
@@ -220,15 +220,19 @@ def _choices(lines: Lines) -> tuple[Tensor, Tensor]:
     table = lines.table[:, None] - taken + laid
     worths = torch.where(laid > 0, worth, lines.table_worths[:, None])
     gain = worth + total(taken * worths) + (total(table) == 0).float()
-    gain = torch.where(captures > 0, gain, -look.LAID_SHARE * worth)
+    gain = torch.where(captures > 0, gain, -choices.LAID_SHARE * worth)
     next_held = lines.held(lines.in_hands - 1)[:, None]
     at_risk, capture, sweep, captors = _exposure(table, worths, lines.public[:, None], next_held)
-    fear = look.FEARED_CARD * at_risk + look.FEARED_CAPTURE * capture + look.FEARED_SWEEP * sweep
-    appeal = (gain - fear - look.PLAYED_SHARE * worth) / look.TEMPERATURE
-    appeal = appeal + captors * log(look.FOLLOW_UP)
+    fear = (
+        choices.FEARED_CARD * at_risk
+        + choices.FEARED_CAPTURE * capture
+        + choices.FEARED_SWEEP * sweep
+    )
+    appeal = (gain - fear - choices.PLAYED_SHARE * worth) / choices.TEMPERATURE
+    appeal = appeal + captors * log(choices.FOLLOW_UP)
 
     factors, keeps = lines.own_factors, lines.held(lines.in_hands) - 1
-    kept = factors[:, None] * (look.FLOOR + (appeal - appeal.transpose(1, 2)).sigmoid())
+    kept = factors[:, None] * (choices.FLOOR + (appeal - appeal.transpose(1, 2)).sigmoid())
     weights = kept * (lines.unseen[:, None] - _ITSELF)
     one = weights.sum(2)
     two = one * one - (weights * kept).sum(2)
