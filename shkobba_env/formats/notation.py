@@ -66,8 +66,8 @@ def parse_card(text: Any, rules: Rules | None = None) -> int:
 def parse_cards(texts: Sequence[Any], rules: Rules | None = None) -> int:
     """A set of cards, from their text forms in any order."""
     with suppress(KeyError, TypeError):  # Programs write the plain form, which needs no tidying.
-        cards = sum(map(_AS_SET.__getitem__, texts))
-        if cards.bit_count() == len(texts):
+        size, cards = len(texts), sum(map(_AS_SET.__getitem__, texts))
+        if cards.bit_count() == size:
             return cards
     cards = 0
     for card in (parse_card(text, rules) for text in texts):
