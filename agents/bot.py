@@ -59,7 +59,10 @@ class Bot:
     guesses: bool = False
     """With four players, worlds are weighed by the network's guess at the hands."""
     deduction: Annotated[int, Field(ge=0, le=100_000)] = 0
-    """The solver's time for working out three hidden hands from their moves, in worlds a turn."""
+    """The solver's time for working out three hidden hands from their moves, in worlds a turn.
+
+    With any, rollouts work them out too.
+    """
     endgame: Annotated[int, Field(ge=0, le=LAST_DEAL)] = 0
     """With the solver, so many moves at the end of the fifth deal are searched on exact values."""
     sensible: bool = False
@@ -197,7 +200,9 @@ def _search(bot: Bot, model: Model, players: int) -> PolicyAgent:
     settings = model, bot.budget, bot.anchor, bot.goal, bot.within
     if bot.search == "mcts":
         return TreeSearch(*settings)
-    return RolloutSearch(*settings, guesses=bot.guesses and players == 4)
+    if players == 4 and (bot.deduction or bot.guesses):
+        return RolloutSearch(*settings, beliefs="deduction" if bot.deduction else "guess")
+    return RolloutSearch(*settings)
 
 
 def _playing_by(search: PolicyAgent, bot: Bot) -> Agent:

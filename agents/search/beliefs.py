@@ -8,7 +8,7 @@ from shkobba_agents.candidates import starts_of, take
 from shkobba_agents.models.model import Model, histories_for
 from shkobba_agents.search.distinct import judge_distinct
 from shkobba_agents.search.weighing import SURPRISE, past_turns
-from shkobba_env.engine.cards import DECK_SIZE, is_diamond, value_of
+from shkobba_env.engine.cards import DECK_SIZE, PLAIN, alike, is_diamond, value_of
 from shkobba_env.engine.compiler import assign, compiled, kernel, local, lowest
 from shkobba_env.engine.random import RANDOM, start_stream, uniform
 from shkobba_env.engine.records import (
@@ -21,14 +21,15 @@ from shkobba_env.engine.records import (
     State,
 )
 from shkobba_env.engine.rounds import seat_after
+from shkobba_env.engine.views import unseen_by
 from shkobba_env.engine.worlds import prepare_world, redeal
 from shkobba_env.hashing import mixed, new_table, slot_for
 
 DRAWS_A_WORLD = 8
 """The most draws for each world wanted. Where few worlds differ, more make weights precise."""
 
-GUESSED_A_WORLD = 8
-"""How many more worlds are weighed by a guess than are kept."""
+GUESSED_A_WORLD, DEDUCED_A_WORLD = 8, 6
+"""How many more worlds are weighed than are kept: by a guess, and by a deduction."""
 
 _MOST_WEIGHT = 1e30
 """It keeps the product of nine factors within float32."""
@@ -84,6 +85,17 @@ def guessed_worlds(views: Records, seeds: Seeds, size: int, factors: Floats) -> 
     worlds = _draw(views, seeds, GUESSED_A_WORLD * size)
     _weigh_by_factors(*worlds, factors)
     return thin_worlds(worlds, seeds, size)
+
+
+def deduced_worlds(views: Records, seeds: Seeds, size: int, model: Model) -> Worlds:
+    """Up to `size` worlds for each view, as likely as the model makes the moves of three hands.
+
+    Hidden hands get the lowest plain suits, so that more worlds share each turn that is judged.
+    The decks are not made to match, and must not be dealt from after that.
+    """
+    worlds = _draw(views, seeds, DEDUCED_A_WORLD * size)
+    _lower_plain_suits(worlds.states)
+    return thin_worlds(weighed_by_policy(views, worlds, model), seeds, size)
 
 
 def pick_evenly(worlds: Worlds, seeds: Seeds, size: int) -> Ints:
@@ -157,6 +169,21 @@ def _draw_distinct(
             weights[place] /= draws
         sizes[index] = found
         start += found
+
+
+@kernel
+def _lower_plain_suits(worlds: Records) -> None:
+    for number in range(len(worlds)):
+        world = worlds[number]
+        unseen = free = unseen_by(world, world.turn) & PLAIN
+        for ahead in range(1, world.rules.players):
+            seat = seat_after(world, world.turn, ahead)
+            drawn = world.hands[seat] & unseen
+            world.hands[seat] ^= drawn
+            while drawn:
+                card = 1 << lowest(free & alike(lowest(drawn)))
+                world.hands[seat] |= card
+                free, drawn = free ^ card, drawn & drawn - 1
 
 
 @kernel

@@ -33,16 +33,19 @@ def play_out(
     tables: Ints,
     steer: Steer | None = None,
     histories: Records | None = None,
+    short: bool = False,
 ) -> Floats:
     """Side 0's value of each world after its first move. The worlds are used up.
 
     `first` has those moves and the critic's values of them. World `w` is paid by
     `payoffs[tables[w]]`. Each seat plays the model's best move for what it knows
     in that world, unless `steer` chooses. A model that reads the history needs one for each
-    world, and those are used up too.
+    world, and those are used up too. A `short` playout ends early, at its first mover's next turn,
+    if that has a choice.
     """
     values = np.empty(len(worlds), dtype=np.float32)
-    played = (worlds, np.empty(0, dtype=HISTORY) if histories is None else histories)
+    stops = np.where(short, worlds["in_hands"] - worlds["rules"]["players"], -1).astype(np.int64)
+    played = (worlds, np.empty(0, dtype=HISTORY) if histories is None else histories, stops)
     for start in range(0, len(worlds), _WORLDS_AT_ONCE):
         live = np.arange(start, min(start + _WORLDS_AT_ONCE, len(worlds)))
         moves, estimates = first[0][live], first[1][live]
@@ -73,6 +76,7 @@ def forced_move(state: State) -> int:
 def _advance(
     worlds: Records,
     histories: Records,
+    stops: Ints,
     live: Ints,
     moves: Ints,
     estimates: Floats,
@@ -80,12 +84,16 @@ def _advance(
     tables: Ints,
     values: Floats,
 ) -> int:
-    """Play a move and the forced ones after it. Gather the worlds that go on in front of `live`."""
+    """Play a move and the forced ones after it. Gather the worlds that go on in front of `live`.
+
+    `stops` says with how many cards in the hands each world is valued, if not at the deal's end.
+    """
     going_on = 0
     for index in range(len(live)):
         number, move = live[index], moves[index]
         world = worlds[number]
-        if ends_deal(world):
+        is_valued = ends_deal(world) or world.in_hands == stops[number]
+        if is_valued:
             values[number] = -estimates[index] if world.turn & 1 else estimates[index]
             play_card(world, move)
         else:
@@ -103,7 +111,7 @@ def _advance(
 
         if world.round_over:
             values[number] = payoff(world, payoffs[tables[number]])
-        elif world.in_hands > 0:
+        elif world.in_hands > 0 and not is_valued:
             live[going_on] = number
             going_on += 1
     return going_on

@@ -1,13 +1,20 @@
 """Rollouts, the search of `expert`: the model plays each move out in the same believed worlds."""
 
 from itertools import count
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from shkobba_agents.candidates import take
 from shkobba_agents.models.model import Model
 from shkobba_agents.payoffs import Doubles, Goal
-from shkobba_agents.search.beliefs import Worlds, guessed_worlds, sample_worlds, thin_worlds
+from shkobba_agents.search.beliefs import (
+    Worlds,
+    deduced_worlds,
+    guessed_worlds,
+    sample_worlds,
+    thin_worlds,
+)
 from shkobba_agents.search.budget import Budget
 from shkobba_agents.search.guided import GuidedSearch, Roots
 from shkobba_agents.search.playouts import play_out
@@ -30,14 +37,17 @@ CRITIC_WORLDS = 32
 
 _WORLDS_AT_ONCE = 4096
 
+Beliefs: TypeAlias = Literal["policy", "guess", "deduction"]
+"""What weighs the worlds. Few of them match the moves of three hidden hands, so with four players
+it is either the model's guess at the hands, or a deduction: its policy, on more worlds. A
+deduction's playouts are short, which saves the time that it takes."""
+
 
 class RolloutSearch(GuidedSearch):
     """Values each move by its mean result in playouts. Its budget counts worlds.
 
     With `within`, it drops each move that clearly won't be played, and leaves the cut to the model,
-    since worlds differ there in the whole deck. With `guesses`, the model's guess at the hands
-    weighs the worlds in place of its policy: with three hidden hands, too few sampled worlds match
-    the moves seen.
+    since worlds differ there in the whole deck.
     """
 
     def __init__(
@@ -47,14 +57,14 @@ class RolloutSearch(GuidedSearch):
         anchor: float,
         goal: Goal | None = None,
         within: float | None = None,
-        guesses: bool = False,
+        beliefs: Beliefs = "policy",
     ) -> None:
         super().__init__(model, budget, anchor, goal, within)
-        self._guesses = guesses
+        self._beliefs = beliefs
 
     def evaluate(self, roots: Roots) -> tuple[Floats, Floats]:
         turn_of, usual, stage = roots.candidates.turns, roots.usual, count()
-        needed = np.full(len(turn_of), -np.inf)
+        needed, deduces = np.full(len(turn_of), -np.inf), self._beliefs == "deduction"
         if self.within is not None:
             is_dealt = (roots.views["state"]["cut_choice"] != UNDECIDED)[turn_of]
             behind = self.anchor * (roots.logits[usual][turn_of] - roots.logits)
@@ -63,8 +73,10 @@ class RolloutSearch(GuidedSearch):
         def draw(turns: Ints, size: int) -> Worlds:
             seeds = roots.seeds[turns] + np.uint64(next(stage))
             views = take(roots.views, turns)
-            if self._guesses:
+            if self._beliefs == "guess":
                 return guessed_worlds(views, seeds, size, self.model.guess_for(views))
+            if deduces:
+                return deduced_worlds(views, seeds, size, self.model)
             weighed = sample_worlds(views, seeds, WEIGHED_A_WORLD * size, self.model)
             return thin_worlds(weighed, seeds, size)
 
@@ -73,7 +85,7 @@ class RolloutSearch(GuidedSearch):
             signs, histories = 1 - 2 * (states["turn"] & 1), roots.histories_of(turns)
             first = roots.candidates.moves[rows], roots.values[rows]
             return signs * play_out(
-                self.model, states, first, roots.payoffs, turns, None, histories
+                self.model, states, first, roots.payoffs, turns, None, histories, short=deduces
             )
 
         portions = self.budget.growing(FIRST_WORLDS, _WORLDS_AT_ONCE)

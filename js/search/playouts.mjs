@@ -13,15 +13,20 @@ const MOST_REPLIES = 8000;
 
 const endsDeal = (view) => view.deck_size > 0 && sum(view.hand_sizes) === 1;
 
-/** A function from the hands, and a move with its critic's value, to the root side's payoff. */
-export function playoutsFrom(root, judge, payoffs) {
+/**
+ * A function from the hands, and a move with its critic's value, to the root side's payoff. A
+ * `short` playout ends early, at the root seat's next turn, if that has a choice.
+ */
+export function playoutsFrom(root, judge, payoffs, short) {
   const us = root.view.seat % 2;
+  const stop = short ? sum(root.view.hand_sizes) - root.view.rules.players : -1;
   let replies = 0;
 
   function reply(view) {
     if (++replies % MOST_REPLIES === 0) root.children.clear();
     const legal = endsDeal(view) ? [] : candidatesOf(view);
-    const { move, value } = legal.length === 1 ? legal[0] : bestBy("logit", judge(view));
+    if (legal.length === 1) return { move: legal[0].move, value: null };
+    const { move, value } = bestBy("logit", judge(view));
     return { move, value };
   }
 
@@ -36,6 +41,7 @@ export function playoutsFrom(root, judge, payoffs) {
       const final = finalValueAt(node, us, payoffs);
       if (final !== null) return final;
       ({ move, value } = opinionAt(node, hands[node.view.seat], reply));
+      if (sum(node.view.hand_sizes) === stop && value !== null) return value;
     }
     return node.view.seat % 2 === us ? value : -value;
   };

@@ -1,7 +1,7 @@
 // Rollouts, the search of `expert`: the network plays each move out in the same believed worlds.
 // It is the twin of Python's search/rollouts.py and race.py.
 
-import { GUESSED_A_WORLD } from "python:shkobba_agents.search.beliefs";
+import { DEDUCED_A_WORLD, GUESSED_A_WORLD } from "python:shkobba_agents.search.beliefs";
 import { CLEARLY, UNSEEN_SQUARES } from "python:shkobba_agents.search.race";
 import { CRITIC_WORLDS, HALF_WEIGHT_STANDARD_ERROR } from "python:shkobba_agents.search.rollouts";
 import { FIRST_WORLDS, WEIGHED_A_WORLD } from "python:shkobba_agents.search.rollouts";
@@ -19,12 +19,13 @@ const WORLDS_AT_ONCE = 4096;
 /** The moves with the values that playouts find, and with probabilities that lean to those. */
 export function* rollOut(view, { moves, payoffs }, tools) {
   const { bot, judge, guess, random, worlds, deadline } = tools;
-  const factors = bot.guesses && view.rules.players === 4 && guess(view);
+  const deduces = bot.deduction > 0 && view.rules.players === 4;
+  const factors = bot.guesses && view.rules.players === 4 && !deduces && guess(view);
   const root = rootOf(view);
-  const playOut = playoutsFrom(root, judge, payoffs);
+  const playOut = playoutsFrom(root, judge, payoffs, deduces);
   const [likelihoodOf, weighedAWorld] = factors
     ? [(hands) => chanceBy(factors, hands.map(pack), view.seat), GUESSED_A_WORLD]
-    : [believerAt(root, judge), WEIGHED_A_WORLD];
+    : [believerAt(root, judge), deduces ? DEDUCED_A_WORLD : WEIGHED_A_WORLD];
   const [usual, ...rivals] = closeCalls(moves, bot.within).map(runnerOf);
   const needed = ({ move }) => bot.anchor * (usual.move.logit - move.logit);
   const hasHope = (rival) => gainOf(rival) + CLEARLY * errorOf(rival) > needed(rival);

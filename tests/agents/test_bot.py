@@ -86,3 +86,13 @@ def test_an_agent_says_whether_its_seed_matters(spec, players, uses_seed):
 )
 def test_a_stored_spec_with_the_old_handicaps_moves_to_the_dial(stored, current):
     assert current_spec(stored) == current
+
+
+@pytest.mark.parametrize("search", ["", ",search=rollouts,worlds=4"])
+def test_deduction_reaches_four_players_of_a_single_network(search):
+    views = views_of(games_in_play(Rules(4), 12, [19] if search else [30]))
+    without, deduced = (
+        load_agent(f"{SHIPPED_FILES[4]}:solver=true,deduction={time}{search}", 0).assess(views)
+        for time in (0, 100)
+    )
+    assert np.abs(deduced.values - without.values).max() > 0.01

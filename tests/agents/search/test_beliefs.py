@@ -13,10 +13,21 @@ from shkobba_agents.loading.stored import load_models
 from shkobba_agents.models.description import NetworkSpec
 from shkobba_agents.models.network import Network
 from shkobba_agents.paths import SHIPPED
-from shkobba_agents.search.beliefs import guessed_worlds, pick_evenly, sample_worlds, thin_worlds
+from shkobba_agents.policy import PolicyAgent
+from shkobba_agents.search.beliefs import (
+    deduced_worlds,
+    guessed_worlds,
+    pick_evenly,
+    sample_worlds,
+    thin_worlds,
+)
 from shkobba_env import Rules
-from shkobba_env.engine.cards import ALL_CARDS, OF_VALUE, cards_in
+from shkobba_env.engine.cards import ALL_CARDS, OF_VALUE, PLAIN, cards_in
+from shkobba_env.engine.matches import new_games
+from shkobba_env.engine.views import views_to_move
 from shkobba_env.formats.notation import parse_cards
+from shkobba_env.stepping import play_moves
+from shkobba_eval.yardsticks.playouts import moves_of
 
 
 @pytest.fixture(scope="module")
@@ -117,3 +128,41 @@ def test_thinning_and_picking_keep_the_beliefs(passed_up, network):
     thin = thin_worlds(worlds, seeds(1), 20)
     assert len(thin.states) <= 20
     assert thin.weights.sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("rules", [r for r in EVERY_OPTION if r.players == 4][::2], ids=rules_id)
+def test_deduced_hands_are_unseen_cards_of_the_lowest_suits_or_the_cut_card(rules):
+    games = games_in_play(rules, 24, range(1, 25))
+    worlds = deduced_worlds(views_of(games), seeds(len(games)), 6, load_models(SHIPPED)[4])
+    assert np.add.reduceat(worlds.weights, worlds.starts[:-1]) == pytest.approx(1)
+    for number, world in zip(worlds.views, worlds.states, strict=True):
+        truth, view = games[number].records[0]["state"], games[number].view(world["turn"])
+        cut = parse_cards(filter(None, [(view["cut"] or {}).get("card")]))
+        assert (world["hands"] & cut == truth["hands"] & cut).all()
+        assert world["hands"][world["turn"]] == truth["hands"][world["turn"]]
+        assert np.bitwise_count(world["hands"]).tolist() == view["hand_sizes"]
+        held = int(np.bitwise_or.reduce(world["hands"]))
+        in_deck = ALL_CARDS ^ held ^ int(world["table"] | world["piles"].sum())
+        assert in_deck.bit_count() == world["deck_size"]
+        for card in cards_in(held & ~cut & ~world["hands"][world["turn"]] & PLAIN):
+            assert not in_deck & PLAIN & OF_VALUE[card // 4 + 1] & (1 << card) - 1
+
+
+def test_deduced_worlds_know_the_hands_better_than_guessed_ones():
+    games, model = new_games(Rules(4), np.arange(150, dtype=np.uint64)), load_models(SHIPPED)[4]
+    rows, players = np.arange(len(games)), (PolicyAgent(model),) * 2
+    for _ in range(1 + 12 + 7):  # The dealer is to play its second card of the second deal.
+        play_moves(games, rows, moves_of(players, games, rows), whole_match=False)
+    views, true_values = views_to_move(games, rows), value_of_last(games["state"]["hands"][:, :3])
+
+    def right(worlds):
+        found = value_of_last(worlds.states["hands"][:, :3]) == true_values[worlds.views]
+        return np.add.reduceat(worlds.weights * found.mean(axis=1), worlds.starts[:-1])
+
+    guessed = right(guessed_worlds(views, seeds(len(rows)), 200, model.guess_for(views)))
+    gains = right(deduced_worlds(views, seeds(len(rows)), 200, model)) - guessed
+    assert gains.mean() > 4 * gains.std() / len(rows) ** 0.5
+
+
+def value_of_last(hands):
+    return np.log2(hands).astype(int) // 4
