@@ -8,14 +8,13 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from shkobba_agents.features import FEATURES_VERSION
 from shkobba_env.errors import ShkobbaError
 from shkobba_train.config.reading import is_within, load_config, value_text
 from shkobba_train.config.schema import METHODS, Config
 from shkobba_train.experiments.stored_runs import MeasuredRun, StoredRun, find_runs, read_outside
 from shkobba_train.storage.measurements import CURVES_FILE
 from shkobba_train.storage.sources import sources_of
-from shkobba_train.updates.starting import DEFAULT_HIDDEN
+from shkobba_train.updates.starting import spec_for
 
 NO_SETTINGS = ("version", "seed", "evaluation", "checkpoints")
 """The keys and sections that make no group: a run's seed, and what leaves its agent alone."""
@@ -151,9 +150,8 @@ def _as_built(config: Config) -> Settings:
     settings = config.flattened()
     if config.init or config.network.model:
         return settings
-    usual = {"hidden": list(DEFAULT_HIDDEN), "reader": [], "features": FEATURES_VERSION}
-    left_out = {key: it for key, it in usual.items() if getattr(config.network, key) is None}
-    return settings | {f"network.{key}": it for key, it in left_out.items()}
+    built = spec_for(config).model_dump(mode="json")
+    return settings | {f"network.{key}": built[key] for key in ("hidden", "reader", "features")}
 
 
 def _differs(key: str, settings: Sequence[Settings]) -> bool:

@@ -11,7 +11,7 @@ from shkobba_env.encoding.observations import OBSERVATION_SIZE
 from shkobba_env.machine import check_memory
 from shkobba_train.config.schema import Config
 from shkobba_train.methods.registry import method_of
-from shkobba_train.updates.starting import DEFAULT_HIDDEN
+from shkobba_train.updates.starting import spec_for
 
 _FEATURES = feature_set(FEATURES_VERSION).size
 _ROWS_A_TURN = 2.7  # A row is one legal move.
@@ -41,8 +41,8 @@ def check_fits(config: Config, workers: int, here: int, parameters: int | None =
 
 def _parts(config: Config, workers: int, parameters: int | None, saving: int) -> dict[str, float]:
     """One worker's bytes, by the setting that decides them."""
-    network, league = config.network, config.league
-    hidden, reader = network.hidden or DEFAULT_HIDDEN, network.reader or ()
+    network, league = spec_for(config), config.league
+    hidden, reader = network.hidden, network.reader
     sizes = {
         "network.hidden": _products((_FEATURES, *hidden)),
         "network.reader": _products((OBSERVATION_SIZE, *reader)),
@@ -51,7 +51,7 @@ def _parts(config: Config, workers: int, parameters: int | None, saving: int) ->
     size_key = "network" if network.code else max(sizes, key=sizes.__getitem__)
     past = min(league.past_kept, 1 + config.steps // league.past_every)
     # The backward pass keeps every layer's output, and two gradients as wide as the widest.
-    row = 4 * (_FEATURES + sum(hidden) + 2 * max(hidden))
+    row = 4 * (_FEATURES + sum(hidden) + 2 * max(hidden, default=0))
     turn = (_MODEL_TURN if network.model else _ROWS_A_TURN * row) + 4 * sum(reader)
     # A checkpoint holds the weights, their average and Adam's two moments. Training also has the
     # gradient, twice, and the weights as they were first read. SOAP adds at most 4 MB a matrix.

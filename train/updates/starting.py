@@ -15,7 +15,7 @@ from shkobba_agents.models.weights import build_network
 from shkobba_env.errors import ShkobbaError
 from shkobba_train.config.schema import Config
 
-DEFAULT_HIDDEN = (128, 128)
+_DEFAULT_HIDDEN = (128, 128)
 
 
 def first_network(config: Config) -> Trainable:
@@ -24,7 +24,7 @@ def first_network(config: Config) -> Trainable:
     if config.init:
         trust = config.network.code or False
         earlier = load_networks(weights_named(config.init), trust)[config.rules.players]
-    network = build_network(_spec_for(config, earlier.spec if earlier else None), config.seed)
+    network = build_network(spec_for(config, earlier.spec if earlier else None), config.seed)
     if isinstance(network, ModuleNetwork):
         with seeded(config.seed):
             network.check()
@@ -33,10 +33,10 @@ def first_network(config: Config) -> Trainable:
     return network
 
 
-def _spec_for(config: Config, had: NetworkSpec | None) -> NetworkSpec:
+def spec_for(config: Config, had: NetworkSpec | None = None) -> NetworkSpec:
     """The network that the config describes. What it leaves out is as in the earlier one."""
     wanted = config.network
-    base = had or NetworkSpec(hidden=() if wanted.model else DEFAULT_HIDDEN, model=wanted.model)
+    base = had or NetworkSpec(hidden=() if wanted.model else _DEFAULT_HIDDEN, model=wanted.model)
     spec = NetworkSpec(
         hidden=wanted.hidden or base.hidden,
         reader=base.reader if wanted.reader is None else wanted.reader,
