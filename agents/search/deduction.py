@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from shkobba_agents.search.rules_of_thumb import gain, value_after_plain_replies
+from shkobba_agents.search.rules_of_thumb import gain, value_after_simple_replies
 from shkobba_agents.search.weighing import rewound
 from shkobba_env.encoding.actions import action_of
 from shkobba_env.endgame.hands import HANDS, list_hands, unplayed
@@ -36,8 +36,8 @@ MOST_WORLDS = 1680
 CAPTURES_A_TURN = 2_000_000
 """A limit that only a table more crowded than play can make will reach."""
 
-PLAIN_SHARE, PLAIN_TABLE = 0.25, 8
-"""How much the value after plain replies counts, on a table of at most so many cards."""
+SIMPLE_SHARE, SIMPLE_TABLE = 0.25, 8
+"""How much the value after simple replies counts, on a table of at most so many cards."""
 
 TELLING_CARDS = 9
 """With more cards than this in the hands, the few moves seen tell too little."""
@@ -102,14 +102,15 @@ def solve_by_deduction(
         _weigh_by_guess(state, factors[turn], 1.0, worlds)
         _thin(worlds, budget[0])
         # With five cards left, no other seat has a choice of card.
-        knowing, is_mixed = 0.0, state.in_hands > 5 and count(state.table) <= PLAIN_TABLE
+        knowing, is_mixed = 0.0, state.in_hands > 5 and count(state.table) <= SIMPLE_TABLE
         for world in range(worlds.size):
             for move in range(size):
                 search.spare = CAPTURES_A_TURN // (size * worlds.size)
                 value = _value_in(search, state, worlds, world, moves[first + move])
                 if is_mixed:
-                    plain = value_after_plain_replies(search, state, moves[first + move])
-                    value += PLAIN_SHARE * (plain - value)
+                    hands = worlds.hands[world]
+                    simple = value_after_simple_replies(search, state, hands, moves[first + move])
+                    value += SIMPLE_SHARE * (simple - value)
                 values[world, move] = value
             knowing += worlds.weights[world] * _highest(values[world], size)
         _write_means(worlds, values, size, means[first:])

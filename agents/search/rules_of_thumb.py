@@ -1,7 +1,7 @@
 """How a seat plays that does not search, for the solver of four players' last deal.
 
 The solver takes every seat to see all the cards and to play perfectly, which none does. Its values
-are nearer the truth, also among strong seats, when mixed with those after three plain replies.
+are nearer the truth, also among strong seats, when mixed with those after three simple replies.
 """
 
 from shkobba_agents.features.estimates import POINT, worth
@@ -11,7 +11,7 @@ from shkobba_env.endgame.search import Search, value_with_four
 from shkobba_env.engine.cards import value_of
 from shkobba_env.engine.compiler import compiled, copy_of, count, local, lowest
 from shkobba_env.engine.moves import LEGAL, card_of, list_legal, taken_by
-from shkobba_env.engine.records import MAX_SEATS, State
+from shkobba_env.engine.records import MAX_SEATS, Ints, State
 from shkobba_env.engine.rounds import hand_size, play_card, seat_after
 
 FEAR = 0.7
@@ -25,7 +25,7 @@ def gain(table: int, card: int, taken: int) -> int:
 
 
 @compiled
-def plain_move(state: State) -> int:
+def simple_move(state: State) -> int:
     """The move that gains most, less what it offers the next seat. It sees only its own hand."""
     legal, takes = local(LEGAL), local(TAKES).takes
     list_legal(state, legal)
@@ -48,15 +48,18 @@ def plain_move(state: State) -> int:
 
 
 @compiled
-def value_after_plain_replies(search: Search, state: State, move: int) -> float:
-    """As `value_with_four`, but each other seat answers with its plain move first."""
+def value_after_simple_replies(search: Search, state: State, hands: Ints, move: int) -> float:
+    """As `value_with_four`, but each other seat answers with its simple move first.
+
+    `hands` are from the starter on.
+    """
     now = copy_of(state)
     now.rules.ten_diamonds_wins = False  # The search sees to them at the round's end.
     for place in range(MAX_SEATS):
-        now.hands[seat_after(now, now.starter, place)] = search.hands[place]
+        now.hands[seat_after(now, now.starter, place)] = hands[place]
     for _ in range(MAX_SEATS - 1):
         play_card(now, move)
-        move = plain_move(now)
+        move = simple_move(now)
     for place in range(MAX_SEATS):
         search.hands[place] = now.hands[seat_after(now, now.starter, place)]
     return -value_with_four(search, now, move)

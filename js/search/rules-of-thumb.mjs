@@ -21,7 +21,7 @@ function once(known, first, second, make) {
 }
 
 /** The move that gains most, less what it offers a next seat that holds `held` of the `size` cards in `pool`. */
-function plainMove(table, hand, pool, size, held, offers) {
+function simpleMove(table, hand, pool, size, held, offers) {
   let [best, bestScore] = [null, -Infinity];
   for (const move of packedMoves(hand, table)) {
     const left = tableAfter(table, move);
@@ -38,8 +38,8 @@ function plainMove(table, hand, pool, size, held, offers) {
   return best;
 }
 
-/** A function from the hands by seat and a move on this table, to that move and the three plain replies. */
-export function plainLinesFor({ seat, hand_sizes }, start) {
+/** A function from the hands by seat and a move on this table, to that move and the three simple replies. */
+export function simpleLinesFor({ seat, hand_sizes }, start) {
   const offers = new Map();
   const chosen = new Map(); // By the moves so far, since a seat's move depends only on those and its hand.
   return (hands, move) => {
@@ -50,7 +50,7 @@ export function plainLinesFor({ seat, hand_sizes }, start) {
       [table, unplayed, key] = [tableAfter(table, last), unplayed - last.card, `${key} ${last.card}:${last.taken}`];
       sizes[(mover + 3) % 4] -= 1;
       const [hand, size, held] = [hands[mover], sum(sizes) - sizes[mover], sizes[(mover + 1) % 4]];
-      line.push(once(chosen, key, hand, () => plainMove(table, hand, unplayed - hand, size, held, offers)));
+      line.push(once(chosen, key, hand, () => simpleMove(table, hand, unplayed - hand, size, held, offers)));
     }
     return line;
   };

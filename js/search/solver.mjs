@@ -1,12 +1,12 @@
 // The last deal, solved: exactly with two players, and over weighed worlds with four.
 
-import { CAPTURES_A_TURN, GOLDEN, GUESS_SHARE, PARTS, PLAIN_SHARE, PLAIN_TABLE, STAKE, TELLING_CARDS } from "python:shkobba_agents.search.deduction";
+import { CAPTURES_A_TURN, GOLDEN, GUESS_SHARE, PARTS, SIMPLE_SHARE, SIMPLE_TABLE, STAKE, TELLING_CARDS } from "python:shkobba_agents.search.deduction";
 import { sum, unseenIn } from "../game/cards.mjs";
 import { bestBy } from "../game/choosing.mjs";
 import { pack } from "../game/kinds.mjs";
 import { packedMove, searchFor } from "./alphabeta.mjs";
 import { deduce, listedWorlds, spreadOver } from "./deduction.mjs";
-import { plainLinesFor } from "./rules-of-thumb.mjs";
+import { simpleLinesFor } from "./rules-of-thumb.mjs";
 import { chanceBy, handsFrom } from "./worlds.mjs";
 
 export const isSolved = ({ deck_size }) => deck_size === 0;
@@ -29,12 +29,12 @@ export function* solve(view, { moves, payoffs, factors }, { bot, deadline }) {
   const captures = CAPTURES_A_TURN / (moves.length * waiting.length + bot.deduction);
   const valueIn = (then, hands, line) => ((then.seat + view.seat) % 2 ? -1 : 1) * search(then, hands, line, captures);
   const isDeduced = bot.deduction && view.rules.players === 4;
-  const isMixed = isDeduced && sum(view.hand_sizes) > 5 && view.table.length <= PLAIN_TABLE;
-  const plainLine = plainLinesFor(view, pack(view.table));
+  const isMixed = isDeduced && sum(view.hand_sizes) > 5 && view.table.length <= SIMPLE_TABLE;
+  const simpleLine = simpleLinesFor(view, pack(view.table));
   const valuesIn = (hands) =>
     packed.map((move) => {
       const value = valueIn(view, hands, [move]);
-      return isMixed ? value + PLAIN_SHARE * (valueIn(view, hands, plainLine(hands, move)) - value) : value;
+      return isMixed ? value + SIMPLE_SHARE * (valueIn(view, hands, simpleLine(hands, move)) - value) : value;
     });
   const worlds = [];
   for (const { hands, weight } of waiting) {

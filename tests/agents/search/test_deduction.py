@@ -11,7 +11,7 @@ from sample_turns import games_in_play, views_of
 from shkobba_agents import load_agent
 from shkobba_agents.candidates import list_candidates, states_of, take
 from shkobba_agents.search.alphabeta import WHOLE_DEAL, new_stack, value_of_move
-from shkobba_agents.search.rules_of_thumb import plain_move
+from shkobba_agents.search.rules_of_thumb import simple_move
 from shkobba_agents.search.solver import LAST_DEALS, Solver, _solve, values_before_last_deal
 from shkobba_agents.wrappers.handicaps import without_history
 from shkobba_env import Move, Rules
@@ -65,20 +65,20 @@ def test_the_quick_search_equals_the_engines(rules):
 
 
 @kernel
-def plain_moves(states, moves):
+def simple_moves(states, moves):
     for row in range(len(states)):
-        moves[row] = plain_move(states[row])
+        moves[row] = simple_move(states[row])
 
 
-def after_plain_replies(states):
-    """The mover's value of each move, if the other three seats then make their plain moves."""
+def after_simple_replies(states):
+    """The mover's value of each move, if the other three seats then make their simple moves."""
     candidates = list_candidates(states)
     rows, moves = np.arange(len(candidates.moves)), candidates.moves.copy()
     games = new_games(Rules(4), np.zeros(len(rows), dtype=np.uint64))
     games["state"] = take(states, candidates.turns)
     for _ in range(4):
         play_moves(games, rows, moves, whole_match=False)
-        plain_moves(states_of(games), moves)
+        simple_moves(states_of(games), moves)
     later, values = with_every_card_known(states_of(games))
     return values[later.best(values.astype("f4"))]
 
@@ -91,10 +91,10 @@ def after_plain_replies(states):
         ("5c 2h", "5d 9c", ["9s 9h", "3s 4s", "6s 8s"], "2h"),  # Two nines could sweep the rest.
     ],
 )
-def test_a_plain_move_takes_the_most_unless_that_offers_more(hand, table, others, wanted):
+def test_a_simple_move_takes_the_most_unless_that_offers_more(hand, table, others, wanted):
     late = {"deck_size": 0, "rules": Rules(4), "piles": (None, "1d")}
     moves = np.zeros(1, dtype=np.int64)
-    plain_moves(true_states([game_with(hand, table, others=others, **late)]), moves)
+    simple_moves(true_states([game_with(hand, table, others=others, **late)]), moves)
     assert str(Move.from_code(int(moves[0]))) == wanted
 
 
@@ -112,7 +112,7 @@ def test_with_no_moves_to_go_by_a_value_is_the_mean_over_every_deal():
         ]
         worlds = take(np.array([state], dtype=state.dtype), np.zeros(90, dtype=int))
         worlds["hands"][:, 1:] = deals
-        values = 0.75 * with_every_card_known(worlds)[1] + 0.25 * after_plain_replies(worlds)
+        values = 0.75 * with_every_card_known(worlds)[1] + 0.25 * after_simple_replies(worlds)
         wanted += values.reshape(90, -1).mean(axis=0).tolist()
     assert found.tolist() == pytest.approx(wanted, abs=1e-5)
 
