@@ -23,9 +23,10 @@ LABELS = {"blunder": 1.0, "mistake": 0.5, "inaccuracy": 0.2}
 MOST_LOSS = 1.0
 """A move counts for at most so many points, or a few blunders would decide the strength."""
 
-SHARE_OF_HARD = {2: 0.02, 4: 0.15}
+SHARE_OF_HARD = {2: 0.02, 4: 0.13}
 """By the number of players, the share that `hard` seems to lose, since it searches and this judge
-does not. `make bench ARGS="review strength"` fits it, and checks the intervals."""
+does not. `make bench ARGS="review strength"` fits it, and checks the intervals. With four it lies
+between that fit, 0.11, and `hard`'s own share, so that the intervals hold at both ends."""
 
 DIAL_ERROR = 3.0
 """The dial's steps are even to within so many points of strength, which every interval allows."""
