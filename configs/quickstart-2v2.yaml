@@ -2,14 +2,15 @@
 seed: 0
 rules:
   players: 4
-steps: 1_200_000
+steps: 2_000_000
 workers: 1
 
 network:
   hidden: [64, 64]
+  reader: [32]
   averaging: 0.8
 ppo:
-  minibatches: 4
-  learning_rate: 1e-2
+  learning_rate: 6e-3
   value_weight: 0.15
-  entropy: 0.02
+  entropy: 0.04
+  final_entropy: 0.02
