@@ -21,7 +21,7 @@ Follow: TypeAlias = Callable[[ProcessGroup], object]
 """All that a follower does."""
 
 _SECONDS_TO_LEAVE = 1.0  # A follower has nothing to save.
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_MMAP_MAX = -1, -3, -4
 
 
 @contextmanager
@@ -89,16 +89,17 @@ def _dismiss(followers: list[WorkerProcess], links: list[Any]) -> None:
 @contextmanager
 def tuned_for_one_core() -> Iterator[None]:
     """A worker is one core. Small matrices gain more from another worker than from threads."""
-    if platform.libc_ver()[0] == "glibc":
-        # Otherwise freed tensors go back to the kernel, and each new one pays for page faults.
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
-        mallopt(_M_TRIM_THRESHOLD, 256 << 20)
+    mallopt = ctypes.CDLL(None).mallopt if platform.libc_ver()[0] == "glibc" else lambda *_: None
+    # Otherwise freed tensors go back to the kernel, and each new one pays for page faults.
+    mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+    mallopt(_M_TRIM_THRESHOLD, 256 << 20)
+    mallopt(_M_MMAP_MAX, 0)
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)  # Rare moves have tiny gradients, and denormal numbers are slow.
     try:
         yield
     finally:
+        mallopt(_M_MMAP_MAX, 65_536)  # The default, so that the caller's large arrays are returned.
         torch.set_flush_denormal(False)
         torch.set_num_threads(threads)
