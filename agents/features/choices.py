@@ -7,7 +7,7 @@ import numpy as np
 from shkobba_agents.features.by_value import WIDTH, by_value, lanes, only_lane
 from shkobba_agents.features.plays import ANY, Plays, exposed_by, gains_of, pool_of
 from shkobba_env.engine.cards import VALUES
-from shkobba_env.engine.compiler import compiled, inlined, lowest
+from shkobba_env.engine.compiler import inlined, lowest
 from shkobba_env.engine.compiler.vectors import Vector, exp, store, where
 from shkobba_env.engine.records import record
 
@@ -40,7 +40,7 @@ CHOICE = record(
 Choice: TypeAlias = Any
 
 
-@compiled
+@inlined
 def choose(
     choice: Choice, plays: Plays, values: int, keeps: int, next_holds: int, public: int
 ) -> None:

@@ -182,8 +182,8 @@ def _look(players: int, depth: int, moves: int = 0) -> Look:
             cards = lanes(line.card_worths, is_diamond(card) * WIDTH)
             gain, after = _played(table, card >> 2, cards, 1, may_score)
             points = gain + later(line, after, hand ^ 1 << card, unseen, in_hands - 1)
-            if not place or total(points - best) > 0:
-                best = points
+            is_better = not place or total(points - best) > 0
+            best = where(-is_better, points, best)  # An `if` here would often be mispredicted.
         return best
 
     def at_others_turn(line: Line, table: Table, hand: int, unseen: int, in_hands: int) -> Vector:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from shkobba_agents.features.by_value import read_ten, write_ten
 from shkobba_env.encoding.observations import (
     OBSERVATION,
     OBSERVATION_SIZE,
@@ -17,6 +18,7 @@ from shkobba_env.encoding.observations import (
 )
 from shkobba_env.engine.cards import VALUES
 from shkobba_env.engine.compiler import kernel
+from shkobba_env.engine.compiler.vectors import at_least, exp, where
 from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS, Floats, Ints, Records
 
 READING = (MAX_SEATS - 1, VALUES)
@@ -69,12 +71,9 @@ def _write_observations(states: Records, turns: Ints, observations: Records) -> 
 @kernel
 def _write_factors(observations: Floats, logarithms: Floats, turns: Ints, reading: Floats) -> None:
     """A seat that has played no card of this deal has given nothing away, so its factors stay 1."""
-    most = np.float32(MOST_LOG_FACTOR)
     for index in range(len(turns)):
-        for other in range(MAX_SEATS - 1):
-            has_played = False
-            for value in range(VALUES):
-                has_played |= observations[index, _PLAYED + other * VALUES + value] > 0
-            for value in range(VALUES * has_played):
-                logarithm = min(most, max(-most, logarithms[index, other * VALUES + value]))
-                reading[turns[index], other, value] = np.exp(logarithm)
+        for first in range(0, (MAX_SEATS - 1) * VALUES, VALUES):
+            if read_ten(observations[index], _PLAYED + first) > 0:
+                powers = at_least(read_ten(logarithms[index], first), -MOST_LOG_FACTOR)
+                powers = where(powers > MOST_LOG_FACTOR, MOST_LOG_FACTOR, powers)
+                write_ten(reading[turns[index]], first, exp(powers))
