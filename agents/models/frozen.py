@@ -18,7 +18,7 @@ from shkobba_env.encoding.observations import OBSERVATION_SIZE
 from shkobba_env.engine.records import Floats, Records
 from shkobba_env.outcomes import OUTCOMES
 
-_TURNS_AT_ONCE = 256
+_TURNS_AT_ONCE = 512
 """Larger batches go in pieces whose features stay in the processor's cache."""
 
 
