@@ -2,7 +2,7 @@
 seed: 0
 rules:
   players: 4
-steps: 2_000_000
+steps: 2_200_000
 workers: 1
 
 network:
