@@ -43,7 +43,7 @@ def levels() -> None:
 
 def searches() -> None:
     _play_a_round("expert:worlds=2", "hard:search=mcts,simulations=2")
-    _play_a_round("hard:deduction=0", players=4)
+    _play_a_round("hard:deduction=0", "expert:worlds=2", players=4)
     weigh_worlds(load_agent("hard"), BatchEnv.from_views(Game(seed=0).view(0)))
 
 
