@@ -18,10 +18,18 @@ import numpy as np
 from shkobba_agents.candidates import list_candidates
 from shkobba_agents.loading.stored import load_models
 from shkobba_agents.paths import SHIPPED
+from shkobba_env import BatchEnv
 from shkobba_env.engine.records import STATE
 
 states = np.fromfile(sys.argv[1], STATE)
-np.save(sys.argv[2], load_models(SHIPPED)[4].judge(states, list_candidates(states)))
+found = [*load_models(SHIPPED)[4].judge(states, list_candidates(states))]
+for compact in (False, True):
+    batch, random = BatchEnv(50, seed=0, compact=compact), np.random.default_rng(0)
+    step = batch.reset()
+    for _ in range(10):
+        step = batch.step(step.random_actions(random))
+    found.append(step.observation.ravel())
+np.save(sys.argv[2], np.concatenate(found))
 """
 
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma,+bmi,+bmi2,+popcnt,+lzcnt"}
@@ -34,7 +42,7 @@ lacks_avx2 = pytest.mark.skipif("+avx2" not in get_host_cpu_features(), reason="
     [{"NUMBA_CPU_NAME": "generic"}, pytest.param(AVX2, marks=lacks_avx2)],
     ids=["any", "avx2"],
 )
-def test_a_network_with_a_reader_judges_alike(cpu, tmp_path):
+def test_observations_and_a_network_with_a_reader_come_out_alike(cpu, tmp_path):
     views = join([views_of(games_in_play(Rules(players), 300)) for players in (2, 4)])
     states_of(views).tofile(tmp_path / "states")
 

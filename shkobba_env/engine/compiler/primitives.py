@@ -94,18 +94,21 @@ def nonzero_bytes(_: Any, array: Any, first: Any) -> Any:
 
 
 def bit_writer(size: int) -> Callable[..., Any]:
-    """A primitive that writes `size` bits as 0 or 1, from `array[first]` on, as vectors.
+    """A primitive that writes `size` bits as 0 or 1, from `array[first]` on, as two vectors.
 
-    None has over 32 lanes: without AVX-512, LLVM aborts on one of 40.
+    They may overlap, since each has a power of two lanes. Without AVX-512, LLVM aborts on some
+    other lengths, and gives wrong bits for others.
     """
+    head = 1 << (size - 1).bit_length() - 1
+    tail = 1 << (size - head - 1).bit_length()
 
     @intrinsic
     def write(_: Any, array: Any, first: Any, bits: Any) -> Any:
         def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
             widen = builder.uitofp if isinstance(array.dtype, types.Float) else builder.zext
             start = context.make_array(array)(context, builder, arguments[0]).data
-            for done in range(0, size, 32):
-                lanes, offset = min(32, size - done), arguments[2].type(done)
+            for place, lanes in ((0, head), (size - tail, tail)):
+                offset = arguments[2].type(place)
                 block = ir.VectorType(context.get_data_type(array.dtype), lanes)
                 flags = builder.trunc(builder.lshr(arguments[2], offset), ir.IntType(lanes))
                 flags = builder.bitcast(flags, ir.VectorType(cgutils.bool_t, lanes))
