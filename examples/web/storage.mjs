@@ -63,8 +63,11 @@ export function load() {
   }
 }
 
+/** What was just read is not written back: another tab's next move may be on its way. */
 export function save(state) {
-  withStorage((storage) => storage.setItem(KEY, JSON.stringify({ version: VERSION, ...state })));
+  const text = JSON.stringify({ version: VERSION, ...state });
+  if (text === known) return;
+  withStorage((storage) => storage.setItem(KEY, text));
   known = read();
 }
 

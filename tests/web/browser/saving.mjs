@@ -138,6 +138,23 @@ test("a second window shows each move of the first", async () => {
   assert.deepEqual((await look("#hand .card")).hand, hand);
 });
 
+test("a tab that takes up another's move writes nothing over that tab's next", async () => {
+  await open({ match: CUT });
+  const other = await context.newPage();
+  await other.goto(process.env.TABLE);
+  await look(undefined, other);
+  await other.evaluate(() => {
+    Object.assign(window, { writes: 0, thinking: new Promise(() => {}) });
+    Storage.prototype.setItem = () => void window.writes++;
+  });
+  await page.evaluate(() => document.querySelector('[data-move="keep"]').click());
+  await look("#hand .card", other);
+  const writes = await other.evaluate(() => window.writes);
+  await other.close();
+  await page.bringToFront();
+  assert.equal(writes, 0);
+});
+
 test("a click that wakes a stale tab plays no card, neither the old nor the new", async () => {
   const later = { ...CHOICES, deck: [...CHOICES.deck].reverse() };
   for (const wakes of [true, false]) {
