@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from shkobba_agents.features.blocks import Block
-from shkobba_agents.features.by_value import WIDTH, by_value, lanes
+from shkobba_agents.features.by_value import WIDTH, by_value
 from shkobba_agents.features.estimates import MAJORITY, TIE, expected
 from shkobba_agents.features.expectimax import LINE, Line, look_ahead
-from shkobba_agents.features.hands import OUTLOOK, Outlook, guess_hands
+from shkobba_agents.features.hands import OUTLOOK, Outlook, guess_hands, weights_of
 from shkobba_agents.features.tables import (
     DINARI_SLOPES,
     KARTA_SLOPES,
@@ -17,7 +17,7 @@ from shkobba_agents.features.tables import (
 )
 from shkobba_env.engine.cards import ALL_CARDS, DIAMONDS, OF_VALUE
 from shkobba_env.engine.compiler import compiled, inlined, kernel, local
-from shkobba_env.engine.compiler.vectors import Vector, at_least, store, where
+from shkobba_env.engine.compiler.vectors import Vector, at_least, clipped, store, where
 from shkobba_env.engine.moves import card_of, taken_by
 from shkobba_env.engine.records import NOBODY, UNDECIDED, Floats, Ints, Records, State
 
@@ -61,8 +61,8 @@ def _describe_turn(state: State, outlook: Outlook, line: Line) -> None:
     line.last_deal = state.deck_size == 0
     sizes = at_least(by_value(outlook.elsewhere), 1)
     for ahead in range(1, state.rules.players):
-        factors = at_least(lanes(outlook.weights, ahead * WIDTH) / sizes, LEAST_FACTOR)
-        store(line.factors, ahead * WIDTH, where(factors > MOST_FACTOR, MOST_FACTOR, factors))
+        factors = weights_of(outlook, ahead) / sizes
+        store(line.factors, ahead * WIDTH, clipped(factors, LEAST_FACTOR, MOST_FACTOR))
 
 
 @compiled

@@ -18,7 +18,7 @@ from shkobba_env.encoding.observations import (
 )
 from shkobba_env.engine.cards import VALUES
 from shkobba_env.engine.compiler import kernel
-from shkobba_env.engine.compiler.vectors import at_least, exp, where
+from shkobba_env.engine.compiler.vectors import clipped, exp
 from shkobba_env.engine.records import HAND_SIZE, MAX_SEATS, Floats, Ints, Records
 
 READING = (MAX_SEATS - 1, VALUES)
@@ -74,6 +74,6 @@ def _write_factors(observations: Floats, logarithms: Floats, turns: Ints, readin
     for index in range(len(turns)):
         for first in range(0, (MAX_SEATS - 1) * VALUES, VALUES):
             if read_ten(observations[index], _PLAYED + first) > 0:
-                powers = at_least(read_ten(logarithms[index], first), -MOST_LOG_FACTOR)
-                powers = where(powers > MOST_LOG_FACTOR, MOST_LOG_FACTOR, powers)
+                powers = read_ten(logarithms[index], first)
+                powers = clipped(powers, -MOST_LOG_FACTOR, MOST_LOG_FACTOR)
                 write_ten(reading[turns[index]], first, exp(powers))

@@ -139,6 +139,11 @@ def at_least(_: Any, vector: Any, least: Any) -> Any:
     return vector(vector, least), generate
 
 
+@inlined
+def clipped(vector: Vector, least: float, most: float) -> Vector:
+    return where(vector > most, most, at_least(vector, least))
+
+
 @intrinsic
 def total(_: Any, vector: Any) -> Any:
     """The sum of a vector of floats. It adds halves, so that every CPU rounds alike."""
@@ -184,7 +189,7 @@ def _two_to(_: Any, powers: Any) -> Any:
 @inlined
 def exp(powers: Vector) -> Vector:
     """To the precision of float32, with powers held within ±80. `np.exp` takes one at a time."""
-    powers = where(powers > 80, 80, where(powers > -80, powers, -80))
+    powers = clipped(powers, -80, 80)
     whole = powers * (1 / log(2)) + _ROUNDER - _ROUNDER
     rest = powers - whole * log(2)
     series = 1 + rest * (1 / 7)
